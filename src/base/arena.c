@@ -1,0 +1,122 @@
+// An arena is a chain of blocks that double in size up to a cap. Blocks given up by a rewind are
+// kept for the next allocations, so scratch use in a hot loop never reaches malloc.
+#include "base/arena.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FIRST_BLOCK_SIZE = 16 << 10,
+    LARGEST_BLOCK_SIZE = 4 << 20,
+    WORD_ALIGNMENT = 8,
+    VECTOR_ALIGNMENT = 64,
+    VECTOR_BLOCK_SIZE = 256,
+};
+
+typedef struct Block {
+    struct Block *next;
+    size_t size, used;
+    char bytes[];
+} Block;
+
+struct Arena {
+    Block *first, *current;
+    size_t size;
+};
+
+void *memory_resize(void *memory, size_t size) {
+    void *resized = realloc(memory, size ? size : 1);
+    if (!resized) {
+        fputs("sdfc: error: out of memory\n", stderr);
+        _Exit(1);
+    }
+    return resized;
+}
+
+static Block *block_new(Arena *arena, size_t size, Block *next) {
+    Block *block = memory_resize(NULL, sizeof(Block) + size);
+    *block = (Block){.next = next, .size = size};
+    arena->size += size;
+    return block;
+}
+
+Arena *arena_new(void) {
+    Arena *arena = memory_resize(NULL, sizeof *arena);
+    arena->size = 0;
+    arena->first = arena->current = block_new(arena, FIRST_BLOCK_SIZE, NULL);
+    return arena;
+}
+
+void arena_free(Arena *arena) {
+    if (!arena) return;
+    for (Block *block = arena->first, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    free(arena);
+}
+
+static void open_block(Arena *arena, size_t needed) {
+    Block *block = arena->current;
+    if (!block->next || block->next->size < needed) {
+        size_t usual = arena->size < LARGEST_BLOCK_SIZE ? arena->size : LARGEST_BLOCK_SIZE;
+        block->next = block_new(arena, needed > usual ? needed : usual, block->next);
+    }
+    arena->current = block->next;
+    arena->current->used = 0;
+}
+
+static void *take(Arena *arena, size_t size) {
+    size_t alignment = size >= VECTOR_BLOCK_SIZE ? VECTOR_ALIGNMENT : WORD_ALIGNMENT;
+    if (arena->current->size - arena->current->used < size + alignment)
+        open_block(arena, size + alignment);
+    Block *block = arena->current;
+    block->used += -(uintptr_t)(block->bytes + block->used) & (alignment - 1);
+    void *memory = block->bytes + block->used;
+    block->used += size;
+    return memory;
+}
+
+void *arena_alloc(Arena *arena, size_t size) {
+    return memset(take(arena, size), 0, size);
+}
+
+void *arena_copy(Arena *arena, const void *bytes, size_t size) {
+    void *copy = take(arena, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *arena_string(Arena *arena, const char *text, size_t length) {
+    char *copy = take(arena, length + 1);
+    if (length) memcpy(copy, text, length);
+    copy[length] = '\0';
+    return copy;
+}
+
+char *arena_format(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = take(arena, size);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+size_t arena_size(const Arena *arena) {
+    return arena->size;
+}
+
+ArenaMark arena_mark(const Arena *arena) {
+    return (ArenaMark){arena->current, arena->current->used};
+}
+
+void arena_rewind(Arena *arena, ArenaMark mark) {
+    arena->current = mark.block;
+    arena->current->used = mark.used;
+}

@@ -1,0 +1,145 @@
+// A compiled script, as the back ends see it: parts to find rays' hits on, and the library's
+// shading as functions. Nothing here changes after compiling; frame.h gives the numbers for one
+// moment.
+#pragma once
+
+#include "base/source.h"
+#include "formula/function.h"
+#include "formula/query.h"
+
+// A number of a part. `live` is a single number that varies with time or params, or NULL.
+typedef struct {
+    const Node *live;
+    double value;
+} Operand;
+
+// The results of a part's `distance`. For an exact shape all three are one node.
+enum {
+    DISTANCE_VALUE, // What the script defines, and `--probe` prints.
+    DISTANCE_STEP,  // With the value's sign; a ray can go this far without crossing the surface.
+    DISTANCE_CLEARANCE, // With the value's sign; the best guess at the true distance. It is smooth
+                        // and has a slope near 1 at the surface, for hits, normals and shading.
+};
+
+// Each part has a row of operands that starts like this. Its own coordinates are a rigid motion,
+// perhaps mirrored, of the world's, so lengths are the same in both.
+enum {
+    ROW_TO_LOCAL = 0, // Three rows of four: local.x = dot(row[0..2], world) + row[3], and so on.
+    ROW_LOW = 12,     // A local box that holds the part with a little room. A side with no end lies
+    ROW_HIGH = 15,    // at SCENE_ENDLESS.
+    ROW_GLOW = 18,    // The reach of its halo.
+    ROW_OPERANDS = 19 // The further inputs of `distance`, then those of `surface`.
+};
+
+#define SCENE_ENDLESS 1e15
+
+// A function that parts share. Operands that are the same constant in all of them are built in.
+typedef struct {
+    const Function *function;
+    int operand_count; // In numbers, not inputs.
+    int part_count;
+} Kernel;
+
+typedef struct {
+    int distance; // A kernel of (local point, operands...) -> the three distances.
+    int surface; // A kernel of (local point, local normal, matcap's uv, operands...) -> the fields.
+    int row;     // Where its operands start.
+    bool is_plane; // The distance is the local y, and rays meet it exactly.
+    bool is_glass, glows, is_endless;
+    bool moves; // Its place or its box is live.
+    Span span;  // The user's call that made it.
+} Part;
+
+// A walk goes along a ray through one part's box. It starts as (t where the ray enters, 0, 0, 0).
+// Each step is given the part's distances at walk.x:
+//
+//   (walk: vec4, step, clearance, tolerance, reach) -> walk
+//
+// It ends when walk.w >= 1, when walk.x is past the box or the ray's end, or after
+// SCENE_MOST_STEPS.
+typedef enum {
+    // Ending by walk.w, or for want of steps, is a hit at walk.x. `reach` is 0.
+    WALK_HIT,
+    // walk.w is the darkness. `reach` is the spread of the light's cone: the box is grown so as to
+    // hold every point within spread * t of it, and the clearance is at least the distance to the
+    // box itself, so that a part out of the cone adds nothing. Planes cast sharp shadows.
+    WALK_PENUMBRA,
+    // The box is grown by `reach`, the halo's. The light is walk.z times the part's emission at
+    // t = walk.y.
+    WALK_GLOW,
+    WALK_COUNT
+} Walk;
+
+enum { SCENE_MOST_STEPS = 1000 };
+
+// A ray at t counts as on a surface within tolerance + SCENE_TOLERANCE * t.
+#define SCENE_TOLERANCE 1e-4
+
+// An opaque surface wins over glass that is nearer by less than this many such tolerances, so that
+// a glass standing on the floor shows the floor.
+#define SCENE_GLASS_YIELD 4
+
+// A ray is these four values. A back end only looks at the weight: a ray with none is not followed.
+enum { RAY_ORIGIN, RAY_DIRECTION, RAY_WEIGHT, RAY_STATE /* vec4 */, RAY_FIELDS };
+
+// The library's shading. A pixel is
+//
+//   encode(mean over samples of expose(sum of bounce over the tree of rays from camera))
+//
+// Pixels are counted as in gl_FragCoord: y is up, and centres lie at halves.
+typedef struct {
+    const Function *camera; // (pixel: vec2, sample) -> ray. Sample 0 goes through the centre.
+    const Function
+        *bounce; // (ray) -> (light and coverage: vec4, already weighted; further rays...)
+    const Function *expose; // (vec4) -> vec4: the tone curve.
+    const Function *encode; // (vec4, pixel: vec2) -> vec4 in [0, 1], as it is stored.
+    const Function *walks[WALK_COUNT];
+    int spawn_count;   // How many further rays `bounce` gives; 0 in a matte scene.
+    int pending_limit; // The most rays that wait at once when the tree is followed depth first.
+} Shading;
+
+typedef enum { PARAM_NUMBER, PARAM_BOOLEAN, PARAM_VECTOR, PARAM_COLOR, PARAM_STRING } ParamKind;
+
+typedef struct {
+    const char *name;
+    ParamKind kind;
+    int slot, width;    // Among the uniforms; the width of a string is 0.
+    double values[4];   // After any -D.
+    const char *string; // Likewise.
+    bool has_range;
+    double low, high, step; // A step of 0 is none.
+    bool is_fixed;          // It steered the script, which must run again when it changes.
+    Span span;
+} Param;
+
+typedef enum { PASS_COLOR, PASS_DEPTH, PASS_NORMAL, PASS_STEPS, PASS_COUNT } Pass;
+
+typedef struct {
+    Graph *graph;
+    LIST(Part) parts; // In source order.
+    LIST(Kernel) kernels;
+    LIST(Operand) operands;
+    LIST(Param) params;
+    int uniform_count;
+
+    // The value of each field that is the same constant on every part, else NULL. Shading never
+    // asks for those.
+    const Node *same_surface[SURFACE_COUNT];
+    // The box around the parts that have an end, at the time of compiling. With none, it is a box
+    // at the origin.
+    double low[3], high[3];
+    // Flat shapes alone. The parts are thin slabs about z = 0, but DISTANCE_VALUE ignores z.
+    bool is_flat;
+
+    Shading shading;
+    const Node *eye, *target, *up, *fov; // The script's camera, or the default one.
+    int width, height, samples;
+    bool is_transparent; // The picture has an alpha channel.
+    bool is_animated;    // Something depends on time.
+} Scene;
+
+// (world point) -> one of the three distances to the union of the parts, with all operands built
+// in. This adds to the scene's graph, so it is for one thread at a time.
+const Function *scene_distance(const Scene *scene, int which, bool with_endless_parts);
+
+void scene_print(const Scene *scene, FILE *stream);

@@ -1,0 +1,35 @@
+// From text to a scene. This never exits and never prints a diagnostic, whatever the script holds,
+// and several scripts may compile at once on different threads.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/diagnostics.h"
+#include "scene/scene.h"
+
+typedef struct {
+    const char *path; // "-" is standard input.
+    const char *text; // In place of the file's contents, if not NULL.
+    size_t text_size;
+    const char *const *defines; // Each "name=value", as after -D. The last one for a name wins.
+    const char *const *import_folders;
+    int define_count, import_folder_count;
+    double time;       // The moment that the default camera frames.
+    int width, height; // These three replace the script's settings unless they are 0.
+    int samples;
+    Pass pass;
+    FILE *print_to;            // For `print`; NULL discards it.
+    FILE *ast_to;              // For `--dump ast`, or NULL.
+    const atomic_bool *cancel; // Once set, compiling soon fails. May be NULL.
+} ScriptOptions;
+
+typedef struct {
+    Arena *arena;       // Holds all of this.
+    const Scene *scene; // NULL if there was an error.
+    Diagnostics diagnostics;
+    LIST(const char *) files; // Each script, image and font that was read or looked for.
+    bool has_bad_define;      // The error lies in a -D, and not in the script.
+} Script;
+
+Script *script_compile(const ScriptOptions *options);
+void script_free(Script *script);
