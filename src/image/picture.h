@@ -26,7 +26,10 @@ bool picture_allocate(Picture *picture);
 void picture_free(Picture *picture);
 size_t picture_size(const Picture *picture);
 
+// Lays a PICTURE_RGBA over white, for the formats that have no alpha.
+void picture_flatten(Picture *picture);
+
 void picture_write_png(const Picture *picture, FILE *stream);
 
-// The picture must be PICTURE_RGB.
+// The picture must not be deep, and its alpha is ignored.
 void picture_write_jpeg(const Picture *picture, FILE *stream);
