@@ -1,0 +1,52 @@
+# One makefile for the whole tree. Each folder lists its own files in a fragment that is included
+# below. Everything but `main` goes into one static library, which the unit tests link too.
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -Isrc -I$(srcdir)/grammar -Igrammar \
+	$(LIBRARIES_CFLAGS) $(CMOCKA_CFLAGS)
+warnings = -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wpointer-arith \
+	-Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers $(WERROR)
+# Compilers differ on when they fuse a * b + c, which would change pictures from build to build.
+AM_CFLAGS = -std=gnu11 -pthread -fno-math-errno -ffp-contract=off $(warnings)
+AM_LDFLAGS = -Wl,--as-needed
+ARFLAGS = cr
+
+noinst_LIBRARIES = libsdfc.a
+libsdfc_a_SOURCES =
+nodist_libsdfc_a_SOURCES =
+
+# Sources that are built once for each instruction set need libraries of their own.
+kernel_libraries =
+noinst_LIBRARIES += $(kernel_libraries)
+
+sdfc_libraries = libsdfc.a $(kernel_libraries) $(LIBRARIES_LIBS) -lm
+LDADD = $(sdfc_libraries) $(CMOCKA_LIBS)
+
+bin_PROGRAMS =
+check_PROGRAMS =
+dist_man_MANS =
+library_files =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = bootstrap
+
+include src/base/module.am
+include src/syntax/module.am
+include src/formula/module.am
+include src/scene/module.am
+include src/library/shading/module.am
+include src/library/module.am
+include src/reference/module.am
+include src/script/module.am
+include src/cpu/module.am
+include src/glsl/module.am
+include src/gl/module.am
+include src/mesh/module.am
+include src/image/module.am
+include src/preview/module.am
+include src/lsp/module.am
+include src/cli/module.am
+
+# pytest runs every test, the programs in tests/unit among them, so that there is one count.
+check-local: all $(check_PROGRAMS)
+	SDFC_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
+	    $(PYTHON) -m pytest $(PYTEST_FLAGS) '$(abs_srcdir)/tests'

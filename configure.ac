@@ -1,0 +1,59 @@
+AC_INIT([sdfc], [0.1.0])
+AC_CONFIG_SRCDIR([grammar/parser.y])
+AC_CONFIG_AUX_DIR([.build-aux])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_CANONICAL_HOST
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+
+AC_ARG_ENABLE([werror],
+  [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+dnl Everything that is missing is named at once, by its Debian package.
+missing=
+
+dnl A release holds the generated scanner and parser, so only a checkout needs their makers.
+dnl AC_PROG_YACC would choose `bison -y`, which refuses the extensions that the grammar uses.
+AC_PROG_LEX([noyywrap])
+AC_CHECK_PROG([YACC], [bison], [bison -o y.tab.c], [:])
+AS_IF([test "$LEX" = : && test ! -f "$srcdir/grammar/lexer.c"], [missing="$missing flex"])
+AS_IF([test "$YACC" = : && test ! -f "$srcdir/grammar/parser.c"], [missing="$missing bison"])
+
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([install the Debian package pkgconf])])
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([install the Debian package pkgconf])])
+
+dnl SDFC_REQUIRE(pkg-config module, Debian package)
+modules=
+AC_DEFUN([SDFC_REQUIRE],
+  [PKG_CHECK_EXISTS([$1], [modules="$modules $1"], [missing="$missing $2"])])
+SDFC_REQUIRE([cgif], [libcgif-dev])
+SDFC_REQUIRE([epoxy], [libepoxy-dev])
+SDFC_REQUIRE([freetype2], [libfreetype-dev])
+SDFC_REQUIRE([jansson], [libjansson-dev])
+SDFC_REQUIRE([libdeflate], [libdeflate-dev])
+SDFC_REQUIRE([libjpeg], [libjpeg-dev])
+SDFC_REQUIRE([libzip], [libzip-dev])
+SDFC_REQUIRE([sdl2], [libsdl2-dev])
+SDFC_REQUIRE([SDL2_ttf], [libsdl2-ttf-dev])
+SDFC_REQUIRE([sleef], [libsleef-dev])
+SDFC_REQUIRE([stb], [libstb-dev])
+AS_IF([test -n "$missing"], [AC_MSG_ERROR([install these Debian packages:$missing])])
+
+PKG_CHECK_MODULES([LIBRARIES], [$modules])
+dnl Other projects' headers are not held to our warnings.
+LIBRARIES_CFLAGS=`echo " $LIBRARIES_CFLAGS" | sed 's/ -I/ -isystem /g'`
+
+dnl Only the tests need these.
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
+  [AC_MSG_WARN([make check needs the Debian package libcmocka-dev])])
+AC_ARG_VAR([PYTHON], [the Python that has pytest, NumPy and Pillow, for make check])
+AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin$PATH_SEPARATOR$PATH])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
