@@ -24,6 +24,7 @@ typedef struct Block {
 
 struct Arena {
     Block *first, *current;
+    Arena *children, *sibling;
     size_t size;
 };
 
@@ -45,13 +46,23 @@ static Block *block_new(Arena *arena, size_t size, Block *next) {
 
 Arena *arena_new(void) {
     Arena *arena = memory_resize(NULL, sizeof *arena);
-    arena->size = 0;
+    *arena = (Arena){0};
     arena->first = arena->current = block_new(arena, FIRST_BLOCK_SIZE, NULL);
     return arena;
 }
 
+Arena *arena_child(Arena *parent) {
+    Arena *child = arena_new();
+    child->sibling = parent->children;
+    return parent->children = child;
+}
+
 void arena_free(Arena *arena) {
     if (!arena) return;
+    for (Arena *child = arena->children, *next; child; child = next) {
+        next = child->sibling;
+        arena_free(child);
+    }
     for (Block *block = arena->first, *next; block; block = next) {
         next = block->next;
         free(block);

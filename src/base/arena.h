@@ -15,6 +15,9 @@ typedef struct {
 Arena *arena_new(void);
 void arena_free(Arena *arena);
 
+// A separate arena that is freed with its parent, and not by itself.
+Arena *arena_child(Arena *parent);
+
 // Zeroed memory. Blocks of 256 bytes and more are aligned for any vector instruction.
 void *arena_alloc(Arena *arena, size_t size);
 void *arena_copy(Arena *arena, const void *bytes, size_t size);

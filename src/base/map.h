@@ -27,6 +27,11 @@ typedef bool MapEqual(const void *stored, const void *wanted);
 void *map_find(const Map *map, uint64_t hash, MapEqual *equal, const void *wanted);
 void map_add(Arena *arena, Map *map, uint64_t hash, const void *value);
 
+// A number other than 0, as a value to store. Cast it back through intptr_t.
+static inline const void *map_number(intptr_t number) {
+    return (const void *)number; // NOLINT(performance-no-int-to-ptr): it is never followed.
+}
+
 static inline uint64_t hash_mix(uint64_t hash, uint64_t word) {
     hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
     return hash ^ (hash >> 32);

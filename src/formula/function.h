@@ -40,7 +40,7 @@ const Node *formula_variable(Graph *graph, int width, bool is_boolean, const cha
 const Node *formula_alias(Graph *graph, const Node *value, const char *name);
 
 // Closes a trace. The inputs are variables or aliases. Equal functions are shared.
-Closure formula_close(Graph *graph, const char *name, Capture capture, const Node *const *inputs,
+Closure formula_close(Graph *graph, const char *name, Capture kind, const Node *const *inputs,
                       int input_count, const Node *const *results, int result_count);
 
 // Calls a closure, with values for the inputs that it did not capture.

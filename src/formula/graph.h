@@ -17,6 +17,7 @@ typedef struct {
     const char *path;
     int width, height;
     const float *texels; // Linear RGBA, top row first.
+    float excess;        // How far above 1 the brightest of them lies, in a high-range picture.
 } Texture;
 
 // What a node's value depends on.
@@ -42,6 +43,7 @@ typedef struct Node {
     bool is_boolean;
     bool is_literal; // A constant that is written in the function's own text; see function.h.
     uint32_t id;     // Greater than that of each argument.
+    uint32_t height; // The longest chain of arguments below it.
     int index;       // UNIFORM: slot. INPUT, RESULT: position. LOOP: trips. QUERY: which.
     int count;
     const char *name; // The script's name for it, if any. It only serves to make shaders readable.
@@ -88,3 +90,7 @@ NodeList formula_order(Arena *arena, const Node *const *roots, int count);
 void formula_evaluate(const Node *node, const float *uniforms, double *values);
 
 void texture_sample(const Texture *texture, float u, float v, float rgba[4]);
+
+static inline float texture_ceiling(const Texture *texture) {
+    return 1 + texture->excess;
+}

@@ -1,0 +1,269 @@
+// Lowers formulas to programs. Each node becomes the positions of its elements; a call lowers its
+// function's body on the spot, and a loop is unrolled or written with carried values.
+#include <assert.h>
+
+#include "formula/builder.h"
+#include "formula/node.h"
+#include "formula/query.h"
+
+// A loop with no early exit is unrolled if that takes no more instructions than this.
+enum { LONGEST_UNROLLED_LOOP = 4096 };
+
+// Below this squared length a vector counts as zero.
+#define SHORTEST_SQUARED_LENGTH 1e-36
+
+typedef struct Lanes {
+    int at[4];
+    const struct Lanes *results; // Of a call, loop or query.
+} Lanes;
+
+typedef struct {
+    Builder builder;
+    Map orders; // For each function met so far.
+    int mask;   // The boolean that says which rays are in the innermost loop.
+} Lowering;
+
+static Lanes *lower_function(Lowering *lowering, const Function *function, const Lanes *inputs);
+
+static Lanes single(int position) {
+    return (Lanes){.at = {position, position, position, position}};
+}
+
+static Instruction instruction(Op op, int a, int b, int index) {
+    return (Instruction){.op = op, .args = {a, b, -1}, .index = index};
+}
+
+static int dot(Builder *builder, const Lanes *a, const Lanes *b, int width) {
+    int sum = builder_number(builder, 0);
+    for (int i = 0; i < width; i++)
+        sum = builder_op(builder, OP_ADD, sum, builder_op(builder, OP_MUL, a->at[i], b->at[i], -1),
+                         -1);
+    return sum;
+}
+
+static int inverse_length(Builder *builder, const Lanes *vector, int width) {
+    int squared = builder_op(builder, OP_MAX, dot(builder, vector, vector, width),
+                             builder_number(builder, SHORTEST_SQUARED_LENGTH), -1);
+    int length = builder_op(builder, OP_SQRT, squared, -1, -1);
+    return builder_op(builder, OP_DIV, builder_number(builder, 1), length, -1);
+}
+
+static int cross(Builder *builder, const Lanes *a, const Lanes *b, int i) {
+    int next = (i + 1) % 3, last = (i + 2) % 3;
+    int ahead = builder_op(builder, OP_MUL, a->at[next], b->at[last], -1);
+    int behind = builder_op(builder, OP_MUL, a->at[last], b->at[next], -1);
+    return builder_op(builder, OP_SUB, ahead, behind, -1);
+}
+
+static int joined_lane(const Node *node, const Lanes *args, int i) {
+    int part = 0;
+    for (; i >= node->args[part]->width; part++) i -= node->args[part]->width;
+    return args[part].at[i];
+}
+
+static int texel(Builder *builder, const Texture *texture, const Lanes *uv, int channel) {
+    Instruction fetch = instruction(OP_TEXTURE, uv->at[0], uv->at[1], channel);
+    fetch.texture = texture;
+    return builder_share(builder, fetch);
+}
+
+static int lower_element(Builder *builder, const Node *node, const Lanes *args, int i) {
+    int width = node->count > 0 ? node->args[0]->width : 0;
+    switch (node->op) {
+    case OP_CONSTANT:
+        return node->is_boolean ? builder_boolean(builder, node->values[0] != 0)
+                                : builder_number(builder, node->values[i]);
+    case OP_UNIFORM:
+        return builder_share(builder, instruction(OP_UNIFORM, -1, -1, node->index + i));
+    case OP_ALIAS: return args[0].at[i];
+    case OP_RESULT: return args[0].results[node->index].at[i];
+    case OP_SWIZZLE: return args[0].at[node->lanes[i]];
+    case OP_VECTOR: return joined_lane(node, args, i);
+    case OP_TEXTURE: return texel(builder, node->texture, args, i);
+    case OP_DOT: return dot(builder, args, args + 1, width > 1 ? width : node->args[1]->width);
+    case OP_LENGTH:
+        if (width == 1) return builder_op(builder, OP_ABS, args[0].at[0], -1, -1);
+        return builder_op(builder, OP_SQRT, dot(builder, args, args, width), -1, -1);
+    case OP_NORMALIZE:
+        return builder_op(builder, OP_MUL, args[0].at[i], inverse_length(builder, args, width), -1);
+    case OP_CROSS: return cross(builder, args, args + 1, i);
+    default:
+        assert(op_is_elementwise(node->op));
+        return builder_op(builder, node->op, args[0].at[i], node->count > 1 ? args[1].at[i] : -1,
+                          node->count > 2 ? args[2].at[i] : -1);
+    }
+}
+
+static Lanes *lower_query(Lowering *lowering, Query query, const Lanes *args) {
+    Builder *builder = &lowering->builder;
+    const QueryInfo *info = &query_table[query];
+    int first = builder->drafts.count;
+    for (int i = 0; i < info->arg_count; i++)
+        for (int k = 0; k < info->arg_widths[i]; k++)
+            builder_append(builder, instruction(OP_PASS, args[i].at[k], -1, 0));
+    int asked = builder_append(builder, instruction(OP_QUERY, lowering->mask, -1, (int)query));
+    for (int i = first + 1; i <= asked; i++) builder->drafts.items[i].partner = i - 1;
+
+    Lanes *results = ARENA_ARRAY(builder->arena, Lanes, info->result_count);
+    for (int i = 0, number = 0; i < info->result_count; i++)
+        for (int k = 0; k < info->result_widths[i]; k++)
+            results[i].at[k] = builder_append(builder, instruction(OP_RESULT, asked, -1, number++));
+    return results;
+}
+
+static int carry(Builder *builder, int start) {
+    Instruction in = instruction(OP_CARRY, start, -1, 0);
+    in.is_boolean = builder->drafts.items[start].instruction.is_boolean;
+    return builder_append(builder, in);
+}
+
+typedef struct {
+    int carry, value;
+} Update;
+
+typedef LIST(Update) Updates;
+
+// The new values are all worked out before the first is assigned, since they may read each other's
+// old ones. A ray that has left the loop keeps what it had.
+static Updates loop_updates(Builder *builder, const Function *body, const Lanes *state,
+                            const Lanes *next, int running) {
+    Updates updates = {0};
+    for (int i = 1; i < body->result_count; i++)
+        for (int k = 0; k < body->results[i]->width; k++) {
+            int kept = builder_op(builder, OP_SELECT, running, next[i].at[k], state[i].at[k]);
+            LIST_PUSH(builder->arena, &updates, (Update){state[i].at[k], kept});
+        }
+    int trip = builder_op(builder, OP_ADD, state[0].at[0], builder_number(builder, 1), -1);
+    LIST_PUSH(builder->arena, &updates, (Update){state[0].at[0], trip});
+    return updates;
+}
+
+static void close_loop(Builder *builder, int loop, const Updates *updates) {
+    LIST_EACH (update, updates) {
+        int assign =
+            builder_append(builder, instruction(OP_ASSIGN, update->carry, update->value, 0));
+        builder->drafts.items[update->carry].partner = assign;
+        builder->drafts.items[assign].partner = loop;
+    }
+    int end = builder_append(builder, instruction(OP_END, -1, -1, loop));
+    builder->drafts.items[loop].instruction.args[1] = end;
+    builder->loop = builder->drafts.items[loop].loop;
+}
+
+// Writes `trips` trips as a real loop. `state` has the trip's number first, and is left final.
+static void roll(Lowering *lowering, const Function *body, int trips, int enter, Lanes *state) {
+    Builder *builder = &lowering->builder;
+    int outer_mask = lowering->mask;
+    int running = carry(builder, builder_op(builder, OP_AND, outer_mask, enter, -1));
+    for (int i = 0; i < body->result_count; i++) {
+        int width = body->inputs[i]->width;
+        for (int k = 0; k < width; k++) state[i].at[k] = carry(builder, state[i].at[k]);
+        if (width == 1) state[i] = single(state[i].at[0]);
+    }
+    int loop = builder->loop = builder_append(builder, instruction(OP_LOOP, running, -1, trips));
+    lowering->mask = running;
+    const Lanes *next = lower_function(lowering, body, state);
+    lowering->mask = outer_mask;
+    Updates updates = loop_updates(builder, body, state, next, running);
+    if (trips > 1) {
+        int goes_on = builder_op(builder, OP_AND, running, next[0].at[0], -1);
+        LIST_PUSH(builder->arena, &updates, (Update){running, goes_on});
+    }
+    close_loop(builder, loop, &updates);
+}
+
+static Lanes *lower_loop(Lowering *lowering, const Node *node, const Lanes *args) {
+    Builder *builder = &lowering->builder;
+    const Function *body = node->function;
+    Lanes *state = arena_copy(builder->arena, args, (size_t)node->count * sizeof(Lanes));
+    int enter = args[0].at[0], trips = node->index, trip = 0;
+    bool may_unroll = trips == 1 || body->results[0]->op == OP_CONSTANT;
+    for (; trip < trips && may_unroll && builder_known(builder, enter) == 1; trip++) {
+        int before = builder->drafts.count;
+        state[0] = single(builder_number(builder, trip));
+        const Lanes *next = lower_function(lowering, body, state);
+        memcpy(state, next, (size_t)body->result_count * sizeof(Lanes));
+        enter = next[0].at[0];
+        may_unroll = (int64_t)(builder->drafts.count - before + 1) * trips <= LONGEST_UNROLLED_LOOP;
+    }
+    state[0] = single(builder_number(builder, trip));
+    if (trip < trips && builder_known(builder, enter) != 0)
+        roll(lowering, body, trips - trip, enter, state);
+    return state;
+}
+
+static Lanes lower_node(Lowering *lowering, const Node *node, const Lanes *args) {
+    switch (node->op) {
+    case OP_CALL: return (Lanes){.results = lower_function(lowering, node->function, args)};
+    case OP_LOOP: return (Lanes){.results = lower_loop(lowering, node, args)};
+    case OP_QUERY: return (Lanes){.results = lower_query(lowering, (Query)node->index, args)};
+    default: break;
+    }
+    Lanes lanes = single(lower_element(&lowering->builder, node, args, 0));
+    for (int i = 1; i < node->width; i++)
+        lanes.at[i] = lower_element(&lowering->builder, node, args, i);
+    return lanes;
+}
+
+static const NodeOrder *order_of(Lowering *lowering, const Function *function) {
+    Arena *arena = lowering->builder.arena;
+    NodeOrder *order = map_get(&lowering->orders, (uintptr_t)function);
+    if (!order) {
+        order = ARENA_NEW(arena, NodeOrder);
+        *order = node_order(arena, function->results, function->result_count, 0);
+        map_put(arena, &lowering->orders, (uintptr_t)function, order);
+    }
+    return order;
+}
+
+static Lanes *lower_function(Lowering *lowering, const Function *function, const Lanes *inputs) {
+    Arena *arena = lowering->builder.arena;
+    const NodeOrder *order = order_of(lowering, function);
+    Lanes *lanes = ARENA_ARRAY(arena, Lanes, order->nodes.count);
+    for (int i = 0; i < order->nodes.count; i++) {
+        const Node *node = order->nodes.items[i];
+        Lanes few[4] = {0}, *args = node->count <= 4 ? few : ARENA_ARRAY(arena, Lanes, node->count);
+        for (int k = 0; k < node->count; k++) args[k] = lanes[node_place(order, node->args[k])];
+        lanes[i] = node->op == OP_INPUT ? inputs[node->index] : lower_node(lowering, node, args);
+    }
+    Lanes *results = ARENA_ARRAY(arena, Lanes, function->result_count);
+    for (int i = 0; i < function->result_count; i++)
+        results[i] = lanes[node_place(order, function->results[i])];
+    return results;
+}
+
+static Lanes *lower_inputs(Builder *builder, const Function *function, int *count) {
+    Lanes *inputs = ARENA_ARRAY(builder->arena, Lanes, function->input_count);
+    for (int i = 0; i < function->input_count; i++)
+        for (int k = 0; k < function->inputs[i]->width; k++) {
+            Instruction input = instruction(OP_INPUT, -1, -1, (*count)++);
+            input.is_boolean = function->inputs[i]->is_boolean;
+            inputs[i].at[k] = builder_append(builder, input);
+            if (k == 0) inputs[i] = single(inputs[i].at[0]);
+        }
+    return inputs;
+}
+
+const Program *program_new(Arena *arena, const Function *function, uint32_t wanted) {
+    Lowering lowering = {.builder = {.arena = arena_new(), .loop = -1}};
+    Builder *builder = &lowering.builder;
+    lowering.mask = builder_boolean(builder, true);
+    int input_count = 0;
+    const Lanes *inputs = lower_inputs(builder, function, &input_count);
+    const Lanes *lanes = lower_function(&lowering, function, inputs);
+    LIST(int) results = {0};
+    for (int i = 0; i < function->result_count; i++) {
+        if (wanted != PROGRAM_ALL_RESULTS && (i >= 32 || !(wanted >> i & 1))) continue;
+        for (int k = 0; k < function->results[i]->width; k++)
+            LIST_PUSH(builder->arena, &results, lanes[i].at[k]);
+    }
+    const Program *program =
+        builder_finish(builder, arena, input_count, results.items, results.count);
+    arena_free(builder->arena);
+    return program;
+}
+
+const Program *program_of_nodes(Arena *arena, const Node *const *nodes, int count) {
+    Function function = {.results = nodes, .result_count = count};
+    return program_new(arena, &function, PROGRAM_ALL_RESULTS);
+}
