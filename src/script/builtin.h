@@ -27,6 +27,7 @@ extern const Builtin shape_builtins[], shading_builtins[], text_builtins[];
 // The arena lasts as long as the scene, and counts against the script's budget of memory.
 Arena *eval_arena(const Eval *eval);
 Graph *eval_graph(const Eval *eval);
+Scene *eval_scene(const Eval *eval); // It has its graph, and the params declared so far.
 const ScriptOptions *eval_options(const Eval *eval);
 
 // A pointer that a built-in keeps for this run of the script, at first NULL. Any address of the
