@@ -32,5 +32,5 @@ static inline void *list_grow(Arena *arena, void *items, int *capacity, size_t i
 
 // Runs the statement after it with `item` pointing to each item in turn.
 #define LIST_EACH(item, list)                                                                      \
-    for (__typeof__((list)->items) item = (list)->items;                                           \
+    for (__typeof__(&*(list)->items) item = (list)->items;                                         \
          (list)->count && (item) < (list)->items + (list)->count; (item)++)

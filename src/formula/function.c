@@ -43,11 +43,12 @@ const Node *formula_loop(Graph *graph, Closure body, int trips, const Node *cons
 }
 
 // A result that is known without running the call or the loop, or NULL.
-static const Node *evident_result(const Node *source, int index) {
+static const Node *evident_result(Graph *graph, const Node *source, int index) {
     const Node *result = source->function->results[index];
     if (source->op == OP_CALL) {
         if (result->op == OP_INPUT) return source->args[result->index];
-        return result->op == OP_CONSTANT ? result : NULL;
+        // The function may belong to another graph.
+        return result->op == OP_CONSTANT ? node_share(graph, result, NULL, 0) : NULL;
     }
     const Node *enter = source->args[0];
     bool never_runs = source->index <= 0 || (enter->op == OP_CONSTANT && enter->values[0] == 0);
@@ -60,7 +61,7 @@ const Node *formula_result(Graph *graph, const Node *source, int index) {
     if (source->op == OP_QUERY) {
         model.width = query_table[source->index].result_widths[index];
     } else {
-        const Node *evident = evident_result(source, index);
+        const Node *evident = evident_result(graph, source, index);
         if (evident) return evident;
         model.width = source->function->results[index]->width;
         model.is_boolean = source->function->results[index]->is_boolean;
