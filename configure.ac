@@ -17,12 +17,18 @@ AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 dnl Everything that is missing is named at once, by its Debian package.
 missing=
 
-dnl A release holds the generated scanner and parser, so only a checkout needs their makers.
-dnl AC_PROG_YACC would choose `bison -y`, which refuses the extensions that the grammar uses.
-AC_PROG_LEX([noyywrap])
-AC_CHECK_PROG([YACC], [bison], [bison -o y.tab.c], [:])
-AS_IF([test "$LEX" = : && test ! -f "$srcdir/grammar/lexer.c"], [missing="$missing flex"])
-AS_IF([test "$YACC" = : && test ! -f "$srcdir/grammar/parser.c"], [missing="$missing bison"])
+AC_CHECK_PROGS([FLEX], [flex])
+AS_IF([test -z "$FLEX"], [missing="$missing flex"])
+AC_CHECK_PROGS([BISON], [bison])
+AS_IF([test -z "$BISON"], [missing="$missing bison"])
+
+AC_ARG_WITH([fonts],
+  [AS_HELP_STRING([--with-fonts=DIR], [the folder that holds DejaVuSans.ttf and its family])],
+  [font_folder=$withval],
+  [for font_folder in /usr/share/fonts/truetype/dejavu /usr/share/fonts/dejavu /usr/share/fonts/TTF
+   do test -f "$font_folder/DejaVuSans.ttf" && break; done])
+AS_IF([test -f "$font_folder/DejaVuSans.ttf"], [], [missing="$missing fonts-dejavu-core"])
+AC_DEFINE_UNQUOTED([FONT_FOLDER], ["$font_folder"])
 
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([install the Debian package pkgconf])])
 PKG_PROG_PKG_CONFIG

@@ -2,9 +2,11 @@
 // preview and the language server can each show them in their own way.
 #pragma once
 
+#include <stdarg.h>
 #include <stdio.h>
 
 #include "base/list.h"
+#include "base/map.h"
 #include "base/source.h"
 
 typedef enum { SEVERITY_ERROR, SEVERITY_WARNING } Severity;
@@ -22,15 +24,20 @@ typedef struct {
     LIST(Note) notes;
 } Diagnostic;
 
+// Give it an arena and leave the rest zeroed.
 typedef struct {
     Arena *arena;
     LIST(Diagnostic) list;
     int error_count;
+    Map seen;         // The messages so far, by place and text.
+    bool was_dropped; // The latest was a repeat.
 } Diagnostics;
 
 // A repeat of an earlier diagnostic is dropped, with its notes.
 void diagnostics_report(Diagnostics *diagnostics, Severity severity, Span span, const char *format,
                         ...) __attribute__((format(printf, 4, 5)));
+void diagnostics_vreport(Diagnostics *diagnostics, Severity severity, Span span, const char *format,
+                         va_list arguments) __attribute__((format(printf, 4, 0)));
 
 // Adds a note to the latest diagnostic.
 void diagnostics_note(Diagnostics *diagnostics, Span span, const char *format, ...)

@@ -25,3 +25,15 @@ typedef struct {
 } Position;
 
 Position source_position(const Source *source, uint32_t offset);
+
+// The line that holds this offset, without its ending or a byte-order mark. Lines end in LF, CRLF
+// or CR.
+Span source_line(const Source *source, uint32_t offset);
+
+static inline const char *span_text(Span span) {
+    return span.source->text + span.start;
+}
+
+static inline int span_length(Span span) {
+    return (int)(span.end - span.start);
+}

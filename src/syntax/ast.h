@@ -10,7 +10,7 @@
 #include "base/source.h"
 #include "syntax/names.h"
 
-enum { AST_MAX_DEPTH = 1000 };
+enum { AST_MAX_DEPTH = 10000 };
 
 typedef struct Ast Ast;
 typedef LIST(Ast *) AstList;
@@ -120,6 +120,7 @@ typedef struct {
     Identifier name;
     Ast *value;
     Ast *range; // What follows a param's `in`, or NULL.
+    Span doc;
 } Declaration;
 
 typedef struct {
@@ -131,12 +132,11 @@ typedef LIST(Clause) ClauseList;
 typedef struct {
     Ast *condition; // NULL for a last `else`.
     Ast *body;
-} Branch;
+} AstBranch;
 
-// The bodies of loops and branches are blocks, except in a list, where they are items.
+// The bodies of loops and branches are blocks, but in a list they may be items too.
 struct Ast {
     AstKind kind;
-    uint16_t depth;
     bool is_parenthesized;
     Span span;
     union {
@@ -175,17 +175,18 @@ struct Ast {
             ClauseList clauses;
             Ast *body;
         } for_loop;
-        Branch while_loop;
+        AstBranch while_loop;
         struct {
-            LIST(Branch) branches;
+            LIST(AstBranch) branches;
         } branching;
     };
 };
 
 const char *operator_spelling(Operator op);
 
-// A function's documentation without its slashes, a line to a line; "" if it has none.
-const char *ast_doc(Arena *arena, const AstFunction *function);
+// The `doc` of a function or a declaration without its slashes, a line to a line; "" if it has
+// none.
+const char *ast_doc(Arena *arena, Span doc);
 
 // Calls `visit` on each node directly below this one, in the order of the text.
 typedef void AstVisitor(void *context, Ast *child);

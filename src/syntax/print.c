@@ -1,0 +1,122 @@
+// The tree as an outline: a node to a line, with its parts indented below it.
+#include "base/utf8.h"
+#include "syntax/ast.h"
+
+// Deeper lines are indented no further, or the output would grow as the square of the depth.
+enum { DEEPEST_INDENT = 100 };
+
+typedef struct {
+    FILE *stream;
+    int depth;
+} Outline;
+
+static void print_node(void *context, Ast *node);
+
+// Prints a heading, and returns the place for what belongs under it.
+static Outline heading(Outline outline, const char *title, const char *detail) {
+    int indent = 2 * (outline.depth < DEEPEST_INDENT ? outline.depth : DEEPEST_INDENT);
+    fprintf(outline.stream, "%*s%s%s", indent, "", title, detail ? " " : "");
+    if (detail) utf8_print_safely(outline.stream, detail, strlen(detail));
+    fputc('\n', outline.stream);
+    return (Outline){outline.stream, outline.depth + 1};
+}
+
+static void print_part(Outline outline, const char *title, const char *detail, Ast *part) {
+    Outline below = heading(outline, title, detail);
+    if (part) print_node(&below, part);
+}
+
+static void print_suffix(Outline outline, const Suffix *suffix) {
+    static const char *const titles[] = {[SUFFIX_CALL] = "call",
+                                         [SUFFIX_METHOD] = "method",
+                                         [SUFFIX_MEMBER] = "member",
+                                         [SUFFIX_INDEX] = "index"};
+    Outline below =
+        heading(outline, titles[suffix->kind], suffix->name.name ? suffix->name.name->text : NULL);
+    LIST_EACH (argument, &suffix->arguments) {
+        if (argument->label)
+            print_part(below, "argument", argument->label->name->text, argument->value);
+        else
+            print_node(&below, argument->value);
+    }
+    if (suffix->index) print_node(&below, suffix->index);
+    if (suffix->block) print_node(&below, suffix->block);
+}
+
+static void print_parameter(Outline outline, const AstParameter *parameter) {
+    const char *title = parameter->is_rest         ? "rest"
+                        : parameter->is_named_only ? "named"
+                                                   : "parameter";
+    Outline below = heading(outline, title, parameter->name.name->text);
+    if (parameter->type.name) heading(below, "type", parameter->type.name->text);
+    if (parameter->fallback) print_node(&below, parameter->fallback);
+}
+
+static void print_parts(Outline outline, const Ast *node) {
+    switch (node->kind) {
+    case AST_BINARY:
+        print_node(&outline, node->binary.first);
+        LIST_EACH (term, &node->binary.terms)
+            print_part(outline, operator_spelling(term->op), NULL, term->operand);
+        break;
+    case AST_POSTFIX:
+        print_node(&outline, node->postfix.first);
+        LIST_EACH (suffix, &node->postfix.suffixes) print_suffix(outline, suffix);
+        break;
+    case AST_FN:
+    case AST_LAMBDA:
+        LIST_EACH (parameter, &node->function->parameters) print_parameter(outline, parameter);
+        print_node(&outline, node->function->body);
+        break;
+    case AST_FOR:
+        LIST_EACH (clause, &node->for_loop.clauses)
+            print_part(outline, "each", clause->name.name->text, clause->list);
+        print_node(&outline, node->for_loop.body);
+        break;
+    default: ast_each_child(node, print_node, &outline);
+    }
+}
+
+static const char *detail_of(const Ast *node, char *buffer, size_t size) {
+    switch (node->kind) {
+    case AST_NUMBER: snprintf(buffer, size, "%.15g", node->number); return buffer;
+    case AST_COLOR: snprintf(buffer, size, "#%06x", node->color); return buffer;
+    case AST_BOOL: return node->boolean ? "true" : "false";
+    case AST_STRING: return node->string;
+    case AST_NAME: return node->name.name->text;
+    case AST_FN: return node->function->name.name->text;
+    case AST_LET:
+    case AST_VAR:
+    case AST_PARAM: return node->declaration->name.name->text;
+    case AST_ASSIGN: return operator_spelling(node->assign.op);
+    default: return NULL;
+    }
+}
+
+static void print_tree(Outline outline, const Ast *node) {
+    static const char *const titles[] = {
+        [AST_NUMBER] = "number", [AST_BOOL] = "bool",
+        [AST_NONE] = "none",     [AST_STRING] = "string",
+        [AST_COLOR] = "color",   [AST_NAME] = "name",
+        [AST_LIST] = "list",     [AST_NEGATE] = "negate",
+        [AST_NOT] = "not",       [AST_BINARY] = "fold",
+        [AST_POSTFIX] = "chain", [AST_CONDITIONAL] = "choose",
+        [AST_LAMBDA] = "lambda", [AST_BLOCK] = "block",
+        [AST_LET] = "let",       [AST_VAR] = "var",
+        [AST_PARAM] = "param",   [AST_FN] = "fn",
+        [AST_IMPORT] = "import", [AST_ASSIGN] = "assign",
+        [AST_FOR] = "for",       [AST_WHILE] = "while",
+        [AST_IF] = "if",         [AST_RETURN] = "return",
+        [AST_BREAK] = "break",   [AST_CONTINUE] = "continue",
+    };
+    char buffer[32];
+    print_parts(heading(outline, titles[node->kind], detail_of(node, buffer, sizeof buffer)), node);
+}
+
+static void print_node(void *context, Ast *node) {
+    print_tree(*(Outline *)context, node);
+}
+
+void ast_print(const Ast *node, FILE *stream) {
+    print_tree((Outline){stream}, node);
+}
