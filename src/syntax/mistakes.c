@@ -134,6 +134,8 @@ static const char *describe_expected(const Parser *parser, const Expected *expec
     if (expected->kinds[TOKEN_END]) return "a new line or ';'";
     // The grammar has given up on a comma by the time that it misses the closing bracket.
     const Bracket *bracket = parser_bracket(parser);
+    int previous = parser->previous.kind;
+    if (previous == '(' || previous == '[' || previous == ',') return "a value";
     if (expected->kinds[']']) return "',' or ']'";
     if (expected->kinds[')'] && bracket->after != TOKEN_IF && bracket->after != TOKEN_WHILE)
         return "',' or ')'";
@@ -182,8 +184,8 @@ void mistakes_report(Parser *parser, const Expected *expected, bool is_unclosed)
 void mistakes_report_cut_off(Parser *parser) {
     const Bracket *bracket = parser_bracket(parser);
     bool has_suspect = bracket->kind == '{' && parser->suspect_brace.start > bracket->span.start;
-    // An open comment or string has been reported already, and took the closing bracket with it.
-    if (parser->previous.kind != TOKEN_INVALID)
+    // A statement that is being skipped has had its error, which may well be the cause of this.
+    if (parser->recovery == RECOVERY_NONE)
         report_unclosed(parser, has_suspect ? parser->suspect_brace : bracket->span);
     parser->has_stopped = true;
 }

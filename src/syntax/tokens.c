@@ -127,6 +127,8 @@ int tokens_next(YYSTYPE *value, Span *span, Parser *parser) {
 bool tokens_is_unclosed(const Parser *parser) {
     int open = parser->depth - block_depth(parser);
     if (!open || parser->has_stopped) return false;
+    int kind = parser->current.kind;
+    if (token_closes(kind) && kind != closer_of(parser_bracket(parser)->kind)) return true;
     Span rest = parser->scanner.span;
     rest.start = parser->current.span.start;
     bool sees_all = span_length(rest) <= LOOK_AHEAD_BYTES;
