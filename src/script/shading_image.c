@@ -1,0 +1,162 @@
+// Images as textures. Each file is read once for a run of the script. A panorama that lights rough
+// or matte surfaces is blurred here, into a small texture, so that shading needs one lookup.
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "image/read.h"
+#include "script/shading.h"
+
+enum { MOST_FILE_SIZE = 1 << 30 };
+
+// A blur hides any finer detail than this.
+enum { BLURRED_WIDTH = 64, BLURRED_HEIGHT = 32, CHANNELS = 4 };
+enum { BLURRED_TEXELS = BLURRED_WIDTH * BLURRED_HEIGHT };
+
+typedef struct {
+    const char *path;
+    double blur;
+    const Texture *texture;
+} Loaded;
+
+typedef LIST(Loaded) LoadedList;
+
+static const Texture *make_texture(Arena *arena, const char *path, Image image) {
+    float brightest = 1;
+    size_t count = (size_t)image.width * (size_t)image.height * CHANNELS;
+    for (size_t i = 0; i < count; i++)
+        if (image.texels[i] > brightest) brightest = image.texels[i];
+    Texture texture = {.path = path,
+                       .width = image.width,
+                       .height = image.height,
+                       .texels = image.texels,
+                       .excess = brightest - 1};
+    return arena_copy(arena, &texture, sizeof texture);
+}
+
+static Image read_image(Eval *eval, const char *path) {
+    FILE *file = fopen(path, "rb");
+    if (!file) eval_fail(eval, "cannot read '%s': %s", path, strerror(errno));
+    struct stat status;
+    size_t size = fstat(fileno(file), &status) ? 0 : (size_t)status.st_size;
+    bool fits = size <= MOST_FILE_SIZE;
+    void *bytes = memory_resize(NULL, fits ? size : 0);
+    Image image;
+    const char *reason =
+        !fits ? "it is larger than 1 GB"
+              : image_decode(eval_arena(eval), bytes, fread(bytes, 1, size, file), &image);
+    free(bytes);
+    fclose(file);
+    if (reason) eval_fail(eval, "cannot read '%s': %s", path, reason);
+    return image;
+}
+
+// The first texel of the `cell`th of `cells` equal spans, or the end of the last.
+static int span_start(int cell, int cells, int size) {
+    return (int)((int64_t)cell * size / cells);
+}
+
+static void average_cell(const Texture *texture, int column, int row, float *mean) {
+    int left = span_start(column, BLURRED_WIDTH, texture->width);
+    int top = span_start(row, BLURRED_HEIGHT, texture->height);
+    int right = span_start(column + 1, BLURRED_WIDTH, texture->width);
+    int bottom = span_start(row + 1, BLURRED_HEIGHT, texture->height);
+    int width = right > left ? right - left : 1, height = bottom > top ? bottom - top : 1;
+    for (int y = top; y < top + height; y++) {
+        const float *texels = texture->texels + ((size_t)y * texture->width + left) * CHANNELS;
+        for (int i = 0; i < width * CHANNELS; i++) mean[i % CHANNELS] += texels[i];
+    }
+    for (int i = 0; i < CHANNELS; i++) mean[i] /= (float)(width * height);
+}
+
+static double latitude(int row) {
+    return ((row + 0.5) / BLURRED_HEIGHT - 0.5) * M_PI;
+}
+
+// The weight of each texel in the blur about the first texel of a row: a power of the cosine
+// between them, times its area. A blur of 1 is the plain cosine, which lights a matte surface.
+static void blur_weights(int row, double blur, float *weights) {
+    double total = 0, here = latitude(row);
+    for (int i = 0; i < BLURRED_TEXELS; i++) {
+        double there = latitude(i / BLURRED_WIDTH);
+        double turn = 2 * M_PI * (i % BLURRED_WIDTH) / BLURRED_WIDTH;
+        double cosine = sin(here) * sin(there) + cos(here) * cos(there) * cos(turn);
+        weights[i] = cosine > 0 ? (float)(pow(cosine, 1 / (blur * blur)) * cos(there)) : 0;
+        total += weights[i];
+    }
+    for (int i = 0; i < BLURRED_TEXELS; i++) weights[i] /= (float)total;
+}
+
+static void blur_row(const float *small, const float *weights, float *row) {
+    for (int i = 0; i < BLURRED_TEXELS; i++) {
+        const float *from = small + (size_t)(i - i % BLURRED_WIDTH) * CHANNELS;
+        for (int x = 0; weights[i] > 1e-9F && x < BLURRED_WIDTH; x++)
+            for (int c = 0; c < CHANNELS; c++)
+                row[x * CHANNELS + c] += weights[i] * from[(i + x) % BLURRED_WIDTH * CHANNELS + c];
+    }
+}
+
+static Image blur_panorama(Eval *eval, const Texture *sharp, double blur) {
+    eval_spend(eval, (int64_t)sharp->width * sharp->height + (1 << 20));
+    float *small = ARENA_ARRAY(eval_arena(eval), float, BLURRED_TEXELS *CHANNELS);
+    float *texels = ARENA_ARRAY(eval_arena(eval), float, BLURRED_TEXELS *CHANNELS);
+    for (int i = 0; i < BLURRED_TEXELS; i++)
+        average_cell(sharp, i % BLURRED_WIDTH, i / BLURRED_WIDTH, small + (size_t)i * CHANNELS);
+    for (int row = 0; row < BLURRED_HEIGHT; row++) {
+        float weights[BLURRED_TEXELS];
+        blur_weights(row, fmax(blur, 0.01), weights);
+        blur_row(small, weights, texels + (size_t)row * BLURRED_WIDTH * CHANNELS);
+    }
+    return (Image){BLURRED_WIDTH, BLURRED_HEIGHT, texels};
+}
+
+static LoadedList *loaded_images(Eval *eval) {
+    static const char key;
+    void **state = eval_state(eval, &key);
+    if (!*state) *state = ARENA_NEW(eval_arena(eval), LoadedList);
+    return *state;
+}
+
+// The image's number among those that are loaded.
+static int load(Eval *eval, const char *path, double blur) {
+    LoadedList *loaded = loaded_images(eval);
+    for (int i = 0; i < loaded->count; i++)
+        if (loaded->items[i].blur == blur && !strcmp(loaded->items[i].path, path)) return i;
+    int sharp = blur > 0 ? load(eval, path, 0) : -1;
+    Image image =
+        blur > 0 ? blur_panorama(eval, loaded->items[sharp].texture, blur) : read_image(eval, path);
+    const char *label = blur > 0 ? arena_format(eval_arena(eval), "%s, blurred", path) : path;
+    const Texture *texture = make_texture(eval_arena(eval), label, image);
+    LIST_PUSH(eval_arena(eval), loaded, (Loaded){path, blur, texture});
+    return loaded->count - 1;
+}
+
+static const char *path_of(Eval *eval, Value image) {
+    if (image.kind != VALUE_NUMBER)
+        return eval_find_file(eval, expect_string(eval, image, "an image's name"));
+    LoadedList *loaded = loaded_images(eval);
+    return loaded->items[expect_integer(eval, image, 0, loaded->count - 1, "an image")].path;
+}
+
+const Texture *shading_find_texture(Eval *eval, Value image, double blur) {
+    int number = load(eval, path_of(eval, image), blur);
+    return loaded_images(eval)->items[number].texture;
+}
+
+Value shading_image(Eval *eval, const Value *args) {
+    return value_number(load(eval, path_of(eval, args[0]), 0));
+}
+
+Value shading_texture(Eval *eval, const Value *args) {
+    double blur = expect_number(eval, args[2], "`blur`");
+    if (blur < 0) eval_fail(eval, "`blur` cannot be negative");
+    const Texture *texture = shading_find_texture(eval, args[0], blur);
+    const Node *place = expect_node(eval, args[1], 2, false, "the place in an image");
+    return value_of_node(eval, formula_texture(eval_graph(eval), texture, place));
+}
+
+Value shading_texture_size(Eval *eval, const Value *args) {
+    const Texture *texture = shading_find_texture(eval, args[0], 0);
+    return value_vector(eval, (double[]){texture->width, texture->height}, 2);
+}
