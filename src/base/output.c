@@ -68,7 +68,8 @@ static int open_descriptor(Output *output, const char *path) {
     struct stat old;
     if (is_standard_output(path)) return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (stat(path, &old) != 0) return errno == ENOENT ? open_beside(output, path, NULL) : -1;
-    return S_ISREG(old.st_mode) ? open_beside(output, path, &old) : open(path, O_WRONLY | O_CLOEXEC);
+    return S_ISREG(old.st_mode) ? open_beside(output, path, &old)
+                                : open(path, O_WRONLY | O_CLOEXEC);
 }
 
 bool output_open(Output *output, const char *path) {

@@ -44,7 +44,8 @@ static void pack_row(const Picture *picture, size_t y, uint8_t *row) {
     size_t width = (size_t)picture->width;
     const uint8_t *bytes = (const uint8_t *)picture->pixels + 4 * width * y;
     const uint16_t *words = (const uint16_t *)picture->pixels + 4 * width * y;
-    if (picture->kind == PICTURE_RGBA) memcpy(row, bytes, 4 * width);
+    if (picture->kind == PICTURE_RGBA)
+        memcpy(row, bytes, 4 * width);
     else if (picture->kind == PICTURE_RGB)
         for (size_t x = 0; x < width; x++) memcpy(row + 3 * x, bytes + 4 * x, 4);
     else
@@ -78,8 +79,8 @@ void picture_write_png(const Picture *picture, FILE *stream) {
 
     write_header(picture, stream);
     for (size_t at = 0; at < size; at += MOST_CHUNK_BYTES)
-        write_chunk("IDAT", packed + at, size - at < MOST_CHUNK_BYTES ? size - at : MOST_CHUNK_BYTES,
-                    stream);
+        write_chunk("IDAT", packed + at,
+                    size - at < MOST_CHUNK_BYTES ? size - at : MOST_CHUNK_BYTES, stream);
     write_chunk("IEND", "", 0, stream);
     libdeflate_free_compressor(compressor);
     free(packed);

@@ -62,24 +62,29 @@ static void convert_srgb(const uint16_t *samples, size_t count, float *texels) {
     for (int i = 0; i < COUNT_OF(table); i++) table[i] = linear_from_srgb((float)i / 255);
     for (size_t i = 0; i < count; i++) {
         uint16_t sample = samples[i];
-        if (i % 4 == 3) texels[i] = (float)sample / UINT16_MAX;
-        else if (sample % 257 == 0) texels[i] = table[sample / 257];
-        else texels[i] = linear_from_srgb((float)sample / UINT16_MAX);
+        if (i % 4 == 3)
+            texels[i] = (float)sample / UINT16_MAX;
+        else if (sample % 257 == 0)
+            texels[i] = table[sample / 257];
+        else
+            texels[i] = linear_from_srgb((float)sample / UINT16_MAX);
     }
 }
 
 static bool load(Arena *arena, Reader *reader, Image *image) {
     bool is_linear = reader->bytes[0] == '#';
     int *width = &image->width, *height = &image->height;
-    void *samples = is_linear
-                        ? (void *)stbi_loadf_from_callbacks(&callbacks, reader, width, height, NULL, 4)
-                        : stbi_load_16_from_callbacks(&callbacks, reader, width, height, NULL, 4);
+    void *samples =
+        is_linear ? (void *)stbi_loadf_from_callbacks(&callbacks, reader, width, height, NULL, 4)
+                  : stbi_load_16_from_callbacks(&callbacks, reader, width, height, NULL, 4);
     bool is_whole = samples && !reader->ran_out;
     if (is_whole) {
         size_t count = 4 * (size_t)*width * (size_t)*height;
         image->texels = ARENA_ARRAY(arena, float, count);
-        if (is_linear) memcpy(image->texels, samples, count * sizeof(float));
-        else convert_srgb(samples, count, image->texels);
+        if (is_linear)
+            memcpy(image->texels, samples, count * sizeof(float));
+        else
+            convert_srgb(samples, count, image->texels);
     }
     stbi_image_free(samples);
     return is_whole;

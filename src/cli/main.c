@@ -1,0 +1,92 @@
+// The command: parse the options, compile the script, and hand the scene to the task that was asked
+// for. A signal simply ends the program, once it has removed any half-written file.
+#include <signal.h>
+
+#include "base/clock.h"
+#include "base/output.h"
+#include "cli/report.h"
+#include "cli/tasks.h"
+#include "cpu/render.h"
+#include "reference/reference.h"
+
+static void stop(int signal_number) {
+    output_abandon();
+    signal(signal_number, SIG_DFL);
+    raise(signal_number);
+}
+
+static void handle_signals(void) {
+    static const int stops[] = {SIGINT, SIGTERM, SIGHUP};
+    for (int i = 0; i < COUNT_OF(stops); i++)
+        if (signal(stops[i], stop) == SIG_IGN) signal(stops[i], SIG_IGN); // As under nohup.
+    // A closed pipe and a file past its quota are write errors like any other.
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+static void dump(Dump stage, const Scene *scene) {
+    if (stage == DUMP_SCENE) scene_print(scene, stdout);
+    if (stage != DUMP_TAPE) return;
+    Pool *pool = pool_new(1);
+    Renderer *renderer = renderer_new(scene, pool);
+    renderer_print(renderer, stdout);
+    renderer_free(renderer);
+    pool_free(pool);
+}
+
+static bool use_scene(const Options *options, const Script *script) {
+    report_count("parts", script->scene->parts.count);
+    report_count("kernels", script->scene->kernels.count);
+    dump(options->dump, script->scene);
+    switch (options->task) {
+    case TASK_PICTURE:
+    case TASK_VIDEO: return task_draw(options, script);
+    case TASK_SHADER:
+    case TASK_PAGE: return task_write_glsl(options, script);
+    case TASK_MESH: return task_write_mesh(options, script);
+    case TASK_PROBE: return task_probe(options, script);
+    default: return true;
+    }
+}
+
+static int run_script(const Options *options, const char *path) {
+    ScriptOptions script_options = options->script;
+    script_options.path = path;
+    double started = clock_seconds();
+    Script *script = script_compile(&script_options);
+    double seconds = clock_seconds() - started;
+    report_diagnostics(&script->diagnostics);
+    report_time("compile_ms", seconds);
+    int status = script->has_bad_define ? STATUS_USAGE : STATUS_FAULT;
+    if (script->scene && use_scene(options, script)) status = STATUS_DONE;
+    script_free(script);
+    return status;
+}
+
+static int run_scripts(const Options *options) {
+    int worst = STATUS_DONE;
+    for (int i = 0; i < options->operands.count; i++) {
+        int status = run_script(options, options->operands.items[i]);
+        if (status > worst) worst = status;
+    }
+    return worst;
+}
+
+static int run(const Options *options) {
+    const char *operand = options->operands.count ? options->operands.items[0] : NULL;
+    switch (options->task) {
+    case TASK_DOC: return reference_print(operand, stdout, stderr) ? STATUS_DONE : STATUS_FAULT;
+    default: return run_scripts(options);
+    }
+}
+
+int main(int count, char **arguments) {
+    Arena *arena = arena_new();
+    Options options;
+    handle_signals();
+    options_parse(&options, arena, count, arguments);
+    report_configure(options.is_quiet, options.prints_stats);
+    int status = report_finish(run(&options));
+    arena_free(arena);
+    return status;
+}

@@ -1,0 +1,53 @@
+// The command line, parsed and checked. A mistake in it ends the program with STATUS_USAGE.
+#pragma once
+
+#include "cli/format.h"
+#include "glsl/glsl.h"
+#include "preview/painter.h"
+#include "script/script.h"
+
+enum { STATUS_DONE, STATUS_FAULT, STATUS_USAGE };
+
+enum { MOST_SAMPLES = 65536, MOST_THREADS = 1024, MOST_FRAME = 9999999, MOST_FPS = 1000 };
+
+typedef enum { DUMP_NOTHING, DUMP_AST, DUMP_SCENE, DUMP_TAPE } Dump;
+
+typedef struct {
+    int x, y, width, height;
+} Region;
+
+// A number that is not given is 0.
+typedef struct {
+    Arena *arena;
+    Task task;
+    LIST(const char *) operands; // Scripts, or the name to look up.
+    LIST(const char *) defines, import_folders;
+    ScriptOptions script; // All but the path.
+    const char *output;
+    const Format *format;
+    int threads;
+    bool is_quiet, prints_stats;
+    Dump dump;
+
+    Backend backend;
+    Region region;
+
+    bool is_animation; // Frames are drawn, and not one still picture.
+    int first_frame, frame_count;
+    double fps;
+    double turn_seconds; // The period of the turntable.
+    bool turns, resumes;
+
+    GlslTarget target;
+    bool emits_distance;
+    const char *prefix;
+    double cell;
+} Options;
+
+// This also answers `--help` and `--version`, and then does not return.
+void options_parse(Options *options, Arena *arena, int count, char **arguments);
+
+// The rest serves the parser.
+
+// Checks what no single option shows to be wrong, and works out the defaults that depend on others.
+void options_complete(Options *options);
