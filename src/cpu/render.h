@@ -18,7 +18,6 @@ void renderer_draw(Renderer *renderer, const Frame *frame, const RenderJob *job)
 int renderer_pick(Renderer *renderer, const Frame *frame, int x, int y, float point[3]);
 
 // The material of a part at a point: the numbers of each SurfaceField, in order.
-enum { SURFACE_NUMBERS = 15 };
 typedef struct {
     float numbers[SURFACE_NUMBERS];
 } SurfaceSample;

@@ -14,7 +14,7 @@ const QueryInfo query_table[QUERY_COUNT] = {
     [QUERY_CLEARANCE] = {"clearance", 2, 1, {3, 1}, {1}},
     [QUERY_MEDIUM] = {"medium", 1, 1, {3}, {1}},
     [QUERY_NORMAL] = {"normal", 3, 1, {1, 3, 1}, {3}},
-    [QUERY_SURFACE] = {"surface", 4, SURFACE_COUNT, {1, 3, 3, 2}, {3, 3, 3, 1, 1, 1, 1, 1, 1}},
+    [QUERY_SURFACE] = {"surface", 4, SURFACE_COUNT, {1, 3, 3, 2}, {3, 3, 3, 1, 1, 1, 1, 1, 1, 1}},
 };
 
 const Node *formula_query(Graph *graph, Query query, const Node *const *args) {

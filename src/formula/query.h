@@ -34,10 +34,11 @@ typedef enum {
     SURFACE_GLASS,    // 0 to 1.
     SURFACE_IOR,
     SURFACE_DISPERSION,
+    SURFACE_HAZE, // Scattering for each unit inside glass.
     SURFACE_COUNT
 } SurfaceField;
 
-enum { QUERY_MOST_ARGS = 5 };
+enum { QUERY_MOST_ARGS = 5, SURFACE_NUMBERS = SURFACE_COUNT + 3 * 2 };
 
 typedef struct {
     const char *name;
