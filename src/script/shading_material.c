@@ -105,6 +105,7 @@ static Material trace_material(Eval *eval, const Value *args) {
         [SURFACE_GLASS] = traced[ARG_GLASS],
         [SURFACE_IOR] = traced[ARG_IOR],
         [SURFACE_DISPERSION] = traced[ARG_DISPERSION],
+        [SURFACE_HAZE] = traced[ARG_HAZE],
     };
     const Node *glass = traced[ARG_GLASS];
     return (Material){
