@@ -5,7 +5,8 @@
 // gl/context.h, or one from SDL_GL_CreateContext that nothing else draws with.
 #pragma once
 
-#include "cpu/render.h"
+#include "scene/frame.h"
+#include "scene/job.h"
 
 typedef struct GlRenderer GlRenderer;
 

@@ -15,9 +15,8 @@ const char *glsl_shader(Arena *arena, const Scene *scene, const char *title, Gls
 // One HTML file that shows the scene through WebGL 2, with a control for each live param.
 const char *glsl_page(Arena *arena, const Scene *scene, const char *title);
 
-// For pasting into a shader of any target: `float sceneDistance(vec3 p)`, `float sceneStep(vec3 p)`
-// and `Surface sceneSurface(vec3 p, vec3 normal)`. Every global name starts with the prefix, which
-// may be empty.
+// For pasting into a shader of any target: `scene_distance(p)`, `scene_step(p)` and
+// `scene_surface(p, normal)`. Every global name starts with the prefix, which may be empty.
 const char *glsl_distance(Arena *arena, const Scene *scene, const char *title, const char *prefix);
 
 // Whether names that start like this are allowed in GLSL.

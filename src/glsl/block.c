@@ -1,0 +1,297 @@
+// A formula as statements. A first pass decides which nodes get variables: those that are read more
+// than once, that the script named, or that would make a line too long. The second writes them in
+// order, and counts down each variable's reads. A variable that is read for the last time can take
+// the new value, which gives `d = min(d, ...)` and loops that update their state in place.
+#include "glsl/block.h"
+
+enum { LONGEST_EXPRESSION = 84, SHORTEST_WORTH_A_VARIABLE = 20 };
+
+#define FORMAT(block, ...) arena_format((block)->printer->arena, __VA_ARGS__)
+
+Block *block_inside(const Block *outer) {
+    Arena *arena = outer->printer->arena;
+    Block *block = ARENA_NEW(arena, Block);
+    *block = (Block){outer->printer, outer->text, {.arena = arena, .outer = &outer->names}};
+    return block;
+}
+
+Value *block_value(Block *block, const Node *node) {
+    Value *value = map_get(&block->values, node->id);
+    if (value) return value;
+    value = ARENA_NEW(block->printer->arena, Value);
+    value->node = node;
+    map_put(block->printer->arena, &block->values, node->id, value);
+    return value;
+}
+
+const Node *block_input(Block *block, int width, const char *text) {
+    const Node *input = formula_variable(block->printer->graph, width, false, NULL);
+    block_value(block, input)->text = text;
+    Block *function = block->printer->functions.items[block->printer->functions.count - 1];
+    names_reserve(&function->names, arena_string(block->printer->arena, text, strcspn(text, ".")));
+    return input;
+}
+
+bool block_has_read(Block *block, const Node *input) {
+    return block_value(block, input)->is_freed;
+}
+
+static const char *take_name(Block *block, const Node *node, const char *wanted) {
+    static const char *const by_width[] = {"hit", "a", "u", "v", "w"};
+    if (!wanted && node->op == OP_QUERY && node->index == QUERY_SURFACE) wanted = "surface";
+    if (!wanted) wanted = node->is_boolean ? "test" : by_width[node->width];
+    return names_take(&block->names, names_clean(block->printer->arena, wanted));
+}
+
+const char *block_name(Block *block, const Node *input, const char *wanted) {
+    return block_value(block, input)->text = take_name(block, input, wanted);
+}
+
+// Whether a node is a statement that gives several variables their values.
+static bool has_several_results(const Node *node) {
+    return node->op == OP_LOOP || (node->op == OP_CALL && node->function->result_count > 1);
+}
+
+static void count_uses(Block *block, NodeList order) {
+    for (int i = order.count - 1; i >= 0; i--) {
+        const Node *node = order.items[i];
+        Value *value = block_value(block, node);
+        for (int k = 0; k < node->count; k++)
+            block_value(block, node->args[k])->uses += expression_is_brief(node) ? value->uses : 1;
+        if (node->op != OP_RESULT || !has_several_results(node->args[0])) continue;
+        Value *source = block_value(block, node->args[0]);
+        int count = source->node->function->result_count;
+        if (!source->results) source->results = ARENA_ARRAY(block->printer->arena, Value *, count);
+        source->results[node->index] = value;
+    }
+}
+
+static void make_statement(Block *block, const Node *node) {
+    while (node->count > 0 && expression_is_brief(node)) node = node->args[0];
+    if (expression_is_brief(node)) return;
+    Value *value = block_value(block, node);
+    value->is_statement = true;
+    value->size = node->name ? (int)strlen(node->name) : 2;
+}
+
+static int own_size(Block *block, const Value *value) {
+    const Node *node = value->node;
+    if (value->text) return (int)strlen(value->text);
+    switch (node->op) {
+    case OP_CONSTANT: return (int)strlen(expression_define(block, node));
+    case OP_RESULT: return 0;
+    case OP_SWIZZLE: return 1 + node->width;
+    case OP_CALL: return (int)strlen(node->function->name) + 2 * node->count;
+    case OP_QUERY: return (int)strlen(printer_query_names[node->index]) + 2 * node->count;
+    default: return (op_table[node->op].glsl ? (int)strlen(op_table[node->op].glsl) : 4) + node->count;
+    }
+}
+
+// Gives variables to the longest arguments until the rest is short enough.
+static void measure(Block *block, Value *value) {
+    const Node *node = value->node;
+    for (;;) {
+        const Value *longest = NULL;
+        value->size = own_size(block, value);
+        for (int i = 0; i < node->count; i++) {
+            const Value *arg = block_value(block, node->args[i]);
+            value->size += arg->size;
+            bool can_move = !arg->is_statement && !expression_is_brief(arg->node) && arg->node->width;
+            if (can_move && (!longest || arg->size > longest->size)) longest = arg;
+        }
+        if (value->size <= LONGEST_EXPRESSION || !longest ||
+            longest->size < SHORTEST_WORTH_A_VARIABLE)
+            return;
+        make_statement(block, longest->node);
+    }
+}
+
+static bool needs_variable(const Block *block, const Value *value) {
+    const Node *node = value->node;
+    if (expression_is_brief(node)) return false;
+    if (has_several_results(node) || value->uses > 1) return true;
+    if (node->op == OP_RESULT && has_several_results(node->args[0])) return true;
+    return node->name && node->width && !block->printer->is_terse;
+}
+
+static void plan(Block *block, NodeList order) {
+    count_uses(block, order);
+    LIST_EACH (item, &order) {
+        const Node *node = *item;
+        Value *value = block_value(block, node);
+        // What a loop reads from outside must not be worked out again on each trip.
+        for (int i = 0; node->op == OP_LOOP && i < node->count; i++)
+            if (i >= node->function->result_count) make_statement(block, node->args[i]);
+        if (node->op != OP_LOOP) measure(block, value);
+        if (needs_variable(block, value)) make_statement(block, node);
+    }
+}
+
+static void assign(Block *block, const char *name, const Node *node, const char *text) {
+    if (strcmp(name, text) == 0) return;
+    size_t length = strlen(name);
+    bool is_update = node->op >= OP_ADD && node->op <= OP_DIV && text[length] == ' ' &&
+                     block_value(block, node->args[0])->text == name;
+    if (is_update)
+        text_line(block->text, "%s %c= %s;", name, text[length + 1], text + length + 3);
+    else
+        text_line(block->text, "%s = %s;", name, text);
+}
+
+static bool same_name(const char *a, const char *b) {
+    return a == b || (a && b && strcmp(a, b) == 0);
+}
+
+// A variable that the expression of `node` has just read for the last time, and that suits `heir`.
+static const char *inherit(Block *block, const Node *node, const Node *heir) {
+    Value *value = block_value(block, node);
+    if (!value->text) {
+        const char *name = NULL;
+        for (int i = 0; i < node->count && !name; i++) name = inherit(block, node->args[i], heir);
+        return name;
+    }
+    bool suits = node->width == heir->width && node->is_boolean == heir->is_boolean &&
+                 node->width > 0 && same_name(node->name, heir->name);
+    if (!suits || !value->is_own || !value->is_freed) return NULL;
+    value->is_own = false;
+    return value->text;
+}
+
+static const char *declare(Block *block, const Node *node, const char *wanted, const char *text) {
+    const char *name = take_name(block, node, wanted);
+    text_line(block->text, "%s %s = %s;", expression_type(node), name, text);
+    return name;
+}
+
+static void write_value(Block *block, Value *value) {
+    const Node *node = value->node;
+    const char *text = expression_define(block, node);
+    bool is_state = value->state && value->state->uses == 0;
+    const char *name = is_state ? value->state->text : inherit(block, node, node);
+    if (name) assign(block, name, node, text);
+    value->text = name ? name : declare(block, node, node->name, text);
+    value->is_own = !is_state;
+}
+
+// The first result is returned, and the others come back through `out` parameters.
+static void write_call(Block *block, const Value *call) {
+    const Function *function = call->node->function;
+    const char *callee = printer_function(block->printer, function), *first = NULL;
+    Text list = {.arena = block->printer->arena};
+    text_add(&list, expression_arguments(block, call->node));
+    for (int i = 0; i < function->result_count; i++) {
+        Value *result = call->results[i];
+        const Node *inner = function->results[i];
+        const char *wanted = result && result->node->name ? result->node->name : inner->name;
+        const char *name = take_name(block, inner, wanted);
+        if (result) result->text = name;
+        if (i == 0) first = name;
+        if (i > 0) text_line(block->text, "%s %s;", expression_type(inner), name);
+        if (i > 0) text_item(&list, name);
+    }
+    text_line(block->text, "%s %s = %s(%s);", expression_type(function->results[0]), first, callee,
+              text_string(&list));
+}
+
+static void write_statements(Block *block, const Node *const *roots, int count);
+
+// A state goes on in the variable that it starts from, if nothing else needs that.
+static const char *start_state(Block *block, const Value *loop, int index) {
+    const Node *start = loop->node->args[index];
+    Value *value = block_value(block, start), *result = loop->results[index];
+    const char *name = expression_read(block, start);
+    const char *wanted = loop->node->function->input_names[index];
+    if (value->is_own && value->is_freed)
+        value->is_own = false;
+    else
+        name = declare(block, start, wanted ? wanted : result ? result->node->name : NULL, name);
+    if (result) result->text = name;
+    if (result) result->is_own = true;
+    return name;
+}
+
+// All states change at once, so one that is still to be read waits in another variable.
+static void update_states(Block *block, const Function *body) {
+    const char **waiting = ARENA_ARRAY(block->printer->arena, const char *, body->result_count);
+    for (int i = 1; i < body->result_count; i++) {
+        const Node *next = body->results[i];
+        const Value *state = block_value(block, body->inputs[i]), *value = block_value(block, next);
+        const char *text = expression_read(block, next);
+        if (state->uses == 0)
+            assign(block, state->text, value->text ? state->node : next, text);
+        else if (value->is_own || next == state->node)
+            waiting[i] = text;
+        else
+            waiting[i] = declare(block, next, FORMAT(block, "next_%s", state->text), text);
+    }
+    for (int i = 1; i < body->result_count; i++)
+        if (waiting[i])
+            assign(block, block_value(block, body->inputs[i])->text, body->inputs[i], waiting[i]);
+}
+
+static int reads_of_states(Block *block, const Function *body) {
+    int reads = 0;
+    for (int i = 1; i < body->result_count; i++) reads += block_value(block, body->inputs[i])->uses;
+    return reads;
+}
+
+static void write_trip(Block *block, const Function *body) {
+    for (int i = 1; i < body->result_count; i++)
+        block_value(block, body->results[i])->state = block_value(block, body->inputs[i]);
+    write_statements(block, body->results, body->result_count);
+    const Node *goes_on = body->results[0];
+    int reads = reads_of_states(block, body);
+    const char *stops = expression_negate(block, goes_on);
+    if (reads_of_states(block, body) < reads) stops = declare(block, goes_on, "done", stops);
+    update_states(block, body);
+    if (goes_on->op != OP_CONSTANT || goes_on->values[0] == 0)
+        text_line(block->text, "if (%s) break;", stops);
+}
+
+static void write_loop(Block *block, const Value *loop) {
+    const Node *node = loop->node, *enter = node->args[0];
+    const Function *body = node->function;
+    Block *inner = block_inside(block);
+    for (int i = 1; i < body->input_count; i++)
+        block_value(inner, body->inputs[i])->text =
+            i < body->result_count ? start_state(block, loop, i)
+                                   : expression_read(block, node->args[i]);
+    bool has_test = node->index == 1 || enter->op != OP_CONSTANT;
+    if (has_test) text_line(block->text, "if (%s) {", expression_read(block, enter));
+    block_value(inner, body->inputs[0])->text = "0.0";
+    if (node->index > 1) {
+        const char *i = take_name(inner, body->inputs[0], body->input_names[0] ?: "i");
+        text_line(block->text, "for (int %s = 0; %s < %d; %s++) {", i, i, node->index, i);
+        block_value(inner, body->inputs[0])->text = FORMAT(block, "float(%s)", i);
+    }
+    write_trip(inner, body);
+    if (node->index > 1) text_line(block->text, "}");
+    if (has_test) text_line(block->text, "}");
+}
+
+static void write_statements(Block *block, const Node *const *roots, int count) {
+    NodeList order = formula_order(block->printer->arena, roots, count);
+    for (int i = 0; i < count; i++) block_value(block, roots[i])->uses++;
+    plan(block, order);
+    LIST_EACH (node, &order) {
+        Value *value = block_value(block, *node);
+        if (!value->is_statement || value->text) continue;
+        if ((*node)->op == OP_LOOP)
+            write_loop(block, value);
+        else if (has_several_results(*node))
+            write_call(block, value);
+        else
+            write_value(block, value);
+    }
+}
+
+const char **block_write(Block *block, const Node *const *results, int count) {
+    write_statements(block, results, count);
+    const char **texts = ARENA_ARRAY(block->printer->arena, const char *, count);
+    for (int i = 0; i < count; i++) texts[i] = expression_read(block, results[i]);
+    return texts;
+}
+
+void block_return(Block *block, const Node *result) {
+    text_line(block->text, "return %s;", block_write(block, &result, 1)[0]);
+}

@@ -1,0 +1,42 @@
+// What the files of the printer share: block.c writes statements, expression.c the expressions in
+// them, and printer.c whole functions.
+#pragma once
+
+#include "glsl/printer.h"
+
+// What is known about a node while its block is written.
+typedef struct Value {
+    const Node *node;
+    const char *text; // Its variable, once it has one.
+    int uses;         // How often it is still to be read.
+    int size;         // Roughly how many characters it takes where it is read.
+    bool is_statement;
+    bool is_own;            // The variable is the block's, so it may be used again when it is dead.
+    bool is_freed;          // The statement that is being written reads it for the last time.
+    struct Value *state;    // The variable of a loop that this is the next value of.
+    struct Value **results; // Of a call or a loop; NULL for those that are not used.
+} Value;
+
+Value *block_value(Block *block, const Node *node);
+
+// Gives the block's own name for an input, and returns it.
+const char *block_name(Block *block, const Node *input, const char *wanted);
+
+// Whether a node is spelled out each time that it is read.
+bool expression_is_brief(const Node *node);
+
+// Each of these reads the nodes that it prints; see `Value.uses`.
+const char *expression_read(Block *block, const Node *node);
+const char *expression_negate(Block *block, const Node *node);
+const char *expression_arguments(Block *block, const Node *node);
+
+// The operation itself, even if it is to have a variable.
+const char *expression_define(Block *block, const Node *node);
+
+const char *expression_type(const Node *node);
+
+// These print what they name on first use.
+const char *printer_function(Printer *printer, const Function *function);
+const char *printer_helper(Printer *printer, Op op, int width);
+const char *printer_picture(Printer *printer, const Texture *texture);
+const char *printer_uniform(Printer *printer, const Node *uniform);

@@ -1,0 +1,106 @@
+// What a shader looks up: the table, and pictures. A shader that stands alone holds both as constant
+// arrays, so its pictures are small copies that serve until a host binds the real ones. Our own
+// hosts hand both over as textures.
+#include "glsl/data.h"
+
+#include <math.h>
+
+#include "glsl/emitter.h"
+#include "glsl/passes.h"
+
+// All the pictures of a shader share this many texels. The time to compile an array grows as the
+// square of its length.
+enum { MOST_TEXELS = 96 * 96, FEWEST_TEXELS = 16 * 16, SHADERTOY_CHANNELS = 4 };
+
+static uint32_t pack_color(const double *color) {
+    enum { MANTISSA_BITS = 9, LARGEST_MANTISSA = 511, EXPONENT_BIAS = 15, LARGEST_EXPONENT = 16 };
+    int exponent = 0;
+    frexp(fmax(fmax(color[0], color[1]), fmax(color[2], ldexp(1, -EXPONENT_BIAS - 1))), &exponent);
+    if (exponent > LARGEST_EXPONENT) exponent = LARGEST_EXPONENT;
+    uint32_t bits = (uint32_t)(exponent + EXPONENT_BIAS);
+    for (int i = 2; i >= 0; i--) {
+        double mantissa = rint(ldexp(fmax(color[i], 0), MANTISSA_BITS - exponent));
+        bits = bits << MANTISSA_BITS | (uint32_t)fmin(mantissa, LARGEST_MANTISSA);
+    }
+    return bits;
+}
+
+// The mean of the original over one texel of the copy.
+static uint32_t shrink_texel(const Texture *texture, PackedPicture picture, int x, int y) {
+    int taps = (texture->width + picture.width - 1) / picture.width;
+    double mean[3] = {0};
+    for (int row = 0; row < taps; row++)
+        for (int column = 0; column < taps; column++) {
+            float rgba[4];
+            texture_sample(texture, (float)((x + (column + 0.5) / taps) / picture.width),
+                           (float)((y + (row + 0.5) / taps) / picture.height), rgba);
+            for (int i = 0; i < 3; i++) mean[i] += (double)rgba[i] / (taps * taps);
+        }
+    return pack_color(mean);
+}
+
+PackedPicture data_pack_picture(Arena *arena, const Texture *texture, int most_texels) {
+    double scale = fmin(sqrt(most_texels / ((double)texture->width * texture->height)), 1);
+    PackedPicture picture = {(int)fmax(texture->width * scale, 1),
+                             (int)fmax(texture->height * scale, 1)};
+    uint32_t *texels = ARENA_ARRAY(arena, uint32_t, picture.width * picture.height + 3);
+    for (int y = 0; y < picture.height; y++)
+        for (int x = 0; x < picture.width; x++)
+            texels[y * picture.width + x] = shrink_texel(texture, picture, x, y);
+    picture.texels = texels;
+    return picture;
+}
+
+static void set_array(Emitter *emitter, const uint32_t *words, int length) {
+    Text text = {.arena = emitter->arena};
+    for (int i = 0; i < length; i++, words += 4) {
+        text_add(&text, EMITTER_FORMAT(emitter, "uvec4(0x%xu,0x%xu,0x%xu,0x%xu)", words[0],
+                                       words[1], words[2], words[3]));
+        if (i + 1 < length) text_add(&text, i % 2 ? ",\n" : ",");
+    }
+    template_set(emitter->template, "words", text_string(&text));
+    template_set(emitter->template, "length", EMITTER_FORMAT(emitter, "%d", length));
+}
+
+static const char *sampler_name(const Emitter *emitter, int index) {
+    if (emitter->host == HOST_PASTE || emitter->target == GLSL_VULKAN) return "";
+    if (emitter->target != GLSL_SHADERTOY) return EMITTER_FORMAT(emitter, "u_tex%d", index);
+    return index < SHADERTOY_CHANNELS ? EMITTER_FORMAT(emitter, "iChannel%d", index) : "";
+}
+
+static void embed_picture(Emitter *emitter, const Picture *picture) {
+    int room = 4 * LAYOUT_MOST_CONSTANTS - emitter->table.count;
+    int share = (room < MOST_TEXELS ? room : MOST_TEXELS) / emitter->printer->pictures.count;
+    PackedPicture packed = data_pack_picture(emitter->arena, picture->texture,
+                                             share > FEWEST_TEXELS ? share : FEWEST_TEXELS);
+    set_array(emitter, packed.texels, (packed.width * packed.height + 3) / 4);
+    template_set(emitter->template, "width", EMITTER_FORMAT(emitter, "%d", packed.width));
+    template_set(emitter->template, "height", EMITTER_FORMAT(emitter, "%d", packed.height));
+    template_set(emitter->template, "texels", printer_global(emitter->printer, "copy"));
+    template_set(emitter->template, "texel", printer_global(emitter->printer, "copy_at"));
+}
+
+static const char *declare_table(Emitter *emitter) {
+    int length = emitter->table.count / 4;
+    if (!emitter_is_hosted(emitter)) set_array(emitter, emitter->table.items, length);
+    template_flag(emitter->template, "is_too_long", length > LAYOUT_MOST_CONSTANTS);
+    template_set(emitter->template, "table_width", EMITTER_FORMAT(emitter, "%d", GLSL_TABLE_WIDTH));
+    return template_fill(emitter->template, "table");
+}
+
+const char *data_declare(Emitter *emitter) {
+    Text text = {.arena = emitter->arena}, samplers = {.arena = emitter->arena};
+    if (emitter->table.count > 0) text_add(&text, declare_table(emitter));
+    for (int i = 0; i < emitter->printer->pictures.count; i++) {
+        const Picture *picture = &emitter->printer->pictures.items[i];
+        if (!emitter_is_hosted(emitter)) embed_picture(emitter, picture);
+        template_set(emitter->template, "name", picture->function);
+        const char *file = basename(picture->texture->path);
+        template_set(emitter->template, "file", text_comment(emitter->arena, file));
+        template_set(emitter->template, "sampler", sampler_name(emitter, i));
+        text_add(&samplers, template_fill(emitter->template, "sampler"));
+        text_paragraph(&text, template_fill(emitter->template, "picture"));
+    }
+    template_set(emitter->template, "samplers", text_string(&samplers));
+    return text_string(&text);
+}

@@ -1,0 +1,40 @@
+// Runs the writing of a shader twice, as tidy.h asks, and puts its pieces together. The header and
+// the data are written last, since only then is it known what the code uses.
+#include "glsl/emitter.h"
+
+const char *const glsl_target_names[GLSL_TARGET_COUNT] = {"es300", "glsl330", "shadertoy", "vulkan"};
+
+const Node *emitter_op(const Emitter *emitter, Op op, const Node *a, const Node *b) {
+    return formula_op(emitter->graph, op, a, b, NULL);
+}
+
+static void write_once(Emitter *emitter, EmitterStage *write) {
+    emitter->printer = printer_new(emitter->graph, emitter->prefix ?: "");
+    emitter->table = (Words){0};
+    Template *template = emitter->template = &emitter->printer->template;
+    template_set(template, "title", text_comment(emitter->arena, emitter->title));
+    static const char *const targets[] = {"es", "desktop", "shadertoy", "vulkan"};
+    if (emitter->host != HOST_PASTE) template_flag(template, targets[emitter->target], true);
+    template_flag(template, "hosted", emitter_is_hosted(emitter));
+    template_flag(template, "page", emitter->host == HOST_PAGE);
+    template_flag(template, "renderer", emitter->host == HOST_RENDERER);
+    template_flag(template, "paste", emitter->host == HOST_PASTE);
+    uniforms_name(emitter);
+    write(emitter);
+}
+
+const char *emitter_run(Emitter *emitter, EmitterStage *write) {
+    emitter->graph = graph_new(emitter->arena);
+    emitter->tidy = tidy_new(emitter->graph, emitter->scene);
+    write_once(emitter, write);
+    tidy_end_survey(emitter->tidy);
+    write_once(emitter, write);
+
+    const char *data = data_declare(emitter);
+    Text text = {.arena = emitter->arena};
+    text_paragraph(&text, uniforms_declare(emitter));
+    text_paragraph(&text, text_string(&emitter->printer->helpers));
+    text_paragraph(&text, data);
+    text_paragraph(&text, text_string(&emitter->printer->code));
+    return text_wrap(emitter->arena, text_string(&text));
+}

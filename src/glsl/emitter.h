@@ -1,0 +1,68 @@
+// What the files that write a shader share. A shader is made of, in this order:
+//
+//   uniforms.c   the header and the uniforms
+//   printer.c    helpers for operations that GLSL leaves undefined
+//   data.c       tables and pictures
+//   parts.c      each part's place, distance and material
+//   queries.c    what shading asks about the scene
+//   shader.c     the library's shading, and `main`
+#pragma once
+
+#include "glsl/glsl.h"
+#include "glsl/layout.h"
+
+// Who runs the code. The last two set every uniform, and hand over tables and pictures as textures.
+typedef enum { HOST_ANY, HOST_PASTE, HOST_PAGE, HOST_RENDERER } Host;
+
+typedef struct {
+    Arena *arena;
+    const Scene *scene;
+    const char *title, *prefix;
+    GlslTarget target;
+    Host host;
+
+    Graph *graph;
+    Tidy *tidy;
+    const Layout *layout;
+    Printer *printer;
+    Template *template;          // The printer's.
+    const char **param_uniforms; // The name for each param; NULL for those that are fixed.
+    Words table;                 // The layout's, and after it whatever else the code looks up.
+} Emitter;
+
+typedef void EmitterStage(Emitter *emitter);
+
+// Takes an emitter with the fields up to `host`. `write` adds the code that comes after the data.
+const char *emitter_run(Emitter *emitter, EmitterStage *write);
+
+// Shorthands for formulas in the emitter's graph, and for text in its arena.
+const Node *emitter_op(const Emitter *emitter, Op op, const Node *a, const Node *b);
+#define EMITTER_FORMAT(emitter, ...) arena_format((emitter)->arena, __VA_ARGS__)
+
+static inline bool emitter_is_hosted(const Emitter *emitter) {
+    return emitter->host >= HOST_PAGE;
+}
+
+// Names the uniforms before any code is written, and declares them afterwards.
+void uniforms_name(Emitter *emitter);
+const char *uniforms_declare(Emitter *emitter);
+
+const char *data_declare(Emitter *emitter);
+
+// Writes `part_at` and `part_distance`.
+void parts_write(Emitter *emitter);
+
+// Writes `surface_at`, with those fields.
+void parts_write_surface(Emitter *emitter, const bool *fields);
+
+// The results of a kernel, for its first arguments and the single numbers of its operands.
+const Node **parts_call_kernel(Emitter *emitter, int kernel, const Node *const *args, int count,
+                               const Node *const *operands, const bool *wanted);
+
+// Declares the struct `Surface` with those fields, and returns one from a block.
+void parts_declare_surface(Emitter *emitter, const bool *fields);
+void parts_return_surface(Emitter *emitter, Block *block, const Node *const *values,
+                          const bool *fields);
+
+// Writes the parts, and the queries that these formulas ask.
+void queries_write(Emitter *emitter, const Node *const *roots, int count);

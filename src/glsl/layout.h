@@ -1,0 +1,34 @@
+// How a shader holds a scene's parts. A few are written into the code, and each query visits them
+// one by one. Many go into a table, under a hierarchy of boxes. The table is an array of uvec4: a
+// row of `stride` for each part, and then one for each branch.
+#pragma once
+
+#include "glsl/family.h"
+#include "scene/frame.h"
+
+// A part's row is made of these, each grouped into families by itself.
+typedef enum { ASPECT_PLACE, ASPECT_SHAPE, ASPECT_SURFACE, ASPECT_HEAD, ASPECT_COUNT } Aspect;
+
+// The operands of the head, after the index of the family for each of the other aspects.
+enum { HEAD_HOLDS = ASPECT_HEAD, HEAD_ORDER, HEAD_COUNT };
+
+// The most uvec4 that llvmpipe and Direct3D keep as constants, less some room for uniforms.
+enum { LAYOUT_MOST_CONSTANTS = 4000 };
+
+typedef LIST(uint32_t) Words;
+
+// Parts are numbered by their place in `parts`. With a table, that is first those that are outside
+// the hierarchy, then those in it, and then the planes.
+typedef struct {
+    LIST(const Part *) parts;
+    Grouping aspects[ASPECT_COUNT];
+    bool has_table;
+    int loose_count, stride, branch_count;
+    double corner[3], cell[3]; // The grid that the boxes of branches lie on.
+    Words table;
+} Layout;
+
+const Layout *layout_new(Arena *arena, const Scene *scene);
+
+// The HOLDS_ bits of one part.
+int layout_holds(const Part *part);

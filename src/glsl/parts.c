@@ -1,0 +1,229 @@
+// The three functions that know the parts: where each lies, its distance, and its material. Each is
+// a `switch` over the families of one aspect. A query that visits parts one by one passes constants,
+// so the compiler keeps only the case that it needs.
+#include "glsl/emitter.h"
+
+typedef struct {
+    Emitter *emitter;
+    const Grouping *grouping;
+    const bool *fields; // Of the surface.
+    bool is_turned, is_shifted, glows;
+    bool is_exact;                 // Every part's step is its clearance.
+    bool reads_point, reads_normal; // Some material does.
+} Writer;
+
+const Node **parts_call_kernel(Emitter *emitter, int kernel, const Node *const *args, int count,
+                               const Node *const *operands, const bool *wanted) {
+    const Function *function = emitter->scene->kernels.items[kernel].function;
+    const Node **all = ARENA_ARRAY(emitter->arena, const Node *, function->input_count);
+    for (int i = 0; i < function->input_count; i++) {
+        int width = function->inputs[i]->width;
+        all[i] = i < count ? args[i] : formula_vector(emitter->graph, operands, width);
+        if (i >= count) operands += width;
+    }
+    return tidy_call(emitter->tidy, function, all, wanted);
+}
+
+static const Part *first_part(const Writer *writer, const Family *family) {
+    return writer->emitter->layout->parts.items[family->members.items[0]];
+}
+
+static const Node **operands_of(const Writer *writer, const Family *family, Block *block,
+                                const char *source) {
+    return family_operands(writer->grouping, family, writer->emitter->tidy, block, source);
+}
+
+// A whole number from the head of a part's row.
+static const char *head_number(Emitter *emitter, Block *block, int index, const char *source) {
+    const Grouping *head = &emitter->layout->aspects[ASPECT_HEAD];
+    Block *inner = block_inside(block);
+    const Node *number =
+        family_operands(head, head->families.items, emitter->tidy, inner, source)[index];
+    return EMITTER_FORMAT(emitter, "int(%s)", block_write(inner, &number, 1)[0]);
+}
+
+static void write_switch(Writer *writer, Aspect aspect, Block *block, FamilyWriter *write) {
+    const Layout *layout = writer->emitter->layout;
+    const char *selector = aspect == ASPECT_PLACE ? "id" : "part.id";
+    const char *source = aspect == ASPECT_PLACE ? "row" : "part.row";
+    if (layout->has_table) selector = head_number(writer->emitter, block, (int)aspect, source);
+    writer->grouping = &layout->aspects[aspect];
+    family_switch(writer->grouping, block, selector, !layout->has_table, write, writer);
+}
+
+static bool is_unturned(const Node *const *columns) {
+    for (int i = 0; i < 3; i++)
+        for (int k = 0; k < 3; k++)
+            if (columns[i]->op != OP_CONSTANT || columns[i]->values[k] != (i == k)) return false;
+    return true;
+}
+
+static void write_place(void *context, const Family *family, Block *block) {
+    enum { SHIFT = 3, LOW, HIGH, GLOW, FIELD_COUNT };
+    const Writer *writer = context;
+    Emitter *emitter = writer->emitter;
+    const Node **row = operands_of(writer, family, block, "row"), *fields[FIELD_COUNT];
+    for (int i = 0; i <= SHIFT; i++) {
+        const Node **column = row + ROW_TO_LOCAL + i;
+        fields[i] = formula_vector(emitter->graph, (const Node *[]){column[0], column[4], column[8]}, 3);
+    }
+    fields[LOW] = formula_vector(emitter->graph, row + ROW_LOW, 3);
+    fields[HIGH] = formula_vector(emitter->graph, row + ROW_HIGH, 3);
+    fields[GLOW] = row[ROW_GLOW];
+    const char **texts = block_write(block, fields, FIELD_COUNT);
+
+    Text list = {.arena = emitter->arena};
+    text_item(&list, "id");
+    const char *turn = EMITTER_FORMAT(emitter, "mat3(%s, %s, %s)", texts[0], texts[1], texts[2]);
+    if (writer->is_turned) text_item(&list, is_unturned(fields) ? "mat3(1.0)" : turn);
+    for (int i = writer->is_shifted ? SHIFT : LOW; i < GLOW + writer->glows; i++)
+        text_item(&list, texts[i]);
+    if (emitter->layout->has_table) text_item(&list, "row");
+    text_line(block->text, "return Part(%s);", text_string(&list));
+}
+
+static void write_part_at(Writer *writer) {
+    Emitter *emitter = writer->emitter;
+    const Layout *layout = emitter->layout;
+    Block *body = printer_begin(emitter->printer);
+    names_reserve(&body->names, "id row");
+    if (layout->has_table) {
+        Text items = {.arena = emitter->arena};
+        for (int i = 0; i < layout->stride; i++)
+            text_item(&items, EMITTER_FORMAT(emitter, "table(%d * id + %d)", layout->stride, i));
+        text_line(body->text, "uvec4 row[%d] = uvec4[](%s);", layout->stride, text_string(&items));
+    }
+    write_switch(writer, ASPECT_PLACE, body, write_place);
+    printer_end(body, "Part part_at(int id)");
+}
+
+static void write_distance(void *context, const Family *family, Block *block) {
+    static const bool wanted[3] = {[DISTANCE_STEP] = true, [DISTANCE_CLEARANCE] = true};
+    const Writer *writer = context;
+    const Node *point = block_input(block, 3, "p");
+    const Node **distances =
+        parts_call_kernel(writer->emitter, first_part(writer, family)->distance, &point, 1,
+                          operands_of(writer, family, block, "part.row"), wanted);
+    int width = writer->is_exact ? 1 : 2;
+    block_return(block, formula_vector(writer->emitter->graph, distances + DISTANCE_STEP, width));
+}
+
+static void write_part_distance(Writer *writer) {
+    Block *body = printer_begin(writer->emitter->printer);
+    names_reserve(&body->names, "part");
+    write_switch(writer, ASPECT_SHAPE, body, write_distance);
+    printer_end(body, writer->is_exact
+                          ? "float part_distance(Part part, vec3 p)"
+                          : "// How far a ray can safely go, and the best guess at the distance.\n"
+                            "vec2 part_distance(Part part, vec3 p)");
+}
+
+static void note_part(Writer *writer, const Part *part) {
+    const Scene *scene = writer->emitter->scene;
+    const Operand *motion = scene->operands.items + part->row + ROW_TO_LOCAL;
+    for (int i = 0; i < 12; i++) {
+        bool differs = motion[i].live || motion[i].value != (i % 5 == 0);
+        *(i % 4 == 3 ? &writer->is_shifted : &writer->is_turned) |= differs;
+    }
+    const Node *const *distances = scene->kernels.items[part->distance].function->results;
+    writer->is_exact &= distances[DISTANCE_STEP] == distances[DISTANCE_CLEARANCE];
+    writer->glows |= part->glows;
+}
+
+static void write_head_readers(Emitter *emitter) {
+    Block *body = printer_begin(emitter->printer);
+    text_line(body->text, "return %s;", head_number(emitter, body, HEAD_HOLDS, "part.row"));
+    printer_end(body, "// 1 if it is opaque or 2 if it is glass, plus 4 if it glows.\n"
+                      "int holds(Part part)");
+    body = printer_begin(emitter->printer);
+    text_line(body->text, "return %s;", head_number(emitter, body, HEAD_ORDER, "part.row"));
+    printer_end(body, "// Where glass overlaps, the part that comes later in the script wins.\n"
+                      "int order(Part part)");
+}
+
+void parts_write(Emitter *emitter) {
+    Writer writer = {emitter, .is_exact = true};
+    const Layout *layout = emitter->layout;
+    bool has_glass = false;
+    LIST_EACH (part, &emitter->scene->parts) {
+        note_part(&writer, part);
+        has_glass |= part->is_glass;
+    }
+    Template *template = emitter->template;
+    template_set(template, "turn", writer.is_turned ? "part.turn * " : "");
+    template_set(template, "turn_field", writer.is_turned ? " mat3 turn;" : "");
+    template_set(template, "shift", writer.is_shifted ? " + part.shift" : "");
+    template_set(template, "shift_field", writer.is_shifted ? " shift," : "");
+    template_set(template, "glow_field", writer.glows ? " float glow;" : "");
+    template_set(template, "row_field",
+                 layout->has_table ? EMITTER_FORMAT(emitter, " uvec4 row[%d];", layout->stride) : "");
+    template_flag(template, "exact", writer.is_exact);
+    template_set(template, "distances", writer.is_exact ? "float" : "vec2");
+    template_set(template, "step", writer.is_exact ? "" : ".x");
+    template_set(template, "clearance", writer.is_exact ? "" : ".y");
+    template_flag(template, "mixed", layout->has_table && (has_glass || writer.glows));
+    printer_section(emitter->printer, "part");
+    write_part_at(&writer);
+    if (layout->has_table && (has_glass || writer.glows)) write_head_readers(emitter);
+    write_part_distance(&writer);
+}
+
+void parts_declare_surface(Emitter *emitter, const bool *fields) {
+    Text text = {.arena = emitter->arena};
+    for (int i = 0; i < SURFACE_COUNT; i++) {
+        const char *type = text_type(query_table[QUERY_SURFACE].result_widths[i]);
+        if (fields[i]) text_add(&text, EMITTER_FORMAT(emitter, " %s %s;", type, printer_field_names[i]));
+    }
+    template_set(emitter->template, "fields", text_string(&text));
+    printer_section(emitter->printer, "surface");
+}
+
+static const char *surface_text(Emitter *emitter, Block *block, const Node *const *values,
+                                const bool *fields) {
+    NodeList kept = {0};
+    for (int i = 0; i < SURFACE_COUNT; i++)
+        if (fields[i]) LIST_PUSH(emitter->arena, &kept, values[i]);
+    const char **texts = block_write(block, kept.items, kept.count);
+    Text list = {.arena = emitter->arena};
+    for (int i = 0; i < kept.count; i++) text_item(&list, texts[i]);
+    return EMITTER_FORMAT(emitter, "%sSurface(%s)", emitter->printer->prefix, text_string(&list));
+}
+
+void parts_return_surface(Emitter *emitter, Block *block, const Node *const *values,
+                          const bool *fields) {
+    text_line(block->text, "return %s;", surface_text(emitter, block, values, fields));
+}
+
+static void write_surface(void *context, const Family *family, Block *block) {
+    Writer *writer = context;
+    const Node *args[] = {block_input(block, 3, "p"), block_input(block, 3, "n"),
+                          block_input(block, 2, "uv")};
+    const Node **values =
+        parts_call_kernel(writer->emitter, first_part(writer, family)->surface, args, 3,
+                          operands_of(writer, family, block, "part.row"), writer->fields);
+    parts_return_surface(writer->emitter, block, values, writer->fields);
+    writer->reads_point |= block_has_read(block, args[0]);
+    writer->reads_normal |= block_has_read(block, args[1]);
+}
+
+void parts_write_surface(Emitter *emitter, const bool *fields) {
+    parts_declare_surface(emitter, fields);
+    Writer writer = {emitter, .fields = fields};
+    Block *body = printer_begin(emitter->printer);
+    names_reserve(&body->names, "id part point normal");
+    const Node *zeros[SURFACE_COUNT];
+    for (int i = 0; i < SURFACE_COUNT; i++)
+        zeros[i] = formula_constant(emitter->graph, (double[4]){0},
+                                    query_table[QUERY_SURFACE].result_widths[i], true, NULL);
+    template_set(emitter->template, "nothing", surface_text(emitter, body, zeros, fields));
+
+    Text cases = {.arena = emitter->arena, .depth = 1};
+    Block *inner = block_inside(body);
+    inner->text = &cases;
+    write_switch(&writer, ASPECT_SURFACE, inner, write_surface);
+    template_flag(emitter->template, "reads_point", writer.reads_point);
+    template_flag(emitter->template, "reads_normal", writer.reads_normal);
+    text_add(body->text, template_fill(emitter->template, "surface start"));
+    text_add(body->text, text_string(&cases));
+    printer_end(body, "Surface surface_at(float id, vec3 point, vec3 normal, vec2 uv)");
+}

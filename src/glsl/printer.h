@@ -1,0 +1,80 @@
+// Prints tidied formulas as GLSL. The functions, helpers and pictures that they need are printed
+// when they are first met, so a shader holds only what it uses.
+#pragma once
+
+#include "formula/query.h"
+#include "glsl/names.h"
+#include "glsl/template.h"
+#include "formula/function.h"
+
+typedef struct {
+    const Texture *texture;
+    const char *function; // Its name in the shader: (uv) -> vec4.
+} Picture;
+
+typedef struct {
+    const char *name;
+    int slot, width;
+    bool is_used;
+} Global;
+
+typedef struct Block Block;
+
+typedef struct {
+    Graph *graph;
+    Arena *arena;
+    Template template;
+    const char *prefix; // Of every global name.
+    Names names;        // The global ones.
+    Names parameters;   // Those of the templates' functions, which would hide a global.
+    Text helpers, code;
+    LIST(Global) globals; // What the uniform slots are called.
+    LIST(Picture) pictures;
+    LIST(Block *) functions; // The outermost blocks of those being written.
+    Map printed;             // Functions and helpers, to their names.
+    bool is_terse;           // A value that is used once gets no variable, even if it has a name.
+} Printer;
+
+// The statements between a pair of braces.
+struct Block {
+    Printer *printer;
+    Text *text;
+    Names names;
+    Map values; // Of nodes; see block.h.
+};
+
+Printer *printer_new(Graph *graph, const char *prefix);
+
+// Takes a new global name that is like `wanted`.
+const char *printer_global(Printer *printer, const char *wanted);
+
+// Adds a template's section to the code.
+void printer_section(Printer *printer, const char *section);
+
+// The body of a new function.
+Block *printer_begin(Printer *printer);
+
+// Adds the function to the code. The head may start with lines of comment.
+void printer_end(Block *body, const char *head);
+
+// Ends a body that is not to be a function of its own.
+void printer_drop(Block *body);
+
+// A block inside another, which writes to the same text.
+Block *block_inside(const Block *outer);
+
+// A variable to build formulas on, that is printed as `text`.
+const Node *block_input(Block *block, int width, const char *text);
+
+// Writes the statements that the results need, and returns an expression for each.
+const char **block_write(Block *block, const Node *const *results, int count);
+
+// Whether anything that the block has written uses the input.
+bool block_has_read(Block *block, const Node *input);
+
+// The same, and then returns the one result.
+void block_return(Block *block, const Node *result);
+
+// What each query and each field of a surface is called.
+extern const char *const printer_query_names[QUERY_COUNT];
+extern const char *const printer_field_names[SURFACE_COUNT];

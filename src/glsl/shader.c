@@ -1,0 +1,108 @@
+// The library's shading and the loop that drives it: for each sample, the camera's ray and then the
+// tree of rays that it spawns, followed depth first on a small stack. The targets differ only in
+// the header and in `main`, whose text is in templates/frame.glsl.
+#include "glsl/emitter.h"
+#include "glsl/passes.h"
+
+static void write_camera(Emitter *emitter) {
+    Block *body = printer_begin(emitter->printer);
+    const Node *args[] = {block_input(body, 2, "pixel"), block_input(body, 1, "index")};
+    const Node **ray = tidy_inline(emitter->tidy, emitter->scene->shading.camera, args);
+    const char **texts = block_write(body, ray, RAY_FIELDS);
+    text_line(body->text, "return Ray(%s, %s, %s, %s);", texts[0], texts[1], texts[2], texts[3]);
+    printer_end(body, template_phrase(emitter->template, "camera"));
+}
+
+static void write_bounce(Emitter *emitter) {
+    const Shading *shading = &emitter->scene->shading;
+    Block *body = printer_begin(emitter->printer);
+    const Node *ray[] = {block_input(body, 3, "ray.origin"), block_input(body, 3, "ray.direction"),
+                         block_input(body, 3, "ray.weight"), block_input(body, 4, "ray.state")};
+    const Node **results = tidy_inline(emitter->tidy, shading->bounce, ray);
+    queries_write(emitter, results, shading->bounce->result_count);
+
+    template_flag(emitter->template, "spawns", shading->spawn_count > 0);
+    template_set(emitter->template, "pending_limit", EMITTER_FORMAT(emitter, "%d", shading->pending_limit));
+    printer_section(emitter->printer, "ray");
+    const char **texts = block_write(body, results, shading->bounce->result_count);
+    for (const char **spawn = texts + 1; spawn < texts + shading->bounce->result_count; spawn += RAY_FIELDS)
+        text_line(body->text, "spawn(Ray(%s, %s, %s, %s));", spawn[0], spawn[1], spawn[2], spawn[3]);
+    text_line(body->text, "return %s;", texts[0]);
+    printer_end(body, template_phrase(emitter->template, "bounce"));
+}
+
+// Writes `expose` or `encode`, of which only the second takes the pixel.
+static void write_film(Emitter *emitter, const Function *function, const char *head) {
+    Block *body = printer_begin(emitter->printer);
+    const Node *args[] = {block_input(body, 4, "light"), block_input(body, 2, "pixel")};
+    block_return(body, tidy_inline(emitter->tidy, function, args)[0]);
+    printer_end(body, head);
+}
+
+// The lines of `main` that place the camera.
+static void set_view(Emitter *emitter) {
+    const Scene *scene = emitter->scene;
+    Block *body = printer_begin(emitter->printer);
+    names_reserve(&body->names, template_fill(emitter->template, "parameters"));
+    body->text->depth = 0;
+    const Node *view[] = {scene->eye, scene->target, scene->up};
+    const char **texts = block_write(body, tidy_nodes(emitter->tidy, view, 3, NULL), 3);
+    template_set(emitter->template, "view_lines", text_string(body->text));
+    template_set(emitter->template, "eye", texts[0]);
+    template_set(emitter->template, "target", texts[1]);
+    template_set(emitter->template, "up", texts[2]);
+    template_flag(emitter->template, "orbits", !scene->is_flat);
+    printer_drop(body);
+    if (!scene->is_flat) printer_section(emitter->printer, "orbit");
+}
+
+static void write_sampling(Emitter *emitter) {
+    write_bounce(emitter);
+    write_camera(emitter);
+    write_film(emitter, emitter->scene->shading.expose, "vec4 expose(vec4 light)");
+    if (emitter->host != HOST_RENDERER) set_view(emitter);
+    template_flag(emitter->template, "samples_rays", true);
+    template_set(emitter->template, "samples", EMITTER_FORMAT(emitter, "%d", emitter->scene->samples));
+    template_set(emitter->template, "gather", emitter->scene->shading.spawn_count ? "follow" : "bounce");
+    if (emitter->scene->shading.spawn_count > 0) printer_section(emitter->printer, "follow");
+}
+
+static void write_encode(Emitter *emitter) {
+    write_film(emitter, emitter->scene->shading.encode, "vec4 encode(vec4 light, vec2 pixel)");
+}
+
+static void write_whole(Emitter *emitter) {
+    write_sampling(emitter);
+    write_encode(emitter);
+    printer_section(emitter->printer, "main");
+}
+
+static void write_sample_pass(Emitter *emitter) {
+    write_sampling(emitter);
+    printer_section(emitter->printer, "main");
+}
+
+static void write_finish_pass(Emitter *emitter) {
+    write_encode(emitter);
+    printer_section(emitter->printer, "finish");
+}
+
+const char *glsl_shader(Arena *arena, const Scene *scene, const char *title, GlslTarget target) {
+    Emitter emitter = {arena, scene, title, .target = target, .layout = layout_new(arena, scene)};
+    return emitter_run(&emitter, write_whole);
+}
+
+GlslPasses glsl_passes(Arena *arena, const Scene *scene, const char *title, bool is_for_page) {
+    Emitter emitter = {arena, scene, title, .target = is_for_page ? GLSL_ES300 : GLSL_330,
+                       .host = is_for_page ? HOST_PAGE : HOST_RENDERER,
+                       .layout = layout_new(arena, scene)};
+    GlslPasses passes = {.finish = emitter_run(&emitter, write_finish_pass)};
+    passes.sample = emitter_run(&emitter, write_sample_pass);
+    passes.vertex = template_fill(emitter.template, "vertex");
+    passes.param_uniforms = emitter.param_uniforms;
+    LIST_EACH (picture, &emitter.printer->pictures) LIST_PUSH(arena, &passes.pictures, picture->texture);
+    while (emitter.table.count % (4 * GLSL_TABLE_WIDTH)) LIST_PUSH(arena, &emitter.table, 0);
+    passes.table = emitter.table.items;
+    passes.table_height = emitter.table.count / (4 * GLSL_TABLE_WIDTH);
+    return passes;
+}

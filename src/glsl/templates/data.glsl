@@ -1,0 +1,57 @@
+@@ Tables and pictures; see data.c.
+
+@section table
+@if hosted
+uniform highp usampler2D u_table;
+uvec4 table(int i) { return texelFetch(u_table, ivec2(i % $table_width, i / $table_width), 0); }
+@else
+// The numbers that differ between shapes of one kind, and boxes around groups of shapes.
+@if is_too_long
+// Many drivers cannot hold an array this long. A page from `sdfc -o scene.html` uses a texture.
+@end
+const uvec4 TABLE[$length] = uvec4[](
+$words);
+
+uvec4 table(int i) { return TABLE[i]; }
+@end
+float lower(uint word) { return float(int(word & 0xffffu)); }
+float upper(uint word) { return float(int(word >> 16)); }
+
+@section sampler
+@if sampler
+@if shadertoy
+// $sampler may hold $file.
+@else
+uniform sampler2D $sampler; // Optional: $file.
+@end
+@end
+
+@section picture
+@if hosted
+vec4 $name(vec2 uv) { return textureLod($sampler, uv, 0.0); }
+@else
+// A small copy of $file. Each texel has 9 bits for each color and an exponent.
+const uvec4 $texels[$length] = uvec4[](
+$words);
+
+vec3 $texel(ivec2 at) {
+    at = clamp(at, ivec2(0), ivec2($width, $height) - 1);
+    int i = at.y * $width + at.x;
+    uint bits = $texels[i >> 2][i & 3];
+    return vec3(uvec3(bits, bits >> 9, bits >> 18) & 511u) * exp2(float(bits >> 27) - 24.0);
+}
+
+vec4 $name(vec2 uv) {
+@if sampler
+    if (textureSize($sampler, 0).x > 1) {
+        vec3 c = textureLod($sampler, clamp(uv, 0.001, 0.999), 0.0).rgb;
+        return vec4(mix(c / 12.92, pow((c + 0.055) / 1.055, vec3(2.4)), step(0.04045, c)), 1.0);
+    }
+@end
+    vec2 place = clamp(uv, 0.0, 1.0) * vec2($width, $height) - 0.5, f = fract(place);
+    ivec2 at = ivec2(floor(place));
+    vec3 below = mix($texel(at), $texel(at + ivec2(1, 0)), f.x);
+    vec3 above = mix($texel(at + ivec2(0, 1)), $texel(at + 1), f.x);
+    return vec4(mix(below, above, f.y), 1.0);
+}
+@end

@@ -1,0 +1,26 @@
+// Copies a scene's formulas into the emitter's own graph, in the form that reads best: a function
+// loses the results that nobody uses and the arguments that never change, and the tiniest ones are
+// inlined. The scene's graph is only read.
+//
+// What never changes is only known once every call has been seen. So a shader is written twice: the
+// first time is a survey, whose text is thrown away.
+#pragma once
+
+#include "scene/scene.h"
+
+typedef struct Tidy Tidy;
+
+// The scene's fixed params become constants.
+Tidy *tidy_new(Graph *graph, const Scene *scene);
+void tidy_end_survey(Tidy *tidy);
+
+// The results of a function for these arguments, with its body inlined.
+const Node **tidy_inline(Tidy *tidy, const Function *function, const Node *const *args);
+
+// The same as a call, if that reads better. Results that are not `wanted` may be NULL.
+const Node **tidy_call(Tidy *tidy, const Function *function, const Node *const *args,
+                       const bool *wanted);
+
+// Copies nodes from outside any function. Unless `holes` is NULL, they take the place of the
+// constants: one for each argument that is a constant, in the order of `formula_order`.
+const Node **tidy_nodes(Tidy *tidy, const Node *const *nodes, int count, const Node *const *holes);
