@@ -30,14 +30,16 @@ typedef struct {
 
 static void fail(GlRenderer *renderer, const char *what, const char *detail) {
     if (renderer->problem) return;
-    renderer->problem = arena_format(renderer->arena, "%s: %.*s", what, (int)strcspn(detail, "\n"), detail);
+    renderer->problem =
+        arena_format(renderer->arena, "%s: %.*s", what, (int)strcspn(detail, "\n"), detail);
 }
 
 static void check_errors(GlRenderer *renderer) {
     GLenum error = glGetError();
     if (error == GL_NO_ERROR) return;
     fail(renderer, "the OpenGL driver failed",
-         error == GL_OUT_OF_MEMORY ? "out of memory" : arena_format(renderer->arena, "error 0x%x", error));
+         error == GL_OUT_OF_MEMORY ? "out of memory"
+                                   : arena_format(renderer->arena, "error 0x%x", error));
 }
 
 static void attach(GlRenderer *renderer, GLuint program, GLenum stage, const char *source) {
@@ -90,7 +92,8 @@ static void make_target(GlRenderer *renderer, int unit) {
 static void upload_picture(GlRenderer *renderer, int index) {
     const Texture *picture = renderer->passes.pictures.items[index];
     set_up_texture(renderer, UNIT_PICTURES + index, GL_LINEAR);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32F, picture->width, picture->height, 0, GL_RGBA, GL_FLOAT, NULL);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32F, picture->width, picture->height, 0, GL_RGBA,
+                 GL_FLOAT, NULL);
     for (int y = 0; y < picture->height; y++)
         glTexSubImage2D(GL_TEXTURE_2D, 0, 0, picture->height - 1 - y, picture->width, 1, GL_RGBA,
                         GL_FLOAT, picture->texels + (size_t)4 * y * picture->width);
@@ -178,7 +181,8 @@ static void load_sums(const GlRenderer *renderer, const RenderJob *job, Tile til
         memcpy(tile_row(renderer, tile, row), job->sums + job_offset(job, tile, row),
                4 * sizeof(float) * (size_t)tile.width);
     bind_texture(renderer, UNIT_SUMS);
-    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, tile.width, tile.height, GL_RGBA, GL_FLOAT, renderer->floats);
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, tile.width, tile.height, GL_RGBA, GL_FLOAT,
+                    renderer->floats);
 }
 
 static void store_sums(const GlRenderer *renderer, const RenderJob *job, Tile tile) {
@@ -189,7 +193,8 @@ static void store_sums(const GlRenderer *renderer, const RenderJob *job, Tile ti
 }
 
 static void store_pixels(const GlRenderer *renderer, const RenderJob *job, Tile tile) {
-    size_t size = job->is_deep ? sizeof(uint16_t) : sizeof(uint8_t), row_size = 4 * size * tile.width;
+    size_t size = job->is_deep ? sizeof(uint16_t) : sizeof(uint8_t),
+           row_size = 4 * size * tile.width;
     glReadPixels(0, 0, tile.width, tile.height, GL_RGBA,
                  job->is_deep ? GL_UNSIGNED_SHORT : GL_UNSIGNED_BYTE, renderer->floats);
     for (int row = 0; row < tile.height; row++)

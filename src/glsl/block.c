@@ -83,7 +83,8 @@ static int own_size(Block *block, const Value *value) {
     case OP_SWIZZLE: return 1 + node->width;
     case OP_CALL: return (int)strlen(node->function->name) + 2 * node->count;
     case OP_QUERY: return (int)strlen(printer_query_names[node->index]) + 2 * node->count;
-    default: return (op_table[node->op].glsl ? (int)strlen(op_table[node->op].glsl) : 4) + node->count;
+    default:
+        return (op_table[node->op].glsl ? (int)strlen(op_table[node->op].glsl) : 4) + node->count;
     }
 }
 
@@ -96,7 +97,8 @@ static void measure(Block *block, Value *value) {
         for (int i = 0; i < node->count; i++) {
             const Value *arg = block_value(block, node->args[i]);
             value->size += arg->size;
-            bool can_move = !arg->is_statement && !expression_is_brief(arg->node) && arg->node->width;
+            bool can_move =
+                !arg->is_statement && !expression_is_brief(arg->node) && arg->node->width;
             if (can_move && (!longest || arg->size > longest->size)) longest = arg;
         }
         if (value->size <= LONGEST_EXPRESSION || !longest ||
@@ -253,9 +255,9 @@ static void write_loop(Block *block, const Value *loop) {
     const Function *body = node->function;
     Block *inner = block_inside(block);
     for (int i = 1; i < body->input_count; i++)
-        block_value(inner, body->inputs[i])->text =
-            i < body->result_count ? start_state(block, loop, i)
-                                   : expression_read(block, node->args[i]);
+        block_value(inner, body->inputs[i])->text = i < body->result_count
+                                                        ? start_state(block, loop, i)
+                                                        : expression_read(block, node->args[i]);
     bool has_test = node->index == 1 || enter->op != OP_CONSTANT;
     if (has_test) text_line(block->text, "if (%s) {", expression_read(block, enter));
     block_value(inner, body->inputs[0])->text = "0.0";

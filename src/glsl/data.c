@@ -1,6 +1,6 @@
-// What a shader looks up: the table, and pictures. A shader that stands alone holds both as constant
-// arrays, so its pictures are small copies that serve until a host binds the real ones. Our own
-// hosts hand both over as textures.
+// What a shader looks up: the table, and pictures. A shader that stands alone holds both as
+// constant arrays, so its pictures are small copies that serve until a host binds the real ones.
+// Our own hosts hand both over as textures.
 #include "glsl/data.h"
 
 #include <math.h>

@@ -30,7 +30,8 @@ static const Node *turn(Emitter *emitter, const Node *const *row, const Node *ve
 
 static const Node *to_local(Emitter *emitter, const Node *const *row, const Node *point) {
     const Node *const *last = row + ROW_TO_LOCAL + 3;
-    const Node *shift = formula_vector(emitter->graph, (const Node *[]){last[0], last[4], last[8]}, 3);
+    const Node *shift =
+        formula_vector(emitter->graph, (const Node *[]){last[0], last[4], last[8]}, 3);
     return emitter_op(emitter, OP_ADD, turn(emitter, row, point), shift);
 }
 
@@ -51,7 +52,8 @@ static void write_least(Emitter *emitter, int which, const char *section) {
     LIST_EACH (part, &emitter->scene->parts) {
         const Node *distance = part_distance(emitter, part, point, which);
         least = least ? emitter_op(emitter, OP_MIN, least, distance) : distance;
-        if (part + 1 < emitter->scene->parts.items + emitter->scene->parts.count) formula_name(least, "d");
+        if (part + 1 < emitter->scene->parts.items + emitter->scene->parts.count)
+            formula_name(least, "d");
     }
     block_return(body, least ?: formula_number(emitter->graph, SCENE_ENDLESS));
     printer_end(body, head(emitter, section));
@@ -97,13 +99,15 @@ static void write_surface(Emitter *emitter) {
     if (scene->parts.count > 1) text_add(body->text, template_fill(emitter->template, "nearest"));
     for (int i = 0; i + 1 < scene->parts.count; i++) {
         Block *test = block_inside(body);
-        const Node *distance = part_distance(emitter, &scene->parts.items[i], block_input(test, 3, "p"), DISTANCE_VALUE);
+        const Node *distance = part_distance(emitter, &scene->parts.items[i],
+                                             block_input(test, 3, "p"), DISTANCE_VALUE);
         text_line(body->text, "if (least >= %s) {", block_write(test, &distance, 1)[0]);
         return_surface(emitter, block_inside(test), &scene->parts.items[i], fields);
         text_line(body->text, "}");
         body = block_inside(test);
     }
-    return_surface(emitter, block_inside(body), &scene->parts.items[scene->parts.count - 1], fields);
+    return_surface(emitter, block_inside(body), &scene->parts.items[scene->parts.count - 1],
+                   fields);
     printer_end(emitter->printer->functions.items[0], head(emitter, "scene_surface"));
 }
 

@@ -2,7 +2,8 @@
 // the data are written last, since only then is it known what the code uses.
 #include "glsl/emitter.h"
 
-const char *const glsl_target_names[GLSL_TARGET_COUNT] = {"es300", "glsl330", "shadertoy", "vulkan"};
+const char *const glsl_target_names[GLSL_TARGET_COUNT] = {"es300", "glsl330", "shadertoy",
+                                                          "vulkan"};
 
 const Node *emitter_op(const Emitter *emitter, Op op, const Node *a, const Node *b) {
     return formula_op(emitter->graph, op, a, b, NULL);

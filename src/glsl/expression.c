@@ -1,5 +1,5 @@
-// One node as a GLSL expression, with no more brackets than it needs. Where GLSL leaves a case of an
-// operation undefined, its own function is still used if the arguments cannot reach that case.
+// One node as a GLSL expression, with no more brackets than it needs. Where GLSL leaves a case of
+// an operation undefined, its own function is still used if the arguments cannot reach that case.
 // Expressions are short, since block.c gives long ones variables, so this may recurse.
 #include <math.h>
 
@@ -68,7 +68,8 @@ static bool is_never_negative(const Node *node, int depth) {
     case OP_SQRT:
     case OP_LENGTH: return true;
     case OP_DOT: return node->args[0] == node->args[1];
-    case OP_CLAMP: return is_never_negative(node->args[1], 0) && is_never_negative(node->args[2], 0);
+    case OP_CLAMP:
+        return is_never_negative(node->args[1], 0) && is_never_negative(node->args[2], 0);
     case OP_MAX:
         return is_never_negative(node->args[0], depth - 1) ||
                is_never_negative(node->args[1], depth - 1);
@@ -168,7 +169,8 @@ static Expression binary(Block *block, const Node *node) {
     Expression left = resize(block, a, is_single(a) && b->width > 1 ? 1 : a->width);
     if (level == SUM && b->width == 1 && constant_range(b).high < 0)
         return join(block, left, node->op == OP_ADD ? "-" : "+", number(block, -b->values[0]), SUM);
-    Expression right = resize(block, b, is_single(b) && !is_single(a) && a->width > 1 ? 1 : b->width);
+    Expression right =
+        resize(block, b, is_single(b) && !is_single(a) && a->width > 1 ? 1 : b->width);
     if (level == ORDER && a->op == OP_CONSTANT)
         return join(block, right, node->op == OP_LESS ? ">" : ">=", left, level);
     return join(block, left, op_table[node->op].glsl, right, level);
@@ -223,7 +225,8 @@ static Expression result(Block *block, const Node *node) {
     if (source->op == OP_CALL || query_table[source->index].result_count == 1)
         return read(block, source);
     const char *const *fields = source->index == QUERY_SURFACE ? printer_field_names : hit_fields;
-    return (Expression){FORMAT(block, "%s.%s", read(block, source).text, fields[node->index]), ATOM};
+    return (Expression){FORMAT(block, "%s.%s", read(block, source).text, fields[node->index]),
+                        ATOM};
 }
 
 static Expression constant(Block *block, const Node *node) {

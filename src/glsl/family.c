@@ -25,7 +25,8 @@ static uint64_t node_kind(const Node *node) {
     if (node->op == OP_VARIABLE) return hash_mix(kind, node->id);
     if (node->op == OP_SWIZZLE) return hash_mix(kind, hash_bytes(node->lanes, node->width));
     if (node->op == OP_TEXTURE) return hash_mix(kind, (uintptr_t)node->texture);
-    if (node->op == OP_CALL || node->op == OP_LOOP) return hash_mix(kind, (uintptr_t)node->function);
+    if (node->op == OP_CALL || node->op == OP_LOOP)
+        return hash_mix(kind, (uintptr_t)node->function);
     return kind;
 }
 

@@ -1,14 +1,14 @@
 // The hierarchy is the one that the CPU builds for the parts that stay still. A branch is packed
 // into one uvec4: the box as 16-bit steps on a grid, rounded outwards, and a word that holds its
-// link, what it holds and its number of parts. The link of a leaf is its first part, and that of any
-// other branch is where to go on if the box is missed. When the table would be too long to be a
+// link, what it holds and its number of parts. The link of a leaf is its first part, and that of
+// any other branch is where to go on if the box is missed. When the table would be too long to be a
 // constant, leaves take several parts each.
 #include "glsl/layout.h"
 
 #include <math.h>
 
-// Each part that is written out costs its own loop in every query, and that is only quicker than the
-// hierarchy for a few.
+// Each part that is written out costs its own loop in every query, and that is only quicker than
+// the hierarchy for a few.
 enum { MOST_WRITTEN_PARTS = 12 };
 enum { GRID_STEPS = 0xffff, MOST_IN_A_LEAF = 4, HOLDS_SHIFT = 4, LINK_SHIFT = 8 };
 
@@ -92,7 +92,8 @@ static void group_rows(const Builder *builder) {
     for (int aspect = 0; aspect < (layout->has_table ? ASPECT_COUNT : ASPECT_HEAD); aspect++) {
         Row *rows = ARENA_ARRAY(builder->arena, Row, count);
         for (int id = 0; id < count; id++) rows[id] = row_of(builder, (Aspect)aspect, id);
-        layout->aspects[aspect] = family_group(builder->arena, rows, count, layout->has_table, words);
+        layout->aspects[aspect] =
+            family_group(builder->arena, rows, count, layout->has_table, words);
         words += layout->aspects[aspect].word_count;
     }
     layout->stride = words > 0 ? (words + 3) / 4 : 1;
@@ -103,7 +104,8 @@ static void pack_rows(const Builder *builder) {
     for (int id = 0; id < layout->parts.count; id++) {
         for (int i = 0; i < 4 * layout->stride; i++) LIST_PUSH(builder->arena, &layout->table, 0);
         for (int aspect = 0; aspect < ASPECT_COUNT; aspect++)
-            family_pack(&layout->aspects[aspect], id, layout->table.items + 4 * layout->stride * id);
+            family_pack(&layout->aspects[aspect], id,
+                        layout->table.items + 4 * layout->stride * id);
     }
 }
 
@@ -145,11 +147,13 @@ static void pack_branches(const Builder *builder) {
     while (room > 0 && layout->branch_count > room && leaf_size < MOST_IN_A_LEAF);
     for (int axis = 0; axis < 3 && builder->still.count > 0; axis++) {
         layout->corner[axis] = branches->box.low[axis];
-        layout->cell[axis] = fmax(branches->box.high[axis] - layout->corner[axis], 1e-30) / GRID_STEPS;
+        layout->cell[axis] =
+            fmax(branches->box.high[axis] - layout->corner[axis], 1e-30) / GRID_STEPS;
     }
     for (int i = 0; i < builder->still.count; i = next_kept(builder, i, leaf_size)) {
         int count = parts_below(builder, i) <= leaf_size ? parts_below(builder, i) : 0;
-        int link = count ? layout->loose_count + builder->parts_before[i] : indices[branches[i].skip];
+        int link =
+            count ? layout->loose_count + builder->parts_before[i] : indices[branches[i].skip];
         pack_box(builder, branches[i].box);
         uint32_t word = (uint32_t)link << LINK_SHIFT | branches[i].holds << HOLDS_SHIFT | count;
         LIST_PUSH(builder->arena, &layout->table, word);

@@ -10,9 +10,9 @@
 enum { LONGEST_NAME = 64 };
 
 static const char *const owned_starts[] = {
-    "gl_",     "GL_",      "webgl_",   "sdf_",    "sampler",  "isampler", "usampler", "image",
-    "iimage",  "uimage",   "texture",  "itexture", "utexture", "texel",    "subpass",  "isubpass",
-    "usubpass", "atomic",  "iChannel", "SHADER_", "dFd",      "pack",     "unpack"};
+    "gl_",      "GL_",    "webgl_",   "sdf_",     "sampler",  "isampler", "usampler", "image",
+    "iimage",   "uimage", "texture",  "itexture", "utexture", "texel",    "subpass",  "isubpass",
+    "usubpass", "atomic", "iChannel", "SHADER_",  "dFd",      "pack",     "unpack"};
 
 static uint64_t key_of(const char *name) {
     return hash_bytes(name, strlen(name));

@@ -34,7 +34,8 @@ static void add_words(Text *text, const uint32_t *words, size_t count) {
     text_add(text, "\"");
     for (size_t i = 0; i < 4 * count; i++) {
         bits = bits << 8 | (words[i / 4] >> i % 4 * 8 & 0xff);
-        for (held += 8; held >= 6; held -= 6) text_append(text, &digits[bits >> (held - 6) & 63], 1);
+        for (held += 8; held >= 6; held -= 6)
+            text_append(text, &digits[bits >> (held - 6) & 63], 1);
     }
     if (held > 0) text_append(text, &digits[bits << (6 - held) & 63], 1);
     text_add(text, "\"");

@@ -1,6 +1,6 @@
 // The three functions that know the parts: where each lies, its distance, and its material. Each is
-// a `switch` over the families of one aspect. A query that visits parts one by one passes constants,
-// so the compiler keeps only the case that it needs.
+// a `switch` over the families of one aspect. A query that visits parts one by one passes
+// constants, so the compiler keeps only the case that it needs.
 #include "glsl/emitter.h"
 
 typedef struct {
@@ -8,7 +8,7 @@ typedef struct {
     const Grouping *grouping;
     const bool *fields; // Of the surface.
     bool is_turned, is_shifted, glows;
-    bool is_exact;                 // Every part's step is its clearance.
+    bool is_exact;                  // Every part's step is its clearance.
     bool reads_point, reads_normal; // Some material does.
 } Writer;
 
@@ -65,7 +65,8 @@ static void write_place(void *context, const Family *family, Block *block) {
     const Node **row = operands_of(writer, family, block, "row"), *fields[FIELD_COUNT];
     for (int i = 0; i <= SHIFT; i++) {
         const Node **column = row + ROW_TO_LOCAL + i;
-        fields[i] = formula_vector(emitter->graph, (const Node *[]){column[0], column[4], column[8]}, 3);
+        fields[i] =
+            formula_vector(emitter->graph, (const Node *[]){column[0], column[4], column[8]}, 3);
     }
     fields[LOW] = formula_vector(emitter->graph, row + ROW_LOW, 3);
     fields[HIGH] = formula_vector(emitter->graph, row + ROW_HIGH, 3);
@@ -156,7 +157,8 @@ void parts_write(Emitter *emitter) {
     template_set(template, "shift_field", writer.is_shifted ? " shift," : "");
     template_set(template, "glow_field", writer.glows ? " float glow;" : "");
     template_set(template, "row_field",
-                 layout->has_table ? EMITTER_FORMAT(emitter, " uvec4 row[%d];", layout->stride) : "");
+                 layout->has_table ? EMITTER_FORMAT(emitter, " uvec4 row[%d];", layout->stride)
+                                   : "");
     template_flag(template, "exact", writer.is_exact);
     template_set(template, "distances", writer.is_exact ? "float" : "vec2");
     template_set(template, "step", writer.is_exact ? "" : ".x");
@@ -172,7 +174,8 @@ void parts_declare_surface(Emitter *emitter, const bool *fields) {
     Text text = {.arena = emitter->arena};
     for (int i = 0; i < SURFACE_COUNT; i++) {
         const char *type = text_type(query_table[QUERY_SURFACE].result_widths[i]);
-        if (fields[i]) text_add(&text, EMITTER_FORMAT(emitter, " %s %s;", type, printer_field_names[i]));
+        if (fields[i])
+            text_add(&text, EMITTER_FORMAT(emitter, " %s %s;", type, printer_field_names[i]));
     }
     template_set(emitter->template, "fields", text_string(&text));
     printer_section(emitter->printer, "surface");

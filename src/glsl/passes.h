@@ -1,10 +1,11 @@
 // A scene's shader in two passes, for a host that adds up the samples itself. That keeps each draw
 // short, and lets a picture be refined while it is shown.
 //
-// Both passes take `u_resolution`, `u_time`, the params, and `u_corner`: the pixel of the picture at
-// the corner of the viewport. The first gives sample `u_sample` of each pixel. It takes the camera
-// as `u_eye` and `u_target`, its pictures as `u_tex0` and so on (linear, bottom row first), and its
-// table as `u_table`. The second gives the finished pixel from the texture `u_sums`, times `u_share`.
+// Both passes take `u_resolution`, `u_time`, the params, and `u_corner`: the pixel of the picture
+// at the corner of the viewport. The first gives sample `u_sample` of each pixel. It takes the
+// camera as `u_eye` and `u_target`, its pictures as `u_tex0` and so on (linear, bottom row first),
+// and its table as `u_table`. The second gives the finished pixel from the texture `u_sums`, times
+// `u_share`.
 #pragma once
 
 #include "scene/scene.h"

@@ -97,8 +97,9 @@ static void print_function(Printer *printer, const Function *function, const cha
         text_line(body->text, "%s = %s;", out, texts[i]);
     }
     text_line(body->text, "return %s;", texts[0]);
-    printer_end(body, arena_format(printer->arena, "%s %s(%s)",
-                                   expression_type(function->results[0]), name, text_string(&list)));
+    printer_end(body,
+                arena_format(printer->arena, "%s %s(%s)", expression_type(function->results[0]),
+                             name, text_string(&list)));
 }
 
 const char *printer_function(Printer *printer, const Function *function) {

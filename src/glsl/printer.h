@@ -2,10 +2,10 @@
 // when they are first met, so a shader holds only what it uses.
 #pragma once
 
+#include "formula/function.h"
 #include "formula/query.h"
 #include "glsl/names.h"
 #include "glsl/template.h"
-#include "formula/function.h"
 
 typedef struct {
     const Texture *texture;

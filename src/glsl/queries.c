@@ -95,8 +95,10 @@ static void write_walk(Emitter *emitter, Walk walk) {
 
 static void write_trace(Emitter *emitter, const char *name, int holds, const char *goes_on) {
     template_set(emitter->template, "name", name);
-    Round round = {holds, "meet", "meet_plane", "origin, direction, tolerance, hit", "next_on_ray",
-                   "origin, direction, hit.t, 0.0", goes_on};
+    Round round = {holds,         "meet",
+                   "meet_plane",  "origin, direction, tolerance, hit",
+                   "next_on_ray", "origin, direction, hit.t, 0.0",
+                   goes_on};
     write_round(emitter, &round, goes_on ? "sharp_shadow" : "trace");
 }
 
@@ -107,7 +109,8 @@ static void write_traces(Emitter *emitter, const Needs *needs, int holds) {
     template_set(emitter->template, "no_steps", needs->counts_steps ? ", 0.0" : "");
     if (emitter->scene->parts.count > 0) write_walk(emitter, WALK_HIT);
     printer_section(emitter->printer, "hit");
-    if (queries[QUERY_TRACE_GLASS] || has_glass) write_trace(emitter, "trace_glass", HOLDS_GLASS, NULL);
+    if (queries[QUERY_TRACE_GLASS] || has_glass)
+        write_trace(emitter, "trace_glass", HOLDS_GLASS, NULL);
     write_trace(emitter, has_glass ? "trace_opaque" : "trace", HOLDS_OPAQUE, NULL);
     if (has_glass) printer_section(emitter->printer, "trace both");
     if (queries[QUERY_SHADOW]) write_trace(emitter, "", HOLDS_OPAQUE, "hit.part < 0.0 && ");
@@ -126,15 +129,18 @@ static double longest_glow(const Scene *scene) {
 static void write_glow(Emitter *emitter) {
     write_walk(emitter, WALK_GLOW);
     const char *reach = text_number(emitter->arena, longest_glow(emitter->scene));
-    Round round = {HOLDS_GLOW, "add_glow", "add_glow", "origin, direction, far, tolerance, light",
+    Round round = {HOLDS_GLOW,    "add_glow",
+                   "add_glow",    "origin, direction, far, tolerance, light",
                    "next_on_ray", EMITTER_FORMAT(emitter, "origin, direction, far, %s", reach)};
     write_round(emitter, &round, "glow_along");
 }
 
 static void write_penumbra(Emitter *emitter) {
     static const Round round = {
-        HOLDS_OPAQUE, "shade", "shade_plane", "origin, direction, far, tolerance, spread, darkness",
-        "next_in_cone", "origin, direction, far, spread", "darkness < 1.0 && "};
+        HOLDS_OPAQUE,        "shade",
+        "shade_plane",       "origin, direction, far, tolerance, spread, darkness",
+        "next_in_cone",      "origin, direction, far, spread",
+        "darkness < 1.0 && "};
     write_walk(emitter, WALK_PENUMBRA);
     write_round(emitter, &round, "soft_shadow");
 }
@@ -142,7 +148,8 @@ static void write_penumbra(Emitter *emitter) {
 static void write_point_queries(Emitter *emitter, const bool *queries) {
     static const Round clearance = {HOLDS_OPAQUE,   "approach",  "approach",
                                     "point, least", "next_near", "point, least"};
-    static const Round medium = {HOLDS_GLASS, "enter", "enter", "point, last", "next_near", "point, 0.0"};
+    static const Round medium = {HOLDS_GLASS,   "enter",     "enter",
+                                 "point, last", "next_near", "point, 0.0"};
     if (queries[QUERY_CLEARANCE]) write_round(emitter, &clearance, "clearance_at");
     if (queries[QUERY_MEDIUM]) write_round(emitter, &medium, "glass_at");
 }
@@ -179,7 +186,8 @@ void queries_write(Emitter *emitter, const Node *const *roots, int count) {
     printer_section(emitter->printer, "clip");
     if (emitter->layout->has_table) printer_section(emitter->printer, "branches");
     write_traces(emitter, &needs, holds);
-    if (queries[QUERY_PENUMBRA] || queries[QUERY_CLEARANCE]) printer_section(emitter->printer, "room");
+    if (queries[QUERY_PENUMBRA] || queries[QUERY_CLEARANCE])
+        printer_section(emitter->printer, "room");
     if (queries[QUERY_PENUMBRA]) printer_section(emitter->printer, "clip_cone");
     if (queries[QUERY_PENUMBRA]) write_penumbra(emitter);
     if (queries[QUERY_GLOW]) write_glow(emitter);

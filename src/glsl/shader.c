@@ -22,11 +22,14 @@ static void write_bounce(Emitter *emitter) {
     queries_write(emitter, results, shading->bounce->result_count);
 
     template_flag(emitter->template, "spawns", shading->spawn_count > 0);
-    template_set(emitter->template, "pending_limit", EMITTER_FORMAT(emitter, "%d", shading->pending_limit));
+    template_set(emitter->template, "pending_limit",
+                 EMITTER_FORMAT(emitter, "%d", shading->pending_limit));
     printer_section(emitter->printer, "ray");
     const char **texts = block_write(body, results, shading->bounce->result_count);
-    for (const char **spawn = texts + 1; spawn < texts + shading->bounce->result_count; spawn += RAY_FIELDS)
-        text_line(body->text, "spawn(Ray(%s, %s, %s, %s));", spawn[0], spawn[1], spawn[2], spawn[3]);
+    for (const char **spawn = texts + 1; spawn < texts + shading->bounce->result_count;
+         spawn += RAY_FIELDS)
+        text_line(body->text, "spawn(Ray(%s, %s, %s, %s));", spawn[0], spawn[1], spawn[2],
+                  spawn[3]);
     text_line(body->text, "return %s;", texts[0]);
     printer_end(body, template_phrase(emitter->template, "bounce"));
 }
@@ -62,8 +65,10 @@ static void write_sampling(Emitter *emitter) {
     write_film(emitter, emitter->scene->shading.expose, "vec4 expose(vec4 light)");
     if (emitter->host != HOST_RENDERER) set_view(emitter);
     template_flag(emitter->template, "samples_rays", true);
-    template_set(emitter->template, "samples", EMITTER_FORMAT(emitter, "%d", emitter->scene->samples));
-    template_set(emitter->template, "gather", emitter->scene->shading.spawn_count ? "follow" : "bounce");
+    template_set(emitter->template, "samples",
+                 EMITTER_FORMAT(emitter, "%d", emitter->scene->samples));
+    template_set(emitter->template, "gather",
+                 emitter->scene->shading.spawn_count ? "follow" : "bounce");
     if (emitter->scene->shading.spawn_count > 0) printer_section(emitter->printer, "follow");
 }
 
@@ -93,14 +98,18 @@ const char *glsl_shader(Arena *arena, const Scene *scene, const char *title, Gls
 }
 
 GlslPasses glsl_passes(Arena *arena, const Scene *scene, const char *title, bool is_for_page) {
-    Emitter emitter = {arena, scene, title, .target = is_for_page ? GLSL_ES300 : GLSL_330,
+    Emitter emitter = {arena,
+                       scene,
+                       title,
+                       .target = is_for_page ? GLSL_ES300 : GLSL_330,
                        .host = is_for_page ? HOST_PAGE : HOST_RENDERER,
                        .layout = layout_new(arena, scene)};
     GlslPasses passes = {.finish = emitter_run(&emitter, write_finish_pass)};
     passes.sample = emitter_run(&emitter, write_sample_pass);
     passes.vertex = template_fill(emitter.template, "vertex");
     passes.param_uniforms = emitter.param_uniforms;
-    LIST_EACH (picture, &emitter.printer->pictures) LIST_PUSH(arena, &passes.pictures, picture->texture);
+    LIST_EACH (picture, &emitter.printer->pictures)
+        LIST_PUSH(arena, &passes.pictures, picture->texture);
     while (emitter.table.count % (4 * GLSL_TABLE_WIDTH)) LIST_PUSH(arena, &emitter.table, 0);
     passes.table = emitter.table.items;
     passes.table_height = emitter.table.count / (4 * GLSL_TABLE_WIDTH);

@@ -110,7 +110,8 @@ const char *text_comment(Arena *arena, const char *string) {
 const char *text_number(Arena *arena, double value) {
     // GLSL has no literal for infinity, and may refuse one that is too small to be a normal float.
     float number = fabs(value) < FLT_MIN ? 0 : (float)fmax(fmin(value, 1e38), -1e38);
-    if (number == floorf(number) && fabsf(number) < 1e7F) return arena_format(arena, "%.1f", number);
+    if (number == floorf(number) && fabsf(number) < 1e7F)
+        return arena_format(arena, "%.1f", number);
     char digits[32];
     for (int precision = 1; precision <= FLT_DECIMAL_DIG; precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, number);
@@ -124,7 +125,8 @@ const char *text_vector(Arena *arena, const double *values, int width) {
     bool is_even = true;
     for (int i = 1; i < width; i++) is_even &= (float)values[i] == (float)values[0];
     Text items = {.arena = arena};
-    for (int i = 0; i < (is_even ? 1 : width); i++) text_item(&items, text_number(arena, values[i]));
+    for (int i = 0; i < (is_even ? 1 : width); i++)
+        text_item(&items, text_number(arena, values[i]));
     return arena_format(arena, "%s(%s)", text_type(width), text_string(&items));
 }
 

@@ -259,9 +259,19 @@ static const void *copy_node(Copy *copy, const Node *node) {
         args[i] = is_hole ? *copy->holes++ : map_get(&copy->images, node->args[i]->id);
     }
     const bool *wanted = map_get(&copy->wanted, node->id);
-    if (node->op == OP_CALL) return tidy_call(tidy, node->function, args, wanted);
-    if (node->op == OP_LOOP) return copy_loop(tidy, node, args, wanted);
-    return formula_remake(tidy->graph, node, args);
+    switch (node->op) {
+    case OP_CALL: return tidy_call(tidy, node->function, args, wanted);
+    case OP_LOOP: return copy_loop(tidy, node, args, wanted);
+    case OP_VECTOR: return formula_vector(tidy->graph, args, node->count);
+    case OP_SWIZZLE: return formula_swizzle(tidy->graph, args[0], node->lanes, node->width);
+    case OP_TEXTURE: return formula_texture(tidy->graph, node->texture, args[0]);
+    case OP_ALIAS: return args[0];
+    case OP_QUERY: return formula_query(tidy->graph, (Query)node->index, args);
+    case OP_RESULT: return formula_result(tidy->graph, args[0], node->index);
+    default:
+        return formula_op(tidy->graph, node->op, args[0], node->count > 1 ? args[1] : NULL,
+                          node->count > 2 ? args[2] : NULL);
+    }
 }
 
 static void want_result(Copy *copy, const Node *result) {

@@ -59,7 +59,8 @@ static const char *name_param(Emitter *emitter, const Param *param) {
     template_set(emitter->template, "uniform", uniform);
     template_set(emitter->template, "flag", flag);
     template_set(emitter->template, "type", text_type(param->width));
-    template_set(emitter->template, "zero", text_vector(emitter->arena, (double[4]){0}, param->width));
+    template_set(emitter->template, "zero",
+                 text_vector(emitter->arena, (double[4]){0}, param->width));
     template_set(emitter->template, "remark", param_remark(emitter, param));
     return uniform;
 }
@@ -90,5 +91,6 @@ void uniforms_name(Emitter *emitter) {
 
 const char *uniforms_declare(Emitter *emitter) {
     template_flag(emitter->template, "time", emitter->printer->globals.items[GLOBAL_TIME].is_used);
-    return template_fill(emitter->template, emitter->host == HOST_PASTE ? "paste header" : "header");
+    return template_fill(emitter->template,
+                         emitter->host == HOST_PASTE ? "paste header" : "header");
 }
