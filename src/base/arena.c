@@ -1,4 +1,4 @@
-// An arena is a chain of blocks that double in size up to a cap. Blocks given up by a rewind are
+// An arena is a chain of blocks that grow in size up to a cap. Blocks given up by a rewind are
 // kept for the next allocations, so scratch use in a hot loop never reaches malloc.
 #include "base/arena.h"
 
@@ -7,10 +7,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     FIRST_BLOCK_SIZE = 16 << 10,
-    LARGEST_BLOCK_SIZE = 4 << 20,
+    LARGEST_BLOCK_SIZE = 16 << 20,
+    HUGE_PAGE_SIZE = 2 << 20,
     WORD_ALIGNMENT = 8,
     VECTOR_ALIGNMENT = 64,
     VECTOR_BLOCK_SIZE = 256,
@@ -37,8 +39,11 @@ void *memory_resize(void *memory, size_t size) {
     return resized;
 }
 
+// Asking for huge pages spares a large script thousands of page faults.
 static Block *block_new(Arena *arena, size_t size, Block *next) {
     Block *block = memory_resize(NULL, sizeof(Block) + size);
+    size_t lead = -(uintptr_t)block & (HUGE_PAGE_SIZE - 1);
+    if (size >= lead + HUGE_PAGE_SIZE) madvise((char *)block + lead, size - lead, MADV_HUGEPAGE);
     *block = (Block){.next = next, .size = size};
     arena->size += size;
     return block;
@@ -73,7 +78,7 @@ void arena_free(Arena *arena) {
 static void open_block(Arena *arena, size_t needed) {
     Block *block = arena->current;
     if (!block->next || block->next->size < needed) {
-        size_t usual = arena->size < LARGEST_BLOCK_SIZE ? arena->size : LARGEST_BLOCK_SIZE;
+        size_t usual = arena->size < LARGEST_BLOCK_SIZE / 4 ? 3 * arena->size : LARGEST_BLOCK_SIZE;
         block->next = block_new(arena, needed > usual ? needed : usual, block->next);
     }
     arena->current = block->next;

@@ -1,0 +1,206 @@
+// Turns a program's instructions into steps. Whatever is the same in every lane becomes a constant,
+// and small patterns of instructions become one fused step. The instructions that a fused step
+// stands for are written too, and dropped later if nothing else reads them.
+#include "cpu/draft.h"
+
+#include <assert.h>
+
+typedef struct {
+    Draft *draft;
+    const Program *program;
+    TapeLayout layout;
+    bool is_native;
+    Ref *refs;   // For each instruction; NO_REF for a constant that nothing has asked for.
+    int *uses;   // Likewise.
+    bool *fixed; // Whether its value is the same in every lane and for every part.
+    QueryCall call;
+} Lowering;
+
+Ref draft_step(Draft *draft, int code, Ref a, Ref b, Ref c) {
+    LIST_PUSH(draft->arena, &draft->steps, (Step){.code = (uint8_t)code, .out = -1, .args = {a, b, c}});
+    return (Ref){REF_SLOT, (unsigned)draft->steps.count - 1};
+}
+
+static Ref add_constant(Tables *tables, float value, int source) {
+    LIST_PUSH(tables->arena, &tables->constants, value);
+    LIST_PUSH(tables->arena, &tables->sources, source);
+    return (Ref){REF_CONSTANT, (unsigned)tables->constants.count - 1};
+}
+
+Ref draft_bits(Draft *draft, uint32_t bits) {
+    Tables *tables = draft->tables;
+    intptr_t place = (intptr_t)map_get(&tables->constant_places, bits);
+    if (place) return (Ref){REF_CONSTANT, (unsigned)place - 1};
+    Ref ref = add_constant(tables, 0, -1);
+    memcpy(&tables->constants.items[ref.index], &bits, sizeof bits);
+    map_put(draft->arena, &tables->constant_places, bits, map_number(ref.index + 1));
+    return ref;
+}
+
+Ref draft_number(Draft *draft, float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return draft_bits(draft, bits);
+}
+
+static Ref ref_of(Lowering *lowering, int position) {
+    if (position < 0) return NO_REF;
+    Ref *ref = &lowering->refs[position];
+    if (ref->kind != REF_NONE) return *ref;
+    const Instruction *in = &lowering->program->code[position];
+    if (in->op != OP_CONSTANT) return *ref = add_constant(lowering->draft->tables, 0, position);
+    if (in->is_boolean) return *ref = draft_bits(lowering->draft, in->value != 0 ? ~0U : 0);
+    return *ref = draft_number(lowering->draft, (float)in->value);
+}
+
+static Ref emit(Lowering *lowering, int code, int a, int b, int c) {
+    Ref x = ref_of(lowering, a), y = ref_of(lowering, b), z = ref_of(lowering, c);
+    Ref spelled = lowering->is_native ? draft_spell_out(lowering->draft, code, x, y, z) : NO_REF;
+    return spelled.kind != REF_NONE ? spelled : draft_step(lowering->draft, code, x, y, z);
+}
+
+static Step *step_of(const Lowering *lowering, Ref ref) {
+    return &lowering->draft->steps.items[ref.index];
+}
+
+// The instruction at a position, if it has this operation and only one reader.
+static const Instruction *lone(const Lowering *lowering, int position, Op op) {
+    const Instruction *in = &lowering->program->code[position];
+    return in->op == op && lowering->uses[position] == 1 && !lowering->fixed[position] ? in : NULL;
+}
+
+static Ref fuse_product(Lowering *lowering, int code, int product, int other) {
+    const Instruction *in = lone(lowering, product, OP_MUL);
+    if (in) return emit(lowering, code, in->args[0], in->args[1], other);
+    in = lone(lowering, product, OP_SQUARE);
+    return in ? emit(lowering, code, in->args[0], in->args[0], other) : NO_REF;
+}
+
+// Lists the numbers whose squares add up to the value at a position. False if it is no such sum.
+static bool find_squares(const Program *program, int position, int roots[3], int *count, int depth) {
+    const Instruction *in = &program->code[position];
+    if (in->op == OP_SQUARE && *count < 3) {
+        roots[(*count)++] = in->args[0];
+        return true;
+    }
+    return in->op == OP_ADD && depth < 2 &&
+           find_squares(program, in->args[0], roots, count, depth + 1) &&
+           find_squares(program, in->args[1], roots, count, depth + 1);
+}
+
+static Ref lower_root(Lowering *lowering, int argument) {
+    int roots[3] = {-1, -1, -1}, count = 0;
+    bool is_length = find_squares(lowering->program, argument, roots, &count, 0) && count > 1;
+    if (!lowering->is_native && is_length)
+        return emit(lowering, count == 2 ? CODE_LENGTH2 : CODE_LENGTH3, roots[0], roots[1], roots[2]);
+    if (!lowering->is_native || is_length) return emit(lowering, OP_SQRT, argument, -1, -1);
+    // The processor's own root of a negative number is NaN.
+    Draft *draft = lowering->draft;
+    Ref safe = draft_step(draft, OP_MAX, ref_of(lowering, argument), draft_number(draft, 0), NO_REF);
+    return draft_step(draft, OP_SQRT, safe, NO_REF, NO_REF);
+}
+
+static Ref lower_sum(Lowering *lowering, Op op, int a, int b) {
+    Ref fused = fuse_product(lowering, op == OP_ADD ? CODE_MUL_ADD : CODE_NEG_MUL_ADD, b, a);
+    if (fused.kind == REF_NONE)
+        fused = fuse_product(lowering, op == OP_ADD ? CODE_MUL_ADD : CODE_MUL_SUB, a, b);
+    if (fused.kind != REF_NONE) return fused;
+    const Instruction *magnitude = lone(lowering, a, OP_ABS);
+    if (op == OP_SUB && magnitude && !lowering->is_native)
+        return emit(lowering, CODE_ABS_SUB, magnitude->args[0], b, -1);
+    return emit(lowering, op, a, b, -1);
+}
+
+static Ref in_slot(Lowering *lowering, int position) {
+    Ref ref = ref_of(lowering, position);
+    return ref.kind == REF_SLOT ? ref : emit(lowering, CODE_COPY, position, -1, -1);
+}
+
+static Ref attach(Lowering *lowering, Ref ref, Attachment attachment) {
+    Tables *tables = lowering->draft->tables;
+    step_of(lowering, ref)->index = tables->attachments.count;
+    LIST_PUSH(tables->arena, &tables->attachments, attachment);
+    return ref;
+}
+
+static Ref lower_pass(Lowering *lowering, int argument) {
+    QueryCall *call = &lowering->call;
+    if (ref_of(lowering, argument).kind != REF_SLOT) call->same_args |= 1U << call->arg_count;
+    Ref ref = in_slot(lowering, argument);
+    call->args[call->arg_count++] = (int)ref.index;
+    return ref;
+}
+
+static Ref lower_query(Lowering *lowering, const Instruction *in) {
+    QueryCall *call = arena_copy(lowering->draft->tables->arena, &lowering->call, sizeof *call);
+    lowering->call = (QueryCall){0};
+    call->query = (Query)in->index;
+    memset(call->results, -1, sizeof call->results);
+    Ref query = draft_step(lowering->draft, OP_QUERY, in_slot(lowering, in->args[0]), NO_REF, NO_REF);
+    return attach(lowering, query, (Attachment){.call = call});
+}
+
+static Ref lower_input(Lowering *lowering, int index) {
+    TapeLayout layout = lowering->layout;
+    if (index >= layout.input_count) return (Ref){REF_OPERAND, (unsigned)(index - layout.input_count)};
+    Ref ref = emit(lowering, OP_INPUT, -1, -1, -1);
+    step_of(lowering, ref)->out = layout.first_input + index;
+    return ref;
+}
+
+static Ref with_index(Lowering *lowering, Ref ref, int index) {
+    step_of(lowering, ref)->index = index;
+    return ref;
+}
+
+static Ref lower(Lowering *lowering, const Instruction *in) {
+    int a = in->args[0], b = in->args[1], c = in->args[2];
+    if (in->op == OP_LOOP || in->op == OP_END) lowering->draft->stretch++;
+    switch (in->op) {
+    case OP_INPUT: return lower_input(lowering, in->index);
+    case OP_ADD:
+    case OP_SUB: return lower_sum(lowering, in->op, a, b);
+    case OP_SQRT: return lower_root(lowering, a);
+    case OP_TEXTURE: return attach(lowering, emit(lowering, OP_TEXTURE, a, b, -1), (Attachment){in});
+    case OP_CARRY: return emit(lowering, CODE_COPY, a, -1, -1);
+    case OP_ASSIGN: return emit(lowering, OP_ASSIGN, b, a, -1);
+    case OP_LOOP: return with_index(lowering, emit(lowering, OP_LOOP, a, -1, -1), in->index);
+    case OP_END:
+        return emit(lowering, OP_END, lowering->program->code[in->index].args[0], in->index, -1);
+    case OP_PASS: return lower_pass(lowering, a);
+    case OP_QUERY: return lower_query(lowering, in);
+    case OP_RESULT: return with_index(lowering, emit(lowering, OP_RESULT, a, -1, -1), in->index);
+    default: assert(op_is_primitive(in->op)); return emit(lowering, in->op, a, b, c);
+    }
+}
+
+static void survey(Lowering *lowering) {
+    const Program *program = lowering->program;
+    for (int i = 0; i < program->length; i++) {
+        const Instruction *in = &program->code[i];
+        bool fixed = op_is_primitive(in->op) || in->op == OP_CONSTANT || in->op == OP_UNIFORM;
+        for (int k = 0; k < 3 && in->args[k] >= 0; k++) {
+            lowering->uses[in->args[k]]++;
+            fixed &= lowering->fixed[in->args[k]];
+        }
+        lowering->fixed[i] = fixed;
+    }
+    for (int i = 0; i < program->result_count; i++) lowering->uses[program->results[i]]++;
+}
+
+void draft_program(Draft *draft, const Program *program, TapeLayout layout, bool is_native) {
+    Lowering lowering = {draft,
+                         program,
+                         layout,
+                         is_native,
+                         ARENA_ARRAY(draft->arena, Ref, program->length),
+                         ARENA_ARRAY(draft->arena, int, program->length),
+                         ARENA_ARRAY(draft->arena, bool, program->length)};
+    survey(&lowering);
+    for (int i = 0; i < program->length; i++)
+        if (!lowering.fixed[i]) lowering.refs[i] = lower(&lowering, &program->code[i]);
+    for (int i = 0; i < program->result_count; i++) {
+        Ref copy = emit(&lowering, CODE_COPY, program->results[i], -1, -1);
+        step_of(&lowering, copy)->out = layout.first_result + i;
+    }
+}

@@ -1,0 +1,45 @@
+// A tape in the making. Each step defines a value of its own, and a REF_SLOT names a step, until
+// `draft_place` gives the values their slots.
+#pragma once
+
+#include "base/map.h"
+#include "cpu/tape.h"
+
+// What a tape and its twin have in common.
+typedef struct {
+    Arena *arena;
+    LIST(float) constants;
+    LIST(int) sources;
+    LIST(Attachment) attachments;
+    Map constant_places; // By the bits of a fixed number.
+} Tables;
+
+// Beside the codes of a tape, a draft has:
+//
+//   OP_INPUT   the value in slot `out`
+//   OP_ASSIGN  sets the value args[1] to args[0]
+//   OP_RESULT  number `index` of the answer to the query args[0]
+//
+// A CODE_COPY with an `out` of its own is a result. A query's arguments are steps.
+typedef struct {
+    Arena *arena;
+    Tables *tables;
+    LIST(Step) steps;
+    Map shared;  // Steps that spelled-out operations have in common.
+    int stretch; // Counts loop boundaries, across which nothing is shared.
+} Draft;
+
+static const Ref NO_REF = {REF_NONE, 0};
+
+Ref draft_step(Draft *draft, int code, Ref a, Ref b, Ref c);
+Ref draft_bits(Draft *draft, uint32_t bits);
+Ref draft_number(Draft *draft, float value);
+
+// Lowers a program, either to be interpreted or to become machine code.
+void draft_program(Draft *draft, const Program *program, TapeLayout layout, bool is_native);
+
+// An operation in the few steps that machine code has. NO_REF for one that stays as it is.
+Ref draft_spell_out(Draft *draft, int code, Ref a, Ref b, Ref c);
+
+// Drops unused steps, gives the rest their slots, and returns how many slots that takes.
+int draft_place(Draft *draft, TapeLayout layout);

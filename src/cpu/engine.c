@@ -1,0 +1,30 @@
+// Picks the engine at run time, so that one program is fast on every processor.
+#include "cpu/engine.h"
+
+#include <stdlib.h>
+
+#include "cpu/assembly.h"
+
+extern const Engine engine_portable, engine_avx2, engine_avx512;
+
+const Engine *engine_at(int index) {
+#ifdef __x86_64__
+    bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+                      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
+    if (has_avx512 && index-- == 0) return &engine_avx512;
+    if (has_avx2 && index-- == 0) return &engine_avx2;
+#endif
+    return index == 0 ? &engine_portable : NULL;
+}
+
+const Engine *engine_choose(void) {
+    const char *wanted = getenv("SDFC_CPU");
+    for (int i = 0; wanted && engine_at(i); i++)
+        if (strcmp(engine_at(i)->name, wanted) == 0) return engine_at(i);
+    return engine_at(0);
+}
+
+Assembly *engine_assembly(const Engine *engine, Arena *arena) {
+    return engine->has_twins ? assembly_new(arena, engine->lanes) : NULL;
+}

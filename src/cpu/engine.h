@@ -1,0 +1,40 @@
+// The vector code in vector/ is built once for each instruction set, and each build is an engine.
+#pragma once
+
+#include "cpu/pruner.h"
+#include "cpu/render.h"
+#include "cpu/routines.h"
+
+enum { TILE_SIDE = 16 };
+
+// Everything that one thread needs to trace rays.
+typedef struct Tracer Tracer;
+
+typedef struct {
+    const char *name;
+    int lanes;
+    bool has_twins; // Tapes can become machine code.
+
+    // Runs a tape that has no queries on the first `count` lanes.
+    void (*run)(const Tape *tape, Slot *slots, const float *operands, int count);
+    // Runs the pruner's tape on intervals.
+    void (*find_ranges)(Pruner *pruner, const float *operands);
+
+    Tracer *(*tracer_new)(Arena *arena, const Routines *routines);
+    // Draws the job's share of the tile whose top left pixel is at (x, y).
+    void (*draw_tile)(Tracer *tracer, const Frame *frame, const RenderJob *job, int x, int y);
+    // Runs a tape that may ask queries on one lane.
+    void (*ask)(Tracer *tracer, const Frame *frame, const Tape *tape, Slot *slots);
+    // For at most one batch of points.
+    void (*paint)(Tracer *tracer, const Frame *frame, const float (*points)[3],
+                  const float (*normals)[3], int count, SurfaceSample *samples);
+} Engine;
+
+// The widest that the processor has, or a narrower one that SDFC_CPU names.
+const Engine *engine_choose(void);
+
+// The engines that this processor can run, widest first, and then NULL.
+const Engine *engine_at(int index);
+
+// Where to gather machine code for this engine, or NULL if it runs none.
+Assembly *engine_assembly(const Engine *engine, Arena *arena);

@@ -1,0 +1,196 @@
+// A function of a point as one tape. Scattered points are sorted into ever smaller boxes, so that
+// each batch of them runs only the part of the tape that matters there.
+#include "cpu/field.h"
+
+#include <math.h>
+
+#include "cpu/assembly.h"
+#include "cpu/engine.h"
+
+enum {
+    VALUE_SLOT = 3,
+    // More points in a job share more of the shortening, and fewer share threads better.
+    PROBE_JOB_SIZE = 1 << 16,
+    // Sorting fewer points than this costs more than it saves.
+    FEWEST_SORTED_POINTS = 64,
+};
+
+struct Field {
+    Arena *arena;
+    const Engine *engine;
+    Assembly *assembly;
+    const Tape *tape;
+};
+
+struct FieldWorker {
+    const Field *field;
+    Slot *slots;
+    Pruner pruner;
+};
+
+Field *field_new(const Function *function, const float *uniforms) {
+    Arena *arena = arena_new();
+    Field *field = ARENA_NEW(arena, Field);
+    *field = (Field){arena, engine_choose()};
+    field->assembly = engine_assembly(field->engine, arena);
+    field->tape = tape_new(arena, program_new(arena, function, PROGRAM_ALL_RESULTS),
+                           (TapeLayout){0, 3, VALUE_SLOT, VALUE_SLOT + 1}, field->assembly);
+    assembly_seal(field->assembly);
+    tape_set_uniforms(field->tape, uniforms);
+    return field;
+}
+
+void field_free(Field *field) {
+    if (!field) return;
+    assembly_free(field->assembly);
+    arena_free(field->arena);
+}
+
+const Tape *field_tape(const Field *field) {
+    return field->tape;
+}
+
+int field_tape_length(const Tape *tape) {
+    return tape->length;
+}
+
+bool field_tape_is_worth_shortening(const Tape *tape) {
+    return pruner_is_worthwhile(tape);
+}
+
+FieldWorker *field_worker_new(const Field *field, Arena *arena) {
+    const Tape *tape = field->tape;
+    FieldWorker worker = {field, ARENA_ARRAY(arena, Slot, tape->slot_count),
+                          pruner_new(arena, tape->length, tape->slot_count)};
+    return arena_copy(arena, &worker, sizeof worker);
+}
+
+void field_evaluate(FieldWorker *worker, const Tape *tape, const float *x, const float *y,
+                    const float *z, float *values, int count) {
+    const float *axes[] = {x, y, z};
+    for (int first = 0; first < count; first += BATCH_SIZE) {
+        int size = count - first < BATCH_SIZE ? count - first : BATCH_SIZE;
+        for (int i = 0; i < 3; i++) memcpy(worker->slots[i].lanes, axes[i] + first, (size_t)size * sizeof(float));
+        worker->field->engine->run(tape, worker->slots, NULL, size);
+        memcpy(values + first, worker->slots[VALUE_SLOT].lanes, (size_t)size * sizeof(float));
+    }
+}
+
+void field_ranges(FieldWorker *worker, const Tape *tape, const Box *boxes, int count, Interval *ranges) {
+    pruner_start(&worker->pruner, tape, boxes, count);
+    worker->field->engine->find_ranges(&worker->pruner, NULL);
+    const Ranges *result = &worker->pruner.ranges[VALUE_SLOT];
+    for (int i = 0; i < count; i++) ranges[i] = (Interval){result->low[i], result->high[i]};
+}
+
+const Tape *field_shorten(FieldWorker *worker, int box, Arena *arena) {
+    return pruner_shorten(&worker->pruner, box, arena);
+}
+
+typedef struct {
+    float at[3];
+    int index;
+} Probe;
+
+typedef struct {
+    Probe *probes;
+    int count;
+} Cluster;
+
+static Box box_around(Cluster cluster) {
+    Box box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    for (int i = 0; i < cluster.count; i++)
+        for (int axis = 0; axis < 3; axis++) {
+            float at = cluster.probes[i].at[axis];
+            box.low[axis] = at < box.low[axis] ? at : box.low[axis];
+            box.high[axis] = at > box.high[axis] ? at : box.high[axis];
+        }
+    return box;
+}
+
+// Cuts a cluster across its longest side, and returns the part that it gives up. That may be empty.
+static Cluster halve(Cluster *cluster) {
+    Box box = box_around(*cluster);
+    int axis = 0, kept = 0;
+    for (int i = 1; i < 3; i++)
+        if (box.high[i] - box.low[i] > box.high[axis] - box.low[axis]) axis = i;
+    float middle = box.low[axis] / 2 + box.high[axis] / 2;
+    for (int i = 0; i < cluster->count; i++) {
+        Probe probe = cluster->probes[i];
+        cluster->probes[i] = cluster->probes[kept];
+        cluster->probes[kept] = probe;
+        kept += probe.at[axis] <= middle;
+    }
+    Cluster rest = {cluster->probes + kept, cluster->count - kept};
+    if (kept == 0) return (Cluster){0};
+    cluster->count = kept;
+    return rest;
+}
+
+static int split(Cluster whole, Cluster pieces[FIELD_MOST_BOXES]) {
+    int count = 1;
+    pieces[0] = whole;
+    for (int round = 1; round < FIELD_MOST_BOXES; round *= 2)
+        for (int i = count - 1; i >= 0; i--) {
+            if (pieces[i].count < FEWEST_SORTED_POINTS) continue;
+            pieces[count] = halve(&pieces[i]);
+            count += pieces[count].count > 0;
+        }
+    return count;
+}
+
+static void evaluate_cluster(FieldWorker *worker, const Tape *tape, Cluster cluster, float *values) {
+    for (int first = 0; first < cluster.count; first += BATCH_SIZE) {
+        const Probe *probes = cluster.probes + first;
+        int size = cluster.count - first < BATCH_SIZE ? cluster.count - first : BATCH_SIZE;
+        for (int i = 0; i < size; i++)
+            for (int axis = 0; axis < 3; axis++) worker->slots[axis].lanes[i] = probes[i].at[axis];
+        worker->field->engine->run(tape, worker->slots, NULL, size);
+        for (int i = 0; i < size; i++) values[probes[i].index] = worker->slots[VALUE_SLOT].lanes[i];
+    }
+}
+
+static void probe_cluster(FieldWorker *worker, Arena *arena, const Tape *tape, Cluster cluster, float *values) {
+    Cluster pieces[FIELD_MOST_BOXES];
+    int count = pruner_is_worthwhile(tape) ? split(cluster, pieces) : 1;
+    if (count == 1) {
+        evaluate_cluster(worker, tape, cluster, values);
+        return;
+    }
+    Box boxes[FIELD_MOST_BOXES];
+    Interval ranges[FIELD_MOST_BOXES];
+    const Tape *tapes[FIELD_MOST_BOXES];
+    ArenaMark mark = arena_mark(arena);
+    for (int i = 0; i < count; i++) boxes[i] = box_around(pieces[i]);
+    field_ranges(worker, tape, boxes, count, ranges);
+    for (int i = 0; i < count; i++) tapes[i] = field_shorten(worker, i, arena);
+    for (int i = 0; i < count; i++) probe_cluster(worker, arena, tapes[i], pieces[i], values);
+    arena_rewind(arena, mark);
+}
+
+typedef struct {
+    const Field *field;
+    const float (*points)[3];
+    float *values;
+    int count;
+} Probing;
+
+static void probe_job(void *context, int job, int worker) {
+    (void)worker;
+    const Probing *probing = context;
+    int first = job * PROBE_JOB_SIZE, left = probing->count - first;
+    Arena *arena = arena_new();
+    Cluster cluster = {.count = left < PROBE_JOB_SIZE ? left : PROBE_JOB_SIZE};
+    cluster.probes = ARENA_ARRAY(arena, Probe, cluster.count);
+    for (int i = 0; i < cluster.count; i++) {
+        const float *point = probing->points[first + i];
+        cluster.probes[i] = (Probe){{point[0], point[1], point[2]}, first + i};
+    }
+    probe_cluster(field_worker_new(probing->field, arena), arena, probing->field->tape, cluster, probing->values);
+    arena_free(arena);
+}
+
+void field_probe(const Field *field, Pool *pool, const float (*points)[3], float *values, int count) {
+    Probing probing = {field, points, values, count};
+    pool_run(pool, (count + PROBE_JOB_SIZE - 1) / PROBE_JOB_SIZE, probe_job, &probing);
+}

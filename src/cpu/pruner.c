@@ -1,0 +1,131 @@
+// One backward pass finds the steps that each box needs, for all boxes at once. A short tape keeps
+// the slots of the long one, so making it is only a matter of copying steps.
+#include "cpu/pruner.h"
+
+enum {
+    // Machine code does a step about this many times faster than the interpreter.
+    TWIN_ADVANTAGE = 3,
+    SHORTEST_PRUNED_TAPE = 40,
+    SHORTEST_PRUNED_TWIN = 300,
+    FEWEST_CHOICES = 4,
+};
+
+Pruner pruner_new(Arena *arena, int most_steps, int most_slots) {
+    return (Pruner){.ranges = ARENA_ARRAY(arena, Ranges, most_slots + 2),
+                    .verdicts = ARENA_ARRAY(arena, Verdict, most_steps),
+                    .needs = ARENA_ARRAY(arena, uint16_t, most_slots),
+                    .survivors = ARENA_ARRAY(arena, Survivor, most_steps)};
+}
+
+bool pruner_is_worthwhile(const Tape *tape) {
+    return tape->choice_count >= FEWEST_CHOICES &&
+           tape->length >= (tape->twin ? SHORTEST_PRUNED_TWIN : SHORTEST_PRUNED_TAPE);
+}
+
+void pruner_start(Pruner *pruner, const Tape *tape, const Box *boxes, int count) {
+    pruner->tape = tape;
+    pruner->box_count = count;
+    pruner->survivor_count = -1;
+    for (int i = 0; i < MOST_LANES; i++)
+        for (int axis = 0; axis < 3; axis++) {
+            pruner->ranges[axis].low[i] = boxes[i < count ? i : 0].low[axis];
+            pruner->ranges[axis].high[i] = boxes[i < count ? i : 0].high[axis];
+        }
+}
+
+static void need(Pruner *pruner, Ref ref, unsigned boxes) {
+    if (ref.kind == REF_SLOT) pruner->needs[ref.index] |= (uint16_t)boxes;
+}
+
+static void keep(Pruner *pruner, int position, unsigned boxes) {
+    pruner->survivors[pruner->survivor_count] = (Survivor){position, (uint16_t)boxes};
+    pruner->survivor_count += boxes != 0;
+}
+
+// A selection's condition comes before the two that it chooses between.
+static const Ref *choices_of(const Step *step) {
+    return step->args + (step->code == OP_SELECT);
+}
+
+static bool is_slot(Ref ref, int slot) {
+    return ref.kind == REF_SLOT && (int)ref.index == slot;
+}
+
+static void trace_choice(Pruner *pruner, const Step *step, int position, unsigned boxes) {
+    Verdict verdict = pruner->verdicts[position];
+    const Ref *choices = choices_of(step);
+    need(pruner, choices[0], boxes & ~verdict.second);
+    need(pruner, choices[1], boxes & ~verdict.first);
+    need(pruner, step->args[step->code == OP_SELECT ? 0 : 2], boxes & ~(verdict.first | verdict.second));
+    if (is_slot(choices[0], step->out)) boxes &= ~verdict.first;
+    if (is_slot(choices[1], step->out)) boxes &= ~verdict.second;
+    keep(pruner, position, boxes);
+}
+
+// A choice in a loop may go another way on each trip, so a loop stays or goes as a whole.
+static int trace_loop(Pruner *pruner, int end) {
+    const Step *steps = pruner->tape->steps;
+    int start = end - steps[end].span;
+    unsigned boxes = 0;
+    for (int i = start; i < end; i++)
+        if (steps[i].out >= 0) boxes |= pruner->needs[steps[i].out];
+    for (int i = end; i >= start; i--) {
+        for (int k = 0; k < 3; k++) need(pruner, steps[i].args[k], boxes);
+        pruner->verdicts[i] = (Verdict){0, 0};
+        keep(pruner, i, boxes);
+    }
+    return start;
+}
+
+static void find_survivors(Pruner *pruner) {
+    const Tape *tape = pruner->tape;
+    memset(pruner->needs, 0, (size_t)tape->slot_count * sizeof(uint16_t));
+    for (int i = 0; i < tape->program->result_count; i++)
+        pruner->needs[tape->first_result + i] = (uint16_t)((1U << pruner->box_count) - 1);
+    pruner->survivor_count = 0;
+    for (int i = tape->length - 1; i >= 0; i--) {
+        const Step *step = &tape->steps[i];
+        if (step->code == OP_END) {
+            i = trace_loop(pruner, i);
+            continue;
+        }
+        unsigned boxes = pruner->needs[step->out];
+        if (!boxes) continue;
+        pruner->needs[step->out] = 0;
+        if (code_is_choice(step->code)) {
+            trace_choice(pruner, step, i, boxes);
+        } else {
+            for (int k = 0; k < 3; k++) need(pruner, step->args[k], boxes);
+            keep(pruner, i, boxes);
+        }
+    }
+}
+
+// The step as a box needs it. `choice_count` counts the choices that stay open.
+static Step settle(Step step, Verdict verdict, int box, int *choice_count) {
+    if (!code_is_choice(step.code)) return step;
+    bool is_second = verdict.second >> box & 1;
+    if (is_second || verdict.first >> box & 1)
+        return (Step){.code = CODE_COPY, .out = step.out, .args = {choices_of(&step)[is_second]}};
+    ++*choice_count;
+    return step;
+}
+
+const Tape *pruner_shorten(Pruner *pruner, int box, Arena *arena) {
+    if (pruner->survivor_count < 0) find_survivors(pruner);
+    Tape *tape = arena_copy(arena, pruner->tape, sizeof(Tape));
+    int length = 0;
+    for (int i = 0; i < pruner->survivor_count; i++) length += pruner->survivors[i].boxes >> box & 1;
+    Step *steps = ARENA_ARRAY(arena, Step, length);
+    tape->length = length;
+    tape->choice_count = 0;
+    for (int i = 0; length > 0; i++) {
+        int position = pruner->survivors[i].position;
+        if (pruner->survivors[i].boxes >> box & 1)
+            steps[--length] = settle(tape->steps[position], pruner->verdicts[position], box,
+                                     &tape->choice_count);
+    }
+    tape->steps = steps;
+    if (tape->twin && tape->length * TWIN_ADVANTAGE < tape->twin->stands_for) tape->twin = NULL;
+    return tape;
+}

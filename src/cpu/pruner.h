@@ -1,0 +1,45 @@
+// Shortens tapes for boxes, after Keeter, "Massively Parallel Rendering of Complex Closed-Form
+// Implicit Surfaces" (2020). Running a tape on intervals shows which side of each minimum, maximum,
+// blend or selection wins throughout a box; whatever only the other side needs is left out. Inside
+// the box the short tape gives the very same numbers.
+#pragma once
+
+#include "cpu/tape.h"
+#include "scene/frame.h"
+
+// A slot's range in each box.
+typedef struct {
+    _Alignas(64) float low[MOST_LANES];
+    float high[MOST_LANES];
+} Ranges;
+
+// A bit for each box in which a choice is sure to be its first or its second; never both.
+typedef struct {
+    uint16_t first, second;
+} Verdict;
+
+typedef struct {
+    int position;
+    uint16_t boxes;
+} Survivor;
+
+typedef struct {
+    const Tape *tape; // The one last run on intervals.
+    int box_count;
+    Ranges *ranges;     // By slot. The point is in the first three.
+    Verdict *verdicts;  // By step; only choices have one.
+    uint16_t *needs;    // By slot.
+    Survivor *survivors; // The steps that some box needs, last first.
+    int survivor_count;  // -1 until they are worked out.
+} Pruner;
+
+Pruner pruner_new(Arena *arena, int most_steps, int most_slots);
+
+// Whether shortening is likely to beat running the whole tape.
+bool pruner_is_worthwhile(const Tape *tape);
+
+// Readies the pruner for an engine's `find_ranges`.
+void pruner_start(Pruner *pruner, const Tape *tape, const Box *boxes, int count);
+
+// After that: the tape for one of the boxes.
+const Tape *pruner_shorten(Pruner *pruner, int box, Arena *arena);

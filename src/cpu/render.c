@@ -1,0 +1,124 @@
+// Shares a picture out among threads, in strips of a few tiles. Tiles lie on one grid over the whole
+// picture and are always drawn whole, so a pixel comes out the same in any region.
+#include "cpu/render.h"
+
+#include <stdlib.h>
+
+#include "cpu/assembly.h"
+#include "cpu/engine.h"
+
+// Wide enough that threads seldom share a cache line, and small enough to share work evenly.
+enum { STRIP_WIDTH = 4 * TILE_SIDE };
+
+struct Renderer {
+    Arena *arena;
+    Pool *pool;
+    const Engine *engine;
+    Assembly *assembly;
+    Routines *routines;
+    Arena **arenas;   // For each worker.
+    Tracer **tracers; // Likewise; each is made by its own thread when first needed.
+};
+
+Renderer *renderer_new(const Scene *scene, Pool *pool) {
+    Arena *arena = arena_new();
+    Renderer *renderer = ARENA_NEW(arena, Renderer);
+    *renderer = (Renderer){arena, pool, engine_choose()};
+    renderer->assembly = engine_assembly(renderer->engine, arena);
+    renderer->routines = routines_new(arena, scene, renderer->assembly);
+    renderer->routines->skips = !getenv("SDFC_NO_SKIPPING");
+    assembly_seal(renderer->assembly);
+    renderer->tracers = ARENA_ARRAY(arena, Tracer *, pool_size(pool));
+    renderer->arenas = ARENA_ARRAY(arena, Arena *, pool_size(pool));
+    for (int i = 0; i < pool_size(pool); i++) renderer->arenas[i] = arena_child(arena);
+    return renderer;
+}
+
+void renderer_free(Renderer *renderer) {
+    if (!renderer) return;
+    assembly_free(renderer->assembly);
+    arena_free(renderer->arena);
+}
+
+static Tracer *tracer_of(Renderer *renderer, int worker) {
+    Tracer **tracer = &renderer->tracers[worker];
+    if (!*tracer) *tracer = renderer->engine->tracer_new(renderer->arenas[worker], renderer->routines);
+    return *tracer;
+}
+
+static void set_uniforms(const Renderer *renderer, const Frame *frame) {
+    LIST_EACH(tape, &renderer->routines->all) tape_set_uniforms(*tape, frame->uniforms);
+}
+
+typedef struct {
+    Renderer *renderer;
+    const Frame *frame;
+    const RenderJob *job;
+    int left, top, columns, count;
+} Drawing;
+
+static void draw_strip(void *context, int strip, int worker) {
+    const Drawing *drawing = context;
+    const RenderJob *job = drawing->job;
+    int left = drawing->left + strip % drawing->columns * STRIP_WIDTH;
+    int top = drawing->top + strip / drawing->columns * TILE_SIDE;
+    for (int x = left; x < left + STRIP_WIDTH && x < job->x + job->width; x += TILE_SIDE) {
+        if (job->cancel && *job->cancel) return;
+        drawing->renderer->engine->draw_tile(tracer_of(drawing->renderer, worker), drawing->frame, job, x, top);
+    }
+    if (worker == 0 && job->progress) job->progress(job->context, (double)strip / drawing->count);
+}
+
+void renderer_draw(Renderer *renderer, const Frame *frame, const RenderJob *job) {
+    set_uniforms(renderer, frame);
+    Drawing drawing = {renderer, frame, job, job->x / TILE_SIDE * TILE_SIDE, job->y / TILE_SIDE * TILE_SIDE};
+    drawing.columns = (job->x + job->width - drawing.left + STRIP_WIDTH - 1) / STRIP_WIDTH;
+    drawing.count = drawing.columns * ((job->y + job->height - drawing.top + TILE_SIDE - 1) / TILE_SIDE);
+    pool_run(renderer->pool, drawing.count, draw_strip, &drawing);
+}
+
+int renderer_pick(Renderer *renderer, const Frame *frame, int x, int y, float point[3]) {
+    set_uniforms(renderer, frame);
+    Arena *scratch = arena_new();
+    const Tape *tape = routines_pick(scratch, renderer->routines->scene);
+    tape_set_uniforms(tape, frame->uniforms);
+    Slot *slots = ARENA_ARRAY(scratch, Slot, tape->slot_count);
+    slots[PIXEL_X].lanes[0] = (float)x + 0.5F;
+    slots[PIXEL_Y].lanes[0] = frame->uniforms[UNIFORM_RESOLUTION + 1] - (float)y - 0.5F;
+    renderer->engine->ask(tracer_of(renderer, 0), frame, tape, slots);
+    int part = (int)slots[PIXEL_LIGHT].lanes[0];
+    for (int i = 0; i < 3; i++) point[i] = slots[PIXEL_LIGHT + 1 + i].lanes[0];
+    arena_free(scratch);
+    return part;
+}
+
+typedef struct {
+    Renderer *renderer;
+    const Frame *frame;
+    const float (*points)[3], (*normals)[3];
+    SurfaceSample *samples;
+    int count;
+} Painting;
+
+static void paint_batch(void *context, int batch, int worker) {
+    const Painting *painting = context;
+    int first = batch * BATCH_SIZE, left = painting->count - first;
+    painting->renderer->engine->paint(tracer_of(painting->renderer, worker), painting->frame,
+                                      painting->points + first, painting->normals + first,
+                                      left < BATCH_SIZE ? left : BATCH_SIZE, painting->samples + first);
+}
+
+void renderer_surfaces(Renderer *renderer, const Frame *frame, const float (*points)[3],
+                       const float (*normals)[3], int count, SurfaceSample *samples) {
+    set_uniforms(renderer, frame);
+    Painting painting = {renderer, frame, points, normals, samples, count};
+    pool_run(renderer->pool, (count + BATCH_SIZE - 1) / BATCH_SIZE, paint_batch, &painting);
+}
+
+void renderer_print(const Renderer *renderer, FILE *stream) {
+    routines_print(renderer->routines, stream);
+}
+
+const char *renderer_instruction_set(void) {
+    return engine_choose()->name;
+}

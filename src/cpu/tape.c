@@ -1,0 +1,151 @@
+// Makes a tape and its twin from a program, and keeps their constants up to date.
+#include "cpu/tape.h"
+
+#include <stdlib.h>
+
+#include "cpu/assembly.h"
+#include "cpu/draft.h"
+
+// A longer program is only ever run in shortened pieces, so machine code for it would be wasted.
+enum { LONGEST_NATIVE_PROGRAM = 20000 };
+
+static void link_loops(Step *steps, int length) {
+    int open = -1;
+    for (int i = 0; i < length; i++) {
+        if (steps[i].code == OP_LOOP) {
+            steps[i].span = open;
+            open = i;
+        } else if (steps[i].code == OP_END) {
+            int loop = open;
+            open = steps[loop].span;
+            steps[loop].span = steps[i].span = i - loop;
+        }
+    }
+}
+
+// Replaces each stretch of plain arithmetic by one step that runs machine code.
+static void assemble(Draft *draft, Assembly *assembly, int slot_count) {
+    Tables *tables = draft->tables;
+    Step *steps = draft->steps.items;
+    int length = 0;
+    for (int i = 0, end; i < draft->steps.count; i = end) {
+        for (end = i; end < draft->steps.count && assembly_has_code(steps[end].code);) end++;
+        if (end == i) {
+            steps[length++] = steps[end++];
+            continue;
+        }
+        Attachment code = {.code_offset = assembly_add(assembly, steps + i, end - i, slot_count)};
+        steps[length++] = (Step){.code = CODE_NATIVE, .index = tables->attachments.count};
+        LIST_PUSH(tables->arena, &tables->attachments, code);
+    }
+    draft->steps.count = length;
+}
+
+static Tape *write_steps(Tables *tables, Arena *scratch, const Program *program, TapeLayout layout,
+                         Assembly *assembly) {
+    Draft draft = {.arena = scratch, .tables = tables};
+    draft_program(&draft, program, layout, assembly != NULL);
+    Tape *tape = ARENA_NEW(tables->arena, Tape);
+    tape->slot_count = draft_place(&draft, layout);
+    if (assembly) assemble(&draft, assembly, tape->slot_count);
+    link_loops(draft.steps.items, draft.steps.count);
+    tape->length = draft.steps.count;
+    tape->steps = arena_copy(tables->arena, draft.steps.items, (size_t)tape->length * sizeof(Step));
+    return tape;
+}
+
+static void describe(Tape *tape, const Tables *tables, const Program *program, TapeLayout layout) {
+    tape->first_result = layout.first_result;
+    tape->constants = tables->constants.items;
+    tape->attachments = tables->attachments.items;
+    tape->program = program;
+    tape->sources = tables->sources.items;
+    tape->constant_count = tables->constants.count;
+    for (int i = 0; i < tape->length; i++) tape->choice_count += code_is_choice(tape->steps[i].code);
+    for (int i = 0; i < program->length; i++)
+        tape->reads_lanes |=
+            program->code[i].op == OP_INPUT && program->code[i].index < layout.input_count;
+}
+
+Tape *tape_new(Arena *arena, const Program *program, TapeLayout layout, Assembly *assembly) {
+    Arena *scratch = arena_new();
+    Tables tables = {.arena = arena};
+    Tape *tape = write_steps(&tables, scratch, program, layout, NULL);
+    if (assembly && program->length <= LONGEST_NATIVE_PROGRAM) {
+        Tape *twin = write_steps(&tables, scratch, program, layout, assembly);
+        describe(twin, &tables, program, layout);
+        if (twin->slot_count > tape->slot_count) tape->slot_count = twin->slot_count;
+        twin->stands_for = tape->length;
+        assembly_promise(assembly, tape, twin);
+    }
+    describe(tape, &tables, program, layout);
+    arena_free(scratch);
+    return tape;
+}
+
+// The value of each instruction that is the same in all lanes. The others come out as nonsense.
+static void evaluate_fixed(const Program *program, const float *uniforms, double *values) {
+    for (int i = 0; i < program->length; i++) {
+        const Instruction *in = &program->code[i];
+        double args[3] = {0};
+        for (int k = 0; k < 3 && op_is_primitive(in->op); k++)
+            if (in->args[k] >= 0) args[k] = values[in->args[k]];
+        if (op_is_primitive(in->op))
+            values[i] = op_table[in->op].value(args[0], args[1], args[2]);
+        else
+            values[i] = in->op == OP_CONSTANT ? in->value : in->op == OP_UNIFORM ? uniforms[in->index] : 0;
+    }
+}
+
+void tape_set_uniforms(const Tape *tape, const float *uniforms) {
+    double *values = NULL;
+    for (int i = 0; i < tape->constant_count; i++) {
+        int source = tape->sources[i];
+        if (source < 0) continue;
+        if (!values) {
+            values = memory_resize(NULL, (size_t)tape->program->length * sizeof(double));
+            evaluate_fixed(tape->program, uniforms, values);
+        }
+        if (tape->program->code[source].is_boolean)
+            memset(&tape->constants[i], values[source] != 0 ? 0xff : 0, sizeof(float));
+        else
+            tape->constants[i] = (float)values[source];
+    }
+    free(values);
+}
+
+static const char *code_name(int code) {
+    static const char *const NAMES[] = {"copy",    "mul_add", "mul_sub", "neg_mul_add",
+                                        "abs_sub", "length2", "length3"};
+    return code < OP_COUNT ? op_table[code].name : NAMES[code - OP_COUNT];
+}
+
+static void print_ref(const Tape *tape, Ref ref, FILE *stream) {
+    if (ref.kind == REF_SLOT) fprintf(stream, " r%u", ref.index);
+    if (ref.kind == REF_OPERAND) fprintf(stream, " operand%u", ref.index);
+    if (ref.kind == REF_CONSTANT && tape->sources[ref.index] >= 0)
+        fprintf(stream, " live%d", tape->sources[ref.index]);
+    else if (ref.kind == REF_CONSTANT)
+        fprintf(stream, " %.7g", tape->constants[ref.index]);
+}
+
+static void print_call(const QueryCall *call, FILE *stream) {
+    fprintf(stream, " %s", query_table[call->query].name);
+    for (int i = 0; i < call->arg_count; i++) fprintf(stream, " r%d", call->args[i]);
+    fputs(" ->", stream);
+    for (int i = 0; i < SURFACE_NUMBERS; i++)
+        if (call->results[i] >= 0) fprintf(stream, " r%d", call->results[i]);
+}
+
+void tape_print(const Tape *tape, FILE *stream) {
+    for (int i = 0; i < tape->length; i++) {
+        const Step *step = &tape->steps[i];
+        fputs("  ", stream);
+        if (step->out >= 0) fprintf(stream, "r%d = ", step->out);
+        fputs(code_name(step->code), stream);
+        for (int k = 0; k < 3; k++) print_ref(tape, step->args[k], stream);
+        if (step->code == OP_LOOP) fprintf(stream, " x%d", step->index);
+        if (step->code == OP_QUERY) print_call(tape->attachments[step->index].call, stream);
+        fputc('\n', stream);
+    }
+}

@@ -1,0 +1,117 @@
+// Tapes: programs made ready to run over a batch of points or rays.
+//
+// Each step of a tape does one operation for the whole batch, between *slots* that hold one number
+// for each lane. What is the same in every lane is not in a slot: it is a constant, which the tape
+// works out once a frame, or an operand from a part's row. On x86-64 a tape also has a twin whose
+// stretches of plain arithmetic are machine code.
+#pragma once
+
+#include "formula/program.h"
+#include "formula/query.h"
+
+enum {
+    BATCH_SIZE = 256,
+    MOST_LANES = 16, // In one vector.
+    // The spare vector lets a store run past the end, and keeps slots apart in the cache.
+    SLOT_SIZE = BATCH_SIZE + MOST_LANES,
+};
+
+typedef struct {
+    _Alignas(64) float lanes[SLOT_SIZE];
+} Slot;
+
+// A step's code is a primitive Op, OP_TEXTURE, OP_QUERY, OP_LOOP, OP_END, or one of these.
+enum {
+    CODE_COPY = OP_COUNT,
+    CODE_MUL_ADD,     // a * b + c
+    CODE_MUL_SUB,     // a * b - c
+    CODE_NEG_MUL_ADD, // c - a * b
+    // Only interpreted, where each step saved is a pass over memory saved.
+    CODE_ABS_SUB, // |a| - b
+    CODE_LENGTH2,
+    CODE_LENGTH3,
+    CODE_NATIVE,
+    // Only in machine code, where a number is also its bits.
+    CODE_XOR,
+    CODE_SHIFT_LEFT, // By `index` bits.
+    CODE_FROM_INTEGER,
+    CODE_COUNT
+};
+
+typedef enum { REF_NONE, REF_SLOT, REF_CONSTANT, REF_OPERAND } RefKind;
+
+typedef struct {
+    unsigned kind : 2;
+    unsigned index : 30;
+} Ref;
+
+// A boolean is a lane of all ones or all zeros.
+//
+// OP_LOOP runs while any lane of args[0] is set, and counts down its `index` trips in its slot.
+// OP_END has the loop's condition and slot as args, and in both `span` is the way to the other.
+typedef struct {
+    uint8_t code;
+    bool escapes; // The value is read beyond the stretch of machine code that makes it.
+    int out;
+    Ref args[3];
+    int index; // For a texture, a query or machine code: among the tape's attachments.
+    int span;
+} Step;
+
+enum { QUERY_MOST_NUMBERS = 9 };
+
+typedef struct {
+    Query query;
+    int arg_count;
+    int args[QUERY_MOST_NUMBERS]; // Slots.
+    int results[SURFACE_NUMBERS]; // Slots, or -1 for what nothing reads.
+    unsigned same_args;           // A bit for each argument that is the same in every lane.
+} QueryCall;
+
+// Machine code for `bytes` of each slot.
+typedef void Native(Slot *slots, const float *constants, const float *operands, size_t bytes);
+
+typedef union {
+    const Instruction *fetch; // OP_TEXTURE
+    QueryCall *call;
+    size_t code_offset; // Until the code is sealed.
+    Native *native;
+} Attachment;
+
+typedef struct Tape {
+    const Step *steps;
+    int length;
+    int slot_count;   // Enough for the twin too.
+    int choice_count; // Steps that intervals may settle.
+    int first_result; // Results lie in consecutive slots.
+    bool reads_lanes; // Otherwise every lane gets the same results.
+    float *constants;
+    Attachment *attachments;
+    const struct Tape *twin; // Gives the same results faster, or NULL.
+    int stands_for; // In a twin: the length of the whole tape that it was made for.
+
+    // The constants are values of this program: `sources` holds the position of each, or -1.
+    const Program *program;
+    const int *sources;
+    int constant_count;
+} Tape;
+
+// The program's first `input_count` inputs lie in consecutive slots, and the rest are operands.
+// Results may replace inputs, unless a result is itself an input.
+typedef struct {
+    int first_input, input_count, first_result, first_spare;
+} TapeLayout;
+
+typedef struct Assembly Assembly;
+
+// With an assembly, the tape gets its twin once that is sealed.
+Tape *tape_new(Arena *arena, const Program *program, TapeLayout layout, Assembly *assembly);
+
+// Works out the constants that depend on uniforms. Due before the first run, and on each change.
+void tape_set_uniforms(const Tape *tape, const float *uniforms);
+
+void tape_print(const Tape *tape, FILE *stream);
+
+static inline bool code_is_choice(int code) {
+    return code == OP_MIN || code == OP_MAX || code == OP_BLEND || code == OP_SELECT;
+}

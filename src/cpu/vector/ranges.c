@@ -1,0 +1,187 @@
+// Runs a tape on intervals, with one box in each lane, and notes which way each choice goes. The
+// operations that shapes are mostly made of have vector rules here, and the rest ask the table of
+// operations lane by lane. A boolean's range is made of 0 and 1.
+#include "cpu/vector/tracer.h"
+
+// Ends are kept within this, so that no sum or product of two of them is NaN.
+#define WIDEST 1e18F
+
+typedef struct {
+    Floats low, high;
+} Range;
+
+typedef struct {
+    Pruner *pruner;
+    const float *operands;
+    int first_lane;
+} Ranger;
+
+static inline Range range_of(const Ranger *ranger, Ref ref) {
+    if (ref.kind == REF_SLOT) {
+        const Ranges *ranges = &ranger->pruner->ranges[ref.index];
+        return (Range){*(const Floats *)(ranges->low + ranger->first_lane),
+                       *(const Floats *)(ranges->high + ranger->first_lane)};
+    }
+    float value = (ref.kind == REF_CONSTANT ? ranger->pruner->tape->constants : ranger->operands)[ref.index];
+    // The only constant that is NaN is the mask for true.
+    Floats all = splat(isnan(value) ? 1 : value);
+    return (Range){all, all};
+}
+
+static inline Range negated(Range a) {
+    return (Range){-a.high, -a.low};
+}
+
+static inline Range sum(Range a, Range b) {
+    return (Range){a.low + b.low, a.high + b.high};
+}
+
+static inline Range magnitude(Range a) {
+    return (Range){greater(greater(a.low, -a.high), splat(0)), greater(-a.low, a.high)};
+}
+
+// An end beyond WIDEST stands for any number beyond it. NaN becomes such an end.
+static inline Range tamed(Range a) {
+    return (Range){lesser(greater(a.low, splat(-WIDEST)), splat(WIDEST)),
+                   greater(lesser(a.high, splat(WIDEST)), splat(-WIDEST))};
+}
+
+static inline Range squared(Range a) {
+    a = magnitude(a);
+    return tamed((Range){a.low * a.low, a.high * a.high});
+}
+
+static inline Range product(Range a, Range b) {
+    Floats w = a.low * b.low, x = a.low * b.high, y = a.high * b.low, z = a.high * b.high;
+    return tamed((Range){lesser(lesser(w, x), lesser(y, z)), greater(greater(w, x), greater(y, z))});
+}
+
+static inline Range quotient(Range a, Range b) {
+    Mask holds_zero = (b.low <= 0) & (b.high >= 0);
+    Range inverse = {choose(holds_zero & (b.low < 0), splat(-WIDEST), 1 / b.high),
+                     choose(holds_zero & (b.high > 0), splat(WIDEST), 1 / b.low)};
+    Mask is_zero = (b.low == 0) & (b.high == 0);
+    return product(a, tamed((Range){choose(is_zero, splat(NAN), inverse.low), choose(is_zero, splat(NAN), inverse.high)}));
+}
+
+static inline Range fused_product(const Ranger *ranger, const Step *step) {
+    Ref a = step->args[0], b = step->args[1];
+    if (a.kind == b.kind && a.index == b.index) return squared(range_of(ranger, a));
+    return product(range_of(ranger, a), range_of(ranger, b));
+}
+
+static inline Range truth(Mask surely, Mask maybe) {
+    return (Range){(Floats)(surely & (Mask)splat(1)), (Floats)(maybe & (Mask)splat(1))};
+}
+
+static Range from_table(Op op, Range a, Range b) {
+    EACH_LANE(i) {
+        Interval x = {a.low[i], a.high[i]}, range = op_table[op].interval(x, (Interval){b.low[i], b.high[i]}, x);
+        a.low[i] = (float)range.low;
+        a.high[i] = (float)range.high;
+    }
+    return tamed(a);
+}
+
+static inline void note_verdict(const Ranger *ranger, int position, Mask first, Mask second) {
+    Verdict *verdict = &ranger->pruner->verdicts[position];
+    if (ranger->first_lane == 0) *verdict = (Verdict){0, 0};
+    verdict->first |= (uint16_t)(bits_of(first) << ranger->first_lane);
+    verdict->second |= (uint16_t)(bits_of(second & ~first) << ranger->first_lane);
+}
+
+#define A range_of(ranger, step->args[0])
+#define B range_of(ranger, step->args[1])
+#define C range_of(ranger, step->args[2])
+
+static inline Range choice(const Ranger *ranger, const Step *step, int position) {
+    Range a = A, b = B;
+    if (step->code == OP_MIN) {
+        note_verdict(ranger, position, a.high <= b.low, b.high <= a.low);
+        return (Range){lesser(a.low, b.low), lesser(a.high, b.high)};
+    }
+    if (step->code == OP_MAX) {
+        note_verdict(ranger, position, a.low >= b.high, b.low >= a.high);
+        return (Range){greater(a.low, b.low), greater(a.high, b.high)};
+    }
+    Range c = C;
+    if (step->code == OP_SELECT) {
+        Mask yes = a.low > 0, no = a.high <= 0;
+        note_verdict(ranger, position, yes, no);
+        return (Range){choose(yes, b.low, choose(no, c.low, lesser(b.low, c.low))),
+                       choose(yes, b.high, choose(no, c.high, greater(b.high, c.high)))};
+    }
+    Floats reach = greater(c.high, splat(0));
+    note_verdict(ranger, position, a.high + reach <= b.low, b.high + reach <= a.low);
+    return (Range){blend(a.low, b.low, c.high, blend_rate(c.high)), blend(a.high, b.high, c.low, blend_rate(c.low))};
+}
+
+static inline Range length(Range x, Range y, Range z) {
+    x = magnitude(x);
+    y = magnitude(y);
+    z = magnitude(z);
+    return (Range){length3(x.low, y.low, z.low), length3(x.high, y.high, z.high)};
+}
+
+static inline Range range_of_step(const Ranger *ranger, const Step *step, int position) {
+    const Floats zero = splat(0);
+    switch (step->code) {
+    case CODE_COPY: return A;
+    case OP_NEG: return negated(A);
+    case OP_ABS: return magnitude(A);
+    case OP_FLOOR: return (Range){whole_below(A.low), whole_below(A.high)};
+    case OP_ROUND: return (Range){nearest_whole(A.low), nearest_whole(A.high)};
+    case OP_SQUARE: return squared(A);
+    case OP_SQRT: return (Range){root(greater(A.low, zero)), root(greater(A.high, zero))};
+    case OP_ADD: return sum(A, B);
+    case OP_SUB: return sum(A, negated(B));
+    case OP_MUL: return product(A, B);
+    case OP_DIV: return quotient(A, B);
+    case OP_LESS: return truth(A.high < B.low, A.low < B.high);
+    case OP_LESS_EQUAL: return truth(A.high <= B.low, A.low <= B.high);
+    case OP_NOT: return (Range){1 - A.high, 1 - A.low};
+    case OP_AND: return (Range){lesser(A.low, B.low), lesser(A.high, B.high)};
+    case OP_OR: return (Range){greater(A.low, B.low), greater(A.high, B.high)};
+    case CODE_MUL_ADD: return sum(fused_product(ranger, step), C);
+    case CODE_MUL_SUB: return sum(fused_product(ranger, step), negated(C));
+    case CODE_NEG_MUL_ADD: return sum(negated(fused_product(ranger, step)), C);
+    case CODE_ABS_SUB: return sum(magnitude(A), negated(B));
+    case CODE_LENGTH2: return length(A, B, (Range){zero, zero});
+    case CODE_LENGTH3: return length(A, B, C);
+    case OP_MIN:
+    case OP_MAX:
+    case OP_BLEND:
+    case OP_SELECT: return choice(ranger, step, position);
+    case OP_TEXTURE:
+        return (Range){zero, splat(texture_ceiling(ranger->pruner->tape->attachments[step->index].fetch->texture))};
+    default: return from_table((Op)step->code, A, step->args[1].kind == REF_NONE ? A : B);
+    }
+}
+
+// Returns the position to go on after. A loop's slot counts the trips that are left.
+static int turn_loop(const Ranger *ranger, const Step *step, int position) {
+    bool may_run = bits_of(A.high > 0) != 0;
+    if (step->code == OP_LOOP) {
+        ranger->pruner->ranges[step->out].low[ranger->first_lane] = (float)step->index;
+        return may_run ? position : position + step->span;
+    }
+    float trips = --ranger->pruner->ranges[step->args[1].index].low[ranger->first_lane];
+    return may_run && trips > 0 ? position - step->span : position;
+}
+
+void find_ranges(Pruner *pruner, const float *operands) {
+    const Tape *tape = pruner->tape;
+    for (int lane = 0; lane < pruner->box_count; lane += LANES) {
+        const Ranger ranger = {pruner, operands, lane};
+        for (int i = 0; i < tape->length; i++) {
+            const Step *step = &tape->steps[i];
+            if (step->code == OP_LOOP || step->code == OP_END) {
+                i = turn_loop(&ranger, step, i);
+                continue;
+            }
+            Range range = range_of_step(&ranger, step, i);
+            *(Floats *)(pruner->ranges[step->out].low + lane) = range.low;
+            *(Floats *)(pruner->ranges[step->out].high + lane) = range.high;
+        }
+    }
+}

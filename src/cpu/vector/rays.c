@@ -1,0 +1,174 @@
+// Answers the queries that go along a ray. Each is a search whose visits walk the rays through a
+// part, and fold what they find into the answer.
+#include "cpu/vector/tracer.h"
+
+enum { ARG_DIRECTION = 3, ARG_FAR = 6, ARG_TOLERANCE, ARG_SPREAD };
+
+// A trace finds distance, part and steps; a shadow how lit a ray is; a glow its three colors.
+enum { FOUND_DISTANCE = 0, FOUND_PART, FOUND_STEPS, FOUND_LIT = 0, FOUND_COUNT = 3 };
+
+static Floats *found(const Search *search, int which) {
+    return search->findings[which];
+}
+
+static float *found_lanes(const Search *search, int which) {
+    return (float *)found(search, which);
+}
+
+// Where the rays meet a plane, if the mask that it gives says so.
+static inline Mask meet_plane(const Search *search, const float *row, size_t v, Floats *t) {
+    *t = -local_point(row, 1, search->origin, v) / local_direction(row, 1, search->direction, v);
+    return (*t > 0) & (*t < search->far[v]);
+}
+
+// How far behind its place a glass surface counts when hits are compared.
+#define GLASS_YIELD(part, tolerance, t) \
+    (((part)->is_glass ? (float)SCENE_GLASS_YIELD : 0) * ((tolerance) + (float)SCENE_TOLERANCE * (t)))
+
+static void trace_plane(Search *search, const Part *part, int index, VectorSet vectors) {
+    const float *row = row_of(search->tracer, part);
+    Floats *distances = found(search, FOUND_DISTANCE), *parts = found(search, FOUND_PART);
+    EACH_VECTOR(v, vectors) {
+        Floats t;
+        Mask meets = meet_plane(search, row, v, &t);
+        Floats rank = t + GLASS_YIELD(part, search->tolerance[v], t);
+        meets &= rank < search->far[v];
+        search->far[v] = choose(meets, rank, search->far[v]);
+        distances[v] = choose(meets, t, distances[v]);
+        parts[v] = choose(meets, splat((float)index), parts[v]);
+    }
+}
+
+static void trace_part(Search *search, int index, VectorSet vectors) {
+    const Tracer *tracer = search->tracer;
+    const Part *part = part_at(tracer, index);
+    if (part->is_plane) {
+        trace_plane(search, part, index, vectors);
+        return;
+    }
+    walk_part(search, WALK_HIT, index, vectors);
+    float *far = (float *)search->far, *distances = found_lanes(search, FOUND_DISTANCE);
+    float *parts = found_lanes(search, FOUND_PART);
+    const Slot *finished = tracer->finished;
+    bool counts_steps = tracer->routines->counts_steps;
+    for (int i = 0; i < tracer->finished_count; i++) {
+        int lane = (int)finished[WALK_LANE].lanes[i];
+        float t = finished[WALK_X].lanes[i];
+        if (counts_steps) {
+            found_lanes(search, FOUND_STEPS)[lane] += finished[FINISHED_STEPS].lanes[i];
+            if (!(finished[WALK_W].lanes[i] >= 1)) continue;
+        }
+        float rank = t + GLASS_YIELD(part, ((const float *)search->tolerance)[lane], t);
+        if (!(rank < far[lane])) continue;
+        far[lane] = rank;
+        distances[lane] = t;
+        parts[lane] = (float)index;
+    }
+}
+
+static void shade_with_plane(Search *search, const Part *part, VectorSet vectors) {
+    const float *row = row_of(search->tracer, part);
+    Floats *lit = found(search, FOUND_LIT);
+    EACH_VECTOR(v, vectors) {
+        Floats t;
+        Mask meets = meet_plane(search, row, v, &t);
+        lit[v] = choose(meets, splat(0), lit[v]);
+        search->far[v] = choose(meets, splat(-1), search->far[v]);
+    }
+}
+
+static void shade_with_part(Search *search, int index, VectorSet vectors) {
+    const Tracer *tracer = search->tracer;
+    if (part_at(tracer, index)->is_plane) {
+        shade_with_plane(search, part_at(tracer, index), vectors);
+        return;
+    }
+    walk_part(search, search->spread ? WALK_PENUMBRA : WALK_HIT, index, vectors);
+    float *far = (float *)search->far, *lit = found_lanes(search, FOUND_LIT);
+    bool has_darkness = search->spread || tracer->routines->counts_steps;
+    for (int i = 0; i < tracer->finished_count; i++) {
+        int lane = (int)tracer->finished[WALK_LANE].lanes[i];
+        float left = has_darkness ? 1 - tracer->finished[WALK_W].lanes[i] : 0;
+        if (left < lit[lane]) lit[lane] = left > 0 ? left : 0;
+        if (left <= 0) far[lane] = -1;
+    }
+}
+
+// Readies the part slots for the material at the point where each finished ray glowed most.
+static void place_glow_points(const Search *search, const float *row) {
+    Tracer *tracer = search->tracer;
+    Slot *slots = tracer->part_slots;
+    for (int i = 0; i < tracer->finished_count; i++) {
+        int lane = (int)tracer->finished[WALK_LANE].lanes[i];
+        for (int axis = 0; axis < 3; axis++) {
+            float direction = ((const float *)search->direction[axis])[lane];
+            slots[PAINT_NORMAL + axis].lanes[i] = -direction;
+            slots[PAINT_POINT + axis].lanes[i] = ((const float *)search->origin[axis])[lane] + direction * tracer->finished[WALK_Y].lanes[i];
+        }
+    }
+    const Floats *world[PAINT_UV];
+    for (int i = 0; i < PAINT_UV; i++) world[i] = vectors_of(&slots[i]);
+    for (int v = 0; v < vectors_for(tracer->finished_count); v++) {
+        Floats local[PAINT_FIELDS] = {0};
+        for (int axis = 0; axis < 3; axis++) {
+            local[PAINT_POINT + axis] = local_point(row, axis, world + PAINT_POINT, (size_t)v);
+            local[PAINT_NORMAL + axis] = local_direction(row, axis, world + PAINT_NORMAL, (size_t)v);
+        }
+        for (int i = 0; i < PAINT_FIELDS; i++) vectors_of(&slots[i])[v] = local[i];
+    }
+}
+
+static void glow_with_part(Search *search, int index, VectorSet vectors) {
+    Tracer *tracer = search->tracer;
+    const Part *part = part_at(tracer, index);
+    walk_part(search, WALK_GLOW, index, vectors);
+    if (tracer->finished_count == 0) return;
+    if (tracer->routines->kernels[part->surface]->reads_lanes) place_glow_points(search, row_of(tracer, part));
+    run_surface(tracer, part, tracer->finished_count);
+    const Slot *emission = &tracer->part_slots[PAINT_FIELDS + query_table[QUERY_SURFACE].result_widths[SURFACE_COLOR]];
+    for (int i = 0; i < tracer->finished_count; i++) {
+        int lane = (int)tracer->finished[WALK_LANE].lanes[i];
+        float amount = tracer->finished[WALK_Z].lanes[i];
+        for (int color = 0; color < 3 && amount > 0; color++)
+            found_lanes(search, color)[lane] += amount * emission[color].lanes[i];
+    }
+}
+
+typedef struct {
+    Visit *visit;
+    unsigned holds;
+    int found_count;
+    float start[FOUND_COUNT];
+} Method;
+
+static const Method METHODS[] = {
+    [QUERY_TRACE] = {trace_part, HOLDS_OPAQUE | HOLDS_GLASS, 3, {0, -1, 0}},
+    [QUERY_TRACE_GLASS] = {trace_part, HOLDS_GLASS, 3, {0, -1, 0}},
+    [QUERY_SHADOW] = {shade_with_part, HOLDS_OPAQUE, 1, {1}},
+    [QUERY_PENUMBRA] = {shade_with_part, HOLDS_OPAQUE, 1, {1}},
+    [QUERY_GLOW] = {glow_with_part, HOLDS_GLOW, 3, {0, 0, 0}},
+};
+
+void answer_rays(Tracer *tracer, const Question *question) {
+    const Method *method = &METHODS[question->query];
+    Floats unread[FOUND_COUNT][VECTORS], *findings[FOUND_COUNT];
+    for (int i = 0; i < FOUND_COUNT; i++) findings[i] = question->results[i] ? question->results[i] : unread[i];
+    for (int i = 0; i < method->found_count; i++)
+        for (int v = 0; v < question->vectors; v++) findings[i][v] = splat(method->start[i]);
+    if (method->visit == trace_part)
+        for (int v = 0; v < question->vectors; v++) findings[FOUND_DISTANCE][v] = question->args[ARG_FAR][v];
+
+    Floats reach[VECTORS];
+    Search search = search_for(tracer, question, reach);
+    search.holds = method->holds;
+    search.visit = method->visit;
+    search.findings = findings;
+    search.direction = question->args + ARG_DIRECTION;
+    search.tolerance = question->args[ARG_TOLERANCE];
+    search.spread = question->args[ARG_SPREAD];
+    for (int v = 0; v < question->vectors; v++) {
+        Floats far = question->args[ARG_FAR][v];
+        search.far[v] = choose(asking(question, v) & (far > 0), far, splat(-1));
+    }
+    search_run(&search);
+}

@@ -1,0 +1,168 @@
+// Takes a batch through the hierarchy. A branch is first tested against the *beam*, one shape that
+// holds every ray of the batch, which settles most branches for coherent rays at the cost of one.
+// Where that fails, vectors of rays are tested against the box.
+#include "cpu/vector/tracer.h"
+
+// Among this few branches, a part's own box is test enough.
+enum { FEW_BRANCHES = 7 };
+
+// Stands in for a slope of zero, so that no division gives NaN.
+#define LEAST_SLOPE 1e-20F
+
+// At t, the beam lies between start[0] + slope[0] * t and start[1] + slope[1] * t.
+typedef struct {
+    float start[2][3], slope[2][3], inverse[2][3];
+    float far, spread;
+} Beam;
+
+typedef struct {
+    Search *search;
+    const Branch *branches;
+    Beam beam;
+    bool tests_vectors;
+    Floats inverse[3][VECTORS];
+} Descent;
+
+// Over the searching lanes.
+static void find_range(const Search *search, const Floats *values, VectorSet vectors, bool is_same,
+                       float *low, float *high) {
+    if (is_same) {
+        *low = *high = values[0][0];
+        return;
+    }
+    Floats least = splat(INFINITY), greatest = -least;
+    EACH_VECTOR(v, vectors) {
+        // Setting every bit of the other lanes makes them NaN, which these two pass over.
+        Floats value = (Floats)((Mask)values[v] | (search->far[v] < 0));
+        least = lesser(value, least);
+        greatest = greater(value, greatest);
+    }
+    *low = least_lane(least);
+    *high = greatest_lane(greatest);
+}
+
+static Beam beam_of(const Search *search, VectorSet vectors) {
+    Beam beam = {0};
+    float unused;
+    find_range(search, search->far, vectors, false, &unused, &beam.far);
+    if (search->spread) find_range(search, search->spread, vectors, false, &unused, &beam.spread);
+    for (int axis = 0; axis < 3; axis++) {
+        find_range(search, search->origin[axis], vectors, search->same_args >> axis & 1,
+                   &beam.start[0][axis], &beam.start[1][axis]);
+        if (search->direction)
+            find_range(search, search->direction[axis], vectors, search->same_args >> (3 + axis) & 1,
+                       &beam.slope[0][axis], &beam.slope[1][axis]);
+        for (int side = 0; side < 2; side++) {
+            float *slope = &beam.slope[side][axis];
+            *slope += side ? beam.spread : -beam.spread;
+            beam.inverse[side][axis] = 1 / (*slope == 0 ? LEAST_SLOPE : *slope);
+        }
+    }
+    return beam;
+}
+
+// The last t at which the beam touches the grown box, or a negative number if it never does.
+static float beam_leaves(const Beam *beam, const Box *box, float margin) {
+    float enter = 0, leave = beam->far;
+    for (int axis = 0; axis < 3; axis++) {
+        float low_side = (box->high[axis] + margin - beam->start[0][axis]) * beam->inverse[0][axis];
+        float high_side = (box->low[axis] - margin - beam->start[1][axis]) * beam->inverse[1][axis];
+        if (beam->inverse[0][axis] > 0)
+            leave = low_side < leave ? low_side : leave;
+        else
+            enter = low_side > enter ? low_side : enter;
+        if (beam->inverse[1][axis] > 0)
+            enter = high_side > enter ? high_side : enter;
+        else
+            leave = high_side < leave ? high_side : leave;
+    }
+    return enter <= leave ? leave : -1;
+}
+
+static void invert_directions(Descent *descent, VectorSet vectors) {
+    const Search *search = descent->search;
+    for (int axis = 0; axis < 3; axis++)
+        EACH_VECTOR(v, vectors) {
+            Floats slope = search->direction ? search->direction[axis][v] : splat(0);
+            descent->inverse[axis][v] = 1 / choose(slope == 0, splat(LEAST_SLOPE), slope);
+        }
+}
+
+// The vectors with a ray that meets the box. For a branch with children it is enough to find the
+// first, and to take those after it on trust.
+static VectorSet vectors_meeting(const Descent *descent, const Branch *branch, float margin, VectorSet vectors) {
+    const Search *search = descent->search;
+    Floats low[3], high[3];
+    for (int axis = 0; axis < 3; axis++) {
+        low[axis] = splat(branch->box.low[axis] - margin);
+        high[axis] = splat(branch->box.high[axis] + margin);
+    }
+    EACH_VECTOR(v, vectors) {
+        Floats enter = splat(0), leave = search->far[v];
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++) {
+            Floats a = (low[axis] - search->origin[axis][v]) * descent->inverse[axis][v];
+            Floats b = (high[axis] - search->origin[axis][v]) * descent->inverse[axis][v];
+            enter = greater(lesser(a, b), enter);
+            leave = lesser(greater(a, b), leave);
+        }
+        bool meets = bits_of(enter <= leave) != 0;
+        if (branch->part < 0 && meets) break;
+        vectors ^= (VectorSet)!meets << v;
+    }
+    return vectors;
+}
+
+static void descend(Descent *descent, int index, VectorSet vectors) {
+    Search *search = descent->search;
+    const Branch *branch = &descent->branches[index];
+    if (!(branch->holds & search->holds)) return;
+    if (search->tracer->routines->skips) {
+        float margin = search->holds == HOLDS_GLOW ? branch->glow : search->margin;
+        float leave = beam_leaves(&descent->beam, &branch->box, margin);
+        if (leave < 0) return;
+        if (descent->tests_vectors)
+            vectors = vectors_meeting(descent, branch, margin + descent->beam.spread * leave, vectors);
+        if (!vectors) return;
+    }
+    if (branch->part >= 0) {
+        search->visit(search, branch->part, vectors);
+        return;
+    }
+    int children[2] = {index + 1, descent->branches[index + 1].skip};
+    bool is_backward = descent->beam.slope[0][branch->axis] + descent->beam.slope[1][branch->axis] < 0;
+    descend(descent, children[is_backward], vectors);
+    descend(descent, children[!is_backward], vectors);
+}
+
+static unsigned holdings(const Part *part) {
+    return (part->is_glass ? HOLDS_GLASS : HOLDS_OPAQUE) | (part->glows ? HOLDS_GLOW : 0);
+}
+
+// Planes come first, since they cut rays short at little cost.
+static void visit_endless(Search *search, VectorSet vectors, bool planes) {
+    LIST_EACH(index, &search->tracer->frame->endless) {
+        const Part *part = part_at(search->tracer, *index);
+        if (part->is_plane == planes && holdings(part) & search->holds) search->visit(search, *index, vectors);
+    }
+}
+
+void search_run(Search *search) {
+    const Frame *frame = search->tracer->frame;
+    VectorSet vectors = 0;
+    for (int v = 0; v < search->vectors; v++) vectors |= (VectorSet)(bits_of(search->far[v] >= 0) != 0) << v;
+    if (!vectors) return;
+    visit_endless(search, vectors, true);
+
+    Descent descent; // Left unset for speed: it is large, and mostly not needed.
+    descent.search = search;
+    descent.beam = beam_of(search, vectors);
+    descent.tests_vectors = frame->still.count + frame->moving.count > FEW_BRANCHES;
+    if (descent.tests_vectors) invert_directions(&descent, vectors);
+    const Hierarchy *hierarchies[] = {&frame->still, &frame->moving};
+    for (int i = 0; i < COUNT_OF(hierarchies); i++) {
+        descent.branches = hierarchies[i]->branches;
+        if (hierarchies[i]->count > 0) descend(&descent, 0, vectors);
+    }
+    visit_endless(search, vectors, false);
+}

@@ -1,0 +1,131 @@
+// What the files of the vector code share.
+#pragma once
+
+#include "cpu/engine.h"
+#include "cpu/vector/simd.h"
+
+// A bit for each vector of a batch.
+typedef uint64_t VectorSet;
+
+#define EACH_VECTOR(v, set)                                                                        \
+    for (VectorSet v##_rest = (set), v; v##_rest && ((v) = (VectorSet)__builtin_ctzll(v##_rest), 1);  \
+         v##_rest &= v##_rest - 1)
+
+// Further rays that wait for their turn: each one's pixel, then its numbers.
+typedef struct {
+    Slot slots[1 + RAY_NUMBERS];
+    int count;
+} RayBatch;
+
+// Beside the slots from WALK_LANE to WALK_W, a finished ray has the number of its steps.
+enum { FINISHED_STEPS = WALK_W + 1 };
+
+struct Tracer {
+    const Routines *routines;
+    const Frame *frame;
+    Arena *arena, *scratch;
+    Slot *pixel_slots, *bounce_slots, *part_slots;
+    Slot waiting[WALK_SLOTS];  // Rays that have paused in a part.
+    Slot finished[FINISHED_STEPS + 1]; // Rays that are through with it.
+    int waiting_count, finished_count;
+    Pruner pruner;
+    LIST(RayBatch *) pending; // A stack; those above `pending_count` are spare.
+    int pending_count;
+};
+
+// One query's slots.
+typedef struct {
+    Query query;
+    const Floats *args[QUERY_MOST_NUMBERS];
+    Floats *results[SURFACE_NUMBERS]; // NULL for what nothing reads.
+    const Mask *mask;
+    unsigned same_args;
+    int count, vectors;
+} Question;
+
+// The lanes of a vector that are asking.
+static inline Mask asking(const Question *question, int v) {
+    return question->mask[v] & (lane_numbers() < (float)(question->count - v * LANES));
+}
+
+// The rays or points of a query on their way through the hierarchy.
+typedef struct Search Search;
+
+typedef void Visit(Search *search, int part, VectorSet vectors);
+
+struct Search {
+    Tracer *tracer;
+    const Floats *const *origin, *const *direction; // Points have no direction.
+    const Floats *tolerance, *spread;               // Only a penumbra has a spread.
+    int vectors;
+    unsigned same_args;
+    unsigned holds; // The kinds of part to visit.
+    float margin;   // A part matters within this of its box.
+    Visit *visit;
+    Floats **findings;
+    Floats *far; // Negative in a lane that is not searching, or no longer. For a point, 0.
+};
+
+static inline Search search_for(Tracer *tracer, const Question *question, Floats *far) {
+    return (Search){.tracer = tracer, .origin = question->args, .vectors = question->vectors,
+                    .same_args = question->same_args, .far = far};
+}
+
+// Visits every part that a lane may come near, and perhaps a few more.
+void search_run(Search *search) PER_ENGINE(search_run);
+
+// Walks the search's rays through a part. Those that found something are left in `finished`.
+void walk_part(const Search *search, Walk walk, int part, VectorSet vectors) PER_ENGINE(walk_part);
+
+void answer_rays(Tracer *tracer, const Question *question) PER_ENGINE(answer_rays);
+void answer_points(Tracer *tracer, const Question *question) PER_ENGINE(answer_points);
+
+// With a NULL tracer, the tape must have no queries.
+void interpret(Tracer *tracer, const Tape *tape, Slot *slots, const float *operands, int count) PER_ENGINE(interpret);
+void find_ranges(Pruner *pruner, const float *operands) PER_ENGINE(find_ranges);
+void draw_tile(Tracer *tracer, const RenderJob *job, int x, int y) PER_ENGINE(draw_tile);
+
+// For each point, the part with an end whose surface is nearest, or -1.
+void find_nearest(Tracer *tracer, const Floats *const *point, int count, Floats *parts) PER_ENGINE(find_nearest);
+
+// The material of one part at its own points and normals, which are in the part slots.
+static inline void run_surface(Tracer *tracer, const Part *part, int count) {
+    const Scene *scene = tracer->routines->scene;
+    const float *operands = tracer->frame->operands + part->row + ROW_OPERANDS +
+                            scene->kernels.items[part->distance].operand_count;
+    interpret(NULL, tracer->routines->kernels[part->surface], tracer->part_slots, operands, count);
+}
+
+static inline const Part *part_at(const Tracer *tracer, int index) {
+    return &tracer->routines->scene->parts.items[index];
+}
+
+static inline const float *row_of(const Tracer *tracer, const Part *part) {
+    return tracer->frame->operands + part->row;
+}
+
+// One coordinate of a world vector in a part's own axes.
+static inline Floats to_local(const float *row, int axis, const Floats *const *world, size_t v, float offset) {
+    const float *turn = row + ROW_TO_LOCAL + 4 * (size_t)axis;
+    return mul_add(splat(turn[0]), world[0][v], mul_add(splat(turn[1]), world[1][v], mul_add(splat(turn[2]), world[2][v], splat(offset))));
+}
+
+static inline Floats local_point(const float *row, int axis, const Floats *const *world, size_t v) {
+    return to_local(row, axis, world, v, row[ROW_TO_LOCAL + 4 * axis + 3]);
+}
+
+static inline Floats local_direction(const float *row, int axis, const Floats *const *world, size_t v) {
+    return to_local(row, axis, world, v, 0);
+}
+
+// The least and the greatest of the first `count` lanes of a slot.
+static inline void slot_range(Slot *slot, int count, float *low, float *high) {
+    Floats first = splat(slot->lanes[0]), least = first, greatest = first;
+    for (int v = 0; v < vectors_for(count); v++) {
+        Floats value = choose(lane_numbers() < (float)(count - v * LANES), vectors_of(slot)[v], first);
+        least = lesser(value, least);
+        greatest = greater(value, greatest);
+    }
+    *low = least_lane(least);
+    *high = greatest_lane(greatest);
+}
