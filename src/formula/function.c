@@ -69,7 +69,7 @@ const Node *formula_result(Graph *graph, const Node *source, int index) {
     return node_share(graph, &model, &source, 1);
 }
 
-static const Node *remake(Graph *graph, const Node *node, const Node *const *args) {
+const Node *formula_remake(Graph *graph, const Node *node, const Node *const *args) {
     Closure closure = {.function = node->function};
     switch (node->op) {
     case OP_VECTOR: return formula_vector(graph, args, node->count);
@@ -139,7 +139,7 @@ static const Node *rewrite_node(Rewrite *rewrite, const Node *node, Capture kind
         return NULL;
     const Node **args = ARENA_ARRAY(rewrite->graph->scratch, const Node *, node->count);
     for (int i = 0; i < node->count; i++) args[i] = image_of(rewrite, node->args[i], kind);
-    const Node *image = remake(rewrite->graph, node, args);
+    const Node *image = formula_remake(rewrite->graph, node, args);
     if (node->op != OP_ALIAS) formula_name(image, node->name);
     return image;
 }

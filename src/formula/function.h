@@ -49,6 +49,9 @@ const Node *formula_call(Graph *graph, Closure closure, const Node *const *args)
 // The same without a call: traces the body again on the arguments.
 void formula_inline(Graph *graph, Closure closure, const Node *const *args, const Node **results);
 
+// The node that does to these arguments what `node` does to its own.
+const Node *formula_remake(Graph *graph, const Node *node, const Node *const *args);
+
 // Traces the roots again with each of `from` replaced by its partner in `to`.
 void formula_substitute(Graph *graph, const Node *const *from, const Node *const *to, int count,
                         const Node **roots, int root_count);

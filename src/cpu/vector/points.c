@@ -85,7 +85,8 @@ static void measure(Gathering *gathering, const Search *search, int part, Vector
         place_point(gathering, search->origin, gathering->count, (int)v);
         Floats gap = box_gap(gathering, gathering->count);
         Mask is_near = (gap <= 0) | (gap < search->findings[FOUND_LIMIT][v]);
-        gather(gathering, (int)v, (search->far[v] >= 0) & (tracer->routines->skips ? is_near : gap == gap));
+        if (!tracer->routines->skips) is_near |= -1;
+        gather(gathering, (int)v, (search->far[v] >= 0) & is_near);
     }
     if (gathering->count == 0) return;
     ArenaMark mark = arena_mark(tracer->scratch);
