@@ -11,7 +11,8 @@ enum { LONGEST_EXPRESSION = 84, SHORTEST_WORTH_A_VARIABLE = 20 };
 Block *block_inside(const Block *outer) {
     Arena *arena = outer->printer->arena;
     Block *block = ARENA_NEW(arena, Block);
-    *block = (Block){outer->printer, outer->text, {.arena = arena, .outer = &outer->names}};
+    *block = (Block){
+        outer->printer, outer->text, {.arena = arena, .outer = &outer->names}, outer->locals};
     return block;
 }
 
@@ -27,8 +28,9 @@ Value *block_value(Block *block, const Node *node) {
 const Node *block_input(Block *block, int width, const char *text) {
     const Node *input = formula_variable(block->printer->graph, width, false, NULL);
     block_value(block, input)->text = text;
-    Block *function = block->printer->functions.items[block->printer->functions.count - 1];
-    names_reserve(&function->names, arena_string(block->printer->arena, text, strcspn(text, ".")));
+    const char *name = arena_string(block->printer->arena, text, strcspn(text, "."));
+    names_reserve(&block->names, name);
+    names_reserve(block->locals, name);
     return input;
 }
 
@@ -40,7 +42,9 @@ static const char *take_name(Block *block, const Node *node, const char *wanted)
     static const char *const by_width[] = {"hit", "a", "u", "v", "w"};
     if (!wanted && node->op == OP_QUERY && node->index == QUERY_SURFACE) wanted = "surface";
     if (!wanted) wanted = node->is_boolean ? "test" : by_width[node->width];
-    return names_take(&block->names, names_clean(block->printer->arena, wanted));
+    const char *name = names_take(&block->names, names_clean(block->printer->arena, wanted));
+    names_reserve(block->locals, name);
+    return name;
 }
 
 const char *block_name(Block *block, const Node *input, const char *wanted) {

@@ -108,7 +108,7 @@ static void write_surface(Emitter *emitter) {
     }
     return_surface(emitter, block_inside(body), &scene->parts.items[scene->parts.count - 1],
                    fields);
-    printer_end(emitter->printer->functions.items[0], head(emitter, "scene_surface"));
+    printer_end(body, head(emitter, "scene_surface"));
 }
 
 static void write_functions(Emitter *emitter) {

@@ -33,7 +33,7 @@ Printer *printer_new(Graph *graph, const char *prefix) {
 
 static bool would_be_hidden(const Printer *printer, const char *name) {
     LIST_EACH (function, &printer->functions)
-        if (names_has(&(Names){.taken = (*function)->names.taken}, name)) return true;
+        if (names_has(*function, name)) return true;
     return names_has(&printer->parameters, name);
 }
 
@@ -54,14 +54,16 @@ Block *printer_begin(Printer *printer) {
     Text *text = ARENA_NEW(arena, Text);
     *text = (Text){.arena = arena, .depth = 1};
     Block *body = ARENA_NEW(arena, Block);
-    *body = (Block){printer, text, {.arena = arena, .outer = &printer->names}};
-    LIST_PUSH(arena, &printer->functions, body);
+    *body =
+        (Block){printer, text, {.arena = arena, .outer = &printer->names}, ARENA_NEW(arena, Names)};
+    body->locals->arena = arena;
+    LIST_PUSH(arena, &printer->functions, body->locals);
     return body;
 }
 
 void printer_drop(Block *body) {
     body->printer->functions.count--;
-    assert(body->printer->functions.items[body->printer->functions.count] == body);
+    assert(body->printer->functions.items[body->printer->functions.count] == body->locals);
 }
 
 void printer_end(Block *body, const char *head) {

@@ -30,7 +30,7 @@ typedef struct {
     Text helpers, code;
     LIST(Global) globals; // What the uniform slots are called.
     LIST(Picture) pictures;
-    LIST(Block *) functions; // The outermost blocks of those being written.
+    LIST(Names *) functions; // The local names of those that are being written.
     Map printed;             // Functions and helpers, to their names.
     bool is_terse;           // A value that is used once gets no variable, even if it has a name.
 } Printer;
@@ -40,7 +40,8 @@ struct Block {
     Printer *printer;
     Text *text;
     Names names;
-    Map values; // Of nodes; see block.h.
+    Names *locals; // Of all the blocks of its function.
+    Map values;    // Of nodes; see block.h.
 };
 
 Printer *printer_new(Graph *graph, const char *prefix);
