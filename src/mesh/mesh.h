@@ -25,7 +25,7 @@ const MeshFormat *mesh_format_named(const char *name);
 
 typedef struct {
     const MeshFormat *format; // The one that the mesh will be written in.
-    double cell;              // The spacing of the samples. With 0, one is chosen to suit the scene.
+    double cell; // The spacing of the samples. With 0, one is chosen to suit the scene.
     double time;
     // Called now and then on the calling thread, with the share that is done. May be NULL.
     void (*progress)(void *context, double share);

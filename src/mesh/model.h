@@ -1,0 +1,49 @@
+// What a finished mesh holds, for those who write it to files.
+#pragma once
+
+#include "mesh/mesh.h"
+#include "mesh/paint.h"
+
+// A vertex as seen from one side. Where faces meet at a sharp edge, each has its own.
+typedef struct {
+    Vec normal;
+    int vertex;
+    int corner; // One of those that use it.
+} Wedge;
+
+struct Mesh {
+    Arena *arena;
+    Patch patch; // In the scene's units and axes.
+    double cell;
+    double step; // The power of ten that coordinates are rounded to.
+    bool is_z_up;
+
+    // The rest is only there for a format that is shaded.
+    LIST(Wedge) wedges;     // In the order of their vertices.
+    int *wedge_at;          // For each corner.
+    SurfaceSample *samples; // For each wedge if the patch is painted, else one for all.
+};
+
+// Fills in the wedges and their materials.
+void mesh_shade(Mesh *mesh, const Brush *brush);
+
+static inline const SurfaceSample *mesh_sample(const Mesh *mesh, int wedge) {
+    return &mesh->samples[mesh->patch.is_painted ? wedge : 0];
+}
+
+// A point or direction in the file's axes. Turning y up into z up is exact, and is no mirroring.
+static inline Vec mesh_in_file(const Mesh *mesh, Vec a) {
+    return mesh->is_z_up ? (Vec){a[0], 0 - a[2], a[1]} : a;
+}
+
+static inline Vec mesh_point(const Mesh *mesh, int vertex) {
+    return mesh_in_file(mesh, mesh->patch.vertices[vertex].position);
+}
+
+// Along the normal of the triangle that starts at a corner, and twice its area in cells.
+static inline Vec mesh_area(const Mesh *mesh, int corner) {
+    Vec first = patch_position(&mesh->patch, corner);
+    float scale = (float)(1 / mesh->cell);
+    return vec_cross((patch_position(&mesh->patch, corner + 1) - first) * scale,
+                     (patch_position(&mesh->patch, corner + 2) - first) * scale);
+}
