@@ -41,6 +41,7 @@ AC_DEFUN([SDFC_REQUIRE],
 SDFC_REQUIRE([cgif], [libcgif-dev])
 SDFC_REQUIRE([epoxy], [libepoxy-dev])
 SDFC_REQUIRE([freetype2], [libfreetype-dev])
+SDFC_REQUIRE([harfbuzz], [libharfbuzz-dev])
 SDFC_REQUIRE([jansson], [libjansson-dev])
 SDFC_REQUIRE([libdeflate], [libdeflate-dev])
 SDFC_REQUIRE([libjpeg], [libjpeg-dev])
