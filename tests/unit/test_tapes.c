@@ -111,7 +111,8 @@ static void test_engines_agree_with_the_plain_evaluator(void **state) {
     for (uint64_t formula = 1; formula <= FORMULAS; formula++) {
         Arena *arena = arena_new();
         const Function *function = any_function(graph_new(arena), formula);
-        uint64_t seed = formula;
+        // With the formula's own seed, points would land exactly on its thresholds.
+        uint64_t seed = ~formula;
         for (int i = 0; engine_at(i / 2); i++) {
             Rig rig = rig_new(function, engine_at(i / 2), i % 2);
             check_values(&rig, &seed, 1 + seeded_below(&seed, BATCH_SIZE));
