@@ -1,0 +1,23 @@
+"""Both back ends against other renderers: POV-Ray's exact solids, or a plain shader."""
+
+import sys
+
+import pytest
+
+from support import ROOT
+
+sys.path.insert(0, str(ROOT / "tests/bench"))
+import runners
+
+SIZE = (640, 360)
+
+
+@pytest.mark.parametrize("name", ["trio", "blend-12", "crowd-100", "gyroid", "sponge", "glass"])
+def test_pictures_match_the_peer(name):
+    script = runners.SCENES / f"{name}.sdf"
+    if script.with_suffix(".pov").exists():
+        peer = runners.draw_povray(script.with_suffix(".pov"), SIZE)
+    else:
+        peer = runners.draw_shader(script.with_suffix(".frag"), SIZE)
+    for ours in runners.draw_sdfc(script, SIZE), runners.draw_export(script, SIZE):
+        assert runners.share_off(ours.picture, peer.picture) <= runners.allowed_share(name)
