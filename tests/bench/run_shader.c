@@ -68,7 +68,7 @@ static void use_shader(const char *source, int width, int height) {
 static double draw_since(double start) {
     glDrawArrays(GL_TRIANGLES, 0, 3);
     glFinish();
-    return clock_ms() - start;
+    return 1000 * (clock_seconds() - start);
 }
 
 static void write_picture(int width, int height) {
@@ -90,11 +90,11 @@ int main(int argc, char **argv) {
     make_target(width, height);
     char *source = read_text(argv[1]);
 
-    double start = clock_ms();
+    double start = clock_seconds();
     use_shader(source, width, height);
     double first = draw_since(start), best = first;
     for (long frames = strtol(argv[4], NULL, 10); frames > 0; frames--)
-        best = fmin(best, draw_since(clock_ms()));
+        best = fmin(best, draw_since(clock_seconds()));
     fprintf(stderr, "first_ms: %.2f\nframe_ms: %.2f\n", first, best);
     write_picture(width, height);
     free(source);
