@@ -26,3 +26,9 @@ void shading_reveal(Eval *eval, const Scene *scene, PropList props);
 
 // The scene that was revealed. Before that, this fails.
 const Scene *shading_scene(Eval *eval);
+
+// The first setting or light of a kind in the revealed scene, or NULL.
+const Prop *shading_find_prop(Eval *eval, const char *kind);
+
+// Warns, at the user's `camera` call, if it can see nothing.
+void shading_check_view(Eval *eval, const Scene *scene, Span camera);

@@ -129,4 +129,7 @@ void shading_hook_finish(Eval *eval, Scene *scene, ShapeList yields, Span whole)
     describe_picture(eval, scene);
     trace_shading(eval, &scene->shading);
     scene->is_animated |= shading_is_animated(eval_arena(eval), scene);
+    const Prop *camera = shading_find_prop(eval, "camera");
+    scene->has_camera = camera != NULL;
+    if (camera) shading_check_view(eval, scene, camera->span);
 }

@@ -79,6 +79,12 @@ const Scene *shading_scene(Eval *eval) {
     return revealed_scene(eval)->scene;
 }
 
+const Prop *shading_find_prop(Eval *eval, const char *kind) {
+    LIST_EACH (prop, &revealed_scene(eval)->props)
+        if (!strcmp(((const Payload *)prop->payload)->kind, kind)) return prop;
+    return NULL;
+}
+
 // As src/library/lights.sdf reads it: the rows of the map, its scale, and whether the prop is on.
 static Value transform_of(Eval *eval, const Prop *prop) {
     Modeller *modeller = shape_modeller(eval);
