@@ -1,0 +1,39 @@
+"""The examples and the tutorial's scripts run cleanly, and both back ends draw them alike."""
+
+import re
+
+import numpy as np
+import pytest
+
+from support import ROOT, share_off
+
+EXAMPLES = sorted((ROOT / "examples").glob("*.sdf"))
+TUTORIAL = re.findall(r"```sdf\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
+def test_the_cpu_and_the_shader_agree(sdfc, example):
+    assert sdfc.check(example) == ""
+    cpu, shader = (
+        sdfc.render(example, "--samples", 1, "--backend", backend, size="192x108")
+        for backend in ("cpu", "gl")
+    )
+    assert cpu.std() > 10
+    assert share_off(cpu, shader) <= 0.02
+
+
+def test_the_gallery_shows_every_example():
+    gallery = (ROOT / "docs/gallery.md").read_text()
+    assert {path.name for path in EXAMPLES} == set(re.findall(r"examples/([\w-]+\.sdf)", gallery))
+    for picture in re.findall(r"images/[\w-]+\.jpg", gallery):
+        assert (ROOT / "docs" / picture).is_file()
+
+
+def test_each_step_of_the_tutorial_changes_the_picture(sdfc):
+    assert len(TUTORIAL) > 5
+    earlier = np.zeros((54, 96, 3))
+    for script in TUTORIAL:
+        assert sdfc.check(script) == ""
+        picture = sdfc.render(script, "--samples", 1, size="96x54")
+        assert share_off(earlier, picture) > 0.01
+        earlier = picture

@@ -1,0 +1,259 @@
+"""Materials, soft light, cameras, passes and defaults, and the errors that each can give."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from support import share_off, to_linear
+from test_optics import FROM_ABOVE, PLAIN, center, light, near, places
+
+
+def test_a_materials_function_has_the_shapes_own_point_and_normal(sdfc):
+    picture = light(sdfc, FROM_ABOVE.format(half=1) + """
+        ambient(1)
+        sphere(2).matte((p, normal) => [p.x / 4, 0.8 * normal.x, 0.2 + p.y])
+          .rotate(z: 90deg).scale(0.5).translate(y: -3)""")
+    assert center(picture) == pytest.approx([0.5, 0.8, 0.2], abs=0.01)
+
+
+def test_materials_mix_across_a_blend(sdfc):
+    picture = light(sdfc, FROM_ABOVE.format(half=1.5) + """
+        ambient(1); background([0, 0, 1])
+        union(sphere().translate(x: -0.8).matte([1, 0, 0]),
+              sphere().translate(x: 0.8).metal([0, 0, 1], roughness: 0), blend: 0.5)""")
+    assert picture[16, 4] == near([1, 0, 0])
+    assert picture[16, 28] == near([0, 0, 1])
+    assert min(center(picture)[[0, 2]]) > 0.2
+
+
+def test_the_last_material_wins_and_emission_adds(sdfc):
+    script = "ambient(0.5); sphere().metal(1).matte([1, 0.4, 0]).emissive([0, 0.1, 0.2], 2)"
+    assert center(light(sdfc, script)) == near([0.5, 0.4, 0.4])
+
+
+def test_a_halo_fades_smoothly_to_nothing_at_its_reach(sdfc):
+    script = "ambient(0); background(0); sphere(0.5).emissive(1, glow: 1)"
+    row = light(sdfc, FROM_ABOVE.format(half=2) + script, size="201x201")[100, :, 0]
+    across = places(201, 2)
+    assert not row[across > 1.5].any()
+    halo = row[(across > 0.52) & (across < 1.2)]
+    assert halo[0] > 0.1 and halo[-1] > 0
+    assert (np.diff(halo) < 0).all()
+
+
+def penumbra(sdfc, shape, lights):
+    """The light along the floor, through the shadow of a shape whose edge is 2 above the origin."""
+    return light(sdfc, f"""
+        camera([0, 0.5, 0], fov: 2 * atan(0.01), orthographic: true)
+        {lights}; plane().matte(1); {shape}""", size="400x2")[0, :, 0]
+
+
+@pytest.mark.parametrize("shape", [
+    "sphere().translate([-1, 2, 0])",
+    "box([2, 0.002, 4]).translate([-1, 2, 0])",
+    "box().rotate(z: 45deg).translate([-sqrt(0.5), 2, 0])",
+])
+def test_a_soft_shadow_rises_evenly_and_lets_no_light_through(sdfc, shape):
+    row = penumbra(sdfc, shape, "sun([0, 1, 0], softness: 12deg)")
+    across = places(400, 1)
+    assert not row[(across > -0.9) & (across < 0)].any()
+    assert (row[across > 0.55] == 1).all()
+    assert ((row > 0.05) & (row < 0.95)).sum() > 40
+    assert 0 <= np.diff(row).min() and np.diff(row).max() < 0.04
+
+
+@pytest.mark.parametrize("lights", ["sun([0, 1, 0], softness: 0)", "lamp([0, 9, 0], 1, 81, 0)"])
+def test_a_light_with_no_size_casts_a_sharp_shadow(sdfc, lights):
+    row = penumbra(sdfc, "box([2, 0.1, 4]).translate([-1, 2, 0])", lights)
+    assert not row[:199].any() and (row[201:] > 0.95).all()
+
+
+def test_occlusion_darkens_a_corner_and_not_an_open_face(sdfc):
+    script = FROM_ABOVE.format(half=5) + """
+        render(samples: 1, tonemap: "none"); ambient(1); union(plane(), box(2)).matte(1)"""
+    row = to_linear(sdfc.render(script, size="101x101"))[50, :, 0]
+    assert row[50] == row[100] == 1
+    assert row[61] < 0.7
+    assert (np.diff(row[61:]) >= 0).all()
+
+
+def test_a_matcap_is_read_by_the_normal_and_the_lights_are_added(sdfc):
+    quarters = np.array([[[255, 0, 0], [0, 255, 0]], [[0, 0, 255], [0, 0, 0]]], dtype=np.uint8)
+    Image.fromarray(quarters.repeat(8, 0).repeat(8, 1)).save(sdfc.folder / "ball.png")
+    picture = light(sdfc, """
+        camera([4, 1, 2], fov: 27deg); ambient(0.5); sphere().matcap("ball.png", color: 0.4)""")
+    assert picture[10, 10] == near([1, 0.2, 0.2])
+    assert picture[10, 22] == near([0.2, 1, 0.2])
+    assert picture[22, 10] == near([0.2, 0.2, 1])
+    assert picture[22, 22] == near([0.2, 0.2, 0.2])
+
+
+def write_sky(sdfc):
+    """A Radiance file whose upper half is 4 in red to the left of -z, and 4 in green to the right."""
+    texels = np.zeros((32, 64, 4), dtype=np.uint8)
+    texels[:16, :32] = [128, 0, 0, 131]
+    texels[:16, 32:] = [0, 128, 0, 131]
+    sdfc.write(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 32 +X 64\n" + texels.tobytes(), "sky.hdr")
+
+
+def test_a_panorama_keeps_its_range_and_its_bearings(sdfc):
+    write_sky(sdfc)
+    picture = light(sdfc, 'camera([0, 0, 1]); background("sky.hdr")', exposure=0.1)
+    assert picture[4, 4] == near([4, 0, 0])
+    assert picture[4, 28] == near([0, 4, 0])
+    assert not picture[28].any()
+
+
+def test_a_panorama_lights_a_matte_surface_by_the_cosine(sdfc):
+    write_sky(sdfc)
+    script = 'camera([5, 0, 0]); ambient("sky.hdr"); box().matte(0.25)'
+    assert center(light(sdfc, script)) == pytest.approx([0, 0.5, 0], abs=0.02)
+
+
+def test_lights_and_cameras_follow_transforms(sdfc):
+    scene = """
+        camera([1, 3, 6], [0, 0.5, 0]); sun([1, 2, 0]); lamp([-2, 2, 1], intensity: 4, radius: 0.2)
+        spot([0, 4, 3], [0, 0, 0], 15deg, #f00, 30, 0.1); plane(); sphere().translate(y: 1)"""
+    moved = "rotate(x: 20deg, y: 100deg, z: 50deg) { translate([3, -2, 5]) {" + scene + "} }"
+    plain = PLAIN.format(exposure=1) + "background(0.2)\n"
+    assert share_off(sdfc.render(plain + scene), sdfc.render(plain + moved)) < 0.005
+
+
+def test_an_orthographic_camera_shows_near_and_far_at_one_size(sdfc):
+    script = "ambient(1); background(0); sphere().translate([-2, 7, 0]); sphere().translate([2, -50, 0])"
+    covered = light(sdfc, FROM_ABOVE.format(half=4) + script, size="128x128")[..., 0] > 0
+    assert covered[:, :64].sum() == pytest.approx(np.pi * 16**2, rel=0.03)
+    assert covered[:, 64:].sum() == pytest.approx(np.pi * 16**2, rel=0.03)
+
+
+@pytest.mark.parametrize("focus, width", [(10, 0), (5, 1)])
+def test_an_aperture_blurs_what_is_out_of_focus(sdfc, focus, width):
+    picture = sdfc.render(f"""
+        render(tonemap: "none"); ambient(1); plane().matte(p => step(0, p.x))
+        camera([0, 10, 0], fov: 2 * atan(0.1), aperture: 0.5, focus: {focus})""", size="64x64")
+    row = picture[..., 0].mean(axis=0)
+    assert ((row > 2) & (row < 254.5)).sum() / 32 == pytest.approx(width, abs=0.1)
+
+
+def test_edges_are_smooth_by_default_and_hard_with_one_sample(sdfc):
+    script = 'render(tonemap: "none"); ambient(1); background(0); sphere().matte(1)'
+    assert set(np.unique(sdfc.render(script, "--samples", 1))) == {0, 255}
+    assert len(np.unique(sdfc.render(script))) > 6
+
+
+def test_the_filmic_curve_keeps_bright_tones_apart_and_is_dithered(sdfc):
+    script = "camera([0, 0, 1], fov: 90deg); background(d => exp2(-4 * d.x / d.z - 2))"
+    picture = sdfc.render(script, size="32x32")[..., 0]
+    assert (np.diff(picture.mean(axis=0)) > 0).all()
+    assert np.ptp(sdfc.render("background(0.3)")) == 1
+
+
+def test_a_transparent_picture_has_straight_alpha(sdfc):
+    sdfc.render('render(transparent: true, tonemap: "none"); ambient(1); sphere().matte([1, 0, 0])')
+    pixels = np.asarray(Image.open(sdfc.folder / "picture.png"))
+    alpha = pixels[..., 3]
+    assert alpha[0, 0] == 0 and alpha[45, 80] == 255 and ((alpha > 0) & (alpha < 255)).any()
+    assert (pixels[alpha > 0][:, :3] == [255, 0, 0]).all()
+
+
+def test_the_depth_pass_has_sixteen_bits(sdfc):
+    script = sdfc.write("render(depth: 20); camera([0, 0, 7.3]); box([2, 2, 2])")
+    sdfc(script, "-o", "depth.png", "--size", "33x33", "--pass", "depth")
+    depth = np.asarray(Image.open(sdfc.folder / "depth.png"))
+    assert depth[0, 0] == 0
+    assert depth[12:21, 12:21] == pytest.approx(65535 * (1 - 6.3 / 20), abs=4)
+
+
+def test_the_normal_pass_is_in_the_worlds_axes(sdfc):
+    picture = sdfc.render("camera([2, 3, 6]); sphere()", "--pass", "normal", size="33x33")
+    assert center(picture) == pytest.approx(127.5 * (1 + np.array([2, 3, 6]) / 7), abs=2)
+
+
+def test_the_steps_pass_is_brightest_where_rays_graze(sdfc):
+    picture = sdfc.render("camera([0, 5, 0]); torus()", "--pass", "steps", size="65x65").sum(axis=2)
+    assert picture.max() > picture[32, 50] > picture[0, 0]
+
+
+@pytest.mark.parametrize("small, large", [
+    ("sphere(0.001)", "sphere(1)"), ("box(1)", "box(5000)"),
+    ("sphere(0.001).glass()", "sphere(1000).glass()"),
+    ("torus().metal(#fc6)", "torus().metal(#fc6).translate([300, -200, 100])"),
+])
+def test_the_default_picture_is_the_same_at_any_size_and_place(sdfc, small, large):
+    picture = sdfc.render(small, "--samples", 2)
+    assert picture.std() > 10
+    assert share_off(picture, sdfc.render(large, "--samples", 2)) < 0.005
+
+
+@pytest.mark.parametrize("shape", ["box([9, 1, 1])", "box([1, 9, 1])", "circle(3)", "rect([9, 1])"])
+@pytest.mark.parametrize("size", ["96x54", "54x96"])
+def test_the_default_camera_frames_the_shapes(sdfc, shape, size):
+    covered = sdfc.render(f"background(0); {shape}", size=size).any(axis=2)
+    assert not covered[[0, -1]].any() and not covered[:, [0, -1]].any()
+    assert max(covered.any(axis=0).mean(), covered.any(axis=1).mean()) > 0.6
+
+
+def test_a_flat_scene_shows_its_colours_as_they_are(sdfc):
+    assert list(center(sdfc.render("circle().matte(#e8552d)"))) == [0xE8, 0x55, 0x2D]
+
+
+@pytest.mark.parametrize("script", [
+    "param k = 0 in [0, 1]; sun([1, 1, 1], softness: 0.3 * k); plane(); sphere().translate(y: 1)",
+    "param k = 0 in [0, 1]; sphere().glass(1.2 + k, dispersion: 0.1 * k)",
+    "param k = 0 in [0, 1]; render(occlusion: k, exposure: 1 + k); torus().metal(1, k)",
+])
+def test_a_param_stays_live_in_the_shading(sdfc, script):
+    constant = script.replace("param k = 0 in [0, 1]", "let k = 0.7")
+    live = sdfc.render(script, "-D", "k=0.7", "--samples", 1)
+    assert share_off(live, sdfc.render(constant, "--samples", 1)) < 0.002
+    assert "uniform" in sdfc(sdfc.write(script), "-o", "-", "--format", "glsl").stdout
+
+
+@pytest.mark.parametrize("script, message", [
+    ("camera([0, 0, 5])\ncamera([0, 0, 6])", "2:1: error: `camera` is given twice"),
+    ("background(0)\nbackground(1)", "2:1: error: `background` is given twice"),
+    ("for (i in range(2)) { render() }", "`render` is given twice"),
+    ("if (time > 1) { camera([0, 0, 5]) }", "cannot depend on `time`"),
+    ("camera([1, 1, 1], [1, 1, 1])", "looks at itself"),
+    ("camera([0, 0, 5], fov: 40)", "`fov`"),
+    ("sun([0, 0, 0])", "towards the sun"),
+    ("lamp([0, 1, 0], radius: -1)", "`radius` cannot be negative"),
+    ('render(tonemap: "aces")', '"filmic" or "none"'),
+    ("render(samples: 0)", "`samples`"),
+    ("render(size: [100, 40000])", "`size`"),
+    ("render(bounces: 65)", "`bounces`"),
+    ("sphere().plastic(1, roughness: 2)", "`roughness` must be from 0 to 1"),
+    ("sphere().matte([1, 0])", "`color`"),
+    ("sphere().matte(p => p.xy)", "`color`"),
+    ("sphere().matte(() => 1)", "must take `p` or `(p, normal)`"),
+    ("sphere().emissive(1, glow: p => 1)", "`glow` cannot vary"),
+    ("\nbackground(d => d.xy)", "scene.sdf:2:"),
+    ('sphere().matcap("missing.png")', "missing.png"),
+    ('sphere().matcap("scene.sdf")', "cannot read"),
+    ("for (i in range(257)) { lamp([i, 1, 0]) }", "at most 256 lights"),
+    ("field(p => _clearance(p, 1))", "only the library's shading"),
+])
+def test_a_mistake_is_reported_in_the_script(sdfc, script, message):
+    errors = sdfc.error(script)
+    assert message in errors
+    assert errors.startswith("scene.sdf:")
+
+
+def test_the_limits_can_be_reached(sdfc):
+    script = "render(bounces: 64, size: [32768, 1]); for (i in range(256)) { lamp([i, 1, 0]) }; box()"
+    assert sdfc.check(script) == ""
+
+
+@pytest.mark.parametrize("script, message", [
+    ("camera([0, 0, 5], [0, 0, 9]); sphere()", "no shape is in the camera's view"),
+    ("camera([0, 0, 5]); sphere().translate(y: 9)", "around [0, 9, 0]"),
+    ("camera([0, 0, 5]); sphere(6)", "inside a shape"),
+    ("camera([0, -1, 5]); plane()", "under a plane"),
+])
+def test_a_camera_that_sees_nothing_says_why(sdfc, script, message):
+    assert message in sdfc.check(script)
+
+
+@pytest.mark.parametrize("shape", ["sphere(6).shell(0.1)", "sphere(6).glass()", "box().translate(x: 3)"])
+def test_a_camera_that_sees_something_draws_no_warning(sdfc, shape):
+    assert sdfc.check(f"camera([0, 0, 5]); {shape}") == ""
