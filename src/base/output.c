@@ -99,6 +99,11 @@ bool output_is_same_file(const char *path, const char *other) {
            a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
+bool output_takes_color(FILE *stream) {
+    const char *refusal = getenv("NO_COLOR");
+    return isatty(fileno(stream)) && !(refusal && refusal[0]);
+}
+
 bool output_commit(Output *output) {
     // A stream remembers that a write failed, but not why, so errno must still hold that.
     bool is_whole = !ferror(output->stream);

@@ -21,6 +21,9 @@ bool output_check(const char *path);
 // Whether both paths lead to one regular file, by whatever links.
 bool output_is_same_file(const char *path, const char *other);
 
+// Whether the stream is a terminal whose user has not asked for plain text.
+bool output_takes_color(FILE *stream);
+
 bool output_open(Output *output, const char *path);
 
 // Each open output ends in one of these two. A commit that fails has discarded it.

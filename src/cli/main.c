@@ -7,18 +7,22 @@
 #include "cli/report.h"
 #include "cli/tasks.h"
 #include "cpu/render.h"
+#include "preview/preview.h"
 #include "reference/reference.h"
 
 static void stop(int signal_number) {
     output_abandon();
-    signal(signal_number, SIG_DFL);
     raise(signal_number);
 }
 
 static void handle_signals(void) {
     static const int stops[] = {SIGINT, SIGTERM, SIGHUP};
-    for (int i = 0; i < COUNT_OF(stops); i++)
-        if (signal(stops[i], stop) == SIG_IGN) signal(stops[i], SIG_IGN); // As under nohup.
+    struct sigaction once = {.sa_handler = stop, .sa_flags = SA_RESETHAND}, old;
+    for (int i = 0; i < COUNT_OF(stops); i++) {
+        // One that is ignored, as under nohup, stays so.
+        if (sigaction(stops[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaction(stops[i], &once, NULL);
+    }
     // A closed pipe and a file past its quota are write errors like any other.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -38,6 +42,10 @@ static bool use_scene(const Options *options, const Script *script) {
     report_count("parts", script->scene->parts.count);
     report_count("kernels", script->scene->kernels.count);
     dump(options->dump, script->scene);
+    if (options->task != TASK_CHECK && !script->scene->parts.count)
+        return report_error("the scene of '%s' has no shapes; a shape joins it by standing alone "
+                            "on a line, as in sphere(1)",
+                            options->operands.items[0]);
     switch (options->task) {
     case TASK_PICTURE:
     case TASK_VIDEO: return task_draw(options, script);
@@ -72,10 +80,21 @@ static int run_scripts(const Options *options) {
     return worst;
 }
 
+static int run_window(const Options *options, const char *path) {
+    PreviewOptions preview = {options->script,   options->backend,
+                              options->threads,  options->turns ? options->turn_seconds : 0,
+                              options->is_quiet, options->prints_stats};
+    preview.script.path = path;
+    PreviewOutcome outcome = preview_run(&preview);
+    if (outcome == PREVIEW_BAD_DEFINE) return STATUS_USAGE;
+    return outcome == PREVIEW_CLOSED ? STATUS_DONE : STATUS_FAULT;
+}
+
 static int run(const Options *options) {
     const char *operand = options->operands.count ? options->operands.items[0] : NULL;
     switch (options->task) {
     case TASK_DOC: return reference_print(operand, stdout, stderr) ? STATUS_DONE : STATUS_FAULT;
+    case TASK_WINDOW: return run_window(options, operand);
     default: return run_scripts(options);
     }
 }

@@ -11,28 +11,32 @@
 #include "cli/tasks.h"
 #include "cpu/field.h"
 
-enum { BATCH_POINTS = 1 << 14, BUFFER_BYTES = 1 << 20 };
+enum { BATCH_POINTS = 1 << 18, BUFFER_BYTES = 8 << 20 };
+
+typedef struct {
+    float points[BATCH_POINTS][3], values[BATCH_POINTS];
+    char input[BUFFER_BYTES], output[BATCH_POINTS * DISTANCE_MOST_BYTES];
+} Buffers;
 
 typedef struct {
     const Field *field;
     Pool *pool;
+    Buffers *buffers;
     bool is_flat, follows_return;
     long line, point_total;
     int count;
     size_t size;
     double seconds;
-    float points[BATCH_POINTS][3], values[BATCH_POINTS];
-    char input[BUFFER_BYTES], output[BATCH_POINTS * DISTANCE_MOST_BYTES];
 } Probe;
 
 static bool answer(Probe *probe) {
     double started = clock_seconds();
-    field_probe(probe->field, probe->pool, (const float(*)[3])probe->points, probe->values,
-                probe->count);
+    field_probe(probe->field, probe->pool, (const float(*)[3])probe->buffers->points,
+                probe->buffers->values, probe->count);
     probe->seconds += clock_seconds() - started;
-    char *end = probe->output;
-    for (int i = 0; i < probe->count; i++) end = distance_print(end, probe->values[i]);
-    fwrite(probe->output, 1, (size_t)(end - probe->output), stdout);
+    char *end = probe->buffers->output;
+    for (int i = 0; i < probe->count; i++) end = distance_print(end, probe->buffers->values[i]);
+    fwrite(probe->buffers->output, 1, (size_t)(end - probe->buffers->output), stdout);
     probe->point_total += probe->count;
     probe->count = 0;
     return fflush(stdout) == 0;
@@ -45,7 +49,7 @@ static bool refuse_line(Probe *probe, const char *reason) {
 
 static bool take_line(Probe *probe, const char *line, const char *end) {
     probe->line++;
-    float *point = probe->points[probe->count];
+    float *point = probe->buffers->points[probe->count];
     int count;
     const char *problem = point_parse(line, end, point, &count);
     if (problem) return refuse_line(probe, problem);
@@ -57,7 +61,7 @@ static bool take_line(Probe *probe, const char *line, const char *end) {
 
 // Takes the whole lines from the buffer, and leaves the rest at its start.
 static bool take_lines(Probe *probe) {
-    const char *line = probe->input, *limit = line + probe->size;
+    const char *line = probe->buffers->input, *limit = line + probe->size;
     for (const char *at = line; at < limit; at++) {
         if (*at != '\n' && *at != '\r') continue;
         bool ends_pair = probe->follows_return && at == line && *at == '\n';
@@ -66,7 +70,7 @@ static bool take_lines(Probe *probe) {
         line = at + 1;
     }
     probe->size = (size_t)(limit - line);
-    memmove(probe->input, line, probe->size);
+    memmove(probe->buffers->input, line, probe->size);
     return answer(probe);
 }
 
@@ -74,11 +78,12 @@ static bool take_input(Probe *probe) {
     for (bool is_over = false; !is_over;) {
         if (probe->size == BUFFER_BYTES)
             return report_error("line %ld of standard input is too long", probe->line + 1);
-        ssize_t count = read(STDIN_FILENO, probe->input + probe->size, BUFFER_BYTES - probe->size);
+        ssize_t count =
+            read(STDIN_FILENO, probe->buffers->input + probe->size, BUFFER_BYTES - probe->size);
         if (count < 0) return report_error("cannot read standard input: %s", strerror(errno));
         is_over = count == 0;
         probe->size += (size_t)count;
-        if (is_over) probe->input[probe->size++] = '\n';
+        if (is_over) probe->buffers->input[probe->size++] = '\n';
         if (!take_lines(probe)) return false;
     }
     return true;
@@ -89,16 +94,15 @@ bool task_probe(const Options *options, const Script *script) {
     double started = clock_seconds();
     Frame *frame = frame_new(scene, options->script.time, scene->width, scene->height);
     Field *field = field_new(scene_distance(scene, DISTANCE_VALUE, true), frame->uniforms);
-    Probe *probe = ARENA_NEW(options->arena, Probe);
-    probe->field = field;
-    probe->pool = pool_new(options->threads);
-    probe->is_flat = scene->is_flat;
-    probe->seconds = clock_seconds() - started;
+    Probe probe = {field, pool_new(options->threads), memory_resize(NULL, sizeof(Buffers)),
+                   scene->is_flat};
+    probe.seconds = clock_seconds() - started;
 
-    bool is_done = take_input(probe);
-    report_time("render_ms", probe->seconds);
-    report_count("points", probe->point_total);
-    pool_free(probe->pool);
+    bool is_done = take_input(&probe);
+    report_time("render_ms", probe.seconds);
+    report_count("points", probe.point_total);
+    free(probe.buffers);
+    pool_free(probe.pool);
     field_free(field);
     frame_free(frame);
     return is_done;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/output.h"
 #include "cli/options.h"
 
 enum { BAR_WIDTH = 30 };
@@ -69,7 +70,7 @@ void report_note(const char *format, ...) {
 void report_diagnostics(const Diagnostics *diagnostics) {
     if (state.is_quiet && !diagnostics->error_count) return;
     wipe_bar();
-    diagnostics_print(diagnostics, stderr, state.is_terminal && !getenv("NO_COLOR"));
+    diagnostics_print(diagnostics, stderr, output_takes_color(stderr));
 }
 
 void report_count(const char *name, long count) {

@@ -2,12 +2,12 @@
 // fed through callbacks that notice when it asks for more than there is.
 #include "image/read.h"
 
-#include <math.h>
 #include <stb/stb_image.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 #include "base/list.h"
+#include "image/srgb.h"
 
 typedef struct {
     const char *bytes;
@@ -52,14 +52,10 @@ static bool has_known_signature(const void *bytes, size_t size) {
     return false;
 }
 
-static float linear_from_srgb(float value) {
-    return value <= 0.04045F ? value / 12.92F : powf((value + 0.055F) / 1.055F, 2.4F);
-}
-
 static void convert_srgb(const uint16_t *samples, size_t count, float *texels) {
     // An 8-bit file's samples come as multiples of 257, which a small table covers.
     float table[256];
-    for (int i = 0; i < COUNT_OF(table); i++) table[i] = linear_from_srgb((float)i / 255);
+    for (int i = 0; i < COUNT_OF(table); i++) table[i] = (float)srgb_to_linear(i / 255.0);
     for (size_t i = 0; i < count; i++) {
         uint16_t sample = samples[i];
         if (i % 4 == 3)
@@ -67,7 +63,7 @@ static void convert_srgb(const uint16_t *samples, size_t count, float *texels) {
         else if (sample % 257 == 0)
             texels[i] = table[sample / 257];
         else
-            texels[i] = linear_from_srgb((float)sample / UINT16_MAX);
+            texels[i] = (float)srgb_to_linear((double)sample / UINT16_MAX);
     }
 }
 

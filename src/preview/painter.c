@@ -36,8 +36,7 @@ Pool *painter_pool(const Painter *painter) {
     return painter->pool;
 }
 
-// Loading a software driver only to learn that it is one would cost a fifth of a second and 100 MB.
-static bool has_graphics_device(void) {
+bool painter_may_have_gpu(void) {
     glob_t found;
     bool has_one = glob("/dev/{dri/renderD*,nvidiactl,dxg}", GLOB_BRACE, NULL, &found) == 0;
     globfree(&found);
@@ -53,7 +52,7 @@ void painter_choose(Painter *painter, Backend backend) {
     const char *problem;
     if (backend == BACKEND_AUTOMATIC)
         backend =
-            has_graphics_device() && open_context(painter, &problem) && gl_driver_is_hardware()
+            painter_may_have_gpu() && open_context(painter, &problem) && gl_driver_is_hardware()
                 ? BACKEND_GL
                 : BACKEND_CPU;
     painter->backend = backend;

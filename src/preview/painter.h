@@ -11,6 +11,10 @@ typedef enum { BACKEND_AUTOMATIC, BACKEND_CPU, BACKEND_GL } Backend;
 
 extern const char *const pass_names[PASS_COUNT];
 
+// A quick look for a graphics device. Loading a software driver only to learn that it is one would
+// cost a fifth of a second and 100 MB.
+bool painter_may_have_gpu(void);
+
 // It starts with the CPU. With 0 threads it takes every core.
 Painter *painter_new(int threads);
 void painter_free(Painter *painter);

@@ -1,0 +1,116 @@
+// The state of the window, shared by the files that handle its events and draw it. All of them run
+// on the main thread, which never compiles or renders, and so never keeps the user waiting.
+#pragma once
+
+#include <pthread.h>
+
+#include "preview/canvas.h"
+#include "preview/controls.h"
+#include "preview/preview.h"
+#include "preview/studio.h"
+#include "preview/watch.h"
+
+// A fresh compile follows a save, and takes the script as it is. A variant adds the user's values.
+typedef enum { COMPILE_NOTHING, COMPILE_VARIANT, COMPILE_FRESH } CompileKind;
+
+typedef struct {
+    CompileKind running, wanted;
+    pthread_t thread;
+    Arena *arena; // For the options.
+    ScriptOptions options;
+    atomic_bool cancel;
+    double started;
+    struct timespec started_on_disk;
+} Compile;
+
+typedef enum { DRAG_NONE, DRAG_CLICK, DRAG_ORBIT, DRAG_PAN, DRAG_SLIDER, DRAG_TIME } DragKind;
+
+typedef struct {
+    DragKind kind;
+    Point last;
+    int control, slider; // Of DRAG_SLIDER.
+} Drag;
+
+typedef struct {
+    PreviewOptions options;
+    Arena *scratch; // Rewound after each batch of events.
+    Canvas *canvas;
+    Studio *studio;
+    Watch *watch;
+    Compile compile;
+
+    Script *script; // The one on show, which the studio owns. NULL until one compiles.
+    int edition;    // How many have been shown.
+    Orbit script_camera;
+    Controls controls;
+    View view;
+    Shot shot;               // The latest.
+    double reload_started;   // Or 0, once the picture of that reload has been shown.
+    char *error;             // The diagnostics of a broken save, or NULL.
+    bool has_failed_variant; // The error came with the values of the controls.
+
+    Rect window, picture;
+    Drag drag;
+    float panel_scroll;
+    char message[1024];
+    double message_ends;
+    bool is_paused, is_hidden, is_compile_slow, shows_help, hides_controls;
+    bool has_new_view, needs_redraw, is_over;
+    PreviewOutcome outcome;
+} App;
+
+// preview.c
+
+// Shows a line in the window for a few seconds. The second also prints it on the terminal.
+void app_say(App *app, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void app_report(App *app, const char *text);
+
+// For `--stats`.
+void app_stat(const App *app, const char *name, double value);
+
+// Hands the view to the studio, with a new script or NULL.
+void app_show(App *app, Script *script);
+
+bool app_is_animated(const App *app);
+double app_time(const App *app);
+void app_set_time(App *app, double time);
+
+// The camera, for the user to move. From here on it stands in for the script's.
+Orbit *app_take_camera(App *app);
+
+// reload.c
+void reload_request(App *app, CompileKind kind);
+void reload_finish(App *app); // On EVENT_COMPILED.
+void reload_stop(App *app);
+void reload_follow_controls(App *app); // After the user has changed one.
+
+// mouse.c and keys.c
+void mouse_handle(App *app, const SDL_Event *event);
+void keys_handle(App *app, const SDL_KeyboardEvent *event);
+
+// Gives false past the last line.
+bool keys_help_line(int index, const char **keys, const char **meaning);
+
+// panel.c: the params' controls. The press and the scroll return whether the point is on the panel.
+Rect panel_place(const App *app);
+void panel_draw(App *app);
+bool panel_press(App *app, Point point, bool resets);
+void panel_drag(App *app, Point point);
+bool panel_scroll(App *app, Point point, float notches);
+
+// timeline.c
+Rect timeline_place(const App *app);
+void timeline_draw(App *app);
+bool timeline_press(App *app, Point point);
+void timeline_drag(App *app, Point point);
+
+// notices.c: the error, the message and the help.
+void notices_draw(App *app);
+
+// The gap around and inside a card, and the radius of its corners.
+#define CARD_GAP 12.0F
+#define CARD_RADIUS 9.0F
+
+// A track with a knob at a share of its length. The part before the knob has the given colour.
+void slider_draw(Canvas *canvas, Rect track, double share, uint32_t color);
+double slider_share(Rect track, Point point);

@@ -1,0 +1,194 @@
+// The card is painted over the finished picture, in bands of rows. Its rays come from the scene's
+// own camera function, sampled at three pixels, so it lines up under any projection. A line's width
+// comes from how much the distance changes to the next pixel, so each band works out a rim too.
+#include "preview/cut.h"
+
+#include "cpu/field.h"
+#include "formula/program.h"
+#include "preview/vector.h"
+
+enum { BAND_ROWS = 16, LINES_ACROSS = 24, LINES_IN_A_GROUP = 5 };
+
+static const double margin_share = 0.2;
+static const float opacity = 0.9F;
+
+typedef struct {
+    Vector origin, direction;
+} Ray;
+
+typedef struct {
+    Cut cut;
+    Ray corner, across, down; // The ray of the top left pixel, and what a step of one pixel adds.
+    double low[3], high[3];
+    float spacing;
+} Card;
+
+typedef struct {
+    FieldWorker *worker;
+    float *x, *y, *z, *values;
+    int *slots; // For each pixel of a band and its rim: its place in those arrays, or -1.
+} Scratch;
+
+typedef struct {
+    Card card;
+    const Field *field;
+    Picture *picture;
+    Scratch *scratches;
+    const _Atomic bool *cancel;
+} Painting;
+
+static double scene_extent(const Scene *scene) {
+    double extent = vector_length(vector_between(vector_of(scene->low), vector_of(scene->high)));
+    return extent > 0 ? extent : 1;
+}
+
+double cut_spacing(const Scene *scene) {
+    double rough = scene_extent(scene) / LINES_ACROSS, power = pow(10, floor(log10(rough)));
+    return power * (rough < 2 * power ? 1 : rough < 5 * power ? 2 : 5);
+}
+
+static Ray camera_ray(Arena *arena, const Program *camera, const Frame *frame, double x, double y) {
+    double *values = ARENA_ARRAY(arena, double, camera->length);
+    double *results = ARENA_ARRAY(arena, double, camera->result_count);
+    program_run(camera, frame->uniforms, (double[]){x, y, 0}, values, results);
+    return (Ray){vector_of(results), vector_of(results + 3)};
+}
+
+static Ray ray_step(Ray ray, Ray step, double count) {
+    return (Ray){vector_step(ray.origin, step.origin, count),
+                 vector_step(ray.direction, step.direction, count)};
+}
+
+// Directions change evenly from pixel to pixel once they all reach equally far ahead.
+static Ray ray_change(Ray centre, Ray other, double pixels) {
+    other.direction =
+        vector_scale(other.direction, 1 / vector_dot(other.direction, centre.direction));
+    return ray_step((Ray){0}, ray_step(other, centre, -1), 1 / pixels);
+}
+
+static Card card_of(Arena *arena, const Cut *cut, const Frame *frame) {
+    const Scene *scene = frame->scene;
+    const Program *camera =
+        program_new(arena, scene->shading.camera, 1 << RAY_ORIGIN | 1 << RAY_DIRECTION);
+    double x = frame->uniforms[UNIFORM_RESOLUTION] / 2.0,
+           y = frame->uniforms[UNIFORM_RESOLUTION + 1] / 2.0;
+    Ray centre = camera_ray(arena, camera, frame, x, y);
+    Card card = {.cut = *cut,
+                 .across = ray_change(centre, camera_ray(arena, camera, frame, 2 * x, y), x),
+                 .down = ray_change(centre, camera_ray(arena, camera, frame, x, 0), y),
+                 .spacing = (float)cut_spacing(scene)};
+    card.corner = ray_step(ray_step(centre, card.across, 0.5 - x), card.down, 0.5 - y);
+    for (int i = 0; i < 3; i++) {
+        card.low[i] = scene->low[i] - margin_share * scene_extent(scene);
+        card.high[i] = scene->high[i] + margin_share * scene_extent(scene);
+    }
+    return card;
+}
+
+static bool meet_card(const Card *card, int x, int y, float point[3]) {
+    Ray ray = ray_step(ray_step(card->corner, card->across, x), card->down, y);
+    double origin[] = {ray.origin.x, ray.origin.y, ray.origin.z};
+    double direction[] = {ray.direction.x, ray.direction.y, ray.direction.z};
+    int axis = card->cut.axis;
+    double t = (card->cut.at - origin[axis]) / direction[axis];
+    bool is_met = t > 0;
+    for (int i = 0; i < 3; i++) {
+        point[i] = (float)(i == axis ? card->cut.at : origin[i] + t * direction[i]);
+        is_met &= i == axis || (point[i] >= card->low[i] && point[i] <= card->high[i]);
+    }
+    return is_met;
+}
+
+static float clamp_unit(float value) {
+    return value > 1 ? 1 : value > 0 ? value : 0;
+}
+
+// How much of a pixel is covered by a line of this half width, at each multiple of the spacing.
+static float line_cover(float value, float slope, float spacing, float half_width) {
+    float gap = fabsf(value - spacing * rintf(value / spacing));
+    // Lines too dense to tell apart fade away, and so do false ones where the field jumps.
+    return clamp_unit(half_width + 0.5F - gap / slope) * clamp_unit(spacing / slope / 3 - 1);
+}
+
+static void paint_pixel(uint8_t *pixel, float value, float slope, float spacing) {
+    static const float outside[] = {238, 160, 84}, inside[] = {84, 164, 240};
+    float group = LINES_IN_A_GROUP * spacing;
+    float light = (0.62F + 0.38F * group / (group + fabsf(value))) *
+                  (1 - 0.22F * line_cover(value, slope, spacing, 0.5F)) *
+                  (1 - 0.3F * line_cover(value, slope, group, 0.7F));
+    float surface = clamp_unit(1.6F - fabsf(value) / slope);
+    for (int i = 0; i < 3; i++) {
+        float color = (value < 0 ? inside : outside)[i] * light;
+        color += (255 - color) * surface;
+        pixel[i] = (uint8_t)((float)pixel[i] + (color - (float)pixel[i]) * opacity);
+    }
+    pixel[3] = UINT8_MAX;
+}
+
+static void measure_band(const Painting *painting, Scratch *scratch, int top) {
+    int count = 0, *slot = scratch->slots;
+    for (int y = top; y <= top + BAND_ROWS; y++) {
+        for (int x = 0; x <= painting->picture->width; x++) {
+            float point[3];
+            bool is_met = meet_card(&painting->card, x, y, point);
+            *slot++ = is_met ? count : -1;
+            if (is_met)
+                scratch->x[count] = point[0], scratch->y[count] = point[1],
+                scratch->z[count++] = point[2];
+        }
+    }
+    field_evaluate(scratch->worker, field_tape(painting->field), scratch->x, scratch->y, scratch->z,
+                   scratch->values, count);
+}
+
+static void paint_band(void *context, int band, int worker) {
+    const Painting *painting = context;
+    if (*painting->cancel) return;
+    Scratch *scratch = &painting->scratches[worker];
+    const Picture *picture = painting->picture;
+    int top = band * BAND_ROWS, stride = picture->width + 1;
+    measure_band(painting, scratch, top);
+    uint8_t *pixel = (uint8_t *)picture->pixels + 4 * (size_t)top * (size_t)picture->width;
+    for (int y = 0; y < BAND_ROWS && top + y < picture->height; y++) {
+        for (int x = 0; x < picture->width; x++, pixel += 4) {
+            const int *slot = &scratch->slots[y * stride + x];
+            if (slot[0] < 0 || slot[1] < 0 || slot[stride] < 0) continue;
+            float value = scratch->values[slot[0]];
+            float across = scratch->values[slot[1]] - value,
+                  down = scratch->values[slot[stride]] - value;
+            float slope = sqrtf(across * across + down * down) + 1e-30F;
+            if (isfinite(slope)) paint_pixel(pixel, value, slope, painting->card.spacing);
+        }
+    }
+}
+
+static Scratch scratch_new(Arena *arena, const Field *field, int count) {
+    return (Scratch){field_worker_new(field, arena),   ARENA_ARRAY(arena, float, count),
+                     ARENA_ARRAY(arena, float, count), ARENA_ARRAY(arena, float, count),
+                     ARENA_ARRAY(arena, float, count), ARENA_ARRAY(arena, int, count)};
+}
+
+void cut_draw(const Cut *cut, const Frame *frame, const Function *distance, Pool *pool,
+              const _Atomic bool *cancel, Picture *picture) {
+    Arena *arena = arena_new();
+    Field *field = field_new(distance, frame->uniforms);
+    Painting painting = {card_of(arena, cut, frame), field, picture,
+                         ARENA_ARRAY(arena, Scratch, pool_size(pool)), cancel};
+    for (int i = 0; i < pool_size(pool); i++)
+        painting.scratches[i] = scratch_new(arena, field, (BAND_ROWS + 1) * (picture->width + 1));
+    pool_run(pool, (picture->height + BAND_ROWS - 1) / BAND_ROWS, paint_band, &painting);
+    field_free(field);
+    arena_free(arena);
+}
+
+bool cut_pick(const Cut *cut, const Frame *frame, const Function *distance, Pool *pool, int x,
+              int y, float point[3], float *value) {
+    Arena *arena = arena_new();
+    Card card = card_of(arena, cut, frame);
+    arena_free(arena);
+    if (!meet_card(&card, x, y, point)) return false;
+    Field *field = field_new(distance, frame->uniforms);
+    field_probe(field, pool, (const float(*)[3])point, value, 1);
+    field_free(field);
+    return true;
+}

@@ -1,0 +1,224 @@
+// A changed view is first drawn small enough to keep up. Once it rests, it is drawn at full size,
+// with more samples in each round, until it is the very picture that `-o` would write.
+#include "preview/easel.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/output.h"
+#include "preview/event.h"
+
+enum { MOST_PLAYING_SAMPLES = 4, CHECKS_ACROSS = 60 };
+
+// A round is kept short because a click must wait for its end.
+static const double round_seconds = 0.25, playing_seconds = 0.01;
+
+void easel_open(Easel *easel, int threads) {
+    *easel = (Easel){.painter = painter_new(threads), .view.backend = BACKEND_CPU};
+}
+
+static void unload(Easel *easel) {
+    if (!easel->script) return;
+    painter_forget_scene(easel->painter);
+    frame_free(easel->frame);
+    script_free(easel->script);
+}
+
+void easel_close(Easel *easel) {
+    unload(easel);
+    painter_free(easel->painter);
+    free(easel->sums);
+}
+
+void easel_load(Easel *easel, Script *script) {
+    unload(easel);
+    easel->script = script;
+    easel->frame = frame_new(script->scene, 0, script->scene->width, script->scene->height);
+    easel->distance = NULL;
+    easel->is_warm = false;
+}
+
+void easel_set_view(Easel *easel, const View *view, const float *uniforms) {
+    if (view->backend != easel->view.backend) {
+        painter_choose(easel->painter, view->backend);
+        easel->is_warm = false;
+    }
+    easel->view = *view;
+    for (int i = UNIFORM_PARAMS; i < easel->frame->scene->uniform_count; i++)
+        easel->frame->uniforms[i] = uniforms[i];
+}
+
+bool easel_is_finished(const Easel *easel) {
+    return easel->samples_done == easel->frame->scene->samples;
+}
+
+static void pose(Easel *easel, int width, int height) {
+    const View *view = &easel->view;
+    Frame *frame = easel->frame;
+    double time = view_time(view, clock_seconds());
+    frame->uniforms[UNIFORM_TIME] = (float)time;
+    frame->uniforms[UNIFORM_RESOLUTION] = (float)width;
+    frame->uniforms[UNIFORM_RESOLUTION + 1] = (float)height;
+    easel->orbit = orbit_of_scene(frame->scene, frame->uniforms);
+    if (view->has_orbit)
+        easel->orbit.eye = view->orbit.eye, easel->orbit.target = view->orbit.target;
+    if (view->turn_seconds) orbit_turn(&easel->orbit, 2 * M_PI * time / view->turn_seconds, 0);
+    orbit_apply(&easel->orbit, frame);
+}
+
+static const Function *distance_of(Easel *easel) {
+    if (!easel->distance)
+        easel->distance = scene_distance(easel->frame->scene, DISTANCE_VALUE, true);
+    return easel->distance;
+}
+
+static bool resize(Picture *picture, int width, int height) {
+    if (picture->pixels && picture->width == width && picture->height == height) return true;
+    picture_free(picture);
+    *picture = (Picture){.width = width, .height = height};
+    return picture_allocate(picture);
+}
+
+// Fills in the job's region and pixels. Returns the seconds that it took, or -1 if it did not end.
+static double paint(Easel *easel, RenderJob job, Picture *picture) {
+    if (!resize(picture, job.width, job.height)) return -1;
+    double started = clock_seconds();
+    job.pixels = picture->pixels;
+    pose(easel, job.width, job.height);
+    const char *problem = painter_draw(easel->painter, easel->frame, &job);
+    if (problem) event_post_message("%s", problem);
+    if (easel->view.cut.is_shown)
+        cut_draw(&easel->view.cut, easel->frame, distance_of(easel), painter_pool(easel->painter),
+                 job.cancel, picture);
+    return *job.cancel ? -1 : clock_seconds() - started;
+}
+
+static void lay_over_checks(Picture *picture) {
+    uint8_t *pixel = picture->pixels;
+    for (int y = 0; y < picture->height; y++) {
+        for (int x = 0; x < picture->width; x++, pixel += 4) {
+            int check = x * CHECKS_ACROSS / picture->width + y * CHECKS_ACROSS / picture->width;
+            int grey = check % 2 ? 92 : 112;
+            for (int i = 0; i < 3; i++)
+                pixel[i] = (uint8_t)(grey + (pixel[i] - grey) * pixel[3] / 255);
+        }
+    }
+}
+
+static bool shoot(Easel *easel, RenderJob job, Shot *shot) {
+    shot->seconds = paint(easel, job, &shot->picture);
+    if (shot->seconds < 0) return false;
+    if (easel->frame->scene->is_transparent) lay_over_checks(&shot->picture);
+    shot->orbit = easel->orbit;
+    shot->samples = job.sample_count;
+    shot->is_finished = false;
+    shot->backend = painter_backend(easel->painter);
+    painter_describe(easel->painter, shot->painter, sizeof shot->painter);
+    return true;
+}
+
+static bool shoot_draft(Easel *easel, int steps, int samples, const atomic_bool *cancel,
+                        Shot *shot) {
+    RenderJob job = {.width = (easel->view.width * steps + PACE_STEPS - 1) / PACE_STEPS,
+                     .height = (easel->view.height * steps + PACE_STEPS - 1) / PACE_STEPS,
+                     .sample_count = samples,
+                     .cancel = cancel};
+    if (!shoot(easel, job, shot)) return false;
+    pace_record(&easel->pace, shot->seconds, (double)job.width * job.height * samples);
+    return true;
+}
+
+// A new script could cost anything. One pixel gets the compiling out of the way, and then a
+// thumbnail tells the price.
+static bool warm_up(Easel *easel, const atomic_bool *cancel, Shot *shot) {
+    RenderJob pixel = {.width = 1, .height = 1, .sample_count = 1, .cancel = cancel};
+    easel->pace = (Pace){0};
+    if (!shoot(easel, pixel, shot) || !shoot_draft(easel, 1, 1, cancel, shot)) return false;
+    easel->is_warm = true;
+    return true;
+}
+
+bool easel_draft(Easel *easel, const atomic_bool *cancel, Shot *shot) {
+    easel->samples_done = 0;
+    if (!easel->is_warm && !warm_up(easel, cancel, shot)) return false;
+    double pixels = (double)easel->view.width * easel->view.height;
+    int most =
+        easel->view.is_playing ? SDL_min(easel->frame->scene->samples, MOST_PLAYING_SAMPLES) : 1;
+    return shoot_draft(easel, pace_choose_steps(&easel->pace, pixels),
+                       pace_samples_within(&easel->pace, playing_seconds, pixels, most), cancel,
+                       shot);
+}
+
+bool easel_refine(Easel *easel, const atomic_bool *cancel, Shot *shot) {
+    const View *view = &easel->view;
+    size_t pixels = (size_t)view->width * (size_t)view->height, size = 4 * sizeof(float) * pixels;
+    if (easel->sums_size != size) easel->sums = memory_resize(easel->sums, easel->sums_size = size);
+    int done = easel->samples_done, left = easel->frame->scene->samples - done;
+    int more = done ? pace_samples_within(&easel->pace, round_seconds, (double)pixels, left) : 1;
+    RenderJob job = {0,    0,           view->width, view->height,
+                     done, done + more, easel->sums, .cancel = cancel};
+    if (!shoot(easel, job, shot)) return false;
+    easel->samples_done += more;
+    shot->is_finished = easel_is_finished(easel);
+    return true;
+}
+
+void easel_pick(Easel *easel, double x, double y) {
+    const View *view = &easel->view;
+    const Scene *scene = easel->frame->scene;
+    int column = (int)(x * view->width), row = (int)(y * view->height);
+    float p[3], value;
+    pose(easel, view->width, view->height);
+    if (view->cut.is_shown && cut_pick(&view->cut, easel->frame, distance_of(easel),
+                                       painter_pool(easel->painter), column, row, p, &value)) {
+        event_post_message("The distance is %.4g at [%.4g, %.4g, %.4g]", value, p[0], p[1], p[2]);
+        return;
+    }
+    int part = renderer_pick(painter_renderer(easel->painter, scene), easel->frame, column, row, p);
+    if (part < 0) return;
+    Span span = scene->parts.items[part].span;
+    Position at = span.source ? source_position(span.source, span.start) : (Position){0};
+    char place[PATH_MAX] = "The studio's floor";
+    if (span.source)
+        snprintf(place, sizeof place, "%s:%d:%d:", span.source->path, at.line, at.column);
+    event_post_message("%s at [%.4g, %.4g, %.4g]", place, p[0], p[1], p[2]);
+}
+
+// Takes the first free name by making an empty file of it, which no other program can then take.
+static bool claim_name(const char *script_path, char *path, size_t size) {
+    const char *name = strcmp(script_path, "-") == 0 ? "scene" : basename(script_path);
+    const char *dot = strrchr(name, '.');
+    for (int number = 1;; number++) {
+        snprintf(path, size, "%.*s-%03d.png", dot ? (int)(dot - name) : NAME_MAX, name, number);
+        int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (file >= 0 || errno != EEXIST) return file >= 0 && close(file) == 0;
+    }
+}
+
+static void write_screenshot(const Picture *picture, const char *script_path) {
+    char path[PATH_MAX];
+    Output output;
+    bool is_claimed = claim_name(script_path, path, sizeof path);
+    bool is_open = is_claimed && output_open(&output, path);
+    if (is_open) picture_write_png(picture, output.stream);
+    if (is_open && output_commit(&output)) {
+        event_post_message("Saved %s", path);
+        return;
+    }
+    event_post_message("Cannot write '%s': %s", path, strerror(errno));
+    if (is_claimed) unlink(path);
+}
+
+void easel_save(Easel *easel, const char *script_path, const atomic_bool *cancel) {
+    const Scene *scene = easel->frame->scene;
+    Picture picture = {0};
+    RenderJob job = {
+        0, 0, easel->view.width, easel->view.height, 0, scene->samples, .cancel = cancel};
+    if (paint(easel, job, &picture) >= 0) {
+        picture.kind = scene->is_transparent ? PICTURE_RGBA : PICTURE_RGB;
+        write_screenshot(&picture, script_path);
+    }
+    picture_free(&picture);
+}

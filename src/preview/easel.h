@@ -1,0 +1,40 @@
+// One script on the drawing thread: its frame, its renderers, and how far its picture has come.
+#pragma once
+
+#include "preview/pace.h"
+#include "preview/view.h"
+#include "script/script.h"
+
+typedef struct {
+    Painter *painter;
+    Script *script;
+    Frame *frame;
+    const Function *distance; // Made when the cut plane first needs it.
+    View view;
+    Orbit orbit; // Of the frame.
+    Pace pace;
+    float *sums;
+    size_t sums_size;
+    int samples_done; // In the sums, which are at full size.
+    bool is_warm;     // The back end has drawn this script before.
+} Easel;
+
+void easel_open(Easel *easel, int threads);
+void easel_close(Easel *easel);
+
+// The easel owns the script from here on.
+void easel_load(Easel *easel, Script *script);
+
+// `uniforms` holds the params, at their slots.
+void easel_set_view(Easel *easel, const View *view, const float *uniforms);
+
+bool easel_is_finished(const Easel *easel);
+
+// The first draws the view as finely as there is time for, and each call of the second brings it
+// nearer to the finished picture. They return false if they were cancelled.
+bool easel_draft(Easel *easel, const atomic_bool *cancel, Shot *shot);
+bool easel_refine(Easel *easel, const atomic_bool *cancel, Shot *shot);
+
+// These two answer with an EVENT_MESSAGE. The place is in shares of the picture's width and height.
+void easel_pick(Easel *easel, double x, double y);
+void easel_save(Easel *easel, const char *script_path, const atomic_bool *cancel);

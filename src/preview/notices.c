@@ -1,0 +1,118 @@
+// The cards of text: a broken save's errors at the top left, a passing message at the bottom, and
+// the help in the middle. Each is as large as its lines, which are wrapped to the room there is.
+#include "preview/app.h"
+
+enum { MOST_LINE_BYTES = 2048, TAB_WIDTH = 4, HELP_KEYS_WIDTH = 92, HELP_COLUMN_WIDTH = 340 };
+
+typedef struct {
+    const char *text;
+    uint32_t color;
+} Line;
+
+typedef struct {
+    Font font;
+    LIST(Line) lines;
+    float width, height; // With the margins.
+} Block;
+
+static uint32_t color_of(const char *line) {
+    if (strstr(line, "error: ")) return COLOR_ERROR;
+    if (strstr(line, "warning: ")) return COLOR_ACCENT;
+    if (strstr(line, "note: ")) return COLOR_FAINT;
+    // The marks under a span.
+    return strchr(line, '^') && !line[strspn(line, " |^~")] ? COLOR_ERROR : COLOR_TEXT;
+}
+
+static const char *take_line(Arena *arena, const char **text) {
+    char line[MOST_LINE_BYTES + TAB_WIDTH];
+    size_t size = 0;
+    for (; **text && **text != '\n'; (*text)++) {
+        if (size >= MOST_LINE_BYTES) continue;
+        do line[size++] = (char)(**text == '\t' ? ' ' : **text);
+        while (**text == '\t' && size % TAB_WIDTH);
+    }
+    *text += **text == '\n';
+    return arena_string(arena, line, size);
+}
+
+// Breaks after a space where one is near.
+static size_t wrap_at(Canvas *canvas, Font font, const char *line, float width) {
+    size_t size = SDL_max(canvas_text_fit(canvas, font, line, width), 1);
+    if (size >= strlen(line)) return strlen(line);
+    const char *space = memrchr(line + size / 2, ' ', size - size / 2);
+    return space ? (size_t)(space + 1 - line) : size;
+}
+
+static Block lay_out(App *app, Font font, const char *text, float most_width, float most_height) {
+    const float margins = 2 * CARD_GAP;
+    Block block = {font, .height = margins - 8};
+    while (*text && block.height + LINE_HEIGHT <= most_height) {
+        const char *line = take_line(app->scratch, &text);
+        uint32_t color = color_of(line);
+        while (*line && block.height + LINE_HEIGHT <= most_height) {
+            size_t size = wrap_at(app->canvas, font, line, most_width - margins);
+            const char *piece = arena_string(app->scratch, line, size);
+            LIST_PUSH(app->scratch, &block.lines, (Line){piece, color});
+            block.width = fmaxf(block.width, canvas_text_width(app->canvas, font, piece) + margins);
+            block.height += LINE_HEIGHT;
+            line += size;
+        }
+    }
+    return block;
+}
+
+static void draw_block(App *app, Block block, float x, float y) {
+    if (!block.lines.count) return;
+    canvas_box(app->canvas, (Rect){x, y, block.width, block.height}, CARD_RADIUS, COLOR_CARD);
+    Point at = {x + CARD_GAP, y + CARD_GAP - 4};
+    LIST_EACH (line, &block.lines) {
+        canvas_text(app->canvas, block.font, at, line->color, line->text);
+        at.y += LINE_HEIGHT;
+    }
+}
+
+static void draw_error(App *app) {
+    float width = fmaxf(panel_place(app).x, app->window.w * 0.6F) - 2 * CARD_GAP;
+    Block block = lay_out(app, FONT_CODE, app->error, width, timeline_place(app).y - 2 * CARD_GAP);
+    draw_block(app, block, CARD_GAP, CARD_GAP);
+}
+
+static void draw_message(App *app, const char *text) {
+    Block block = lay_out(app, FONT_PLAIN, text, app->window.w - 2 * CARD_GAP, app->window.h / 2);
+    draw_block(app, block, roundf((app->window.w - block.width) / 2),
+               timeline_place(app).y - CARD_GAP - block.height);
+}
+
+// A window too low for one column gets two.
+static void draw_help(App *app) {
+    const char *keys, *meaning;
+    const float pitch = LINE_HEIGHT + 1, margin = 1.5F * CARD_GAP;
+    int count = 0;
+    while (keys_help_line(count, &keys, &meaning)) count++;
+    int columns = (float)count * pitch + 2 * margin > app->window.h ? 2 : 1,
+        rows = (count + columns - 1) / columns;
+    Rect card = {0, 0, (float)(columns * HELP_COLUMN_WIDTH) + 2 * margin,
+                 (float)rows * pitch + 2 * margin};
+    card.x = fmaxf(roundf((app->window.w - card.w) / 2), 0);
+    card.y = fmaxf(roundf((app->window.h - card.h) / 2), 0);
+    canvas_box(app->canvas, card, CARD_RADIUS, COLOR_CARD | UINT8_MAX);
+    for (int i = 0; keys_help_line(i, &keys, &meaning); i++) {
+        int column = i >= rows;
+        Point at = {card.x + margin + (float)(column * HELP_COLUMN_WIDTH),
+                    card.y + margin + (float)(i - column * rows) * pitch};
+        canvas_text(app->canvas, FONT_BOLD, at, COLOR_ACCENT, keys);
+        canvas_text(app->canvas, FONT_PLAIN, (Point){at.x + HELP_KEYS_WIDTH, at.y}, COLOR_TEXT,
+                    meaning);
+    }
+}
+
+void notices_draw(App *app) {
+    if (app->error) draw_error(app);
+    if (app->is_compile_slow)
+        draw_message(app, "The script is still running; the next save stops it");
+    else if (app->script && !app->script->scene->parts.count && !app->message[0])
+        draw_message(app, "The scene has no shapes yet; try sphere(1) on a line of its own");
+    else
+        draw_message(app, app->message);
+    if (app->shows_help) draw_help(app);
+}

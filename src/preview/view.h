@@ -1,0 +1,33 @@
+// What the user has asked to see, and what comes back.
+#pragma once
+
+#include "preview/cut.h"
+#include "preview/orbit.h"
+#include "preview/painter.h"
+
+typedef struct {
+    int width, height; // Of the finished picture.
+    bool has_orbit;    // The user's camera stands in for the script's.
+    Orbit orbit;
+    double turn_seconds; // The period of the turntable, or 0.
+    bool is_playing;
+    double time, clock; // The scene's time was `time` when `clock_seconds` gave `clock`.
+    Backend backend;
+    Cut cut;
+} View;
+
+static inline double view_time(const View *view, double clock) {
+    return view->is_playing ? view->time + (clock - view->clock) : view->time;
+}
+
+// A picture of a view, perhaps smaller or rougher than the finished one.
+typedef struct {
+    Picture picture;
+    Orbit orbit; // The camera that took it.
+    int samples;
+    double seconds; // That the drawing took.
+    bool is_finished;
+    int edition; // How many scripts the studio had been given by then.
+    Backend backend;
+    char painter[128]; // Who drew it.
+} Shot;
