@@ -157,14 +157,19 @@ static void clear_border(Signs *signs, GridIndex low, GridIndex last) {
         for (int y = 0; y < CHUNK_SIDE; y++) signs->rows[z][y] &= (ys >> y & zs >> z & 1) ? xs : 0;
 }
 
+// Most rows are empty, and the plain instruction set has no bit count.
+static int count_bits(uint32_t bits) {
+    return bits ? __builtin_popcount(bits) : 0;
+}
+
 static int count_crossings(const Signs *signs) {
     int count = 0;
     for (int z = 0; z < CHUNK_SIDE; z++)
         for (int y = 0; y < CHUNK_SIDE; y++) {
             uint32_t row = signs->rows[z][y];
-            count += __builtin_popcount((row ^ row << 1) >> 1);
-            if (y > 0) count += __builtin_popcount(row ^ signs->rows[z][y - 1]);
-            if (z > 0) count += __builtin_popcount(row ^ signs->rows[z - 1][y]);
+            count += count_bits((row ^ row << 1) >> 1);
+            if (y > 0) count += count_bits(row ^ signs->rows[z][y - 1]);
+            if (z > 0) count += count_bits(row ^ signs->rows[z - 1][y]);
         }
     return count;
 }

@@ -15,8 +15,10 @@ struct Contour {
     const Volume *volume;
     const CellLoops *table;
     Sampler *sampler;
-    Patch patch;
+    GridIndex low;
     Map anchors;
+    // The lists are emptied for each chunk, and keep their memory.
+    LIST(Vertex) vertices;
     LIST(Vec) insides, outsides; // The ends of each vertex's edge.
     LIST(Feature) features;
     LIST(int) corners;
@@ -74,38 +76,27 @@ static uint64_t crossed_edges(const Contour *contour, int y, int z, int axis) {
 }
 
 static void add_vertex(Contour *contour, GridIndex at, int axis) {
-    Patch *patch = &contour->patch;
     Arena *kept = contour->sampler->kept;
-    GridIndex low = grid_add(patch->low, at), high = grid_corner(low, 1 << axis, 1);
+    GridIndex low = grid_add(contour->low, at), high = grid_corner(low, 1 << axis, 1);
     bool starts_inside = contour->rows[at.z][at.y] >> at.x & 1;
     LIST_PUSH(kept, &contour->insides, inside_position(contour, starts_inside ? low : high));
     LIST_PUSH(kept, &contour->outsides,
               grid_position(contour->sampler->grid, starts_inside ? high : low));
-    contour->vertex_on[at.z][at.y][at.x][axis] = patch->vertex_count;
-    patch->vertices[patch->vertex_count++] =
-        (Vertex){.edge = grid_key(low) * 4 + (uint64_t)axis, .seam_bits = seam_bits(low, axis)};
-}
-
-static int count_vertices(const Contour *contour) {
-    int count = 0;
-    for (int z = 0; z < POINTS; z++)
-        for (int y = 0; y < POINTS; y++)
-            for (int axis = 0; axis < 3; axis++)
-                count += __builtin_popcountll(crossed_edges(contour, y, z, axis));
-    return count;
+    contour->vertex_on[at.z][at.y][at.x][axis] = contour->vertices.count;
+    LIST_PUSH(
+        kept, &contour->vertices,
+        (Vertex){.edge = grid_key(low) * 4 + (uint64_t)axis, .seam_bits = seam_bits(low, axis)});
 }
 
 static void add_vertices(Contour *contour) {
-    Patch *patch = &contour->patch;
-    patch_reserve(patch, count_vertices(contour), 0);
-    contour->insides.count = contour->outsides.count = 0;
+    contour->vertices.count = contour->insides.count = contour->outsides.count = 0;
     for (int z = 0; z < POINTS; z++)
         for (int y = 0; y < POINTS; y++)
             for (int axis = 0; axis < 3; axis++)
                 for (uint64_t xs = crossed_edges(contour, y, z, axis); xs; xs &= xs - 1)
                     add_vertex(contour, (GridIndex){__builtin_ctzll(xs), y, z}, axis);
     crossing_locate(contour->sampler, contour->insides.items, contour->outsides.items,
-                    patch->vertices, patch->vertex_count);
+                    contour->vertices.items, contour->vertices.count);
 }
 
 static void add_triangle(Contour *contour, int a, int b, int c) {
@@ -121,8 +112,9 @@ static void add_plain_fan(Contour *contour, const Polygon *polygon) {
 
 static void add_feature_fan(Contour *contour, const Feature *feature) {
     const Polygon *polygon = &feature->polygon;
-    int apex = contour->patch.vertex_count++;
-    contour->patch.vertices[apex] = (Vertex){feature->position, .rank = feature->rank};
+    int apex = contour->vertices.count;
+    LIST_PUSH(contour->sampler->kept, &contour->vertices,
+              (Vertex){feature->position, .rank = feature->rank});
     for (int i = 0; i < polygon->count; i++)
         add_triangle(contour, apex, polygon->vertices[i],
                      polygon->vertices[(i + 1) % polygon->count]);
@@ -142,7 +134,7 @@ static void add_loop(Contour *contour, GridIndex cell, const Loop *loop) {
         GridIndex at = grid_corner(cell, loop->edges[i] / 3, 1);
         polygon.vertices[i] = contour->vertex_on[at.z][at.y][at.x][loop->edges[i] % 3];
     }
-    if (is_bent(&polygon, contour->patch.vertices))
+    if (is_bent(&polygon, contour->vertices.items))
         LIST_PUSH(contour->sampler->kept, &contour->features, (Feature){polygon});
     else
         add_plain_fan(contour, &polygon);
@@ -165,34 +157,41 @@ static void add_row_of_cells(Contour *contour, int y, int z) {
 }
 
 static void add_triangles(Contour *contour) {
-    Patch *patch = &contour->patch;
     contour->features.count = contour->corners.count = 0;
     for (int z = 0; z < CHUNK_SIDE; z++)
         for (int y = 0; y < CHUNK_SIDE; y++) add_row_of_cells(contour, y, z);
-    feature_locate(contour->sampler, patch->vertices, contour->features.items,
+    feature_locate(contour->sampler, contour->vertices.items, contour->features.items,
                    contour->features.count);
-    patch_reserve(patch, patch->vertex_count + contour->features.count, 0);
     LIST_EACH (feature, &contour->features) {
         if (feature->rank == RANK_SMOOTH)
             add_plain_fan(contour, &feature->polygon);
         else
             add_feature_fan(contour, feature);
     }
-    patch_reserve(patch, patch->vertex_count, contour->corners.count);
-    LIST_EACH (corner, &contour->corners) patch->corners[patch->corner_count++] = *corner;
+}
+
+static void copy_out(const Contour *contour, Patch *patch) {
+    if (contour->vertices.count == 0) return;
+    patch->vertex_count = contour->vertices.count;
+    patch->corner_count = contour->corners.count;
+    patch_reserve(patch, patch->vertex_count, patch->corner_count);
+    memcpy(patch->vertices, contour->vertices.items, sizeof(Vertex) * (size_t)patch->vertex_count);
+    memcpy(patch->corners, contour->corners.items, sizeof(int) * (size_t)patch->corner_count);
 }
 
 Patch contour_chunk(Contour *contour, const Chunk *chunk) {
-    contour->patch = (Patch){chunk->low, CHUNK_BITS};
+    Patch patch = {chunk->low, CHUNK_BITS};
     const Chunk *chunks[8];
     for (int i = 0; i < 8; i++)
         chunks[i] = volume_chunk(contour->volume, grid_corner(chunk->low, i, CHUNK_SIDE));
-    if (are_all_alike(chunks)) return contour->patch;
+    if (are_all_alike(chunks)) return patch;
     ArenaMark before = arena_mark(contour->sampler->scratch);
     contour->sampler->tape = chunk->tape;
+    contour->low = chunk->low;
     gather_signs(contour, chunks);
     add_vertices(contour);
     add_triangles(contour);
+    copy_out(contour, &patch);
     arena_rewind(contour->sampler->scratch, before);
-    return contour->patch;
+    return patch;
 }

@@ -3,11 +3,13 @@
 //   plan      bounds and the cell
 //   volume    which grid points are inside (chunk, thin)
 //   extract   triangles, patch by patch (contour, crossing, feature, crease, simplify)
+//   balance   a shift of the vertices, so that curved surfaces keep their volume
 //   settle    the coordinates that go into the file
 //   shade     normals and materials
 //
 // The mesh is a manifold from the start, since its triangles follow from the signs alone, and each
 // later step checks that it stays one. No step repairs it.
+#include "mesh/balance.h"
 #include "mesh/extract.h"
 #include "mesh/formats.h"
 #include "mesh/plan.h"
@@ -35,6 +37,7 @@ static void triangulate(Mesh *mesh, const Plan *plan, const Brush *brush, Progre
     Volume *volume =
         volume_new(plan->field, grid, plan->pool, progress_part(progress, 0, SAMPLING_SHARE));
     mesh->patch = extract_surface(volume, brush, progress_part(progress, SAMPLING_SHARE, 1));
+    balance_patch(&mesh->patch, volume, volume->samplers->scratch);
     mesh->step = settle_patch(&mesh->patch, &grid, volume->samplers->scratch);
     volume_free(volume);
 }
@@ -84,7 +87,7 @@ static double volume_of(const Mesh *mesh) {
     const Patch *patch = &mesh->patch;
     double sum = 0;
     for (int corner = 0; corner < patch->corner_count; corner += 3)
-        sum += vec_dot(mesh_area(mesh, corner),
+        sum += vec_dot(patch_area(patch, corner, (float)mesh->cell),
                        patch_position(patch, corner) - patch_position(patch, 0));
     return sum / 6 * mesh->cell * mesh->cell;
 }

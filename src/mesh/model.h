@@ -39,11 +39,3 @@ static inline Vec mesh_in_file(const Mesh *mesh, Vec a) {
 static inline Vec mesh_point(const Mesh *mesh, int vertex) {
     return mesh_in_file(mesh, mesh->patch.vertices[vertex].position);
 }
-
-// Along the normal of the triangle that starts at a corner, and twice its area in cells.
-static inline Vec mesh_area(const Mesh *mesh, int corner) {
-    Vec first = patch_position(&mesh->patch, corner);
-    float scale = (float)(1 / mesh->cell);
-    return vec_cross((patch_position(&mesh->patch, corner + 1) - first) * scale,
-                     (patch_position(&mesh->patch, corner + 2) - first) * scale);
-}

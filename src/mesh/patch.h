@@ -67,5 +67,13 @@ static inline Vec patch_position(const Patch *patch, int corner) {
     return patch->vertices[patch->corners[corner]].position;
 }
 
+// Along the normal of the triangle that starts at a corner, and twice its area long. The area is
+// counted in cells, where it is sure to be in the range of floats.
+static inline Vec patch_area(const Patch *patch, int corner, float cell) {
+    Vec first = patch_position(patch, corner);
+    return vec_cross((patch_position(patch, corner + 1) - first) / cell,
+                     (patch_position(patch, corner + 2) - first) / cell);
+}
+
 // The unit normal of a corner's triangle, at any scale.
 Vec patch_normal(const Patch *patch, int corner);

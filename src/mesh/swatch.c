@@ -39,7 +39,7 @@ static int leading_wedge(const int wedges[3], const uint64_t *bins) {
 static void choose_sample(Swatch *swatch, const Mesh *mesh, const uint64_t *bins) {
     float largest = -1;
     LIST_EACH (corner, &swatch->triangles) {
-        float area = vec_square(mesh_area(mesh, *corner));
+        float area = vec_square(patch_area(&mesh->patch, *corner, (float)mesh->cell));
         if (area <= largest) continue;
         largest = area;
         swatch->sample = *mesh_sample(mesh, leading_wedge(mesh->wedge_at + *corner, bins));

@@ -90,11 +90,11 @@ static void add_chunks_before(Volume *volume, const Chunk *chunk, const Tape *ta
     }
 }
 
-static void add_samplers(Volume *volume, const Field *field) {
+static void add_samplers(Volume *volume) {
     volume->samplers = ARENA_ARRAY(volume->arena, Sampler, pool_size(volume->pool));
     for (int i = 0; i < pool_size(volume->pool); i++) {
         Arena *kept = arena_new();
-        volume->samplers[i] = (Sampler){&volume->grid, field_worker_new(field, kept),
+        volume->samplers[i] = (Sampler){&volume->grid, field_worker_new(volume->field, kept),
                                         .scratch = arena_new(), .kept = kept};
     }
 }
@@ -102,8 +102,8 @@ static void add_samplers(Volume *volume, const Field *field) {
 Volume *volume_new(const Field *field, Grid grid, Pool *pool, Progress progress) {
     Arena *arena = arena_new();
     Volume *volume = ARENA_NEW(arena, Volume);
-    *volume = (Volume){grid, pool, arena};
-    add_samplers(volume, field);
+    *volume = (Volume){field, grid, pool, arena};
+    add_samplers(volume);
     find_chunks(volume, field_tape(field));
     int count = volume->chunks.count;
     progress_run(progress, pool, count, sample_chunk, volume);

@@ -6,6 +6,7 @@
 #include "mesh/progress.h"
 
 typedef struct {
+    const Field *field;
     Grid grid;
     Pool *pool;
     Arena *arena;
