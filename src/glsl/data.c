@@ -59,7 +59,7 @@ static void set_array(Emitter *emitter, const uint32_t *words, int length) {
         if (i + 1 < length) text_add(&text, i % 2 ? ",\n" : ",");
     }
     template_set(emitter->template, "words", text_string(&text));
-    template_set(emitter->template, "length", EMITTER_FORMAT(emitter, "%d", length));
+    template_number(emitter->template, "length", length);
 }
 
 static const char *sampler_name(const Emitter *emitter, int index) {
@@ -74,8 +74,8 @@ static void embed_picture(Emitter *emitter, const Picture *picture) {
     PackedPicture packed = data_pack_picture(emitter->arena, picture->texture,
                                              share > FEWEST_TEXELS ? share : FEWEST_TEXELS);
     set_array(emitter, packed.texels, (packed.width * packed.height + 3) / 4);
-    template_set(emitter->template, "width", EMITTER_FORMAT(emitter, "%d", packed.width));
-    template_set(emitter->template, "height", EMITTER_FORMAT(emitter, "%d", packed.height));
+    template_number(emitter->template, "width", packed.width);
+    template_number(emitter->template, "height", packed.height);
     template_set(emitter->template, "texels", printer_global(emitter->printer, "copy"));
     template_set(emitter->template, "texel", printer_global(emitter->printer, "copy_at"));
 }
@@ -84,7 +84,7 @@ static const char *declare_table(Emitter *emitter) {
     int length = emitter->table.count / 4;
     if (!emitter_is_hosted(emitter)) set_array(emitter, emitter->table.items, length);
     template_flag(emitter->template, "is_too_long", length > LAYOUT_MOST_CONSTANTS);
-    template_set(emitter->template, "table_width", EMITTER_FORMAT(emitter, "%d", GLSL_TABLE_WIDTH));
+    template_number(emitter->template, "table_width", GLSL_TABLE_WIDTH);
     return template_fill(emitter->template, "table");
 }
 

@@ -9,7 +9,7 @@ static const Node **part_operands(Emitter *emitter, const Part *part) {
     const Node **row = ARENA_ARRAY(emitter->arena, const Node *, count);
     for (int i = 0; i < count; i++) {
         const Operand *operand = &scene->operands.items[part->row + i];
-        row[i] = operand->live ? tidy_nodes(emitter->tidy, &operand->live, 1, NULL)[0]
+        row[i] = operand->live ? tidy_nodes(emitter->tidy, &operand->live, 1)[0]
                                : formula_number(emitter->graph, operand->value);
     }
     return row;

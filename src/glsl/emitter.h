@@ -3,6 +3,7 @@
 //   uniforms.c   the header and the uniforms
 //   printer.c    helpers for operations that GLSL leaves undefined
 //   data.c       tables and pictures
+//   folds.c      long blends and cuts, from the table
 //   parts.c      each part's place, distance and material
 //   queries.c    what shading asks about the scene
 //   shader.c     the library's shading, and `main`
@@ -27,7 +28,7 @@ typedef struct {
     Printer *printer;
     Template *template;          // The printer's.
     const char **param_uniforms; // The name for each param; NULL for those that are fixed.
-    Words table;                 // The layout's, and after it whatever else the code looks up.
+    Words table;                 // The layout's, if the code reads it.
 } Emitter;
 
 typedef void EmitterStage(Emitter *emitter);
@@ -48,6 +49,12 @@ void uniforms_name(Emitter *emitter);
 const char *uniforms_declare(Emitter *emitter);
 
 const char *data_declare(Emitter *emitter);
+
+// Writes the functions for the layout's chains.
+void folds_write(Emitter *emitter);
+
+// Declares `row`: row `id` of those that start at `first` in the table.
+void parts_read_row(Emitter *emitter, Block *block, int first, int stride);
 
 // Writes `part_at` and `part_distance`.
 void parts_write(Emitter *emitter);

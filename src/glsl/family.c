@@ -22,7 +22,6 @@ static NodeList live_operands(Arena *arena, const Row *row) {
 static uint64_t node_kind(const Node *node) {
     uint64_t kind = hash_mix((uint64_t)node->op << 8 | node->width, (uint64_t)node->index);
     if (node->op == OP_CONSTANT) return node->is_boolean ? kind + 1 + (node->values[0] != 0) : kind;
-    if (node->op == OP_VARIABLE) return hash_mix(kind, node->id);
     if (node->op == OP_SWIZZLE) return hash_mix(kind, hash_bytes(node->lanes, node->width));
     if (node->op == OP_TEXTURE) return hash_mix(kind, (uintptr_t)node->texture);
     if (node->op == OP_CALL || node->op == OP_LOOP)
@@ -31,7 +30,7 @@ static uint64_t node_kind(const Node *node) {
 }
 
 // Lists a row's numbers: its plain operands, and then the constants in its formulas, in the order
-// of `tidy_nodes`. Returns a hash of everything else.
+// of `tidy_with_holes`. Returns a hash of everything else.
 static uint64_t split_row(Arena *arena, const Row *row, Numbers *numbers) {
     NodeList live = live_operands(arena, row);
     NodeList order = live.count ? formula_order(arena, live.items, live.count) : live;
@@ -207,13 +206,13 @@ static NodeList fill_holes(Graph *graph, NodeList live, const Node *const *colum
 }
 
 const Node **family_operands(const Grouping *grouping, const Family *family, Tidy *tidy,
-                             Block *block, const char *source) {
+                             Block *block, const char *source, const Node *const *inputs) {
     Arena *arena = block->printer->arena;
     const Row *row = &grouping->rows[family->members.items[0]];
     const Node **columns = column_nodes(family, block, source);
     NodeList live = live_operands(arena, row);
     NodeList holes = fill_holes(block->printer->graph, live, columns + row->count - live.count);
-    const Node **formulas = tidy_nodes(tidy, live.items, live.count, holes.items);
+    const Node **formulas = tidy_with_holes(tidy, live, inputs, holes.items);
     const Node **operands = ARENA_ARRAY(arena, const Node *, row->count);
     for (int i = 0; i < row->count; i++)
         operands[i] = row->operands[i].live ? *formulas++ : *columns++;

@@ -5,6 +5,8 @@
 #include "glsl/printer.h"
 #include "glsl/tidy.h"
 
+typedef LIST(uint32_t) Words;
+
 // Rows with different keys are never of one family.
 typedef struct {
     uint64_t key;
@@ -40,8 +42,9 @@ Grouping family_group(Arena *arena, const Row *rows, int count, bool has_table, 
 void family_pack(const Grouping *grouping, int row, uint32_t *words);
 
 // The family's operands as formulas. `source` is the text of the table's row, as an array of uvec4.
+// Formulas from inside a function need its inputs.
 const Node **family_operands(const Grouping *grouping, const Family *family, Tidy *tidy,
-                             Block *block, const char *source);
+                             Block *block, const char *source, const Node *const *inputs);
 
 // Writes the statements for one family, which must end by returning.
 typedef void FamilyWriter(void *context, const Family *family, Block *block);

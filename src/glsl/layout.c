@@ -10,6 +10,7 @@
 // Each part that is written out costs its own loop in every query, and that is only quicker than
 // the hierarchy for a few.
 enum { MOST_WRITTEN_PARTS = 12 };
+enum { ROOM_FOR_PICTURES = 500 };
 enum { GRID_STEPS = 0xffff, MOST_IN_A_LEAF = 4, HOLDS_SHIFT = 4, LINK_SHIFT = 8 };
 
 typedef struct {
@@ -160,21 +161,28 @@ static void pack_branches(const Builder *builder) {
     }
 }
 
+static void build_table(Builder *builder) {
+    const Scene *scene = builder->scene;
+    Frame *frame = frame_new(scene, 0, scene->width, scene->height);
+    builder->still = frame->still;
+    order_parts(builder);
+    group_rows(builder);
+    pack_rows(builder);
+    pack_branches(builder);
+    frame_free(frame);
+}
+
 const Layout *layout_new(Arena *arena, const Scene *scene) {
     Builder builder = {arena, scene, ARENA_NEW(arena, Layout)};
     Layout *layout = builder.layout;
     layout->has_table = scene->parts.count > MOST_WRITTEN_PARTS;
-    if (!layout->has_table) {
+    if (layout->has_table) {
+        build_table(&builder);
+    } else {
         LIST_EACH (part, &scene->parts) LIST_PUSH(arena, &layout->parts, part);
         group_rows(&builder);
-        return layout;
     }
-    Frame *frame = frame_new(scene, 0, scene->width, scene->height);
-    builder.still = frame->still;
-    order_parts(&builder);
-    group_rows(&builder);
-    pack_rows(&builder);
-    pack_branches(&builder);
-    frame_free(frame);
+    int room = 4 * (LAYOUT_MOST_CONSTANTS - ROOM_FOR_PICTURES) - layout->table.count;
+    layout->chains = chain_find(arena, scene, &layout->table, room);
     return layout;
 }

@@ -1,9 +1,9 @@
 // How a shader holds a scene's parts. A few are written into the code, and each query visits them
 // one by one. Many go into a table, under a hierarchy of boxes. The table is an array of uvec4: a
-// row of `stride` for each part, and then one for each branch.
+// row of `stride` for each part, then one for each branch, and then the chains.
 #pragma once
 
-#include "glsl/family.h"
+#include "glsl/chain.h"
 #include "scene/frame.h"
 
 // A part's row is made of these, each grouped into families by itself.
@@ -15,8 +15,6 @@ enum { HEAD_HOLDS = ASPECT_HEAD, HEAD_ORDER, HEAD_COUNT };
 // The most uvec4 that llvmpipe and Direct3D keep as constants, less some room for uniforms.
 enum { LAYOUT_MOST_CONSTANTS = 4000 };
 
-typedef LIST(uint32_t) Words;
-
 // Parts are numbered by their place in `parts`. With a table, that is first those that are outside
 // the hierarchy, then those in it, and then the planes.
 typedef struct {
@@ -25,6 +23,7 @@ typedef struct {
     bool has_table;
     int loose_count, stride, branch_count;
     double corner[3], cell[3]; // The grid that the boxes of branches lie on.
+    Chains chains;
     Words table;
 } Layout;
 

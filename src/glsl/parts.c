@@ -30,7 +30,7 @@ static const Part *first_part(const Writer *writer, const Family *family) {
 
 static const Node **operands_of(const Writer *writer, const Family *family, Block *block,
                                 const char *source) {
-    return family_operands(writer->grouping, family, writer->emitter->tidy, block, source);
+    return family_operands(writer->grouping, family, writer->emitter->tidy, block, source, NULL);
 }
 
 // A whole number from the head of a part's row.
@@ -38,7 +38,7 @@ static const char *head_number(Emitter *emitter, Block *block, int index, const 
     const Grouping *head = &emitter->layout->aspects[ASPECT_HEAD];
     Block *inner = block_inside(block);
     const Node *number =
-        family_operands(head, head->families.items, emitter->tidy, inner, source)[index];
+        family_operands(head, head->families.items, emitter->tidy, inner, source, NULL)[index];
     return EMITTER_FORMAT(emitter, "int(%s)", block_write(inner, &number, 1)[0]);
 }
 
@@ -83,17 +83,19 @@ static void write_place(void *context, const Family *family, Block *block) {
     text_line(block->text, "return Part(%s);", text_string(&list));
 }
 
+void parts_read_row(Emitter *emitter, Block *block, int first, int stride) {
+    Text items = {.arena = emitter->arena};
+    for (int i = 0; i < stride; i++)
+        text_item(&items, EMITTER_FORMAT(emitter, "table(%d * id + %d)", stride, first + i));
+    text_line(block->text, "uvec4 row[%d] = uvec4[](%s);", stride, text_string(&items));
+}
+
 static void write_part_at(Writer *writer) {
     Emitter *emitter = writer->emitter;
     const Layout *layout = emitter->layout;
     Block *body = printer_begin(emitter->printer);
     names_reserve(&body->names, "id row");
-    if (layout->has_table) {
-        Text items = {.arena = emitter->arena};
-        for (int i = 0; i < layout->stride; i++)
-            text_item(&items, EMITTER_FORMAT(emitter, "table(%d * id + %d)", layout->stride, i));
-        text_line(body->text, "uvec4 row[%d] = uvec4[](%s);", layout->stride, text_string(&items));
-    }
+    if (layout->has_table) parts_read_row(emitter, body, 0, layout->stride);
     write_switch(writer, ASPECT_PLACE, body, write_place);
     printer_end(body, "Part part_at(int id)");
 }
@@ -152,6 +154,7 @@ void parts_write(Emitter *emitter) {
     }
     Template *template = emitter->template;
     template_set(template, "turn", writer.is_turned ? "part.turn * " : "");
+    template_set(template, "turn_back", writer.is_turned ? " * part.turn" : "");
     template_set(template, "turn_field", writer.is_turned ? " mat3 turn;" : "");
     template_set(template, "shift", writer.is_shifted ? " + part.shift" : "");
     template_set(template, "shift_field", writer.is_shifted ? " shift," : "");
@@ -164,6 +167,7 @@ void parts_write(Emitter *emitter) {
     template_set(template, "step", writer.is_exact ? "" : ".x");
     template_set(template, "clearance", writer.is_exact ? "" : ".y");
     template_flag(template, "mixed", layout->has_table && (has_glass || writer.glows));
+    folds_write(emitter);
     printer_section(emitter->printer, "part");
     write_part_at(&writer);
     if (layout->has_table && (has_glass || writer.glows)) write_head_readers(emitter);
@@ -210,6 +214,7 @@ static void write_surface(void *context, const Family *family, Block *block) {
 }
 
 void parts_write_surface(Emitter *emitter, const bool *fields) {
+    const char *head = "Surface surface_at(float id, vec3 point, vec3 normal, vec2 uv)";
     parts_declare_surface(emitter, fields);
     Writer writer = {emitter, .fields = fields};
     Block *body = printer_begin(emitter->printer);
@@ -220,6 +225,11 @@ void parts_write_surface(Emitter *emitter, const bool *fields) {
                                     query_table[QUERY_SURFACE].result_widths[i], true, NULL);
     template_set(emitter->template, "nothing", surface_text(emitter, body, zeros, fields));
 
+    if (emitter->scene->parts.count == 0) {
+        parts_return_surface(emitter, body, zeros, fields);
+        printer_end(body, head);
+        return;
+    }
     Text cases = {.arena = emitter->arena, .depth = 1};
     Block *inner = block_inside(body);
     inner->text = &cases;
@@ -228,5 +238,5 @@ void parts_write_surface(Emitter *emitter, const bool *fields) {
     template_flag(emitter->template, "reads_normal", writer.reads_normal);
     text_add(body->text, template_fill(emitter->template, "surface start"));
     text_add(body->text, text_string(&cases));
-    printer_end(body, "Surface surface_at(float id, vec3 point, vec3 normal, vec2 uv)");
+    printer_end(body, head);
 }

@@ -113,6 +113,15 @@ const char *printer_function(Printer *printer, const Function *function) {
     return name;
 }
 
+const Function *printer_written(Printer *printer, const char *name) {
+    const Node *point = formula_variable(printer->graph, 3, false, NULL);
+    const Node *any_body = formula_op(printer->graph, OP_LENGTH, point, NULL, NULL);
+    Closure closure = formula_close(printer->graph, name, CAPTURE_NOTHING, &point, 1, &any_body, 1);
+    Function *unshared = arena_copy(printer->arena, closure.function, sizeof(Function));
+    map_put(printer->arena, &printer->printed, (uintptr_t)unshared, name);
+    return unshared;
+}
+
 // An overload for vectors, that calls the helper for each element.
 static const char *spread_helper(Printer *printer, const char *name, int arity, int width) {
     Arena *arena = printer->arena;

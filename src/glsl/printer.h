@@ -49,6 +49,9 @@ Printer *printer_new(Graph *graph, const char *prefix);
 // Takes a new global name that is like `wanted`.
 const char *printer_global(Printer *printer, const char *wanted);
 
+// Stands in formulas for a function from a point to a number, which is in the code already.
+const Function *printer_written(Printer *printer, const char *name);
+
 // Adds a template's section to the code.
 void printer_section(Printer *printer, const char *section);
 

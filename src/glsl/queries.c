@@ -40,10 +40,38 @@ static void find_needs(Needs *needs, const Node *const *roots, int count) {
     }
 }
 
-// Writes a section the first time that it is needed.
+static const char *const walk_names[WALK_COUNT] = {"hit_walk", "shade_walk", "glow_walk"};
+
+static void write_walk(Emitter *emitter, Walk walk) {
+    bool is_exact = template_is_set(emitter->template, "exact");
+    Block *body = printer_begin(emitter->printer);
+    const Node *state = block_input(body, 4, "walk");
+    const Node *step = block_input(body, 1, is_exact ? "d" : "d.x");
+    const Node *clearance = is_exact ? step : block_input(body, 1, "d.y");
+    if (walk == WALK_PENUMBRA) clearance = block_input(body, 1, "room");
+    const Node *args[] = {state, step, clearance, block_input(body, 1, "tolerance"),
+                          block_input(body, 1, "reach")};
+    block_return(body, tidy_inline(emitter->tidy, emitter->scene->shading.walks[walk], args)[0]);
+    printer_end(body, template_phrase(emitter->template, walk_names[walk]));
+}
+
+// Writes a function of the templates the first time that it is needed, after those that it calls.
 static void need_section(Emitter *emitter, const char *section) {
+    static const char *const calls[][2] = {
+        {"meet", "clip"},          {"meet", "hit_walk"},
+        {"shade", "clip_cone"},    {"shade", "room_at"},
+        {"shade", "shade_walk"},   {"add_glow", "clip"},
+        {"add_glow", "glow_walk"}, {"approach", "room_at"},
+        {"next_on_ray", "clip"},   {"next_in_cone", "clip_cone"}};
     if (template_is_set(emitter->template, section)) return;
     template_flag(emitter->template, section, true);
+    for (int i = 0; i < COUNT_OF(calls); i++)
+        if (strcmp(section, calls[i][0]) == 0) need_section(emitter, calls[i][1]);
+    for (int walk = 0; walk < WALK_COUNT; walk++)
+        if (strcmp(section, walk_names[walk]) == 0) {
+            write_walk(emitter, (Walk)walk);
+            return;
+        }
     printer_section(emitter->printer, section);
 }
 
@@ -55,7 +83,7 @@ static void write_search(Emitter *emitter, const Round *round, Text *visits) {
     template_set(template, "search", round->search);
     template_set(template, "limits", round->limits);
     template_set(template, "goes_on", round->goes_on ?: "");
-    template_set(template, "wanted", EMITTER_FORMAT(emitter, "%d", round->holds));
+    template_number(template, "wanted", round->holds);
     text_add(visits, template_fill(template, "search"));
 }
 
@@ -79,20 +107,6 @@ static void write_round(Emitter *emitter, const Round *round, const char *sectio
     printer_section(emitter->printer, section);
 }
 
-static void write_walk(Emitter *emitter, Walk walk) {
-    static const char *const heads[WALK_COUNT] = {"hit walk", "shade walk", "glow walk"};
-    bool is_exact = template_is_set(emitter->template, "exact");
-    Block *body = printer_begin(emitter->printer);
-    const Node *state = block_input(body, 4, "walk");
-    const Node *step = block_input(body, 1, is_exact ? "d" : "d.x");
-    const Node *clearance = is_exact ? step : block_input(body, 1, "d.y");
-    if (walk == WALK_PENUMBRA) clearance = block_input(body, 1, "room");
-    const Node *args[] = {state, step, clearance, block_input(body, 1, "tolerance"),
-                          block_input(body, 1, "reach")};
-    block_return(body, tidy_inline(emitter->tidy, emitter->scene->shading.walks[walk], args)[0]);
-    printer_end(body, template_phrase(emitter->template, heads[walk]));
-}
-
 static void write_trace(Emitter *emitter, const char *name, int holds, const char *goes_on) {
     template_set(emitter->template, "name", name);
     Round round = {holds,         "meet",
@@ -107,7 +121,6 @@ static void write_traces(Emitter *emitter, const Needs *needs, int holds) {
     bool has_glass = holds & HOLDS_GLASS;
     template_flag(emitter->template, "steps", needs->counts_steps);
     template_set(emitter->template, "no_steps", needs->counts_steps ? ", 0.0" : "");
-    if (emitter->scene->parts.count > 0) write_walk(emitter, WALK_HIT);
     printer_section(emitter->printer, "hit");
     if (queries[QUERY_TRACE_GLASS] || has_glass)
         write_trace(emitter, "trace_glass", HOLDS_GLASS, NULL);
@@ -127,7 +140,6 @@ static double longest_glow(const Scene *scene) {
 }
 
 static void write_glow(Emitter *emitter) {
-    write_walk(emitter, WALK_GLOW);
     const char *reach = text_number(emitter->arena, longest_glow(emitter->scene));
     Round round = {HOLDS_GLOW,    "add_glow",
                    "add_glow",    "origin, direction, far, tolerance, light",
@@ -141,7 +153,6 @@ static void write_penumbra(Emitter *emitter) {
         "shade_plane",       "origin, direction, far, tolerance, spread, darkness",
         "next_in_cone",      "origin, direction, far, spread",
         "darkness < 1.0 && "};
-    write_walk(emitter, WALK_PENUMBRA);
     write_round(emitter, &round, "soft_shadow");
 }
 
@@ -158,14 +169,13 @@ static void set_constants(Emitter *emitter) {
     const Layout *layout = emitter->layout;
     Template *template = emitter->template;
     Arena *arena = emitter->arena;
-    template_set(template, "most_steps", arena_format(arena, "%d", SCENE_MOST_STEPS));
+    template_number(template, "most_steps", SCENE_MOST_STEPS);
     template_set(template, "tolerance_rate", text_number(arena, SCENE_TOLERANCE));
     template_set(template, "glass_yield", text_number(arena, SCENE_GLASS_YIELD));
     template_flag(template, "table", layout->has_table);
-    template_set(template, "loose_count", arena_format(arena, "%d", layout->loose_count));
-    template_set(template, "branch_count", arena_format(arena, "%d", layout->branch_count));
-    template_set(template, "first_branch",
-                 arena_format(arena, "%d", layout->stride * layout->parts.count));
+    template_number(template, "loose_count", layout->loose_count);
+    template_number(template, "branch_count", layout->branch_count);
+    template_number(template, "first_branch", layout->stride * layout->parts.count);
     template_set(template, "corner", text_vector(arena, layout->corner, 3));
     template_set(template, "cell", text_vector(arena, layout->cell, 3));
 }
@@ -178,17 +188,14 @@ void queries_write(Emitter *emitter, const Node *const *roots, int count) {
     int holds = 0;
     LIST_EACH (part, &emitter->scene->parts) holds |= layout_holds(part);
 
-    LIST_EACH (word, &emitter->layout->table) LIST_PUSH(emitter->arena, &emitter->table, *word);
+    emitter->table = emitter->layout->table;
     set_constants(emitter);
-    parts_write(emitter);
+    template_flag(emitter->template, "has_parts", holds != 0);
+    if (holds) parts_write(emitter);
     if (queries[QUERY_SURFACE] || queries[QUERY_GLOW]) parts_write_surface(emitter, needs.fields);
     if (queries[QUERY_NORMAL]) printer_section(emitter->printer, "normal_at");
-    printer_section(emitter->printer, "clip");
     if (emitter->layout->has_table) printer_section(emitter->printer, "branches");
     write_traces(emitter, &needs, holds);
-    if (queries[QUERY_PENUMBRA] || queries[QUERY_CLEARANCE])
-        printer_section(emitter->printer, "room");
-    if (queries[QUERY_PENUMBRA]) printer_section(emitter->printer, "clip_cone");
     if (queries[QUERY_PENUMBRA]) write_penumbra(emitter);
     if (queries[QUERY_GLOW]) write_glow(emitter);
     write_point_queries(emitter, queries);

@@ -22,8 +22,7 @@ static void write_bounce(Emitter *emitter) {
     queries_write(emitter, results, shading->bounce->result_count);
 
     template_flag(emitter->template, "spawns", shading->spawn_count > 0);
-    template_set(emitter->template, "pending_limit",
-                 EMITTER_FORMAT(emitter, "%d", shading->pending_limit));
+    template_number(emitter->template, "pending_limit", shading->pending_limit);
     printer_section(emitter->printer, "ray");
     const char **texts = block_write(body, results, shading->bounce->result_count);
     for (const char **spawn = texts + 1; spawn < texts + shading->bounce->result_count;
@@ -49,7 +48,7 @@ static void set_view(Emitter *emitter) {
     names_reserve(&body->names, template_fill(emitter->template, "parameters"));
     body->text->depth = 0;
     const Node *view[] = {scene->eye, scene->target, scene->up};
-    const char **texts = block_write(body, tidy_nodes(emitter->tidy, view, 3, NULL), 3);
+    const char **texts = block_write(body, tidy_nodes(emitter->tidy, view, 3), 3);
     template_set(emitter->template, "view_lines", text_string(body->text));
     template_set(emitter->template, "eye", texts[0]);
     template_set(emitter->template, "target", texts[1]);
@@ -65,8 +64,7 @@ static void write_sampling(Emitter *emitter) {
     write_film(emitter, emitter->scene->shading.expose, "vec4 expose(vec4 light)");
     if (emitter->host != HOST_RENDERER) set_view(emitter);
     template_flag(emitter->template, "samples_rays", true);
-    template_set(emitter->template, "samples",
-                 EMITTER_FORMAT(emitter, "%d", emitter->scene->samples));
+    template_number(emitter->template, "samples", emitter->scene->samples);
     template_set(emitter->template, "gather",
                  emitter->scene->shading.spawn_count ? "follow" : "bounce");
     if (emitter->scene->shading.spawn_count > 0) printer_section(emitter->printer, "follow");

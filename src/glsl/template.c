@@ -14,6 +14,10 @@ void template_set(Template *template, const char *name, const char *value) {
     map_put(template->arena, &template->settings, hash_bytes(name, strlen(name)), value);
 }
 
+void template_number(Template *template, const char *name, int value) {
+    template_set(template, name, arena_format(template->arena, "%d", value));
+}
+
 void template_flag(Template *template, const char *name, bool is_on) {
     template_set(template, name, is_on ? "on" : "");
 }

@@ -15,6 +15,7 @@ typedef struct {
 } Template;
 
 void template_set(Template *template, const char *name, const char *value);
+void template_number(Template *template, const char *name, int value);
 void template_flag(Template *template, const char *name, bool is_on);
 
 bool template_is_set(const Template *template, const char *name);

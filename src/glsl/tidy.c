@@ -14,7 +14,7 @@ struct Tidy {
     Arena *arena;
     const Scene *scene;
     bool is_survey;
-    Map habits, variants;
+    Map habits, variants, replacements;
 };
 
 typedef struct {
@@ -46,7 +46,7 @@ Tidy *tidy_new(Graph *graph, const Scene *scene) {
 
 void tidy_end_survey(Tidy *tidy) {
     tidy->is_survey = false;
-    tidy->variants = (Map){0};
+    tidy->variants = tidy->replacements = (Map){0};
 }
 
 static const Node **new_nodes(const Tidy *tidy, int count) {
@@ -70,8 +70,17 @@ const Node **tidy_inline(Tidy *tidy, const Function *function, const Node *const
     return copy_nodes((Copy){tidy, args}, function->results, function->result_count);
 }
 
-const Node **tidy_nodes(Tidy *tidy, const Node *const *nodes, int count, const Node *const *holes) {
-    return copy_nodes((Copy){.tidy = tidy, .holes = holes}, nodes, count);
+const Node **tidy_nodes(Tidy *tidy, const Node *const *nodes, int count) {
+    return copy_nodes((Copy){.tidy = tidy}, nodes, count);
+}
+
+const Node **tidy_with_holes(Tidy *tidy, NodeList nodes, const Node *const *inputs,
+                             const Node *const *holes) {
+    return copy_nodes((Copy){tidy, inputs, holes}, nodes.items, nodes.count);
+}
+
+void tidy_replace(Tidy *tidy, const Node *node, const Function *function) {
+    map_put(tidy->arena, &tidy->replacements, node->id, function);
 }
 
 // Variables for the inputs that are not built in.
@@ -243,7 +252,6 @@ static const Node *copy_leaf(const Copy *copy, const Node *node) {
     Graph *graph = copy->tidy->graph;
     if (node->op == OP_INPUT) return copy->inputs[node->index];
     if (node->op == OP_UNIFORM) return copy_uniform(copy->tidy, node);
-    if (node->op == OP_VARIABLE) return node;
     if (node->is_boolean) return formula_boolean(graph, node->values[0] != 0);
     return formula_constant(graph, node->values, node->width, true, NULL);
 }
@@ -253,25 +261,18 @@ static const void *copy_node(Copy *copy, const Node *node) {
     if (node->count == 0 && node->op != OP_CALL) return copy_leaf(copy, node);
     if (node->op == OP_RESULT && node->args[0]->op != OP_QUERY)
         return ((const Node **)map_get(&copy->images, node->args[0]->id))[node->index];
+    Closure replacement = {copy->holes ? NULL : map_get(&tidy->replacements, node->id)};
+    if (replacement.function)
+        return formula_result(tidy->graph, formula_call(tidy->graph, replacement, copy->inputs), 0);
     const Node **args = new_nodes(tidy, node->count);
     for (int i = 0; i < node->count; i++) {
         bool is_hole = copy->holes && node->args[i]->op == OP_CONSTANT;
         args[i] = is_hole ? *copy->holes++ : map_get(&copy->images, node->args[i]->id);
     }
     const bool *wanted = map_get(&copy->wanted, node->id);
-    switch (node->op) {
-    case OP_CALL: return tidy_call(tidy, node->function, args, wanted);
-    case OP_LOOP: return copy_loop(tidy, node, args, wanted);
-    case OP_VECTOR: return formula_vector(tidy->graph, args, node->count);
-    case OP_SWIZZLE: return formula_swizzle(tidy->graph, args[0], node->lanes, node->width);
-    case OP_TEXTURE: return formula_texture(tidy->graph, node->texture, args[0]);
-    case OP_ALIAS: return args[0];
-    case OP_QUERY: return formula_query(tidy->graph, (Query)node->index, args);
-    case OP_RESULT: return formula_result(tidy->graph, args[0], node->index);
-    default:
-        return formula_op(tidy->graph, node->op, args[0], node->count > 1 ? args[1] : NULL,
-                          node->count > 2 ? args[2] : NULL);
-    }
+    if (node->op == OP_CALL) return tidy_call(tidy, node->function, args, wanted);
+    if (node->op == OP_LOOP) return copy_loop(tidy, node, args, wanted);
+    return formula_remake(tidy->graph, node, args);
 }
 
 static void want_result(Copy *copy, const Node *result) {

@@ -21,6 +21,13 @@ const Node **tidy_inline(Tidy *tidy, const Function *function, const Node *const
 const Node **tidy_call(Tidy *tidy, const Function *function, const Node *const *args,
                        const bool *wanted);
 
-// Copies nodes from outside any function. Unless `holes` is NULL, they take the place of the
-// constants: one for each argument that is a constant, in the order of `formula_order`.
-const Node **tidy_nodes(Tidy *tidy, const Node *const *nodes, int count, const Node *const *holes);
+// Copies nodes from outside any function.
+const Node **tidy_nodes(Tidy *tidy, const Node *const *nodes, int count);
+
+// Copies nodes with `holes` in place of their constants: one for each argument that is a constant,
+// in the order of `formula_order`.
+const Node **tidy_with_holes(Tidy *tidy, NodeList nodes, const Node *const *inputs,
+                             const Node *const *holes);
+
+// From now on, a node that depends on input 0 alone is copied as a call of this function.
+void tidy_replace(Tidy *tidy, const Node *node, const Function *function);

@@ -55,3 +55,30 @@ vec4 $name(vec2 uv) {
     return vec4(mix(below, above, f.y), 1.0);
 }
 @end
+
+@section find_cell
+uint table_word(int i) { return table(i >> 2)[i & 3]; }
+
+void find_cell(vec3 p, vec3 low, vec3 high, vec3 cells, int first, inout int cell) {
+    vec3 at = floor((p - low) * (cells / (high - low)));
+    if (at == clamp(at, vec3(0.0), cells - 1.0)) cell = first + int(at.x + cells.x * (at.y + cells.y * at.z));
+}
+
+@section fold
+// Combines $count shapes. Each cell of a grid lists those that can matter in it.
+float $name(vec3 p) {
+    int cell = 0;
+    $grids
+    uint list = table_word($first_cell + cell);
+    int i = int(list >> $count_bits), end = i + int(list & ((1u << $count_bits) - 1u));
+    float d = $start;
+    do {
+@if has_bytes
+        float next = $member(int(table_word($first_list + (i >> 2)) >> (i & 3) * 8 & 0xffu), p);
+@else
+        float next = $member(int(table_word($first_list + (i >> 1)) >> (i & 1) * 16 & 0xffffu), p);
+@end
+        d = $link;
+    } while (++i < end);
+    return d;
+}

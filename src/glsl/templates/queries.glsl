@@ -20,13 +20,17 @@ struct ${prefix}Surface {$fields };
 
 @section normal_at
 vec3 normal_at(float id, vec3 point, float spacing) {
+@if has_parts
     Part part = part_at(int(max(id, 0.0)));
     vec3 p = ${turn}point$shift, slope = vec3(0.0);
     for (int i = 0; i < 4; i++) {
         vec3 corner = vec3(ivec3(9, 12, 10) >> i & 1) * 2.0 - 1.0;
-        slope += corner * part_distance(part, p + ${turn}corner * spacing)$clearance;
+        slope += corner * part_distance(part, p + corner * spacing)$clearance;
     }
-    return slope == vec3(0.0) ? vec3(0.0, 1.0, 0.0) : normalize(slope / spacing);
+    return slope$turn_back / max(length(slope), 1e-30);
+@else
+    return vec3(0.0);
+@end
 }
 
 @section clip
@@ -47,7 +51,7 @@ vec2 clip_cone(vec3 low, vec3 high, vec3 origin, vec3 direction, float spread) {
     return vec2(max(max(near.x, near.y), max(near.z, 0.0)), min(min(far.x, far.y), far.z));
 }
 
-@section room
+@section room_at
 // A distance that is no less than that to the part's box.
 float room_at(Part part, vec3 p, float d) {
     float outside = length(max(max(part.low - p, p - part.high), 0.0));
@@ -117,7 +121,7 @@ while ($goes_on$search(cursor, $wanted, $limits)) {
 @end
 }
 
-@section hit walk
+@section hit_walk
 // One step towards a surface. The walk holds t, and a 1 in w once it has arrived.
 vec4 hit_walk(vec4 walk, $distances d, float tolerance, float reach)
 
@@ -178,7 +182,7 @@ float sharp_shadow(vec3 origin, vec3 direction, float far, float tolerance) {
     return hit.part < 0.0 ? 1.0 : 0.0;
 }
 
-@section shade walk
+@section shade_walk
 // One step along a shadow ray. The walk holds t, and the darkness so far in w.
 vec4 shade_walk(vec4 walk, $distances d, float room, float tolerance, float reach)
 
@@ -210,7 +214,7 @@ float soft_shadow(vec3 origin, vec3 direction, float far, float tolerance, float
     return 1.0 - min(darkness, 1.0);
 }
 
-@section glow walk
+@section glow_walk
 // One step through a halo. The walk holds t, where the halo takes its color, and its light.
 vec4 glow_walk(vec4 walk, $distances d, float tolerance, float reach)
 

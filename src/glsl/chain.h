@@ -1,0 +1,33 @@
+// Long folds inside one part, such as a blend of two hundred shapes or a plate with as many holes.
+// A shader keeps the members in the table, and a grid that lists those that can matter in each
+// cell.
+#pragma once
+
+#include "glsl/family.h"
+#include "scene/frame.h"
+
+enum { CHAIN_GRIDS = 2, CHAIN_COUNT_BITS = 12 };
+
+typedef struct {
+    Box box;
+    int cells[3];
+    int first_cell;
+} ChainGrid;
+
+// In the table, each cell has a word: where its list starts, above CHAIN_COUNT_BITS for its length.
+// The cell before those of the grids lists every member, for points outside them.
+typedef struct {
+    const Node *top; // In the scene's graph: a min, max or blend. It depends on input 0 alone.
+    NodeList members;
+    Grouping shapes;              // The first word of a member's row starts with its family.
+    ChainGrid grids[CHAIN_GRIDS]; // Each lies inside the one before.
+    int first_row, stride;        // In uvec4.
+    int first_cell, first_list;   // In words.
+    int bits_for_a_member;        // In a list: 8 or 16.
+} Chain;
+
+typedef LIST(Chain) Chains;
+
+// Finds the folds that gain from this, and adds them to the table. Together they aim to take no
+// more than `room` words.
+Chains chain_find(Arena *arena, const Scene *scene, Words *table, int room);
