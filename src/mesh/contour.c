@@ -121,10 +121,12 @@ static void add_feature_fan(Contour *contour, const Feature *feature) {
 }
 
 static bool is_bent(const Polygon *polygon, const Vertex *vertices) {
-    for (int i = 1; i < polygon->count; i++)
-        if (feature_may_lie_between(vertices[polygon->vertices[0]].normal,
-                                    vertices[polygon->vertices[i]].normal))
-            return true;
+    Vec first = {0};
+    for (int i = 0; i < polygon->count; i++) {
+        Vec normal = vertices[polygon->vertices[i]].normal;
+        if (feature_may_lie_between(first, normal)) return true;
+        if (vec_square(first) == 0) first = normal;
+    }
     return false;
 }
 

@@ -1,9 +1,13 @@
 // False position with the Illinois rule, run on all edges in step so that each round is one batch.
 // A flat face is found in the first round. Since the root stays bracketed, and every third round
 // bisects, the field need not be a distance or even continuous.
+//
+// Where two shapes lie flush the field touches zero without crossing it, and false position can
+// stop there. The field has a kink at such a place, so any root on a kink is sought again by
+// bisection.
 #include "mesh/crossing.h"
 
-enum { MOST_ROUNDS = 30, BISECT_EVERY = 3 };
+enum { BISECT_EVERY = 3 };
 
 // In cells, unless floats are coarser.
 #define PRECISION 1e-4F
@@ -25,18 +29,23 @@ typedef struct {
     Vec *guesses;
     float *values;
     int open_count;
+    bool only_bisects;
 } Search;
 
+// The edges whose roots lie where the field is not smooth.
+typedef LIST(int) Kinks;
+
 // The signs were settled earlier, and hold even if the field rounds the other way now.
-static void open_brackets(Search *search) {
-    float *outer = ARENA_ARRAY(search->sampler->scratch, float, search->open_count);
-    sampler_values(search->sampler, search->insides, search->open_count, search->values);
-    sampler_values(search->sampler, search->outsides, search->open_count, outer);
-    for (int i = 0; i < search->open_count; i++)
+static void open_every_bracket(Search *search, int count) {
+    float *outer = ARENA_ARRAY(search->sampler->scratch, float, count);
+    sampler_values(search->sampler, search->insides, count, search->values);
+    sampler_values(search->sampler, search->outsides, count, outer);
+    for (int i = 0; i < count; i++)
         search->brackets[i] = (Bracket){{0, 1},
                                         {-fabsf(search->values[i]), fabsf(outer[i])},
                                         .edge = i,
                                         .last_moved = END_NEITHER};
+    search->open_count = count;
 }
 
 static float next_guess(const Bracket *bracket, bool must_bisect) {
@@ -47,7 +56,7 @@ static float next_guess(const Bracket *bracket, bool must_bisect) {
 }
 
 // Returns whether the guess was close enough, going by the gentler of the slopes to the two ends.
-static bool narrow(Bracket *bracket, float value, float precision) {
+static bool narrow(Bracket *bracket, float value, float precision, bool trusts_slopes) {
     End moved = value < 0 ? END_INSIDE : END_OUTSIDE, kept = !moved;
     float size = fabsf(value), width = fabsf(bracket->guess - bracket->shares[kept]);
     float step = fabsf(bracket->guess - bracket->shares[moved]);
@@ -57,7 +66,7 @@ static bool narrow(Bracket *bracket, float value, float precision) {
     bracket->shares[moved] = bracket->guess;
     bracket->values[moved] = value;
     bracket->last_moved = moved;
-    return is_close || width < precision;
+    return (trusts_slopes && is_close) || width < precision;
 }
 
 static void run_round(Search *search, bool must_bisect) {
@@ -72,9 +81,38 @@ static void run_round(Search *search, bool must_bisect) {
     float precision = fmaxf(PRECISION, search->sampler->grid->grain);
     int count = 0;
     for (int i = 0; i < search->open_count; i++)
-        if (!narrow(&search->brackets[i], search->values[i], precision))
+        if (!narrow(&search->brackets[i], search->values[i], precision, !search->only_bisects))
             search->brackets[count++] = search->brackets[i];
     search->open_count = count;
+}
+
+static void close_brackets(Search *search) {
+    for (int round = 0; search->open_count > 0; round++)
+        run_round(search, search->only_bisects || (round > 0 && round % BISECT_EVERY == 0));
+}
+
+static void bisect_again(Search *search, const Kinks *kinks) {
+    LIST_EACH (edge, kinks)
+        search->brackets[search->open_count++] = (Bracket){{0, 1}, .edge = *edge};
+    search->only_bisects = true;
+    close_brackets(search);
+}
+
+// A point on a sharp edge takes the normal of either face, from the first place around it that is
+// clear of the edge. On a field that jumps there is none.
+static void find_normals_nearby(const Search *search, const Kinks *kinks, Vertex *vertices) {
+    static const Vec ways[] = {{0, 0, 0},   {3, 2, 1},  {-1, -3, 2}, {-2, 1, -3},
+                               {2, -1, -3}, {-3, 2, 1}, {1, 3, -2}};
+    const Sampler *sampler = search->sampler;
+    Vec *places = ARENA_ARRAY(sampler->scratch, Vec, kinks->count * COUNT_OF(ways));
+    int count = 0;
+    LIST_EACH (edge, kinks)
+        for (int i = 0; i < COUNT_OF(ways); i++)
+            places[count++] = search->found[*edge] + ways[i] * sampler_step(sampler->grid);
+    const Tangent *tangents = sampler_tangents(sampler, places, count);
+    for (int i = count - 1; i >= 0; i--)
+        if (tangents[i].is_smooth)
+            vertices[kinks->items[i / COUNT_OF(ways)]].normal = tangents[i].normal;
 }
 
 void crossing_locate(const Sampler *sampler, const Vec *insides, const Vec *outsides,
@@ -86,17 +124,18 @@ void crossing_locate(const Sampler *sampler, const Vec *insides, const Vec *outs
                      .found = ARENA_ARRAY(sampler->scratch, Vec, count),
                      .brackets = ARENA_ARRAY(sampler->scratch, Bracket, count),
                      .guesses = ARENA_ARRAY(sampler->scratch, Vec, count),
-                     .values = ARENA_ARRAY(sampler->scratch, float, count),
-                     .open_count = count};
-    open_brackets(&search);
-    for (int round = 0; round < MOST_ROUNDS && search.open_count > 0; round++)
-        run_round(&search, round > 0 && round % BISECT_EVERY == 0);
+                     .values = ARENA_ARRAY(sampler->scratch, float, count)};
+    open_every_bracket(&search, count);
+    close_brackets(&search);
     const Tangent *tangents = sampler_tangents(sampler, search.found, count);
-    for (int i = 0; i < count; i++) {
-        // A field that jumps at the surface has no gradient worth following.
-        bool is_smooth = fabsf(tangents[i].value) < 0.05F * tangents[i].slope;
-        vertices[i].position = search.found[i];
-        vertices[i].normal = is_smooth ? tangents[i].normal : (Vec){0};
-    }
+    Kinks kinks = {0};
+    for (int edge = 0; edge < count; edge++)
+        if (tangents[edge].is_smooth)
+            vertices[edge].normal = tangents[edge].normal;
+        else
+            LIST_PUSH(sampler->scratch, &kinks, edge);
+    bisect_again(&search, &kinks);
+    find_normals_nearby(&search, &kinks, vertices);
+    for (int edge = 0; edge < count; edge++) vertices[edge].position = search.found[edge];
     arena_rewind(sampler->scratch, before);
 }

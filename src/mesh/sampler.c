@@ -1,8 +1,12 @@
-// Turns lists of positions into the batches that the vector evaluator wants. Gradients are forward
+// Turns lists of positions into the batches that the vector evaluator wants. Gradients are central
 // differences, so they need nothing of the field but its values.
 #include "mesh/sampler.h"
 
-enum { BATCH = 1024, TANGENT_BATCH = BATCH / 4 };
+// A tangent takes a point, and two more for each axis.
+enum { TANGENT_POINTS = 7, TANGENT_BATCH = 256, BATCH = TANGENT_POINTS * TANGENT_BATCH };
+
+// The share by which the slopes to either side may differ, beyond rounding, on a smooth surface.
+#define SMOOTH_SHARE 0.01F
 
 typedef struct {
     _Alignas(64) float coordinates[3][BATCH];
@@ -29,27 +33,39 @@ void sampler_values(const Sampler *sampler, const Vec *positions, int count, flo
     }
 }
 
-// Follows the loaded points with three copies, each moved along one axis. A longer step blurs
-// sharp edges and a shorter one drowns in rounding; this one makes the two errors alike.
+// Follows the loaded points with copies that are moved back and forth along each axis.
 static void add_steps(Batch *batch, const Grid *grid, int count) {
-    float step = 2 * sqrtf(grid->grain) * grid->cell;
+    float step = sampler_step(grid) * grid->cell;
     for (int axis = 0; axis < 3; axis++) {
         float *row = batch->coordinates[axis];
-        for (int copy = 1; copy <= 3; copy++) {
-            float shift = copy == axis + 1 ? step : 0;
-            for (int i = 0; i < count; i++) row[copy * count + i] = row[i] + shift;
+        for (int copy = 1; copy < TANGENT_POINTS; copy++)
+            memcpy(row + (ptrdiff_t)copy * count, row, sizeof(float) * (size_t)count);
+        for (int i = 0; i < count; i++) {
+            row[(1 + axis) * count + i] -= step;
+            row[(4 + axis) * count + i] += step;
         }
     }
 }
 
-static Tangent tangent_of(const Batch *batch, const float *values, int i, int count, float cell) {
-    int x = count + i, y = 2 * count + i, z = 3 * count + i;
-    const float(*rows)[BATCH] = batch->coordinates;
-    Vec rise = {values[x] - values[i], values[y] - values[i], values[z] - values[i]};
-    Vec run = {rows[0][x] - rows[0][i], rows[1][y] - rows[1][i], rows[2][z] - rows[2][i], 1};
-    Vec gradient = rise / run;
-    Vec normal = vec_unit(gradient);
-    return (Tangent){values[i], vec_dot(gradient, normal) * cell, normal};
+// For each axis, the number of the copy that was moved along it, from `first` on.
+static Vec copies_of(const float *const rows[3], int first, int count) {
+    return (Vec){rows[0][first], rows[1][first + count], rows[2][first + 2 * count]};
+}
+
+static Tangent tangent_of(const Batch *batch, const Grid *grid, const float *values, int i,
+                          int count) {
+    const float *const places[3] = {batch->coordinates[0], batch->coordinates[1],
+                                    batch->coordinates[2]};
+    const float *const heights[3] = {values, values, values};
+    Vec run = copies_of(places, 4 * count + i, count) - copies_of(places, count + i, count);
+    run = run / grid->cell + (Vec){0, 0, 0, 1};
+    Vec here = {values[i], values[i], values[i]};
+    Vec behind = here - copies_of(heights, count + i, count);
+    Vec ahead = copies_of(heights, 4 * count + i, count) - here;
+    Vec gradient = (ahead + behind) / run, normal = vec_unit(gradient);
+    float slope = vec_dot(gradient, normal), share = SMOOTH_SHARE + 2 * sampler_step(grid);
+    return (Tangent){normal, values[i], slope,
+                     vec_square((ahead - behind) / (run * slope)) < share * share};
 }
 
 Tangent *sampler_tangents(const Sampler *sampler, const Vec *positions, int count) {
@@ -60,9 +76,9 @@ Tangent *sampler_tangents(const Sampler *sampler, const Vec *positions, int coun
         int size = count - done < TANGENT_BATCH ? count - done : TANGENT_BATCH;
         load(&batch, sampler, positions + done, size);
         add_steps(&batch, sampler->grid, size);
-        evaluate(&batch, sampler, 4 * size, values);
+        evaluate(&batch, sampler, TANGENT_POINTS * size, values);
         for (int i = 0; i < size; i++)
-            tangents[done + i] = tangent_of(&batch, values, i, size, sampler->grid->cell);
+            tangents[done + i] = tangent_of(&batch, sampler->grid, values, i, size);
     }
     return tangents;
 }

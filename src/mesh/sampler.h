@@ -14,12 +14,19 @@ typedef struct {
 
 // The field near a point, to first order.
 typedef struct {
+    Vec normal; // Zero where the field is level, or no number.
     float value;
-    float slope; // The rise over one cell.
-    Vec normal;  // Zero where the field is level, or no number.
+    float slope;    // The rise over one cell.
+    bool is_smooth; // The field neither jumps nor turns sharply here, so the normal can be trusted.
 } Tangent;
 
 void sampler_values(const Sampler *sampler, const Vec *positions, int count, float *values);
+
+// How far a tangent looks to each side, in cells. A longer step blurs sharp edges and a shorter one
+// drowns in rounding; this one makes the two errors alike.
+static inline float sampler_step(const Grid *grid) {
+    return 2 * sqrtf(grid->grain);
+}
 
 // The result is in the scratch arena.
 Tangent *sampler_tangents(const Sampler *sampler, const Vec *positions, int count);

@@ -9,8 +9,14 @@
 
 #include <stdlib.h>
 
-// How far a collapse may move the surface, in cells.
-#define TOLERANCE 0.03F
+// How far a collapse may move the surface: a share of the edge's length, so that tight curves keep
+// more of their vertices, between two limits in cells. The lower one alone holds where a vertex
+// would go to one of lower rank.
+#define TOLERATED_SLOPE 0.02F
+#define LEAST_TOLERANCE 0.01F
+#define MOST_TOLERANCE 0.05F
+// Vertices this close, in cells, are always merged.
+#define SAME_PLACE 0.02F
 // A triangle lower than this, in cells, may only replace one that was as bad.
 #define LEAST_HEIGHT 0.03F
 // An edge shorter than this, in cells, holds no detail of colour worth keeping.
@@ -125,6 +131,10 @@ static float longest_side_squared(Vec a, Vec b) {
     return greater(greater(vec_square(a), vec_square(b)), vec_square(a - b));
 }
 
+static bool is_same_place(Vec between) {
+    return vec_square(between) < SAME_PLACE * SAME_PLACE;
+}
+
 static bool points_along(Vec a, Vec b, float cosine) {
     float dot = vec_dot(a, b);
     return dot > 0 && dot * dot > cosine * cosine * vec_square(a) * vec_square(b);
@@ -141,22 +151,32 @@ static bool faces_outward(const Patch *patch, const Star *star, const Spoke *spo
 
 // Whether a triangle stays good when its corner at the hub goes to `target`. It sweeps a
 // tetrahedron, whose height over its larger face is how far the surface moves.
-static bool may_stretch(const Patch *patch, const Star *star, const Spoke *spoke, Vec target) {
+static bool may_stretch(const Patch *patch, const Star *star, const Spoke *spoke, Vec target,
+                        float tolerance) {
     Vec a = spoke->to_tip - target, b = spoke->to_next - target, area = vec_cross(a, b);
     float swept = vec_dot(target, spoke->area);
     float before = vec_square(spoke->area), after = vec_square(area);
-    if (swept * swept > TOLERANCE * TOLERANCE * greater(before, after)) return false;
+    if (swept * swept > tolerance * tolerance * greater(before, after)) return false;
+    // Several cells can find the same corner. Bringing two of those together lets them merge next.
+    if (is_same_place(a) || is_same_place(b)) return true;
     if (!faces_outward(patch, star, spoke, area)) return false;
     float base = longest_side_squared(a, b);
     return after >= LEAST_HEIGHT * LEAST_HEIGHT * base ||
            2 * after * longest_side_squared(spoke->to_tip, spoke->to_next) >= before * base;
 }
 
+static float tolerance_along(const Patch *patch, const Star *star, const Spoke *edge) {
+    if (patch->vertices[edge->tip].rank < star->hub->rank) return LEAST_TOLERANCE;
+    float tolerance = greater(TOLERATED_SLOPE * vec_length(edge->to_tip), LEAST_TOLERANCE);
+    return tolerance < MOST_TOLERANCE ? tolerance : MOST_TOLERANCE;
+}
+
 static bool keeps_shape(const Patch *patch, const Star *star, const Spoke *edge) {
-    if (patch->vertices[edge->tip].rank < star->hub->rank) return false;
+    if (is_same_place(edge->to_tip)) return patch->vertices[edge->tip].rank >= star->hub->rank;
+    float tolerance = tolerance_along(patch, star, edge);
     for (const Spoke *spoke = star->spokes; spoke < star->spokes + star->count; spoke++)
         if (spoke != edge && spoke->next != edge->tip &&
-            !may_stretch(patch, star, spoke, edge->to_tip))
+            !may_stretch(patch, star, spoke, edge->to_tip, tolerance))
             return false;
     return true;
 }
