@@ -23,6 +23,7 @@ LDADD = $(sdfc_libraries) $(CMOCKA_LIBS)
 
 bin_PROGRAMS =
 check_PROGRAMS =
+EXTRA_PROGRAMS =
 dist_man_MANS =
 library_files =
 BUILT_SOURCES =
@@ -45,8 +46,23 @@ include src/image/module.am
 include src/preview/module.am
 include src/lsp/module.am
 include src/cli/module.am
+include tests/fuzz/module.am
 
 # pytest runs every test, the programs in tests/unit among them, so that there is one count.
 check-local: all $(check_PROGRAMS)
 	SDFC_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
 	    $(PYTHON) -m pytest $(PYTEST_FLAGS) '$(abs_srcdir)/tests'
+
+# `make lint LINT=src/mesh` checks one folder or file.
+LINT = src tests
+.PHONY: lint
+lint: $(BUILT_SOURCES)
+	(cd '$(srcdir)' && find $(LINT) -name '*.c') | xargs -P`nproc` -I{} \
+	    clang-tidy --quiet '$(srcdir)/{}' -- $(DEFS) $(AM_CPPFLAGS) -std=gnu11 \
+	    -fno-caret-diagnostics
+
+# These folders go into a release whole, less what a build or a run has left in them.
+dist-hook:
+	tar -c -C '$(srcdir)' --mode=u+w --exclude='.*' --exclude='*.o' --exclude=__pycache__ \
+	    --exclude=node_modules docs editors examples tests | tar -x -C '$(distdir)'
+	cd '$(distdir)' && rm -f $(check_PROGRAMS) $(EXTRA_PROGRAMS)
