@@ -14,6 +14,8 @@ typedef struct Modeller {
     Scene *scene;
     double time;
     LIST(float) uniforms; // At the time of compiling; see `modeller_uniforms`.
+    int param_count;      // Those that are in `uniforms` so far.
+    int64_t sampled;      // Instructions run so far to search and measure formulas.
     Map cells;            // The range of each variable that stands for a cell of a repeat.
     Map found_bounds, step_rules;
 } Modeller;
@@ -32,6 +34,9 @@ typedef struct {
 Modeller *modeller_new(Scene *scene, double time);
 const float *modeller_uniforms(Modeller *modeller);
 
+// The variables that some nodes depend on.
+NodeList modeller_variables(Modeller *modeller, const Node *const *roots, int count);
+
 static inline Operand operand_constant(double value) {
     return (Operand){.value = value};
 }
@@ -46,14 +51,54 @@ Operand operand_from_node(Modeller *modeller, const Node *node);
 const Node *operands_node(Modeller *modeller, const Operand *operands, int count);
 const Node *operand_node(Modeller *modeller, Operand operand);
 
-Operand operand_unary(Modeller *modeller, Op op, Operand a);
-Operand operand_binary(Modeller *modeller, Op op, Operand a, Operand b);
+// An elementwise operation. Arguments beyond its arity are constants.
+Operand operand_op(Modeller *modeller, Op op, Operand a, Operand b, Operand c);
+
+static inline Operand operand_binary(Modeller *modeller, Op op, Operand a, Operand b) {
+    return operand_op(modeller, op, a, b, operand_constant(0));
+}
+
+static inline Operand operand_unary(Modeller *modeller, Op op, Operand a) {
+    return operand_binary(modeller, op, a, operand_constant(0));
+}
+
+// These three are most of the work of placing a crowd of shapes, so constants take no call.
+static inline Operand operand_add(Modeller *modeller, Operand a, Operand b) {
+    if (a.live || b.live) return operand_binary(modeller, OP_ADD, a, b);
+    return operand_constant(a.value + b.value);
+}
+
+static inline Operand operand_sub(Modeller *modeller, Operand a, Operand b) {
+    if (a.live || b.live) return operand_binary(modeller, OP_SUB, a, b);
+    return operand_constant(a.value - b.value);
+}
+
+static inline Operand operand_mul(Modeller *modeller, Operand a, Operand b) {
+    if (a.live || b.live) return operand_binary(modeller, OP_MUL, a, b);
+    return operand_constant(a.value * b.value);
+}
+
+// An operation on one or two nodes.
+static inline const Node *node_op(Modeller *modeller, Op op, const Node *a, const Node *b) {
+    return formula_op(modeller->graph, op, a, b, NULL);
+}
+
+static inline const Node *node_times(Modeller *modeller, const Node *node, Operand factor) {
+    if (operand_is(factor, 1)) return node;
+    return node_op(modeller, OP_MUL, node, operand_node(modeller, factor));
+}
 
 Affine affine_identity(void);
+Affine affine_scaling(const Operand by[3]);
 Affine affine_rotation(Modeller *modeller, const Operand unit_axis[3], Operand angle);
 // First `inner`, then `outer`.
 Affine affine_compose(Modeller *modeller, const Affine *outer, const Affine *inner);
 Affine affine_inverse(Modeller *modeller, const Affine *affine);
+// The same, quicker, for a map that keeps lengths.
+Affine affine_inverse_motion(Modeller *modeller, const Affine *motion);
+Operand affine_determinant(Modeller *modeller, const Affine *affine);
+// At least the most that it lengthens a vector of this width.
+Operand affine_greatest_stretch(Modeller *modeller, const Affine *affine, int width);
 bool affine_is_live(const Affine *affine);
 
 // The image of a vec2 or vec3. A direction is not shifted, and not normalized either.
@@ -62,12 +107,21 @@ const Node *affine_direction(Modeller *modeller, const Affine *affine, const Nod
 
 Bounds bounds_empty(void);
 Bounds bounds_endless(void);
-bool bounds_is_empty(const Bounds *bounds);
-bool bounds_is_endless(const Bounds *bounds);
+Bounds bounds_from_operands(const Operand *low, const Operand *high, int width);
+bool bounds_is_empty(const Bounds *bounds); // At all times.
 bool bounds_is_live(const Bounds *bounds);
+
+// These four judge by the present values.
+bool bounds_side_is_endless(double side);
+bool bounds_axis_is_endless(const Bounds *bounds, int axis);
+bool bounds_is_endless(const Bounds *bounds);
 double bounds_size(const Bounds *bounds); // The longest side that has two ends, or 0.
+
 Bounds bounds_join(Modeller *modeller, const Bounds *a, const Bounds *b);
 Bounds bounds_meet(Modeller *modeller, const Bounds *a, const Bounds *b);
 Bounds bounds_grow(Modeller *modeller, const Bounds *bounds, Operand amount);
+void bounds_grow_axis(Modeller *modeller, Bounds *bounds, int axis, Operand amount);
 Bounds bounds_transform(Modeller *modeller, const Bounds *bounds, const Affine *affine);
-Bounds bounds_from_nodes(Modeller *modeller, const Node *low, const Node *high);
+
+// The signed distance from a vec2 or vec3 to the box.
+const Node *bounds_distance(Modeller *modeller, const Bounds *bounds, const Node *point);

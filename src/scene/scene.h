@@ -58,7 +58,8 @@ typedef struct {
 // It ends when walk.w >= 1, when walk.x is past the box or the ray's end, or after
 // SCENE_MOST_STEPS.
 typedef enum {
-    // Ending by walk.w, or for want of steps, is a hit at walk.x. `reach` is the t where the walk ends.
+    // Ending by walk.w, or for want of steps, is a hit at walk.x. `reach` is the t where the walk
+    // ends.
     WALK_HIT,
     // walk.w is the darkness. `reach` is the spread of the light's cone: the box is grown so as to
     // hold every point within spread * t of it, and the clearance is at least the distance to the

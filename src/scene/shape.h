@@ -10,6 +10,7 @@
 enum {
     SHAPE_MOST_SIZE = 1 << 24, // Shapes in a tree, with each shared one counted for every use.
     SHAPE_MOST_DEPTH = 1000,   // Nesting. A chain of one kind of combination counts once.
+    SHAPE_MOST_OVERLAP = 4096, // Copies in a repeat that may reach one point.
 };
 
 // The distance to nothing at all.
@@ -48,15 +49,17 @@ typedef struct {
 // A change to the point that goes into a shape, to the distance that comes out, or to both. Each
 // closure may be left out. What is not stated is searched for or measured.
 typedef struct {
-    Closure point;    // (point) -> the child's point.
-    Closure distance; // (the child's distance, point) -> distance.
-    Closure outward;  // (point) -> a number to take from the distance, in place of `distance`.
+    Closure point;       // (point) -> the child's point.
+    Closure drawn_point; // The same for drawing alone, where `point` would leave a false surface.
+    Closure distance;    // (the child's distance, point) -> distance.
+    Closure outward;     // (point) -> a number to take from the distance, in place of `distance`.
     // (low, high, level) -> (low, high): from the child's box to the one where the distance is at
     // most `level`. A map that keeps the point needs none.
     Closure bounds;
     // (point) -> by how much the map can steepen the distance between there and the shape.
     Closure lipschitz;
-    bool is_flat; // Of the result.
+    bool keeps_slope; // In place of `lipschitz`: it never steepens the distance.
+    bool is_flat;     // Of the result.
     bool has_reach;
     Operand reach;    // The distance is at least the child's less this.
     bool keeps_order; // A greater distance going in is a greater one coming out.
@@ -78,7 +81,7 @@ typedef struct {
 
 typedef struct {
     Operand spacing[3]; // A constant 0 leaves the axis alone.
-    Operand count[3];   // A constant 0 is endless.
+    Operand count[3];   // A constant 0 is endless. It is 1 for an axis that is left alone.
     const Node *cell;   // From `shape_cell`, if the child was made from one.
 } Repeat;
 
@@ -117,6 +120,15 @@ const Shape *shape_transform(Modeller *modeller, const Shape *child, const Affin
 // A new vec3 variable for the whole-number cell of a repeat, from 0 where there is a count.
 const Node *shape_cell(Modeller *modeller, const Operand count[3]);
 
+// How many cells a repeat has, or 0 if that is endless or live.
+double repeat_cell_count(const Repeat *repeat);
+
+// The cell with a given number in a repeat of constant counts, and a shape moved to that cell.
+void repeat_cell_at(const Repeat *repeat, int number, double cell[3]);
+const Shape *shape_in_place(Modeller *modeller, const Shape *shape, const Repeat *repeat,
+                            const double cell[3]);
+
+Span shape_span(const Shape *shape);
 Extent shape_extent(const Shape *shape);
 bool shape_has_props(const Shape *shape);
 double shape_size(const Shape *shape);

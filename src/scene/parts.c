@@ -1,0 +1,198 @@
+// From the pieces of a shape to a scene's parts. A piece's rigid motion goes into its row, so that
+// its box is tight and turned with it; what remains is lowered to its two kernels.
+#include <math.h>
+
+#include "scene/kernel.h"
+#include "scene/tree.h"
+
+// A box is grown by this share of its longest side, so that the surface lies strictly inside it.
+#define BOX_ROOM 2e-3
+
+// The half thickness of a flat part, as a share of the scene's size.
+#define SLAB_THICKNESS 2e-3
+
+typedef struct {
+    const Shape *shape; // In the part's own coordinates.
+    const Affine *motion;
+    Bounds bounds;
+    Closure distance;
+    Finish finish;
+    const Sharing *distance_sharing, *surface_sharing;
+    bool is_plane;
+} Draft;
+
+typedef struct {
+    Modeller *modeller;
+    const Material *clay;
+    LIST(Draft *) drafts;
+    Sharings sharings;
+    Map leaf_functions; // From a leaf's function to the same with three results.
+    Bounds extent;      // Of the parts that have an end, in the world, at present.
+    double thickness;
+} Maker;
+
+static Bounds present_bounds(Bounds bounds) {
+    for (int i = 0; i < 3; i++) bounds.low[i].live = bounds.high[i].live = NULL;
+    return bounds;
+}
+
+static void add_to_extent(Maker *maker, const Draft *draft) {
+    Bounds local = present_bounds(draft->bounds);
+    if (bounds_is_endless(&local)) return;
+    Affine motion = *draft->motion;
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 4; j++) motion.rows[i][j].live = NULL;
+    Bounds world = bounds_transform(maker->modeller, &local, &motion);
+    maker->extent = bounds_join(maker->modeller, &maker->extent, &world);
+}
+
+static void draft_piece(void *context, const Shape *shape, const Pose *pose, const Coat *coats) {
+    Maker *maker = context;
+    Modeller *modeller = maker->modeller;
+    bool is_plane = shape->kind == SHAPE_LEAF && shape->leaf->is_plane;
+    if (!operand_is(pose->scale, 1) && !is_plane)
+        shape = shape_pose(modeller, shape, &(Pose){affine_identity(), pose->scale});
+    Bounds bounds = shape_bounds(modeller, shape);
+    Draft *draft = ARENA_NEW(modeller->arena, Draft);
+    *draft = (Draft){.shape = shape, .motion = &pose->motion, .bounds = bounds};
+    draft->is_plane = is_plane;
+    draft->finish = shape_finish(modeller, shape, draft->motion, coats, maker->clay);
+    add_to_extent(maker, draft);
+    LIST_PUSH(modeller->arena, &maker->drafts, draft);
+}
+
+// An exact solid leaf keeps its captured values, so a crowd of them is not traced again.
+static Closure leaf_distances(Maker *maker, Closure leaf) {
+    Modeller *modeller = maker->modeller;
+    const Function *function = leaf.function;
+    leaf.function = map_get(&maker->leaf_functions, (uintptr_t)function);
+    if (leaf.function) return leaf;
+    const Node **inputs = ARENA_ARRAY(modeller->arena, const Node *, function->input_count);
+    for (int i = 0; i < function->input_count; i++)
+        inputs[i] = formula_variable(modeller->graph, function->inputs[i]->width, false,
+                                     function->input_names[i]);
+    const Node *value = closure_apply(modeller, (Closure){.function = function}, inputs);
+    leaf.function = formula_close(modeller->graph, "part", CAPTURE_NOTHING, inputs,
+                                  function->input_count, (const Node *[]){value, value, value}, 3)
+                        .function;
+    map_put(modeller->arena, &maker->leaf_functions, (uintptr_t)function, leaf.function);
+    return leaf;
+}
+
+static Closure draft_distances(Maker *maker, const Draft *draft) {
+    Modeller *modeller = maker->modeller;
+    const Shape *shape = draft->shape;
+    if (shape->kind == SHAPE_LEAF && shape->extent == EXTENT_SOLID && !shape->flags)
+        return leaf_distances(maker, shape->leaf->distance);
+    const Node *point = formula_variable(modeller->graph, 3, false, "p"), *distances[3];
+    shape_distances(modeller, shape, &draft->bounds, shape_point(modeller, shape, point),
+                    distances);
+    if (shape->extent == EXTENT_FLAT) {
+        const Node *height =
+            node_op(modeller, OP_ABS, formula_lane(modeller->graph, point, 2), NULL);
+        const Node *slab =
+            node_op(modeller, OP_SUB, height, formula_number(modeller->graph, maker->thickness));
+        for (int i = DISTANCE_STEP; i <= DISTANCE_CLEARANCE; i++)
+            distances[i] = node_op(modeller, OP_MAX, distances[i], slab);
+    }
+    return formula_close(modeller->graph, "part", CAPTURE_OPERANDS, &point, 1, distances, 3);
+}
+
+// A shape with no points at all still has a distance, so it stays a part, with a box of no size.
+static Bounds roomy_bounds(Maker *maker, const Draft *draft) {
+    Modeller *modeller = maker->modeller;
+    Bounds bounds = bounds_is_empty(&draft->bounds) ? (Bounds){0} : draft->bounds;
+    if (draft->shape->extent == EXTENT_FLAT)
+        bounds_grow_axis(modeller, &bounds, 2, operand_constant(maker->thickness));
+    double size = bounds_size(&bounds);
+    if (size == 0) size = fmax(bounds_size(&maker->extent), 1e-3);
+    return bounds_grow(modeller, &bounds, operand_constant(BOX_ROOM * size));
+}
+
+static void append_row(Maker *maker, const Draft *draft, const Bounds *bounds) {
+    Modeller *modeller = maker->modeller;
+    Scene *scene = modeller->scene;
+    Affine to_local = affine_inverse_motion(modeller, draft->motion);
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 4; j++)
+            LIST_PUSH(modeller->arena, &scene->operands, to_local.rows[i][j]);
+    for (int i = 0; i < 3; i++) LIST_PUSH(modeller->arena, &scene->operands, bounds->low[i]);
+    for (int i = 0; i < 3; i++) LIST_PUSH(modeller->arena, &scene->operands, bounds->high[i]);
+    LIST_PUSH(modeller->arena, &scene->operands, draft->finish.glow);
+    sharing_append_operands(modeller, draft->distance_sharing, draft->distance);
+    sharing_append_operands(modeller, draft->surface_sharing, draft->finish.fields);
+}
+
+static Part make_part(Maker *maker, const Draft *draft) {
+    Bounds bounds = roomy_bounds(maker, draft);
+    Part part = {
+        .distance = draft->distance_sharing->index,
+        .surface = draft->surface_sharing->index,
+        .row = maker->modeller->scene->operands.count,
+        .is_plane = draft->is_plane,
+        .is_glass = draft->finish.is_glass,
+        .glows = !operand_is(draft->finish.glow, 0),
+        .is_endless = bounds_is_endless(&bounds),
+        .moves =
+            affine_is_live(draft->motion) || bounds_is_live(&bounds) || draft->finish.glow.live,
+        .span = draft->shape->span,
+    };
+    append_row(maker, draft, &bounds);
+    return part;
+}
+
+// The rows are the largest thing in a scene of many parts, so their room is taken once.
+static void reserve_rows(Maker *maker) {
+    Scene *scene = maker->modeller->scene;
+    int count = 0;
+    LIST_EACH (draft, &maker->drafts)
+        count += ROW_OPERANDS +
+                 scene->kernels.items[(*draft)->distance_sharing->index].operand_count +
+                 scene->kernels.items[(*draft)->surface_sharing->index].operand_count;
+    scene->operands.items = ARENA_ARRAY(maker->modeller->arena, Operand, count);
+    scene->operands.capacity = count;
+}
+
+static void find_same_surface(Scene *scene) {
+    for (int i = 0; scene->parts.count && i < SURFACE_COUNT; i++) {
+        const Node *same = scene->kernels.items[scene->parts.items[0].surface].function->results[i];
+        for (int j = 0; same && j < scene->parts.count; j++) {
+            const Function *surface = scene->kernels.items[scene->parts.items[j].surface].function;
+            if (!nodes_are_same_constant(same, surface->results[i])) same = NULL;
+        }
+        scene->same_surface[i] = same;
+    }
+}
+
+static void sum_up(const Maker *maker, Scene *scene) {
+    bool is_empty = bounds_is_empty(&maker->extent);
+    for (int i = 0; i < 3; i++) {
+        scene->low[i] = is_empty ? -1 : maker->extent.low[i].value;
+        scene->high[i] = is_empty ? 1 : maker->extent.high[i].value;
+    }
+    LIST_EACH (operand, &scene->operands)
+        scene->is_animated |= operand->live && operand->live->varies & VARIES_TIME;
+    LIST_EACH (kernel, &scene->kernels)
+        scene->is_animated |= (kernel->function->varies & VARIES_TIME) != 0;
+    find_same_surface(scene);
+}
+
+void shape_make_parts(Modeller *modeller, const Shape *shape, const Material *clay) {
+    Scene *scene = modeller->scene;
+    Maker maker = {.modeller = modeller, .clay = clay, .extent = bounds_empty()};
+    scene->is_flat = shape->extent == EXTENT_FLAT;
+    shape_split(modeller, shape, draft_piece, &maker);
+    double size = bounds_size(&maker.extent);
+    maker.thickness = SLAB_THICKNESS * (size > 0 ? size : 2);
+    LIST_EACH (each, &maker.drafts) {
+        Draft *draft = *each;
+        draft->distance = draft_distances(&maker, draft);
+        draft->distance_sharing = sharings_add(modeller, &maker.sharings, draft->distance);
+        draft->surface_sharing = sharings_add(modeller, &maker.sharings, draft->finish.fields);
+    }
+    sharings_make_kernels(modeller, &maker.sharings);
+    reserve_rows(&maker);
+    LIST_EACH (draft, &maker.drafts)
+        LIST_PUSH(modeller->arena, &scene->parts, make_part(&maker, *draft));
+    sum_up(&maker, scene);
+}

@@ -1,0 +1,242 @@
+// Copies of a shape on a grid. Only the few copies nearest to a point can decide its distance, and
+// enough of them are taken for the result to be that of the whole union. So there are no seams at
+// the borders of cells, and a shape that reaches out of its cell stays whole.
+#include <math.h>
+
+#include "scene/search.h"
+
+enum {
+    MOST_WRITTEN_OUT = 9, // More copies than this are a loop in the formula.
+    MOST_UNFOLDED = 32,   // Up to so many, a part for each copy is quicker than one for all.
+    MOST_PER_AXIS = 1 << 12,
+};
+
+const Node *shape_cell(Modeller *modeller, const Operand count[3]) {
+    const Node *cell = formula_variable(modeller->graph, 3, false, "cell");
+    Interval *ranges = ARENA_ARRAY(modeller->arena, Interval, 3);
+    for (int i = 0; i < 3; i++) {
+        bool is_counted = !count[i].live && count[i].value > 0;
+        ranges[i] =
+            is_counted ? (Interval){0, count[i].value - 1} : (Interval){-INFINITY, INFINITY};
+    }
+    map_put(modeller->arena, &modeller->cells, cell->id, ranges);
+    return cell;
+}
+
+// The number of the cell that lies at the origin, which may be a half.
+static Operand middle_cell(Modeller *modeller, const Repeat *repeat, int axis) {
+    if (operand_is(repeat->count[axis], 0)) return operand_constant(0);
+    Operand last = operand_sub(modeller, repeat->count[axis], operand_constant(1));
+    return operand_mul(modeller, last, operand_constant(0.5));
+}
+
+const Node *tiling_local_point(Modeller *modeller, const Tiling *tiling, const Node *point,
+                               const Node *cell) {
+    static const uint8_t lanes[] = {0, 1, 2};
+    Operand middle[3];
+    for (int i = 0; i < 3; i++) middle[i] = middle_cell(modeller, &tiling->repeat, i);
+    const Node *steps = formula_swizzle(modeller->graph, cell, lanes, point->width);
+    if (!operand_is(middle[0], 0) || !operand_is(middle[1], 0) || !operand_is(middle[2], 0))
+        steps = node_op(modeller, OP_SUB, steps, operands_node(modeller, middle, point->width));
+    const Node *spacing = operands_node(modeller, tiling->repeat.spacing, point->width);
+    return node_op(modeller, OP_SUB, point, node_op(modeller, OP_MUL, steps, spacing));
+}
+
+void tiling_bind(Modeller *modeller, const Tiling *tiling, const Node *cell, const Node **nodes,
+                 int count) {
+    if (tiling->repeat.cell)
+        formula_substitute(modeller->graph, &tiling->repeat.cell, &cell, 1, nodes, count);
+}
+
+// The lowest of the cells whose copies are nearest along one axis.
+static const Node *first_cell(Modeller *modeller, const Tiling *tiling, const Node *point,
+                              int axis) {
+    const Repeat *repeat = &tiling->repeat;
+    Graph *graph = modeller->graph;
+    const Node *zero = formula_number(graph, 0);
+    if (axis >= point->width || operand_is(repeat->spacing[axis], 0)) return zero;
+    Operand density = operand_binary(modeller, OP_DIV, operand_constant(1), repeat->spacing[axis]);
+    Operand shift = operand_sub(modeller, middle_cell(modeller, repeat, axis),
+                                operand_mul(modeller, tiling->centre[axis], density));
+    shift = operand_add(modeller, shift, operand_constant(1 - tiling->copies[axis] / 2.0));
+    const Node *place = node_times(modeller, formula_lane(graph, point, axis), density);
+    const Node *cell = node_op(
+        modeller, OP_FLOOR, node_op(modeller, OP_ADD, place, operand_node(modeller, shift)), NULL);
+    if (operand_is(repeat->count[axis], 0)) return cell;
+    Operand last =
+        operand_sub(modeller, repeat->count[axis], operand_constant(tiling->copies[axis]));
+    last = operand_binary(modeller, OP_MAX, last, operand_constant(0));
+    return formula_op(graph, OP_CLAMP, cell, zero, operand_node(modeller, last));
+}
+
+// The cell of the copy with a given number, counting along x first.
+static const Node *nth_cell(Modeller *modeller, const Tiling *tiling, const Node *first,
+                            const Node *number) {
+    Graph *graph = modeller->graph;
+    const Node *lanes[3], *rest = node_op(modeller, OP_ADD, number, formula_number(graph, 0.5));
+    for (int i = 0; i < 3; i++) {
+        const Node *copies = formula_number(graph, tiling->copies[i]);
+        const Node *step =
+            node_op(modeller, OP_FLOOR, node_op(modeller, OP_MOD, rest, copies), NULL);
+        lanes[i] = formula_lane(graph, first, i);
+        if (tiling->copies[i] == 1) continue;
+        lanes[i] = node_op(modeller, OP_ADD, lanes[i], step);
+        rest = node_op(modeller, OP_DIV, rest, copies);
+        // A live count may fall below the number of copies that are looked at.
+        Operand last = operand_sub(modeller, tiling->repeat.count[i], operand_constant(1));
+        if (last.live) lanes[i] = node_op(modeller, OP_MIN, lanes[i], last.live);
+    }
+    return formula_vector(graph, lanes, 3);
+}
+
+typedef struct {
+    Modeller *modeller;
+    const Tiling *tiling;
+    const TilingFold *fold;
+    Closure copy; // (point in the copy, cell) -> results.
+    const Node *point, *first;
+} Copies;
+
+static void call_copy(const Copies *copies, const Node *number, const Node **results) {
+    Modeller *modeller = copies->modeller;
+    const Node *cell = nth_cell(modeller, copies->tiling, copies->first, number);
+    const Node *args[] = {tiling_local_point(modeller, copies->tiling, copies->point, cell), cell};
+    const Node *call = formula_call(modeller->graph, copies->copy, args);
+    for (int i = 0; i < TILING_RESULTS; i++) results[i] = formula_result(modeller->graph, call, i);
+}
+
+static void merge_copy(const Copies *copies, const Node *number, const Node **so_far) {
+    const Node *next[TILING_RESULTS];
+    call_copy(copies, number, next);
+    copies->fold->merge(copies->modeller, so_far, next);
+}
+
+// Folds in each copy after the first.
+static void loop_over_copies(const Copies *copies, int count, const Node **results) {
+    Graph *graph = copies->modeller->graph;
+    const Node *inputs[1 + TILING_RESULTS] = {formula_variable(graph, 1, false, "copy")};
+    const Node *outputs[1 + TILING_RESULTS] = {formula_boolean(graph, true)};
+    const Node *start[1 + TILING_RESULTS] = {outputs[0]};
+    for (int i = 0; i < TILING_RESULTS; i++) {
+        outputs[i + 1] = inputs[i + 1] = formula_variable(graph, results[i]->width, false, "best");
+        start[i + 1] = results[i];
+    }
+    merge_copy(copies, formula_op(graph, OP_ADD, inputs[0], formula_number(graph, 1), NULL),
+               outputs + 1);
+    Closure body = formula_close(graph, "copies", CAPTURE_OPERANDS, inputs, COUNT_OF(inputs),
+                                 outputs, COUNT_OF(outputs));
+    const Node *loop = formula_loop(graph, body, count - 1, start);
+    for (int i = 0; i < TILING_RESULTS; i++) results[i] = formula_result(graph, loop, i + 1);
+}
+
+void tiling_fold(Modeller *modeller, const Shape *repeat, const Node *point, const TilingFold *fold,
+                 const Node **results) {
+    Graph *graph = modeller->graph;
+    const Tiling *tiling = repeat->tiling;
+    const Node *inputs[] = {formula_variable(graph, point->width, false, "p"),
+                            formula_variable(graph, 3, false, "cell")};
+    fold->trace(modeller, repeat, inputs[0], inputs[1], fold->context, results);
+    Copies copies = {.modeller = modeller, .tiling = tiling, .fold = fold, .point = point};
+    copies.copy =
+        formula_close(graph, "copy", CAPTURE_OPERANDS, inputs, 2, results, TILING_RESULTS);
+    const Node *lanes[3];
+    for (int i = 0; i < 3; i++) lanes[i] = first_cell(modeller, tiling, point, i);
+    copies.first = formula_vector(graph, lanes, 3);
+    call_copy(&copies, formula_number(graph, 0), results);
+    int count = tiling->copies[0] * tiling->copies[1] * tiling->copies[2];
+    if (count > MOST_WRITTEN_OUT)
+        loop_over_copies(&copies, count, results);
+    else
+        for (int i = 1; i < count; i++) merge_copy(&copies, formula_number(graph, i), results);
+}
+
+static const Shape *tiled(Modeller *modeller, const Shape *child, const Tiling *tiling) {
+    Shape model = {.kind = SHAPE_REPEAT};
+    model.tiling = arena_copy(modeller->arena, tiling, sizeof *tiling);
+    return shape_wrap(modeller, &model, child);
+}
+
+// The nearest point of the union is within half a spacing, so it belongs to a copy whose centre is
+// within that and half the shape's width.
+static int copies_for_any_shape(Modeller *modeller, const Repeat *repeat, const Bounds *bounds,
+                                int axis) {
+    double ratio = 1;
+    if (!bounds_axis_is_endless(bounds, axis)) {
+        Operand width = operand_sub(modeller, bounds->high[axis], bounds->low[axis]);
+        Operand spacing = operand_unary(modeller, OP_ABS, repeat->spacing[axis]);
+        Operand cells = operand_binary(modeller, OP_DIV, width, spacing);
+        ratio = fmin(search_range(modeller, cells).high, 4 * cells.value + 1);
+    }
+    double copies = fmin(ceil(1 + fmax(ratio, 0) - 1e-9), MOST_PER_AXIS);
+    Operand count = repeat->count[axis];
+    return (int)(count.live || count.value == 0 ? copies : fmin(copies, count.value));
+}
+
+// Most shapes are symmetric or convex, and need fewer copies. That shows by trying along one axis.
+static int copies_for_shape(Modeller *modeller, const Shape *child, const Tiling *tiling,
+                            const Bounds *bounds, int axis, int enough) {
+    Tiling row = {.repeat.cell = tiling->repeat.cell, .copies = {1, 1, 1}};
+    row.repeat.spacing[axis] = tiling->repeat.spacing[axis];
+    row.centre[axis] = tiling->centre[axis];
+    row.copies[axis] = enough;
+    const Shape *whole = tiled(modeller, child, &row);
+    Bounds near =
+        bounds_grow(modeller, bounds, operand_constant(fabs(row.repeat.spacing[axis].value) / 2));
+    for (int copies = 1; copies < enough && copies <= 2 && !row.repeat.cell; copies++) {
+        row.copies[axis] = copies;
+        if (search_agree(modeller, whole, tiled(modeller, child, &row), &near)) return copies;
+    }
+    return enough;
+}
+
+const Shape *shape_repeat(Modeller *modeller, const Shape *child, const Repeat *repeat) {
+    Bounds bounds = shape_bounds(modeller, child);
+    if (bounds_is_empty(&bounds)) return child;
+    if (repeat->cell) bounds = search_settle(modeller, &bounds, VARIES_POINT);
+    Tiling tiling = {.repeat = *repeat, .copies = {1, 1, 1}};
+    for (int i = 0; i < shape_width(child); i++) {
+        if (operand_is(repeat->spacing[i], 0)) continue;
+        if (!bounds_axis_is_endless(&bounds, i))
+            tiling.centre[i] = operand_mul(modeller, operand_constant(0.5),
+                                           operand_add(modeller, bounds.low[i], bounds.high[i]));
+        int enough = copies_for_any_shape(modeller, repeat, &bounds, i);
+        tiling.copies[i] = copies_for_shape(modeller, child, &tiling, &bounds, i, enough);
+    }
+    return tiled(modeller, child, &tiling);
+}
+
+void repeat_cell_at(const Repeat *repeat, int number, double cell[3]) {
+    for (int i = 0; i < 3; i++) {
+        int count = (int)repeat->count[i].value;
+        cell[i] = number % count;
+        number /= count;
+    }
+}
+
+const Shape *shape_in_place(Modeller *modeller, const Shape *shape, const Repeat *repeat,
+                            const double cell[3]) {
+    Affine motion = affine_identity();
+    for (int i = 0; i < 3; i++) {
+        Operand steps = operand_constant(cell[i] - middle_cell(modeller, repeat, i).value);
+        motion.rows[i][3] = operand_mul(modeller, steps, repeat->spacing[i]);
+    }
+    return shape_move(modeller, shape, &motion);
+}
+
+double repeat_cell_count(const Repeat *repeat) {
+    double total = 1;
+    for (int i = 0; i < 3; i++) total *= repeat->count[i].live ? 0 : repeat->count[i].value;
+    return total;
+}
+
+Shapes tiling_unfold(Modeller *modeller, const Shape *shape) {
+    const Repeat *repeat = &shape->tiling->repeat;
+    Shapes copies = {0};
+    double total = repeat_cell_count(repeat), cell[3];
+    if (repeat->cell || total * shape->child->size > MOST_UNFOLDED) return copies;
+    for (int number = 0; number < total; number++) {
+        repeat_cell_at(repeat, number, cell);
+        LIST_PUSH(modeller->arena, &copies, shape_in_place(modeller, shape->child, repeat, cell));
+    }
+    return copies;
+}

@@ -1,0 +1,175 @@
+// From one tree to the pieces that it is the sharp union of, and to its props. Poses and materials
+// are carried down through the unions. So is anything else that gives the same shape when it is
+// applied to each member in turn, where that is worth while.
+#include "scene/tree.h"
+
+typedef struct {
+    const Shape *shape;
+    const Pose *pose;
+    const Coat *coats;
+} Pending;
+
+typedef LIST(Pending) PendingList;
+
+static Shapes pieces_of(Modeller *modeller, const Shape *shape);
+
+// Glass must be a part of its own for what lies inside it to be seen. Otherwise a union is not
+// split at the price of searching and measuring each member.
+static bool distributes(const Shape *shape) {
+    bool has_glass = shape->flags & HAS_GLASS;
+    switch (shape->kind) {
+    case SHAPE_MAP:
+        if (shape->map->distance.function && !shape->map->keeps_order) return false;
+        return has_glass || !(shape_own_flags(shape) & (HAS_UNKNOWN_SLOPE | HAS_UNKNOWN_BOUNDS));
+    case SHAPE_REPEAT: return has_glass;
+    default: return shape->child != NULL;
+    }
+}
+
+static void append_wrapped(Modeller *modeller, const Shape *shape, Shapes *pieces) {
+    Shapes inner = pieces_of(modeller, shape->child);
+    if (inner.count == 1) LIST_PUSH(modeller->arena, pieces, shape);
+    for (int i = 0; inner.count > 1 && i < inner.count; i++)
+        LIST_PUSH(modeller->arena, pieces, shape_wrap(modeller, shape, inner.items[i]));
+}
+
+// A cut through glass and what it holds is a cut through each.
+static void append_cut(Modeller *modeller, const Shape *shape, Shapes *pieces) {
+    Shapes inner = pieces_of(modeller, shape->members[0]);
+    const Shape **members = arena_copy(modeller->arena, shape->members,
+                                       (size_t)shape->member_count * sizeof(const Shape *));
+    if (inner.count == 1) LIST_PUSH(modeller->arena, pieces, shape);
+    for (int i = 0; inner.count > 1 && i < inner.count; i++) {
+        members[0] = inner.items[i];
+        LIST_PUSH(modeller->arena, pieces,
+                  shape_combine(modeller, members, shape->member_count, shape->join, shape->span));
+    }
+}
+
+static bool cuts_glass(const Shape *shape) {
+    if (shape->kind != SHAPE_COMBINE || shape->join->kind == JOIN_UNION) return false;
+    const Shape *body = shape->members[0];
+    bool is_chain = body->kind == SHAPE_COMBINE && !body->is_all_group;
+    return !shape->join->joint.function && body->flags & HAS_GLASS && !is_chain;
+}
+
+// One level of splitting, for a shape that is no group. It may give just the shape itself.
+static Shapes split_once(Modeller *modeller, const Shape *shape) {
+    Shapes pieces = shape->kind == SHAPE_REPEAT ? tiling_unfold(modeller, shape) : (Shapes){0};
+    if (pieces.count) return pieces;
+    if (cuts_glass(shape))
+        append_cut(modeller, shape, &pieces);
+    else if (distributes(shape))
+        append_wrapped(modeller, shape, &pieces);
+    else
+        LIST_PUSH(modeller->arena, &pieces, shape);
+    return pieces;
+}
+
+static Shapes pieces_of(Modeller *modeller, const Shape *shape) {
+    Shapes pieces = {0}, pending = {0};
+    LIST_PUSH(modeller->arena, &pending, shape);
+    while (pending.count) {
+        const Shape *next = pending.items[--pending.count];
+        if (next->extent == EXTENT_NONE) continue;
+        if (shape_is_group(next)) {
+            for (int i = next->member_count - 1; i >= 0; i--)
+                LIST_PUSH(modeller->arena, &pending, next->members[i]);
+            continue;
+        }
+        Shapes split = split_once(modeller, next);
+        LIST_EACH (piece, &split) LIST_PUSH(modeller->arena, &pieces, *piece);
+    }
+    return pieces;
+}
+
+static void push_all(Arena *arena, PendingList *pending, Pending around, const Shape *const *shapes,
+                     int count) {
+    for (int i = count - 1; i >= 0; i--)
+        LIST_PUSH(arena, pending, (Pending){shapes[i], around.pose, around.coats});
+}
+
+static const Pose *posed(Modeller *modeller, const Pose *outer, const Pose *inner) {
+    if (!outer) return inner;
+    Pose pose = pose_compose(modeller, outer, inner);
+    return arena_copy(modeller->arena, &pose, sizeof pose);
+}
+
+// Takes off the poses and materials around a shape. A coat that covers hides those that follow.
+static Pending peeled(Modeller *modeller, Pending item, const Pose *identity) {
+    for (;; item.shape = item.shape->child) {
+        if (item.shape->kind == SHAPE_POSE) {
+            item.pose = posed(modeller, item.pose, item.shape->pose);
+        } else if (item.shape->kind != SHAPE_MATERIAL) {
+            return item;
+        } else if (!item.coats || item.coats->material->only_adds) {
+            Coat coat = {item.shape->material, item.pose ? item.pose : identity, item.coats};
+            item.coats = arena_copy(modeller->arena, &coat, sizeof coat);
+        }
+    }
+}
+
+void shape_split(Modeller *modeller, const Shape *shape, PieceVisitor *visit, void *context) {
+    Pose *identity = ARENA_NEW(modeller->arena, Pose);
+    *identity = pose_identity();
+    PendingList pending = {0};
+    LIST_PUSH(modeller->arena, &pending, (Pending){.shape = shape});
+    while (pending.count) {
+        Pending item = pending.items[--pending.count];
+        if (item.shape->extent == EXTENT_NONE) continue;
+        item = peeled(modeller, item, identity);
+        if (shape_is_group(item.shape)) {
+            push_all(modeller->arena, &pending, item, item.shape->members,
+                     item.shape->member_count);
+            continue;
+        }
+        Shapes pieces =
+            item.shape->kind == SHAPE_LEAF ? (Shapes){0} : split_once(modeller, item.shape);
+        if (pieces.count > 1)
+            push_all(modeller->arena, &pending, item, pieces.items, pieces.count);
+        else
+            visit(context, item.shape, item.pose ? item.pose : identity, item.coats);
+    }
+}
+
+typedef struct {
+    const Shape *shape;
+    Prop prop;
+} PendingProp;
+
+static Prop prop_within(Modeller *modeller, const Shape *shape, Prop prop) {
+    if (shape->kind == SHAPE_GATE)
+        prop.condition = prop.condition
+                             ? node_op(modeller, OP_AND, prop.condition, shape->condition)
+                             : shape->condition;
+    if (shape->kind != SHAPE_POSE && shape->kind != SHAPE_STRETCH) return prop;
+    Affine affine = shape_from_child(modeller, shape);
+    if (prop.to_world) affine = affine_compose(modeller, prop.to_world, &affine);
+    prop.to_world = arena_copy(modeller->arena, &affine, sizeof affine);
+    prop.scale = operand_mul(modeller, prop.scale, shape_factor(shape));
+    return prop;
+}
+
+PropList shape_props(Modeller *modeller, const Shape *shape) {
+    Arena *arena = modeller->arena;
+    PropList props = {0};
+    LIST(PendingProp) pending = {0};
+    LIST_PUSH(arena, &pending, (PendingProp){shape, {.scale.value = 1}});
+    while (pending.count) {
+        PendingProp item = pending.items[--pending.count];
+        const Shape *next = item.shape;
+        if (!(next->flags & HAS_PROPS)) continue;
+        if (next->kind == SHAPE_PROP) {
+            item.prop.payload = next->payload, item.prop.span = next->span;
+            LIST_PUSH(arena, &props, item.prop);
+        } else if (next->kind == SHAPE_COMBINE) {
+            for (int i = next->member_count - 1; i >= 0; i--)
+                if (next->members[i]->flags & HAS_PROPS)
+                    LIST_PUSH(arena, &pending, (PendingProp){next->members[i], item.prop});
+        } else {
+            LIST_PUSH(arena, &pending,
+                      (PendingProp){next->child, prop_within(modeller, next, item.prop)});
+        }
+    }
+    return props;
+}

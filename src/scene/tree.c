@@ -1,0 +1,203 @@
+// The constructors of shapes. Each works out in constant time, from its children alone, the few
+// facts that later stages ask about a whole tree.
+#include "scene/tree.h"
+
+#include <math.h>
+
+#define KEEP(modeller, value) arena_copy((modeller)->arena, value, sizeof *(value))
+
+static const Join sharp_union = {.kind = JOIN_UNION};
+static const Join sharp_intersection = {.kind = JOIN_INTERSECTION};
+
+static unsigned slope_flags(Operand lipschitz) {
+    if (operand_is(lipschitz, 0)) return HAS_UNKNOWN_SLOPE;
+    return operand_is(lipschitz, 1) ? 0 : HAS_SLOPE;
+}
+
+static const Shape *plain_leaf(Modeller *modeller, Leaf leaf, Span span) {
+    if (leaf.bounds) leaf.bounds = KEEP(modeller, leaf.bounds);
+    if (leaf.prism) leaf.prism = KEEP(modeller, leaf.prism);
+    Shape shape = {.kind = SHAPE_LEAF, .depth = 1, .size = 1, .span = span};
+    shape.extent = leaf.is_flat ? EXTENT_FLAT : EXTENT_SOLID;
+    shape.flags = slope_flags(leaf.lipschitz) | (leaf.bounds ? 0 : HAS_UNKNOWN_BOUNDS);
+    shape.leaf = KEEP(modeller, &leaf);
+    return KEEP(modeller, &shape);
+}
+
+static const Shape *box_leaf(Modeller *modeller, const Bounds *bounds, bool is_flat, Span span) {
+    const Node *point = formula_variable(modeller->graph, is_flat ? 2 : 3, false, "p");
+    const Node *distance = bounds_distance(modeller, bounds, point);
+    Leaf leaf = {.is_flat = is_flat, .bounds = bounds, .is_exact = true, .lipschitz.value = 1};
+    leaf.distance =
+        formula_close(modeller->graph, "bounds", CAPTURE_OPERANDS, &point, 1, &distance, 1);
+    return plain_leaf(modeller, leaf, span);
+}
+
+// A mere bound may grow slowly away from its shape. Cut off at its box it cannot, so the box of
+// any offset or blend of it is known.
+const Shape *shape_leaf(Modeller *modeller, const Leaf *leaf, Span span) {
+    if (leaf->is_exact || !leaf->bounds) return plain_leaf(modeller, *leaf, span);
+    Bounds endless = bounds_endless();
+    Leaf uncut = *leaf;
+    uncut.bounds = operand_is(leaf->lipschitz, 0) ? NULL : &endless;
+    const Shape *both[] = {plain_leaf(modeller, uncut, span),
+                           box_leaf(modeller, leaf->bounds, leaf->is_flat, span)};
+    return shape_combine(modeller, both, 2, &sharp_intersection, span);
+}
+
+const Shape *shape_prop(Modeller *modeller, const void *payload, Span span) {
+    Shape shape = {.kind = SHAPE_PROP, .flags = HAS_PROPS, .depth = 1, .size = 1, .span = span};
+    shape.payload = payload;
+    return KEEP(modeller, &shape);
+}
+
+static unsigned map_flags(const ShapeMap *map) {
+    unsigned flags = map->lipschitz.function ? HAS_SLOPE : 0;
+    if (!map->lipschitz.function && !map->keeps_slope) flags |= HAS_UNKNOWN_SLOPE;
+    bool knows_level = map->has_reach || map->outward.function || !map->distance.function;
+    bool knows_place = map->bounds.function || !map->point.function;
+    return knows_level && knows_place ? flags : flags | HAS_UNKNOWN_BOUNDS;
+}
+
+unsigned shape_own_flags(const Shape *shape) {
+    switch (shape->kind) {
+    case SHAPE_STRETCH: return shape->stretch->evenness < 0.5 ? HAS_SQUASH : 0;
+    case SHAPE_MAP: return map_flags(shape->map);
+    case SHAPE_MATERIAL: return HAS_MATERIAL | (shape->material->is_glass ? HAS_GLASS : 0);
+    default: return 0;
+    }
+}
+
+const Shape *shape_wrap(Modeller *modeller, const Shape *model, const Shape *child) {
+    Shape *shape = KEEP(modeller, model);
+    shape->child = child;
+    shape->extent = child->extent;
+    if (shape->kind == SHAPE_MAP && child->extent != EXTENT_NONE)
+        shape->extent = shape->map->is_flat ? EXTENT_FLAT : EXTENT_SOLID;
+    shape->flags = child->flags | shape_own_flags(shape);
+    shape->depth = child->depth + 1;
+    shape->size = child->size;
+    if (shape->kind == SHAPE_REPEAT)
+        for (int i = 0; i < 3; i++) shape->size *= shape->tiling->copies[i];
+    shape->span = child->span;
+    return shape;
+}
+
+const Shape *shape_map(Modeller *modeller, const Shape *child, const ShapeMap *map) {
+    ShapeMap *kept = KEEP(modeller, map);
+    if (map->prism) kept->prism = KEEP(modeller, map->prism);
+    return shape_wrap(modeller, &(Shape){.kind = SHAPE_MAP, .map = kept}, child);
+}
+
+const Shape *shape_material(Modeller *modeller, const Shape *child, const Material *material) {
+    while (!material->only_adds && child->kind == SHAPE_MATERIAL) child = child->child;
+    Shape model = {.kind = SHAPE_MATERIAL, .material = KEEP(modeller, material)};
+    return shape_wrap(modeller, &model, child);
+}
+
+// Whether `shape_members` lays a member's own steps in line with the combination's.
+static bool continues_fold(const Shape *combination, int index) {
+    const Shape *member = combination->members[index];
+    if (member->kind != SHAPE_COMBINE) return false;
+    return index == 0 || (shape_is_group(combination) && member->is_all_group);
+}
+
+const Shape *shape_combine(Modeller *modeller, const Shape *const *members, int count,
+                           const Join *join, Span span) {
+    if (count == 1) return members[0];
+    Shape *shape = ARENA_NEW(modeller->arena, Shape);
+    *shape = (Shape){.kind = SHAPE_COMBINE, .depth = 1, .size = count == 0, .span = span};
+    shape->members = arena_copy(modeller->arena, members, (size_t)count * sizeof(const Shape *));
+    shape->member_count = count;
+    shape->join = join == &sharp_union ? join : KEEP(modeller, join);
+    if (join->joint.function) shape->flags |= slope_flags(join->lipschitz);
+    if (join->kind == JOIN_DIFFERENCE) shape->flags |= HAS_CUT;
+    for (int i = 0; i < count; i++) {
+        if (members[i]->extent != EXTENT_NONE) shape->extent = members[i]->extent;
+        shape->flags |= members[i]->flags;
+        shape->size += members[i]->size;
+        int depth = members[i]->depth + !continues_fold(shape, i);
+        if (depth > shape->depth) shape->depth = depth;
+    }
+    shape->is_all_group = shape_is_group(shape) &&
+                          (!count || members[0]->kind != SHAPE_COMBINE || members[0]->is_all_group);
+    return shape;
+}
+
+const Shape *shape_group(Modeller *modeller, const Shape *const *members, int count, Span span) {
+    return shape_combine(modeller, members, count, &sharp_union, span);
+}
+
+// Each side becomes a gate of its own, so that the two can be different parts.
+const Shape *shape_select(Modeller *modeller, const Node *condition, const Shape *if_true,
+                          const Shape *if_false, Span span) {
+    const Shape *gates[2];
+    int count = 0;
+    Shape gate = {.kind = SHAPE_GATE, .condition = condition};
+    if (if_true) gates[count++] = shape_wrap(modeller, &gate, if_true);
+    gate.condition = node_op(modeller, OP_NOT, condition, NULL);
+    if (if_false) gates[count++] = shape_wrap(modeller, &gate, if_false);
+    return shape_group(modeller, gates, count, span);
+}
+
+// Lights pass through a combination. An empty group is a shape all the same: it has no points.
+static bool is_only_props(const Shape *shape) {
+    return shape->extent == EXTENT_NONE && shape->flags & HAS_PROPS;
+}
+
+static void push_members(Arena *arena, Members *pending, Member member, bool is_first) {
+    const Shape *shape = member.shape;
+    for (int i = shape->member_count - 1; i >= 0; i--) {
+        const Join *join = i == 0 && is_first ? member.join : shape->join;
+        if (!is_only_props(shape->members[i]))
+            LIST_PUSH(arena, pending, (Member){shape->members[i], join});
+    }
+}
+
+Members shape_members(Modeller *modeller, const Shape *combination) {
+    Members members = {0}, pending = {0};
+    push_members(modeller->arena, &pending, (Member){combination, NULL}, true);
+    while (pending.count) {
+        Member member = pending.items[--pending.count];
+        bool is_first = members.count == 0;
+        bool has_steps = member.shape->kind == SHAPE_COMBINE && member.shape->extent != EXTENT_NONE;
+        if (has_steps &&
+            (is_first || (shape_is_group(member.shape) && member.join->kind == JOIN_UNION &&
+                          join_is_sharp(member.join)))) {
+            push_members(modeller->arena, &pending, member, is_first);
+            continue;
+        }
+        if (is_first) member.join = NULL;
+        LIST_PUSH(modeller->arena, &members, member);
+    }
+    return members;
+}
+
+const Shape *shape_of_members(Modeller *modeller, Members members, Span span) {
+    const Shape *shape = members.items[0].shape;
+    for (int i = 1; i < members.count; i++) {
+        const Shape *pair[] = {shape, members.items[i].shape};
+        shape = shape_combine(modeller, pair, 2, members.items[i].join, span);
+    }
+    return shape;
+}
+
+Span shape_span(const Shape *shape) {
+    return shape->span;
+}
+
+Extent shape_extent(const Shape *shape) {
+    return shape->extent;
+}
+
+bool shape_has_props(const Shape *shape) {
+    return shape->flags & HAS_PROPS;
+}
+
+double shape_size(const Shape *shape) {
+    return shape->size;
+}
+
+int shape_depth(const Shape *shape) {
+    return shape->depth;
+}
