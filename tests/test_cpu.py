@@ -1,0 +1,76 @@
+"""What must never change the CPU's picture: threads, regions, instruction sets, skipped work."""
+
+import random
+
+import numpy as np
+import pytest
+
+from support import share_off
+
+MATERIALS = [
+    "matte({color})",
+    "plastic({color})",
+    "metal({color}, roughness: 0)",
+    "glass(color: {color})",
+    "emissive({color}, glow: 0.3)",
+]
+
+
+def vector(rng, low, high):
+    return [round(rng.uniform(low, high), 3) for _ in range(3)]
+
+
+def any_shape(rng):
+    size = round(rng.uniform(0.2, 0.5), 3)
+    shape = rng.choice(
+        [
+            f"sphere({size})",
+            f"box({vector(rng, 0.3, 0.9)}, round: 0.05)",
+            f"torus({size}, 0.1)",
+            f"cylinder({size}, 0.7)",
+            f"cone({size}, 0.8)",
+            f"box([0.7, 0.8, 0.2]).twist({4 * size})",
+        ]
+    )
+    x, y, z = vector(rng, -1.8, 1.8)
+    return f"{shape}.rotate(x: {rng.random():.2f}, y: {rng.random():.2f}).translate([{x}, {1 + y / 3}, {z}])"
+
+
+def any_scene(seed):
+    """Separate parts under a hierarchy, and a blend that is long enough to be pruned."""
+    rng = random.Random(seed)
+    lines = [
+        "camera(position: [1, 3, 6], target: [0, 0.8, 0])",
+        f"sun(from: [0.6, 0.9, 0.5], softness: {'6deg' if seed % 2 else 0})",
+        "ambient(0.2)",
+        "plane().matte(0.6)",
+    ]
+    for _ in range(10):
+        material = rng.choice(MATERIALS).format(color=vector(rng, 0.2, 0.9))
+        lines.append(f"{any_shape(rng)}.{material}")
+    members = ", ".join(any_shape(rng) for _ in range(40))
+    lines.append(f"union({members}, blend: 0.2).scale(0.5).translate(z: 2).matte(0.7)")
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_skipping_work_leaves_the_picture_alone(sdfc, seed):
+    scene = any_scene(seed)
+    plain = sdfc.render(scene, "--samples", 1, size="240x135", env={"SDFC_NO_SKIPPING": "1"})
+    assert plain.std() > 10
+    assert share_off(sdfc.render(scene, "--samples", 1, size="240x135"), plain) <= 0.002
+
+
+@pytest.mark.parametrize("engine", ["avx2", "portable"])
+def test_instruction_sets_agree(sdfc, engine):
+    scene = any_scene(5)
+    narrow = sdfc.render(scene, "--samples", 1, env={"SDFC_CPU": engine})
+    assert share_off(narrow, sdfc.render(scene, "--samples", 1)) <= 0.002
+
+
+def test_threads_and_regions_give_the_very_same_pixels(sdfc):
+    scene = any_scene(7)
+    whole = sdfc.render(scene, "--samples", 2, "-j", 1)
+    assert np.array_equal(sdfc.render(scene, "--samples", 2, "-j", 5), whole)
+    region = sdfc.render(scene, "--samples", 2, "--region", "37,21,70,45")
+    assert np.array_equal(region, whole[21:66, 37:107])
