@@ -5,6 +5,7 @@
 #pragma once
 
 #include "formula/graph.h"
+#include "syntax/names.h"
 
 typedef struct Shape Shape; // A group, a light and a setting are shapes too; see scene/shape.h.
 typedef struct Callable Callable;
@@ -20,12 +21,19 @@ typedef enum __attribute__((packed)) {
     VALUE_FUNCTION,
     VALUE_SHAPE,
     VALUE_LIVE, // A boolean, number or vector that is a formula, and never a constant one.
+    // What `print` gives, or a function that yielded nothing. Yielding it does nothing, and where a
+    // shape is expected it is an empty group.
+    VALUE_NOTHING,
+    // These two only stand in variables, and never reach a built-in.
+    VALUE_UNSET,
+    VALUE_FAILED, // Its statement had an error.
 } ValueKind;
 
 typedef struct {
     ValueKind kind;
     bool is_literal; // The same on each run of the code that holds it; see formula/function.h.
     bool is_matrix;  // A list of columns, for which `*` is the matrix product.
+    bool is_color;   // It was written like `#f80`, so a `param` of it gets a colour control.
     uint32_t name;   // The number of the name that a constant last went by, or 0.
     union {
         double number; // A boolean is 0 or 1.
@@ -43,10 +51,17 @@ struct ValueList {
     uint8_t varies; // Of all the items together.
     bool is_vector; // Each item is a number, live or not.
     const Value *items;
+    double step; // From each item to the next, in a list made by `range`. Otherwise 0.
+    const Name *const *fields; // In a record, the name of each item. Otherwise NULL.
+    struct ListRoom *room;            // Where the items can grow in place, or NULL.
 };
 
 static inline Value value_none(void) {
     return (Value){.kind = VALUE_NONE};
+}
+
+static inline Value value_nothing(void) {
+    return (Value){.kind = VALUE_NOTHING};
 }
 
 static inline Value value_boolean(bool boolean) {

@@ -1,0 +1,96 @@
+// Matches the arguments of a call with the parameters of a function, in its new activation.
+#include <ctype.h>
+
+#include "script/eval.h"
+
+static const char *plural(int count) {
+    return count == 1 ? "" : "s";
+}
+
+// Numbers that were meant as one vector, or as one number with a decimal comma.
+static const char *advice_on_surplus(Eval *eval, const Given *given, int count) {
+    int first = count;
+    while (first > 0 && value_is_number(given[first - 1].value)) first--;
+    Span last = given[count - 1].span;
+    if (count - first < 2 || count - first > 4 || !last.source) return "";
+    Span span = {last.source, given[first].span.start, last.end};
+    if (given[first].span.source != last.source || span.start >= last.start) return "";
+    const char *text = last.source->text;
+    const char *brackets = arena_format(eval->arena, "\na vector is written in brackets: `[%.*s]`",
+                                        (int)(span.end - span.start), text + span.start);
+    for (int i = first + 1; i < count; i++) {
+        const char *start = text + given[i].span.start;
+        if (start[-1] == ',' && isdigit((unsigned char)start[0]) && isdigit((unsigned char)start[-2]))
+            return arena_format(eval->arena, "%s\ndecimals are written with a point, as in `1.5`",
+                                brackets);
+    }
+    return brackets;
+}
+
+static _Noreturn void refuse_surplus(Eval *eval, const Code *code, const Given *given, int count) {
+    int most = code->positional_count;
+    bool has_names = code->ast->parameters.count > most;
+    eval_fail(eval, "%s takes at most %d argument%s%s, and was given %d%s%s", code_title(eval, code),
+              most, plural(most), has_names ? " without a name" : "", count,
+              code_signature(eval, code), advice_on_surplus(eval, given, count));
+}
+
+static int parameter_named(Eval *eval, const Code *code, const Identifier *label) {
+    const AstFunction *function = code->ast;
+    eval_spend(eval, function->parameters.count / 8);
+    for (int i = 0; i < function->parameters.count; i++)
+        if (function->parameters.items[i].name.name == label->name && i != code->rest) return i;
+    Suggestion suggestion = {.word = label->name->text};
+    LIST_EACH (parameter, &function->parameters)
+        if (!parameter->is_rest) suggestion_offer(&suggestion, parameter->name.name->text);
+    eval_fail_at(eval, label->span, "%s has no argument named `%s`%s%s", code_title(eval, code),
+                 label->name->text, suggestion_line(eval, &suggestion), code_signature(eval, code));
+}
+
+static Value gather_rest(Eval *eval, const Code *code, const Given *given, int count) {
+    Value *items = list_items(eval, count);
+    for (int i = 0; i < count; i++)
+        items[i] = signature_check(eval, code, code->rest, given[i].value, given[i].span);
+    return list_of(eval, items, count);
+}
+
+static Value value_for(Eval *eval, const Code *code, int index, const Given *given) {
+    const AstParameter *parameter = &code->ast->parameters.items[index];
+    if (given && (given->value.kind != VALUE_NONE || !parameter->fallback))
+        return code->types[index] ? signature_check(eval, code, index, given->value, given->span)
+                                  : given->value;
+    Span site = eval->now.activation->site;
+    if (!parameter->fallback)
+        eval_fail_at(eval, site, "%s needs an argument for `%s`%s", code_title(eval, code),
+                     parameter->name.name->text, code_signature(eval, code));
+    Value value = expression_run(eval, parameter->fallback);
+    eval->now.span = site;
+    if (value.kind == VALUE_NONE || !code->types[index]) return value;
+    return signature_check(eval, code, index, value, parameter->fallback->span);
+}
+
+void arguments_bind(Eval *eval, const Given *given, int count) {
+    const Activation *activation = eval->now.activation;
+    const Code *code = activation->code;
+    int parameter_count = code->ast->parameters.count, positional = 0;
+    while (positional < count && !given[positional].label) positional++;
+    if (positional > code->positional_count && code->rest < 0)
+        refuse_surplus(eval, code, given, positional);
+    int direct = positional < code->positional_count ? positional : code->positional_count;
+    const Given **named =
+        positional < count ? ARENA_ARRAY(eval->scratch, const Given *, parameter_count) : NULL;
+    for (int i = positional; i < count; i++) {
+        int index = parameter_named(eval, code, given[i].label);
+        if (index < direct)
+            eval_fail_at(eval, given[i].label->span, "`%s` is given twice, by position and by name%s",
+                         given[i].label->name->text, code_signature(eval, code));
+        named[index] = &given[i];
+    }
+    for (int i = 0; i < parameter_count; i++) {
+        const Given *argument = i < direct ? &given[i] : named ? named[i] : NULL;
+        Value value = i == code->rest ? gather_rest(eval, code, given + direct, positional - direct)
+                                      : value_for(eval, code, i, argument);
+        activation->slots[i] =
+            code->builtin ? value : value_passed(value, code->ast->parameters.items[i].name.name);
+    }
+}

@@ -1,0 +1,194 @@
+// Runs files. A file's imports are run before its own names are resolved, and each import is run
+// once. A statement at the top of a file is abandoned at its first error, and the next one is still
+// run, so that one run finds several mistakes.
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "script/eval.h"
+#include "script/files.h"
+#include "syntax/parse.h"
+
+typedef struct Module {
+    const Source *source;
+    struct Module *importer; // The chain of files that are being loaded.
+
+    int depth;
+    bool is_done, has_failed;
+    VariableList names;
+    ShapeList scene;
+} Module;
+
+// The names that a file's imports have brought so far.
+typedef struct {
+    VariableList list;
+    Map by_name;
+} Imported;
+
+typedef struct {
+    Module *module;
+    const Ast *statement;
+    Imported *imported;
+} Job;
+
+static void record_file(Eval *eval, const char *path) {
+    const Name *name = names_intern(&eval->names, path, strlen(path));
+    if (map_get(&eval->known_files, (uintptr_t)name)) return;
+    map_put(eval->arena, &eval->known_files, (uintptr_t)name, name);
+    LIST_PUSH(eval->arena, &eval->script->files, name->text);
+}
+
+const char *eval_find_file(Eval *eval, const char *name) {
+    const Source *caller = eval_user_span(eval).source;
+    const char *path = files_beside(eval->arena, caller ? caller->path : "", name);
+    record_file(eval, path);
+    const char *fault = files_fault(path);
+    if (fault) eval_fail(eval, "cannot read \"%s\": %s", path, fault);
+    return path;
+}
+
+// Two paths to one file give the same key.
+static uint64_t file_key(const char *path) {
+    struct stat status = {0};
+    stat(path, &status);
+    return hash_mix(status.st_dev, 0) ^ status.st_ino;
+}
+
+static const char *find_import(Eval *eval, const Module *importer, const char *name) {
+    const ScriptOptions *options = eval->options;
+    for (int place = 0; place <= options->import_folder_count; place++) {
+        const char *path = files_import_path(eval->arena, importer->source->path, name,
+                                             options->import_folders, place);
+        record_file(eval, path);
+        if (access(path, F_OK) == 0) return path;
+    }
+    eval_fail(eval, "cannot find \"%s\"\nit is looked for beside this file, then in each -I folder",
+              name);
+}
+
+static _Noreturn void refuse_cycle(Eval *eval, const Module *importer, const Module *again) {
+    const char *chain = again->source->path;
+    for (const Module *link = importer; link != again->importer; link = link->importer)
+        chain = arena_format(eval->arena, "%s -> %s", link->source->path, chain);
+    eval_fail(eval, "these files import one another: %s", chain);
+}
+
+static bool run_module(Eval *eval, Module *module);
+
+static const Module *load_import(Eval *eval, Module *importer, const char *name) {
+    const char *path = find_import(eval, importer, name), *fault = files_fault(path);
+    Module *module = fault ? NULL : map_get(&eval->modules, file_key(path));
+    if (module && !module->is_done) refuse_cycle(eval, importer, module);
+    if (module) return module;
+    if (importer->depth == MOST_IMPORT_DEPTH)
+        eval_fail(eval, "imports are nested more than %d deep", MOST_IMPORT_DEPTH);
+    const Source *source = fault ? NULL : files_read(eval->arena, path, &fault);
+    if (!source) eval_fail(eval, "cannot read \"%s\": %s", path, fault);
+    eval_spend(eval, source->size / 4);
+    module = ARENA_NEW(eval->arena, Module);
+    *module = (Module){source, importer, .depth = importer->depth + 1};
+    map_put(eval->arena, &eval->modules, file_key(path), module);
+    module->has_failed = !run_module(eval, module);
+    module->is_done = true;
+    return module;
+}
+
+// The importer gets a copy of each variable, as it stood when its file ended.
+static void bring_name(Eval *eval, Imported *imported, const Variable *variable) {
+    const Variable *earlier = map_get(&imported->by_name, (uintptr_t)variable->name);
+    if (earlier == variable) return;
+    if (earlier)
+        eval_fail(eval, "`%s` is imported from both \"%s\" and \"%s\"\nrename one of them",
+                  variable->name->text, earlier->span.source->path, variable->span.source->path);
+    map_put(eval->arena, &imported->by_name, (uintptr_t)variable->name, variable);
+    Variable *copy = arena_copy(eval->arena, variable, sizeof *variable);
+    LIST_PUSH(eval->arena, &imported->list, copy);
+    eval_spend(eval, STEPS_FOR_A_NODE);
+}
+
+static void run_import(Eval *eval, void *context) {
+    const Job *job = context;
+    eval->now.span = job->statement->operand->span;
+    const Module *module = load_import(eval, job->module, job->statement->operand->string);
+    if (module->has_failed) eval_abandon(eval);
+    LIST_EACH (variable, &module->names) bring_name(eval, job->imported, *variable);
+}
+
+static const char *advice_on_stray(const Yield *yield) {
+    if (yield->value.kind == VALUE_FUNCTION)
+        return "\ncall it with `()`; a formula of the point becomes a shape through `field`";
+    if (yield->statement->kind == AST_NEGATE)
+        return "\nto carry a sum over to this line, put the `-` at the end of the one before";
+    return "\nto see a value, use `print`";
+}
+
+static void run_top_statement(Eval *eval, void *context) {
+    const Job *job = context;
+    eval->now.span = job->statement->span;
+    eval->now.activation->exits = (Exits){0};
+    statement_run(eval, job->statement);
+    LIST_EACH (yield, &eval->yields) {
+        if (!value_holds_shapes(eval, yield->value))
+            eval_fail_at(eval, yield->statement->span,
+                         "a scene holds shapes, lights and settings, and this is %s%s",
+                         value_describe(eval, yield->value), advice_on_stray(yield));
+        ShapeList *scene = &job->module->scene;
+        eval->now.span = yield->statement->span;
+        expect_more_shapes(eval, yield->value, "", scene);
+    }
+    eval->yields.count = 0;
+}
+
+static void run_statements(Eval *eval, Module *module, const Ast *file, Code *code) {
+    Activation activation;
+    activation_enter(eval, &activation, code, NULL);
+    LIST_EACH (statement, &file->block.statements) {
+        if (eval_diagnostics(eval)->error_count >= MOST_ERRORS) eval_abandon(eval);
+        if (eval_try(eval, run_top_statement, &(Job){module, *statement})) continue;
+        AstKind kind = (*statement)->kind;
+        if (kind == AST_LET || kind == AST_VAR || kind == AST_PARAM)
+            variable_place(eval, (*statement)->declaration->name.resolved)->kind = VALUE_FAILED;
+    }
+    activation_leave(eval);
+}
+
+// Returns false if the file's names are not known, since it or an import could not be read.
+static bool run_module(Eval *eval, Module *module) {
+    int error_count = eval_diagnostics(eval)->error_count;
+    Ast *file = parse_source(module->source, &eval->names, eval_diagnostics(eval));
+    if (eval_diagnostics(eval)->error_count > error_count) return false;
+    if (eval->options->ast_to && !module->importer) ast_print(file, eval->options->ast_to);
+    Imported imported = {0};
+    bool has_imports = true;
+    LIST_EACH (statement, &file->block.statements)
+        if ((*statement)->kind == AST_IMPORT)
+            has_imports &= eval_try(eval, run_import, &(Job){module, *statement, &imported});
+    if (!has_imports) return false;
+    eval->now.span = (Span){module->source};
+    run_statements(eval, module, file, resolve_file(eval, file, imported.list, &module->names));
+    return true;
+}
+
+static const Source *read_main(Eval *eval) {
+    const ScriptOptions *options = eval->options;
+    bool is_file = strcmp(options->path, "-") != 0;
+    if (is_file) record_file(eval, options->path);
+    const char *fault = "it is too large";
+    const Source *source = options->text ? NULL : files_read(eval->arena, options->path, &fault);
+    if (options->text && options->text_size <= MOST_SOURCE_BYTES) {
+        Source given = {arena_format(eval->arena, "%s", is_file ? options->path : STANDARD_INPUT_NAME),
+                        arena_string(eval->arena, options->text, options->text_size),
+                        (uint32_t)options->text_size};
+        source = arena_copy(eval->arena, &given, sizeof given);
+    }
+    if (!source) eval_fail(eval, "cannot read \"%s\": %s", options->path, fault);
+    return source;
+}
+
+ShapeList module_run_main(Eval *eval, Span *whole) {
+    Module *module = ARENA_NEW(eval->arena, Module);
+    module->source = read_main(eval);
+    *whole = (Span){module->source};
+    map_put(eval->arena, &eval->modules, file_key(eval->options->path), module);
+    run_module(eval, module);
+    return module->scene;
+}

@@ -1,0 +1,161 @@
+// `param` declarations, and the `-D name=value` that change them. A param is a uniform in formulas.
+// The value after -D is read as an expression of the language, so `45deg` and `#f80` work there too.
+#include "script/eval.h"
+#include "syntax/parse.h"
+
+static const char *const kind_names[] = {
+    [PARAM_NUMBER] = "a number", [PARAM_BOOLEAN] = "`true` or `false`",
+    [PARAM_VECTOR] = "a vector", [PARAM_COLOR] = "a colour, such as '#ff8800'",
+    [PARAM_STRING] = "a string",
+};
+
+static size_t define_name_length(const char *define) {
+    return strcspn(define, "=");
+}
+
+static bool defines(const char *define, const char *name) {
+    return define_name_length(define) == strlen(name) && strncmp(define, name, strlen(name)) == 0;
+}
+
+static void set_value(Eval *eval, Param *param, Value value) {
+    const char *what = arena_format(eval->arena, "`%s`", param->name);
+    if (param->kind == PARAM_COLOR && value_is_number(value))
+        value = value_list(eval, (Value[]){value, value, value}, 3);
+    if (param->kind == PARAM_STRING) param->string = expect_string(eval, value, what);
+    else if (param->kind == PARAM_BOOLEAN) param->values[0] = expect_boolean(eval, value, what);
+    else if (param->kind == PARAM_NUMBER) param->values[0] = expect_number(eval, value, what);
+    else expect_numbers(eval, value, param->width, param->values, what);
+    value_to_node(eval, value); // It must be small enough for a uniform.
+}
+
+static bool is_in_range(const Param *param) {
+    // A host keeps the value as a float, and may hand back one that was rounded past an end.
+    for (int i = 0; i < param->width && param->has_range; i++)
+        if ((float)param->values[i] < (float)param->low || (float)param->values[i] > (float)param->high)
+            return false;
+    return true;
+}
+
+static Param param_like(Eval *eval, const Declaration *declaration, Value value) {
+    Param param = {declaration->name.name->text, .width = 1, .span = declaration->name.span};
+    int count = value_count(value);
+    if (value_is_boolean(value)) {
+        param.kind = PARAM_BOOLEAN;
+    } else if (value.kind == VALUE_STRING) {
+        param = (Param){param.name, PARAM_STRING, .is_fixed = true, .span = param.span};
+    } else if (value_is_vector(value) && count >= 2 && count <= 4) {
+        param.kind = value.is_color ? PARAM_COLOR : PARAM_VECTOR;
+        param.width = count;
+    } else if (!value_is_number(value)) {
+        eval_fail(eval, "a param is a number, a boolean, a vector of 2 to 4, a colour or a string, "
+                        "and this is %s", value_describe(eval, value));
+    }
+    set_value(eval, &param, value);
+    return param;
+}
+
+static void set_range(Eval *eval, Param *param, const Ast *node) {
+    Value range = expression_run(eval, node);
+    eval->now.span = node->span;
+    if (param->kind == PARAM_BOOLEAN || param->kind == PARAM_STRING)
+        eval_fail(eval, "only numbers and vectors have a range");
+    int count = value_count(range);
+    if (count != 2 && count != 3) eval_fail(eval, "a range is `[low, high]` or `[low, high, step]`");
+    double numbers[3] = {0};
+    expect_numbers(eval, range, count, numbers, "a range");
+    value_to_node(eval, range);
+    if (numbers[0] >= numbers[1]) eval_fail(eval, "a range goes from low to high");
+    if (count == 3 && numbers[2] <= 0) eval_fail(eval, "a range's step must be above 0");
+    param->has_range = true;
+    param->low = numbers[0];
+    param->high = numbers[1];
+    param->step = numbers[2];
+    if (!is_in_range(param)) eval_fail(eval, "the value of `%s` is outside this range", param->name);
+}
+
+typedef struct {
+    Param *param;
+    const char *text;
+} Define;
+
+static void read_define(Eval *eval, void *context) {
+    const Define *define = context;
+    // The brackets let a vector be written as 1,2,3. A decimal comma then fails, as two numbers.
+    const char *text = arena_format(eval->arena, "[%s]", define->text);
+    Source source = {"-D", text, (uint32_t)strlen(text)};
+    Diagnostics *diagnostics = eval_diagnostics(eval), kept = *diagnostics;
+    *diagnostics = (Diagnostics){.arena = eval->arena};
+    Ast *file = parse_source(arena_copy(eval->arena, &source, sizeof source), &eval->names, diagnostics);
+    Code *code = resolve_file(eval, file, (VariableList){0}, &(VariableList){0});
+    bool is_sound = diagnostics->error_count == 0 && file->block.statements.count == 1;
+    *diagnostics = kept;
+    if (!is_sound) eval_abandon(eval);
+    Activation activation;
+    activation_enter(eval, &activation, code, NULL);
+    Value value = expression_run(eval, file->block.statements.items[0]);
+    activation_leave(eval);
+    set_value(eval, define->param, value_count(value) == 1 ? value_item(eval, value, 0) : value);
+}
+
+static void apply_define(Eval *eval, Param *param, const char *define) {
+    const char *text = define + strlen(param->name);
+    bool has_value = *text++ == '=';
+    if (has_value && param->kind == PARAM_STRING && text[0] != '"') {
+        param->string = arena_format(eval->arena, "%s", text);
+        return;
+    }
+    bool is_read = has_value && eval_guess(eval, read_define, &(Define){param, text});
+    if (is_read && is_in_range(param)) return;
+    eval->script->has_bad_define = true;
+    const char *wanted = kind_names[param->kind];
+    if (param->kind == PARAM_VECTOR) wanted = arena_format(eval->arena, "%d numbers", param->width);
+    if (is_read) wanted = arena_format(eval->arena, "from %g to %g", param->low, param->high);
+    eval_fail_at(eval, param->span, "-D %s: `%s` must be %s", define, param->name, wanted);
+}
+
+static Value add_param(Eval *eval, Param param) {
+    param.slot = eval->uniforms.count;
+    for (int i = 0; i < param.width; i++)
+        LIST_PUSH(eval->arena, &eval->uniforms, (float)param.values[i]);
+    LIST_PUSH(eval->arena, &eval->scene->params, param);
+    if (param.kind == PARAM_STRING) return value_string(param.string);
+    const Node *uniform = formula_uniform(eval->graph, param.slot, param.width, param.name);
+    map_put(eval->arena, &eval->params, uniform->id, map_number(eval->scene->params.count));
+    Value value = value_of_node(eval, uniform);
+    if (param.kind != PARAM_BOOLEAN) return value;
+    Value half = value_of_node(eval, formula_number(eval->graph, 0.5));
+    return logic_compare(eval, OPERATOR_GREATER, value, half);
+}
+
+Value params_declare(Eval *eval, const Declaration *declaration) {
+    void **twin = eval_state(eval, declaration->name.name);
+    if (*twin)
+        eval_fail_at(eval, declaration->name.span, "there is already a param named `%s`",
+                     declaration->name.name->text);
+    *twin = eval;
+    Value value = expression_run(eval, declaration->value);
+    eval->now.span = declaration->value->span;
+    Param param = param_like(eval, declaration, value);
+    if (declaration->range) set_range(eval, &param, declaration->range);
+    const char *define = NULL;
+    for (int i = 0; i < eval->options->define_count; i++)
+        if (defines(eval->options->defines[i], param.name)) define = eval->options->defines[i];
+    if (define) apply_define(eval, &param, define);
+    return add_param(eval, param);
+}
+
+void params_check_defines(Eval *eval) {
+    for (int i = 0; i < eval->options->define_count; i++) {
+        const char *define = eval->options->defines[i];
+        Suggestion suggestion = {arena_string(eval->arena, define, define_name_length(define))};
+        bool is_known = false;
+        LIST_EACH (param, &eval->scene->params) {
+            is_known |= defines(define, param->name);
+            suggestion_offer(&suggestion, param->name);
+        }
+        if (is_known) continue;
+        eval->script->has_bad_define = true;
+        eval_report(eval, (Span){0}, "-D %s: the script has no param named `%s`%s", define,
+                    suggestion.word, suggestion_line(eval, &suggestion));
+    }
+}

@@ -1,0 +1,24 @@
+// How far a script may go. Each limit is listed in man/sdfc-language.7, and stands far above any
+// real scene but below what would take minutes or exhaust a machine.
+#pragma once
+
+enum {
+    MOST_SOURCE_BYTES = 256 << 20,
+    MOST_IMPORT_DEPTH = 200,
+    MOST_CALL_DEPTH = 10000,
+    MOST_LIST_ITEMS = 1 << 24,
+    MOST_LIST_DEPTH = 1000, // Lists are walked by recursion.
+    MOST_STRING_BYTES = 1 << 24,
+    // In all formulas together, and in one loop with each trip counted.
+    MOST_OPERATIONS = 1 << 24,
+    // Trips of a `while` that may leave by a live `break`. Each is a copy of the body.
+    MOST_LIVE_EXITS = 10000,
+    MOST_STEPS = 1 << 28,
+    MOST_MEGABYTES = 2500,
+    MOST_ERRORS = 20, // Later ones are mostly echoes.
+    // Room for the deepest recursion of ordinary functions, even under a sanitizer. Only the pages
+    // that are touched cost anything.
+    STACK_BYTES = 256 << 20,
+    // What one function's nested expressions, or a built-in's walk over a shape, can need.
+    STACK_MARGIN_BYTES = 32 << 20,
+};
