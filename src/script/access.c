@@ -14,7 +14,8 @@ typedef struct {
 // The index as a constant in range, or live if it depends on time or the point.
 static Value checked_index(Eval *eval, Value list, Value index) {
     int count = value_count(list);
-    if (count < 0) eval_fail(eval, "only a list has items, and this is %s", value_describe(eval, list));
+    if (count < 0)
+        eval_fail(eval, "only a list has items, and this is %s", value_describe(eval, list));
     if (!value_is_number(index))
         eval_fail(eval, "an index must be a number, not %s", value_describe(eval, index));
     if (count == 0) eval_fail(eval, "this list is empty, so no index is in it");
@@ -63,7 +64,8 @@ static Value *copy_items(Eval *eval, Value list) {
 }
 
 static void check_column(Eval *eval, Value matrix, Value column) {
-    if (matrix.is_matrix && (!value_is_vector(column) || value_count(column) != value_count(matrix)))
+    if (matrix.is_matrix &&
+        (!value_is_vector(column) || value_count(column) != value_count(matrix)))
         eval_fail(eval, "a column of %s cannot be %s", value_describe(eval, matrix),
                   value_describe(eval, column));
 }
@@ -127,8 +129,8 @@ Value access_member(Eval *eval, Value value, const Name *name) {
     Swizzle swizzle = checked_swizzle(eval, value, name);
     if (swizzle.width == 1) return value_item(eval, value, swizzle.lanes[0]);
     if (value.kind == VALUE_LIVE)
-        return value_of_node(eval,
-                             formula_swizzle(eval->graph, value.node, swizzle.lanes, swizzle.width));
+        return value_of_node(
+            eval, formula_swizzle(eval->graph, value.node, swizzle.lanes, swizzle.width));
     Value *items = list_items(eval, swizzle.width);
     for (int i = 0; i < swizzle.width; i++) items[i] = value_item(eval, value, swizzle.lanes[i]);
     return list_of(eval, items, swizzle.width);

@@ -20,7 +20,8 @@ static const char *advice_on_surplus(Eval *eval, const Given *given, int count) 
                                         (int)(span.end - span.start), text + span.start);
     for (int i = first + 1; i < count; i++) {
         const char *start = text + given[i].span.start;
-        if (start[-1] == ',' && isdigit((unsigned char)start[0]) && isdigit((unsigned char)start[-2]))
+        if (start[-1] == ',' && isdigit((unsigned char)start[0]) &&
+            isdigit((unsigned char)start[-2]))
             return arena_format(eval->arena, "%s\ndecimals are written with a point, as in `1.5`",
                                 brackets);
     }
@@ -30,8 +31,8 @@ static const char *advice_on_surplus(Eval *eval, const Given *given, int count) 
 static _Noreturn void refuse_surplus(Eval *eval, const Code *code, const Given *given, int count) {
     int most = code->positional_count;
     bool has_names = code->ast->parameters.count > most;
-    eval_fail(eval, "%s takes at most %d argument%s%s, and was given %d%s%s", code_title(eval, code),
-              most, plural(most), has_names ? " without a name" : "", count,
+    eval_fail(eval, "%s takes at most %d argument%s%s, and was given %d%s%s",
+              code_title(eval, code), most, plural(most), has_names ? " without a name" : "", count,
               code_signature(eval, code), advice_on_surplus(eval, given, count));
 }
 
@@ -82,7 +83,8 @@ void arguments_bind(Eval *eval, const Given *given, int count) {
     for (int i = positional; i < count; i++) {
         int index = parameter_named(eval, code, given[i].label);
         if (index < direct)
-            eval_fail_at(eval, given[i].label->span, "`%s` is given twice, by position and by name%s",
+            eval_fail_at(eval, given[i].label->span,
+                         "`%s` is given twice, by position and by name%s",
                          given[i].label->name->text, code_signature(eval, code));
         named[index] = &given[i];
     }

@@ -137,6 +137,6 @@ Value call_name(Eval *eval, const Identifier *name, const Suffix *suffix, const 
             return call(eval, *value.function, false, suffix, receiver, site);
     }
     Value value = variable_read(eval, name->resolved, name->span);
-    eval_fail_at(eval, name->span, "`%s` is %s, and only a function can be called", name->name->text,
-                 value_describe(eval, value));
+    eval_fail_at(eval, name->span, "`%s` is %s, and only a function can be called",
+                 name->name->text, value_describe(eval, value));
 }

@@ -35,7 +35,8 @@ static Value builtin_range(Eval *eval, const Value *args) {
     const char *what = "the length of a range";
     bool has_start = args[1].kind != VALUE_NONE;
     double from = has_start ? expect_number(eval, args[0], what) : 0;
-    double to = expect_number(eval, args[has_start], what), step = expect_number(eval, args[2], what);
+    double to = expect_number(eval, args[has_start], what),
+           step = expect_number(eval, args[2], what);
     if (step == 0) eval_fail(eval, "the step of a range cannot be 0");
     double steps = (to - from) / step;
     steps = ceil(steps - ROUNDING_ERROR - fabs(steps) * 1e-14);
@@ -104,10 +105,9 @@ static Value builtin_time(Eval *eval, const Value *args) {
 }
 
 const Builtin core_builtins[] = {
-    {"len", builtin_len},         {"concat", builtin_concat},   {"range", builtin_range},
-    {"str", builtin_str},         {"print", builtin_print},     {"error", builtin_error},
-    {"warn", builtin_warn},       {"assert", builtin_assert},   {"type_of", builtin_type_of},
-    {"is_live", builtin_is_live}, {"_arity", builtin_arity},    {"_time", builtin_time},
-      {"_when", trace_when},        {"_fold", trace_fold},
-    {0},
+    {"len", builtin_len},         {"concat", builtin_concat}, {"range", builtin_range},
+    {"str", builtin_str},         {"print", builtin_print},   {"error", builtin_error},
+    {"warn", builtin_warn},       {"assert", builtin_assert}, {"type_of", builtin_type_of},
+    {"is_live", builtin_is_live}, {"_arity", builtin_arity},  {"_time", builtin_time},
+    {"_when", trace_when},        {"_fold", trace_fold},      {0},
 };

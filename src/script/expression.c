@@ -69,7 +69,8 @@ static Value run_connective(Eval *eval, Value left, const Term *term) {
         fork_join(eval);
     } else if ((present.number != 0) == is_and) {
         run_other_operand(eval, &right);
-    } else if (left.kind != VALUE_LIVE || !keeps_params_live(eval, left, run_other_operand, &right)) {
+    } else if (left.kind != VALUE_LIVE ||
+               !keeps_params_live(eval, left, run_other_operand, &right)) {
         return present;
     }
     if (left.kind != VALUE_LIVE) return right.value;
@@ -84,8 +85,8 @@ static Value run_binary(Eval *eval, const Ast *node) {
             continue;
         }
         Value operand = expression_run(eval, term->operand);
-        eval->now.span = (Span){node->span.source, node->binary.first->span.start,
-                                term->operand->span.end};
+        eval->now.span =
+            (Span){node->span.source, node->binary.first->span.start, term->operand->span.end};
         value = arithmetic_operator(eval, term->op, value, operand);
     }
     return value;

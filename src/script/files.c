@@ -43,8 +43,8 @@ static const Source *read_stream(Arena *arena, FILE *stream, const char *path, c
     *fault = ferror(stream) ? strerror(errno) : NULL;
     if (size > MOST_SOURCE_BYTES)
         *fault = arena_format(arena, "it is larger than %d MB", MOST_SOURCE_BYTES >> 20);
-    Source source = {arena_format(arena, "%s", path), *fault ? NULL : arena_string(arena, text, size),
-                     (uint32_t)size};
+    Source source = {arena_format(arena, "%s", path),
+                     *fault ? NULL : arena_string(arena, text, size), (uint32_t)size};
     free(text);
     return *fault ? NULL : arena_copy(arena, &source, sizeof source);
 }

@@ -137,7 +137,8 @@ static void guard_yields(Eval *eval, int fork_count) {
         is_skipped = either(eval, is_skipped, either(eval, exits->broke, exits->continued));
         int end = i + 1 < fork_count ? forks[i + 1]->first_yield : eval->yields.count;
         for (int k = forks[i]->first_yield; is_skipped && k < end; k++)
-            eval->yields.items[k].value = choose_yield(eval, is_skipped, NULL, &eval->yields.items[k]);
+            eval->yields.items[k].value =
+                choose_yield(eval, is_skipped, NULL, &eval->yields.items[k]);
     }
     arena_rewind(eval->scratch, mark);
 }

@@ -18,12 +18,13 @@ static Value equal(Eval *eval, Value a, Value b);
 static Value equal_lists(Eval *eval, Value a, Value b) {
     Value all = value_boolean(value_count(a) == value_count(b));
     for (int i = 0; i < value_count(a) && (all.kind == VALUE_LIVE || all.number != 0); i++)
-        all = connect(eval, OP_AND, all, equal(eval, value_item(eval, a, i), value_item(eval, b, i)));
+        all =
+            connect(eval, OP_AND, all, equal(eval, value_item(eval, a, i), value_item(eval, b, i)));
     return all;
 }
 
-// Anything may be compared with `none` or a string, which often stand in for other values. Any other
-// mixture is a slip.
+// Anything may be compared with `none` or a string, which often stand in for other values. Any
+// other mixture is a slip.
 static Value equal(Eval *eval, Value a, Value b) {
     eval_step(eval);
     if (value_is_number(a) && value_is_number(b)) return connect(eval, OP_EQUAL, a, b);
@@ -73,15 +74,27 @@ static const Shape *shape_or_null(Eval *eval, Value value) {
     return is_empty ? NULL : expect_shape(eval, value, "the choice");
 }
 
+static bool share_an_item(Value a, Value b) {
+    if (a.kind != VALUE_LIST || b.kind != VALUE_LIST) return false;
+    for (int i = 0; i < a.list->count && i < b.list->count; i++)
+        if (value_is_same(a.list->items[i], b.list->items[i])) return true;
+    return false;
+}
+
 // Whether both are one node of the same type. Two lists with an item in common stay lists, since
 // that item need not become live.
 static bool fit_one_node(Value a, Value b) {
-    if (value_is_number(a)) return value_is_number(b);
+    if (value_is_number(a) && value_is_number(b)) return true;
     if (value_is_boolean(a)) return value_is_boolean(b);
+    // A number spreads to fit, as it does in arithmetic, and so a grey goes with a colour.
+    if (value_is_number(a))
+        a = b;
+    else if (value_is_number(b))
+        b = a;
+    else if (share_an_item(a, b))
+        return false;
     int count = value_count(a);
     if (!value_is_vector(a) || !value_is_vector(b) || value_count(b) != count) return false;
-    for (int i = 0; a.kind == VALUE_LIST && b.kind == VALUE_LIST && i < count; i++)
-        if (value_is_same(a.list->items[i], b.list->items[i])) return false;
     return count >= 2 && count <= 4;
 }
 

@@ -1,5 +1,5 @@
-// `for` and `while`. A loop is run trip by trip, which unrolls it in any formula. A `for` over a range
-// is then tried again on a live index, and if that works it stays a loop in the formula:
+// `for` and `while`. A loop is run trip by trip, which unrolls it in any formula. A `for` over a
+// range is then tried again on a live index, and if that works it stays a loop in the formula:
 //
 // - as soon as a trip may leave by a live `break` or `return`, in place of the remaining trips;
 // - otherwise after the last trip, if there were many and they worked on the point. Only the values
@@ -19,9 +19,9 @@ typedef struct {
     Variable *index;
     const LoopFacts *facts;
     Value list;
-    int first;   // The trip that the loop in the formula would start at.
+    int first;    // The trip that the loop in the formula would start at.
     Value *start; // The carried variables before that trip.
-    Value final; // The carried variables after that loop, and then whether and what it returned.
+    Value final;  // The carried variables after that loop, and then whether and what it returned.
     bool returns;
 } ForLoop;
 
@@ -88,7 +88,8 @@ static void save_carried(Eval *eval, const ForLoop *loop, Value *values) {
 }
 
 static Value index_at(Eval *eval, const ForLoop *loop, Value trip) {
-    Value from = value_item(eval, loop->list, loop->first), step = value_number(loop->list.list->step);
+    Value from = value_item(eval, loop->list, loop->first),
+          step = value_number(loop->list.list->step);
     step.is_literal = from.is_literal;
     return arithmetic_pair(eval, OP_ADD, arithmetic_pair(eval, OP_MUL, trip, step, "*"), from, "+");
 }
@@ -120,7 +121,8 @@ static void trace_trips(Eval *eval, void *context) {
         next[count + 1] = exits->result;
     }
     const Node *has_left = exits_any(eval, exits);
-    const Node *goes_on = has_left ? formula_op(eval->graph, OP_NOT, has_left, NULL, NULL) : eval->yes;
+    const Node *goes_on =
+        has_left ? formula_op(eval->graph, OP_NOT, has_left, NULL, NULL) : eval->yes;
     loop->final = carry_end(eval, &carry, value_count(loop->list) - loop->first, goes_on,
                             list_of(eval, inside, count + 2), list_of(eval, next, count + 2));
 }
@@ -146,12 +148,13 @@ static void adopt_loop(Eval *eval, const ForLoop *loop, bool is_partial) {
     const Value *final = loop->final.list->items;
     for (int i = 0; i < carried->count; i++) {
         Value now = *variable_place(eval, carried->items[i]);
-        variable_write(eval, carried->items[i], is_partial ? carry_merge(eval, now, final[i]) : final[i]);
+        variable_write(eval, carried->items[i],
+                       is_partial ? carry_merge(eval, now, final[i]) : final[i]);
     }
     if (is_partial) return;
     const Node *returned = loop->returns ? value_to_node(eval, final[carried->count]) : eval->no;
-    eval->now.activation->exits =
-        (Exits){.returned = returned == eval->no ? NULL : returned, .result = final[carried->count + 1]};
+    eval->now.activation->exits = (Exits){.returned = returned == eval->no ? NULL : returned,
+                                          .result = final[carried->count + 1]};
 }
 
 static bool works_on_point(Eval *eval, const ForLoop *loop) {
@@ -183,14 +186,17 @@ static void run_range(Eval *eval, ForLoop *loop) {
     }
     if (trip < trips || trips <= MOST_TRIPS_UNROLLED || loop->sequel.fork_count > 0 ||
         exits_any(eval, exits) || eval->shapes_made > shapes_made ||
-        eval->yields.count > yield_count || eval->operations == operations || !works_on_point(eval, loop))
+        eval->yields.count > yield_count || eval->operations == operations ||
+        !works_on_point(eval, loop))
         return;
     loop->first = 0;
     loop->start = first_start;
     int64_t unrolled = eval->operations;
     eval->operations = operations;
-    if (try_as_loop(eval, loop)) adopt_loop(eval, loop, true);
-    else eval->operations = unrolled;
+    if (try_as_loop(eval, loop))
+        adopt_loop(eval, loop, true);
+    else
+        eval->operations = unrolled;
 }
 
 void loop_run_for(Eval *eval, const Ast *node) {

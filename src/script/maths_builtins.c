@@ -97,8 +97,11 @@ static Value builtin_length(Eval *eval, const Value *args) {
 static Value builtin_normalize(Eval *eval, const Value *args) {
     if (is_live_vector(args[0])) return arithmetic_trace(eval, OP_NORMALIZE, args);
     Value length = length_of(eval, args[0], "normalize");
-    if (length.kind == VALUE_NUMBER && length.number == 0)
+    if (length.kind == VALUE_NUMBER && length.number == 0) {
+        // The library's code is written for live values, where the answer is zero.
+        if (eval->now.span.source->is_library) return args[0];
         eval_fail(eval, "a vector of length 0 has no direction");
+    }
     if (value_is_number(args[0])) return arithmetic_apply(eval, OP_SIGN, args, "normalize");
     return arithmetic_pair(eval, OP_DIV, args[0], length, "normalize");
 }
@@ -139,7 +142,8 @@ static void fill_from_parts(Eval *eval, Value parts, Value *numbers, int count, 
         for (int k = 0; k < value_count(part) && filled < count; k++)
             numbers[filled++] = value_item(eval, part, k);
     }
-    if (filled < count) eval_fail(eval, "`%s` needs %d numbers, and is given %d", what, count, filled);
+    if (filled < count)
+        eval_fail(eval, "`%s` needs %d numbers, and is given %d", what, count, filled);
 }
 
 static Value only_part(Eval *eval, Value parts) {
@@ -166,7 +170,8 @@ static Value make_matrix(Eval *eval, Value parts, int size, const char *what) {
     }
     if (!value_is_number(only) && !only.is_matrix)
         fill_from_parts(eval, only.kind == VALUE_LIST ? only : parts, numbers, size * size, what);
-    for (int i = 0; i < size; i++) columns[i] = list_of(eval, &numbers[(size_t)i * (size_t)size], size);
+    for (int i = 0; i < size; i++)
+        columns[i] = list_of(eval, &numbers[(size_t)i * (size_t)size], size);
     Value matrix = list_of(eval, columns, size);
     matrix.is_matrix = true;
     return matrix;
@@ -187,11 +192,13 @@ CONSTRUCTOR(mat4, make_matrix, 4)
 static Value builtin_float(Eval *eval, const Value *args) {
     Value number = number_of(eval, args[0]);
     if (!value_is_number(number))
-        eval_fail(eval, "`float` needs a number or a boolean, not %s", value_describe(eval, number));
+        eval_fail(eval, "`float` needs a number or a boolean, not %s",
+                  value_describe(eval, number));
     return number;
 }
 
-#define ENTRY(name) {#name, builtin_##name}
+#define ENTRY(name)                                                                                \
+    { #name, builtin_##name }
 
 // clang-format off
 const Builtin maths_builtins[] = {

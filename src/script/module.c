@@ -175,9 +175,10 @@ static const Source *read_main(Eval *eval) {
     const char *fault = "it is too large";
     const Source *source = options->text ? NULL : files_read(eval->arena, options->path, &fault);
     if (options->text && options->text_size <= MOST_SOURCE_BYTES) {
-        Source given = {arena_format(eval->arena, "%s", is_file ? options->path : STANDARD_INPUT_NAME),
-                        arena_string(eval->arena, options->text, options->text_size),
-                        (uint32_t)options->text_size};
+        Source given = {
+            arena_format(eval->arena, "%s", is_file ? options->path : STANDARD_INPUT_NAME),
+            arena_string(eval->arena, options->text, options->text_size),
+            (uint32_t)options->text_size};
         source = arena_copy(eval->arena, &given, sizeof given);
     }
     if (!source) eval_fail(eval, "cannot read \"%s\": %s", options->path, fault);

@@ -1,5 +1,6 @@
 // `param` declarations, and the `-D name=value` that change them. A param is a uniform in formulas.
-// The value after -D is read as an expression of the language, so `45deg` and `#f80` work there too.
+// The value after -D is read as an expression of the language, so `45deg` and `#f80` work there
+// too.
 #include "script/eval.h"
 #include "syntax/parse.h"
 
@@ -21,17 +22,22 @@ static void set_value(Eval *eval, Param *param, Value value) {
     const char *what = arena_format(eval->arena, "`%s`", param->name);
     if (param->kind == PARAM_COLOR && value_is_number(value))
         value = value_list(eval, (Value[]){value, value, value}, 3);
-    if (param->kind == PARAM_STRING) param->string = expect_string(eval, value, what);
-    else if (param->kind == PARAM_BOOLEAN) param->values[0] = expect_boolean(eval, value, what);
-    else if (param->kind == PARAM_NUMBER) param->values[0] = expect_number(eval, value, what);
-    else expect_numbers(eval, value, param->width, param->values, what);
+    if (param->kind == PARAM_STRING)
+        param->string = expect_string(eval, value, what);
+    else if (param->kind == PARAM_BOOLEAN)
+        param->values[0] = expect_boolean(eval, value, what);
+    else if (param->kind == PARAM_NUMBER)
+        param->values[0] = expect_number(eval, value, what);
+    else
+        expect_numbers(eval, value, param->width, param->values, what);
     value_to_node(eval, value); // It must be small enough for a uniform.
 }
 
 static bool is_in_range(const Param *param) {
     // A host keeps the value as a float, and may hand back one that was rounded past an end.
     for (int i = 0; i < param->width && param->has_range; i++)
-        if ((float)param->values[i] < (float)param->low || (float)param->values[i] > (float)param->high)
+        if ((float)param->values[i] < (float)param->low ||
+            (float)param->values[i] > (float)param->high)
             return false;
     return true;
 }
@@ -47,8 +53,10 @@ static Param param_like(Eval *eval, const Declaration *declaration, Value value)
         param.kind = value.is_color ? PARAM_COLOR : PARAM_VECTOR;
         param.width = count;
     } else if (!value_is_number(value)) {
-        eval_fail(eval, "a param is a number, a boolean, a vector of 2 to 4, a colour or a string, "
-                        "and this is %s", value_describe(eval, value));
+        eval_fail(eval,
+                  "a param is a number, a boolean, a vector of 2 to 4, a colour or a string, "
+                  "and this is %s",
+                  value_describe(eval, value));
     }
     set_value(eval, &param, value);
     return param;
@@ -60,7 +68,8 @@ static void set_range(Eval *eval, Param *param, const Ast *node) {
     if (param->kind == PARAM_BOOLEAN || param->kind == PARAM_STRING)
         eval_fail(eval, "only numbers and vectors have a range");
     int count = value_count(range);
-    if (count != 2 && count != 3) eval_fail(eval, "a range is `[low, high]` or `[low, high, step]`");
+    if (count != 2 && count != 3)
+        eval_fail(eval, "a range is `[low, high]` or `[low, high, step]`");
     double numbers[3] = {0};
     expect_numbers(eval, range, count, numbers, "a range");
     value_to_node(eval, range);
@@ -70,7 +79,8 @@ static void set_range(Eval *eval, Param *param, const Ast *node) {
     param->low = numbers[0];
     param->high = numbers[1];
     param->step = numbers[2];
-    if (!is_in_range(param)) eval_fail(eval, "the value of `%s` is outside this range", param->name);
+    if (!is_in_range(param))
+        eval_fail(eval, "the value of `%s` is outside this range", param->name);
 }
 
 typedef struct {
@@ -85,7 +95,8 @@ static void read_define(Eval *eval, void *context) {
     Source source = {"-D", text, (uint32_t)strlen(text)};
     Diagnostics *diagnostics = eval_diagnostics(eval), kept = *diagnostics;
     *diagnostics = (Diagnostics){.arena = eval->arena};
-    Ast *file = parse_source(arena_copy(eval->arena, &source, sizeof source), &eval->names, diagnostics);
+    Ast *file =
+        parse_source(arena_copy(eval->arena, &source, sizeof source), &eval->names, diagnostics);
     Code *code = resolve_file(eval, file, (VariableList){0}, &(VariableList){0});
     bool is_sound = diagnostics->error_count == 0 && file->block.statements.count == 1;
     *diagnostics = kept;

@@ -29,7 +29,8 @@ static Param *param_of(Eval *eval, const Node *uniform) {
 
 static const Node *present_node(Eval *eval, const Node *node) {
     if (node->op == OP_UNIFORM)
-        return formula_constant(eval->graph, param_of(eval, node)->values, node->width, false, NULL);
+        return formula_constant(eval->graph, param_of(eval, node)->values, node->width, false,
+                                NULL);
     if (node->count == 0) return node;
     const Node **args = ARENA_ARRAY(eval->scratch, const Node *, node->count);
     for (int i = 0; i < node->count; i++) args[i] = map_get(&eval->present, node->args[i]->id);

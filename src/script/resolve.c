@@ -19,8 +19,8 @@ static void resolve(void *context, Ast *node);
 static Variable *declare(Resolver *resolver, Identifier *identifier, VariableKind kind,
                          bool is_global) {
     Variable *variable = ARENA_NEW(resolver->eval->arena, Variable);
-    *variable = (Variable){identifier->name, identifier->span, kind, is_global,
-                           .owner = resolver->code, .value.kind = VALUE_UNSET};
+    *variable = (Variable){identifier->name, identifier->span,        kind,
+                           is_global,        .owner = resolver->code, .value.kind = VALUE_UNSET};
     if (!is_global && kind != VARIABLE_FN) variable->slot = resolver->code->slot_count++;
     variable->is_read = is_global || kind != VARIABLE_LET || identifier->span.source->is_library;
     scope_add(resolver->eval, variable);
@@ -77,7 +77,8 @@ static void resolve_postfix(Resolver *resolver, Ast *node) {
     Ast *first = node->postfix.first;
     if (first->kind == AST_NAME && node->postfix.suffixes.items[0].kind == SUFFIX_CALL)
         resolve_callee(resolver, &first->name, false);
-    else resolve(resolver, first);
+    else
+        resolve(resolver, first);
     LIST_EACH (suffix, &node->postfix.suffixes) {
         if (suffix->kind == SUFFIX_METHOD) resolve_callee(resolver, &suffix->name, true);
         LIST_EACH (argument, &suffix->arguments) resolve(resolver, argument->value);
@@ -151,10 +152,12 @@ static void resolve_statements(Resolver *resolver, Ast *block, bool is_file) {
         if (kind < AST_BLOCK) resolver->code->has_result = true;
         if (kind == AST_LET || kind == AST_VAR || kind == AST_PARAM)
             resolve_declaration(resolver, *statement, is_file);
-        else resolve(resolver, *statement);
+        else
+            resolve(resolver, *statement);
     }
     SlotRange slots = {first_slot, resolver->code->slot_count};
-    if (has_functions) block->block.resolved = arena_copy(resolver->eval->arena, &slots, sizeof slots);
+    if (has_functions)
+        block->block.resolved = arena_copy(resolver->eval->arena, &slots, sizeof slots);
 }
 
 // Says why a variable cannot be assigned from here, or returns NULL.
@@ -167,8 +170,7 @@ static const char *assignment_fault(const Resolver *resolver, const Variable *va
     case VARIABLE_PARAM: return "it is a `param`; copy it into a `var`";
     case VARIABLE_FN: return "it is a function";
     default:
-        return variable->owner == resolver->code ? NULL
-                                                 : "it was declared outside this function";
+        return variable->owner == resolver->code ? NULL : "it was declared outside this function";
     }
 }
 
@@ -178,7 +180,8 @@ static void resolve_assignment(Resolver *resolver, Ast *node) {
     Variable *variable = scope_find(resolver->eval, name->name);
     const char *fault = assignment_fault(resolver, variable);
     if (fault) {
-        eval_report(resolver->eval, name->span, "cannot assign to `%s`\n%s", name->name->text, fault);
+        eval_report(resolver->eval, name->span, "cannot assign to `%s`\n%s", name->name->text,
+                    fault);
         resolve(resolver, node->assign.value);
         // From here on the name fails silently, so that one slip makes one error.
         if (variable) variable->is_read = true;
@@ -196,7 +199,8 @@ static void resolve_loop(Resolver *resolver, Ast *node) {
     Loop loop = {resolver->loop, ARENA_NEW(resolver->eval->arena, LoopFacts)};
     loop.facts->start = node->span.start;
     int first = resolver->scope.count;
-    if (node->kind == AST_WHILE) resolve(resolver, node->while_loop.condition);
+    if (node->kind == AST_WHILE)
+        resolve(resolver, node->while_loop.condition);
     else
         LIST_EACH (clause, &node->for_loop.clauses) {
             resolve(resolver, clause->list);
@@ -266,6 +270,7 @@ Code *resolve_file(Eval *eval, Ast *file, VariableList imported, VariableList *d
 void resolve_library(Eval *eval, Variable *variable, Ast *declaration) {
     Resolver resolver = {eval};
     variable->owner = resolver.code = code_new(&resolver, NULL, true);
-    if (declaration->kind == AST_FN) variable->code = code_new(&resolver, declaration->function, true);
+    if (declaration->kind == AST_FN)
+        variable->code = code_new(&resolver, declaration->function, true);
     resolve(&resolver, declaration->kind == AST_FN ? declaration : declaration->declaration->value);
 }

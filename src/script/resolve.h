@@ -39,13 +39,13 @@ struct Variable {
     int slot;
     uint32_t block_start; // Where the block of a fn starts.
     Value value;
-    Code *owner;            // The function or file that declares it.
-    Code *code;             // Of a fn.
-    Variable *shadowed;     // What the name meant before.
-    Variable *function;     // The nearest fn among this and those it shadows.
+    Code *owner;             // The function or file that declares it.
+    Code *code;              // Of a fn.
+    Variable *shadowed;      // What the name meant before.
+    Variable *function;      // The nearest fn among this and those it shadows.
     const Code *last_caller; // The latest function in which a call of the name was resolved.
-    LoopFacts *loop;        // For the first variable of a `for`.
-    Span unread;            // A declaration in the library that has not been parsed yet.
+    LoopFacts *loop;         // For the first variable of a `for`.
+    Span unread;             // A declaration in the library that has not been parsed yet.
 };
 
 typedef enum {

@@ -6,15 +6,31 @@
 static const struct {
     const char *word, *advice;
 } habits[] = {
-    {"True", "`true`"},           {"False", "`false`"},       {"null", "`none`"},
-    {"None", "`none`"},           {"nil", "`none`"},          {"undefined", "`none`"},
-    {"PI", "`pi`"},               {"M_PI", "`pi`"},           {"iTime", "`time`"},
-    {"u_time", "`time`"},         {"elif", "`else if`"},      {"not", "`!`"},
-    {"lerp", "`mix`"},            {"frac", "`fract`"},        {"fmod", "`mod`"},
-    {"atan2", "`atan(y, x)`"},    {"float3", "`vec3`"},       {"float2", "`vec2`"},
-    {"subtract", "`difference`"}, {"move", "`translate`"},    {"random", "`hash`"},
-    {"rand", "`hash`"},           {"append", "`concat(list, [item])`"},
-    {"push", "`concat(list, [item])`"},                       {"smooth_union", "`union(blend: k)`"},
+    {"True", "`true`"},
+    {"False", "`false`"},
+    {"null", "`none`"},
+    {"None", "`none`"},
+    {"nil", "`none`"},
+    {"undefined", "`none`"},
+    {"PI", "`pi`"},
+    {"M_PI", "`pi`"},
+    {"iTime", "`time`"},
+    {"u_time", "`time`"},
+    {"elif", "`else if`"},
+    {"not", "`!`"},
+    {"lerp", "`mix`"},
+    {"frac", "`fract`"},
+    {"fmod", "`mod`"},
+    {"atan2", "`atan(y, x)`"},
+    {"float3", "`vec3`"},
+    {"float2", "`vec2`"},
+    {"subtract", "`difference`"},
+    {"move", "`translate`"},
+    {"random", "`hash`"},
+    {"rand", "`hash`"},
+    {"append", "`concat(list, [item])`"},
+    {"push", "`concat(list, [item])`"},
+    {"smooth_union", "`union(blend: k)`"},
 };
 
 Variable *scope_find(const Eval *eval, const Name *name) {
@@ -46,7 +62,8 @@ static const char *advice_for(Eval *eval, const Name *name, bool is_called) {
     for (int round = 0; round < 2; round++) {
         LIST_EACH (meaning, &eval->meanings) {
             const Variable *variable = meaning->variable;
-            if (!variable || (meaning->text[0] == '_' && variable->span.source->is_library)) continue;
+            if (!variable || (meaning->text[0] == '_' && variable->span.source->is_library))
+                continue;
             if (((variable->function != NULL) == is_called) == (round == 0))
                 suggestion_offer(&suggestion, meaning->text);
         }
@@ -76,7 +93,8 @@ const VariableSet *code_captures(Eval *eval, Code *code) {
     for (int i = 0; i < code->outer.list.count; i++) {
         Variable *variable = code->outer.list.items[i];
         eval_spend(eval, STEPS_FOR_A_NODE);
-        if (variable->kind != VARIABLE_FN) variable_set_add(eval->arena, &code->captures, variable);
+        if (variable->kind != VARIABLE_FN)
+            variable_set_add(eval->arena, &code->captures, variable);
         else if (variable->code != code)
             LIST_EACH (further, &variable->code->outer.list)
                 variable_set_add(eval->arena, &code->outer, *further);
@@ -95,8 +113,10 @@ const char *code_signature(Eval *eval, const Code *code) {
     Span span = code->ast->signature;
     char *line = arena_alloc(eval->arena, span.end - span.start + 1), *end = line;
     for (const char *c = span.source->text + span.start; c < span.source->text + span.end; c++) {
-        if (!strchr(" \t\r\n", *c)) *end++ = *c;
-        else if (end[-1] != ' ') *end++ = ' ';
+        if (!strchr(" \t\r\n", *c))
+            *end++ = *c;
+        else if (end[-1] != ' ')
+            *end++ = ' ';
     }
     return arena_format(eval->arena, "\nit is called as %s", line);
 }

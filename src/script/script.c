@@ -30,8 +30,12 @@ static void *run_thread(void *context) {
 static Eval *eval_new(Script *script, const ScriptOptions *options) {
     Arena *arena = script->arena;
     Eval *eval = ARENA_NEW(arena, Eval);
-    *eval = (Eval){.arena = arena, .scratch = arena_new(), .graph = graph_new(arena),
-                   .scene = ARENA_NEW(arena, Scene), .script = script, .options = options,
+    *eval = (Eval){.arena = arena,
+                   .scratch = arena_new(),
+                   .graph = graph_new(arena),
+                   .scene = ARENA_NEW(arena, Scene),
+                   .script = script,
+                   .options = options,
                    .names.arena = arena,
                    .unknown = {.is_global = true, .value.kind = VALUE_FAILED}};
     eval->scene->graph = eval->graph;
@@ -52,8 +56,10 @@ Script *script_compile(const ScriptOptions *options) {
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     int error = pthread_create(&thread, &attributes, run_thread, eval);
-    if (error) eval_report(eval, (Span){0}, "cannot start the script: %s", strerror(error));
-    else pthread_join(thread, NULL);
+    if (error)
+        eval_report(eval, (Span){0}, "cannot start the script: %s", strerror(error));
+    else
+        pthread_join(thread, NULL);
     pthread_attr_destroy(&attributes);
     arena_free(eval->scratch);
     return script;

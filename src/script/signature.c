@@ -47,8 +47,10 @@ void signature_resolve(Eval *eval, Code *code) {
     for (int i = 0; i < function->parameters.count; i++) {
         const AstParameter *parameter = &function->parameters.items[i];
         code->types[i] = type_named(eval, &parameter->type);
-        if (parameter->is_rest) code->rest = i;
-        else if (!parameter->is_named_only && code->rest < 0) code->positional_count++;
+        if (parameter->is_rest)
+            code->rest = i;
+        else if (!parameter->is_named_only && code->rest < 0)
+            code->positional_count++;
     }
     const Ast *body = function->body;
     if (body->kind != AST_NAME || !body->span.source->is_library ||
@@ -85,8 +87,10 @@ static void warn_of_degrees(Eval *eval, Value angle, Span span) {
     if (angle.kind != VALUE_NUMBER || fabs(angle.number) <= 2 * M_PI ||
         fmod(angle.number, 0.5) != 0 || !span.source || span.source->is_library)
         return;
-    eval_warn_at(eval, span, "angles are in radians, so %g is more than a full turn\n"
-                 "for degrees write `%gdeg`", angle.number, angle.number);
+    eval_warn_at(eval, span,
+                 "angles are in radians, so %g is more than a full turn\n"
+                 "for degrees write `%gdeg`",
+                 angle.number, angle.number);
 }
 
 Value signature_check(Eval *eval, const Code *code, int parameter, Value value, Span span) {

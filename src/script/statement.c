@@ -56,7 +56,8 @@ static Value assigned(Eval *eval, const Ast *node, Value whole, int step, Value 
     const Suffix *suffix = &target->postfix.suffixes.items[step];
     Value index = suffix->index ? expression_run(eval, suffix->index) : value_none();
     eval->now.span = suffix->span;
-    if (step > MOST_LIST_DEPTH) eval_fail(eval, "this goes more than %d parts deep", MOST_LIST_DEPTH);
+    if (step > MOST_LIST_DEPTH)
+        eval_fail(eval, "this goes more than %d parts deep", MOST_LIST_DEPTH);
     Value part = suffix->index ? access_index(eval, whole, index)
                                : access_member(eval, whole, suffix->name.name);
     part = assigned(eval, node, part, step + 1, operand);
@@ -66,7 +67,8 @@ static Value assigned(Eval *eval, const Ast *node, Value whole, int step, Value 
 
 static void run_assignment(Eval *eval, const Ast *node) {
     const Ast *target = node->assign.target;
-    const Identifier *name = target->kind == AST_NAME ? &target->name : &target->postfix.first->name;
+    const Identifier *name =
+        target->kind == AST_NAME ? &target->name : &target->postfix.first->name;
     Value operand = expression_run(eval, node->assign.value);
     Value whole = variable_read(eval, name->resolved, name->span);
     whole = value_passed(assigned(eval, node, whole, 0, operand), name->name);

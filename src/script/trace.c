@@ -14,7 +14,9 @@ static bool varies_with_point(Value value) {
 }
 
 static bool is_one_node(Value value) {
-    if (value.kind != VALUE_LIST) return value_is_number(value) || value_is_boolean(value);
+    if (value.kind != VALUE_LIST)
+        return value.kind == VALUE_LIVE || value.kind == VALUE_NUMBER ||
+               value.kind == VALUE_BOOLEAN;
     return value.list->is_vector && value.list->count >= 2 && value.list->count <= 4;
 }
 
@@ -65,7 +67,8 @@ static const Node *unknown(Eval *eval, Mapping *mapping, const Node *node) {
     if (mapping->from->count > MOST_NODES_CARRIED)
         eval_fail(eval, "a loop cannot carry more than %d values", MOST_NODES_CARRIED);
     collect(eval, mapping, node);
-    const Node *stand_in = formula_variable(eval->graph, node->width, node->is_boolean, mapping->name);
+    const Node *stand_in =
+        formula_variable(eval->graph, node->width, node->is_boolean, mapping->name);
     LIST_PUSH(eval->arena, mapping->to, stand_in);
     return stand_in;
 }
@@ -82,7 +85,8 @@ Value trace_call(Eval *eval) {
     NodeList args = {0}, inputs = {0}, results = {0};
     for (int i = 0; i < function->parameters.count; i++) {
         if (!varies_with_point(activation->slots[i])) continue;
-        Mapping mapping = {alias, true, function->parameters.items[i].name.name->text, &args, &inputs};
+        Mapping mapping = {alias, true, function->parameters.items[i].name.name->text, &args,
+                           &inputs};
         activation->slots[i] = map_nodes(eval, &mapping, activation->slots[i]);
     }
     if (args.count == 0) return call_body(eval);
@@ -133,12 +137,14 @@ static void count_trips(Eval *eval, int64_t operations_before, int trips) {
     int64_t operations = (eval->operations - operations_before) * trips;
     if (operations > MOST_OPERATIONS) {
         eval->is_stopped = true;
-        eval_fail(eval, "this loop would take more than %d operations at each point", MOST_OPERATIONS);
+        eval_fail(eval, "this loop would take more than %d operations at each point",
+                  MOST_OPERATIONS);
     }
     eval->operations = operations_before + operations;
 }
 
-Value carry_end(Eval *eval, Carry *carry, int trips, const Node *goes_on, Value inside, Value next) {
+Value carry_end(Eval *eval, Carry *carry, int trips, const Node *goes_on, Value inside,
+                Value next) {
     NodeList results = {0};
     LIST_PUSH(eval->arena, &results, goes_on);
     collect_like(eval, inside, next, &results);
@@ -151,8 +157,9 @@ Value carry_end(Eval *eval, Carry *carry, int trips, const Node *goes_on, Value 
 
 static const Node *zero(Eval *eval, Mapping *mapping, const Node *node) {
     (void)mapping;
-    return node->is_boolean ? eval->no
-                            : formula_constant(eval->graph, (double[4]){0}, node->width, true, NULL);
+    return node->is_boolean
+               ? eval->no
+               : formula_constant(eval->graph, (double[4]){0}, node->width, true, NULL);
 }
 
 Value carry_blank(Eval *eval, Value model) {

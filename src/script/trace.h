@@ -17,12 +17,12 @@ typedef struct {
 // Begins a loop that is entered where `enter` holds, and gives the trip's number, from 0.
 Value carry_begin(Eval *eval, Carry *carry, const Node *enter, const char *trip_name);
 
-// Carries a value that starts as `start`, and gives what stands for it within a trip. Parts that are
-// not numbers or booleans cannot change.
+// Carries a value that starts as `start`, and gives what stands for it within a trip. Parts that
+// are not numbers or booleans cannot change.
 Value carry_add(Eval *eval, Carry *carry, Value start, const char *name);
 
-// Ends the loop. `inside` is a list of all that `carry_add` gave, and `next` the same at the end of a
-// trip. The result is the same after the loop.
+// Ends the loop. `inside` is a list of all that `carry_add` gave, and `next` the same at the end of
+// a trip. The result is the same after the loop.
 Value carry_end(Eval *eval, Carry *carry, int trips, const Node *goes_on, Value inside, Value next);
 
 // Zeros in the form of `model`, to start a value that only a trip gives.

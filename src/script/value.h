@@ -53,7 +53,7 @@ struct ValueList {
     const Value *items;
     double step; // From each item to the next, in a list made by `range`. Otherwise 0.
     const Name *const *fields; // In a record, the name of each item. Otherwise NULL.
-    struct ListRoom *room;            // Where the items can grow in place, or NULL.
+    struct ListRoom *room;     // Where the items can grow in place, or NULL.
 };
 
 static inline Value value_none(void) {

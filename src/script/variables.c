@@ -45,6 +45,7 @@ const Value *variable_capture(Eval *eval, Code *code, Arena *arena) {
 Value variable_closure(Eval *eval, Code *code) {
     Callable callable = {code, variable_capture(eval, code, eval->arena)};
     return (Value){.kind = VALUE_FUNCTION,
-                   .function = callable.captured ? arena_copy(eval->arena, &callable, sizeof callable)
-                                                 : &code->plain};
+                   .function = callable.captured
+                                   ? arena_copy(eval->arena, &callable, sizeof callable)
+                                   : &code->plain};
 }
