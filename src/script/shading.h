@@ -1,8 +1,7 @@
 // What the files that serve the library's shading share.
 #pragma once
 
-#include "scene/shape.h"
-#include "script/builtin.h"
+#include "script/shape_values.h"
 
 // Each costs every hit a shadow ray, and lengthens the shader.
 enum { SHADING_MOST_LIGHTS = 256 };
@@ -10,9 +9,6 @@ enum { SHADING_MOST_LIGHTS = 256 };
 // The built-ins of src/library/materials.sdf and lights.sdf, and of src/library/shading.
 BuiltinFunction shading_material, shading_image, shading_texture, shading_texture_size;
 BuiltinFunction shading_light, shading_setting, shading_props, shading_fact;
-
-// From script/shape_*.c.
-Modeller *shape_modeller(Eval *eval);
 
 // The material of a shape that has none.
 Material shading_clay(Eval *eval);

@@ -126,7 +126,8 @@ Value shading_material(Eval *eval, const Value *args) {
     Material material = trace_material(eval, args);
     material.glow = glow_reach(eval, args[ARG_GLOW]);
     material.only_adds = expect_boolean(eval, args[ARG_ONLY_ADDS], "`only_adds`");
-    return value_shape(shape_material(shape_modeller(eval), args[ARG_SHAPE].shape, &material));
+    return shape_value(eval,
+                       shape_material(shape_modeller(eval), args[ARG_SHAPE].shape, &material));
 }
 
 Material shading_clay(Eval *eval) {
