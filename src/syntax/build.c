@@ -147,7 +147,7 @@ static void check_label(Parser *parser, ArgumentList arguments, const Identifier
     int count = 0;
     for (int i = arguments.count - 1; i >= 0 && arguments.items[i].label; i--, count++)
         if (arguments.items[i].label->name == label->name)
-            parser_error(parser, label->span, "the argument '%s' is given twice",
+            parser_error(parser, label->span, "the argument `%s` is given twice",
                          label->name->text);
     if (count == PARSE_MAX_NAMES)
         parser_give_up(parser, label->span, "a call can have at most %d named arguments",
@@ -177,12 +177,12 @@ AstFunction *build_parameter(Parser *parser, AstFunction *function, AstParameter
     const Identifier *name = &parameter->name;
     LIST_EACH (earlier, &function->parameters) {
         if (earlier->name.name == name->name)
-            parser_error(parser, name->span, "there are two parameters named '%s'",
+            parser_error(parser, name->span, "there are two parameters named `%s`",
                          name->name->text);
         parameter->is_named_only |= earlier->is_rest || earlier->is_named_only;
     }
     if (parameter->is_rest && parameter->is_named_only)
-        parser_error(parser, name->span, "a '...' parameter cannot follow '*' or another '...'");
+        parser_error(parser, name->span, "a `...` parameter cannot follow `*` or another `...`");
     if (function->parameters.count == PARSE_MAX_NAMES)
         parser_give_up(parser, name->span, "a function can have at most %d parameters",
                        PARSE_MAX_NAMES);
@@ -202,7 +202,7 @@ static void add_lambda_parameter(Parser *parser, AstFunction *function, const As
     if (head->kind == AST_NAME)
         build_parameter(parser, function, &(AstParameter){.name = head->name});
     else
-        parser_error(parser, head->span, "only the names of parameters can stand before '=>'");
+        parser_error(parser, head->span, "only the names of parameters can stand before `=>`");
 }
 
 Ast *build_lambda(Parser *parser, Span span, Ast *first, AstList others, Ast *body) {
@@ -215,7 +215,7 @@ Ast *build_lambda(Parser *parser, Span span, Ast *first, AstList others, Ast *bo
 
 Ast *build_statement(Parser *parser, Ast *block, Ast *statement) {
     if (parser->depth && (statement->kind == AST_PARAM || statement->kind == AST_IMPORT))
-        parser_error(parser, statement->span, "'%s' belongs at the top level of a file",
+        parser_error(parser, statement->span, "`%s` belongs at the top level of a file",
                      statement->kind == AST_PARAM ? "param" : "import");
     else
         APPEND(parser, &block->block.statements, 2, statement);
@@ -241,7 +241,7 @@ Ast *build_assignment(Parser *parser, Span span, Ast *target, Operator op, Ast *
     if (!is_assignable(target)) {
         parser_error(parser, target->span,
                      "only a name, or a part of one such as p.x or xs[i], can be assigned; "
-                     "a function is declared with 'fn'");
+                     "a function is declared with `fn`");
         return value;
     }
     Ast *node = build_node(parser, AST_ASSIGN, span);

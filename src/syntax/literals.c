@@ -82,9 +82,9 @@ const char *literal_stray_character(Arena *arena, Span span) {
     if (code == UTF8_INVALID) return not_utf8;
     if (code < ' ' || code == 0x7f)
         return arena_format(arena, "unexpected control character U+%04X", (unsigned)code);
-    if (code < 0x80) return arena_format(arena, "unexpected character '%c'", code);
+    if (code < 0x80) return arena_format(arena, "unexpected character `%c`", code);
     return arena_format(arena,
-                        "unexpected character '%.*s' (U+%04X); only strings and comments "
+                        "unexpected character `%.*s` (U+%04X); only strings and comments "
                         "can hold more than ASCII",
                         (int)(end - text), text, (unsigned)code);
 }

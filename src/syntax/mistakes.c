@@ -47,22 +47,22 @@ static const char *guess_declaration(const Parser *parser) {
         return arena_format(parser->arena, "a function is declared as: fn %s(a, b) { ... }", name);
     if (!is_word(parser, first, types)) return NULL;
     if (parser_bracket(parser)->kind == '(')
-        return arena_format(parser->arena, "a parameter needs no type: write '%s', or '%s: number'",
+        return arena_format(parser->arena, "a parameter needs no type: write `%s`, or `%s: number`",
                             name, name);
     return arena_format(parser->arena,
-                        "a name is declared without a type: write 'let %s = ...', or "
-                        "'var %s = ...' to assign to it later",
+                        "a name is declared without a type: write `let %s = ...`, or "
+                        "`var %s = ...` to assign to it later",
                         name, name);
 }
 
 static const char *guess_word(const Parser *parser) {
     const Token *token = &parser->current;
     if (is_word(parser, token, " and or ") || is_word(parser, &parser->previous, " not "))
-        return "conditions are written with '&&', '||' and '!'";
+        return "conditions are written with `&&`, `||` and `!`";
     if (parser->previous.kind == TOKEN_NUMBER && is_word(parser, token, " deg degrees "))
         return "degrees are written without a space, as in 45deg";
     if (parser->previous.kind == TOKEN_COLOR && parser->previous.gap != GAP_NONE)
-        return "a comment starts with '//', not '#'";
+        return "a comment starts with `//`, not `#`";
     return NULL;
 }
 
@@ -77,9 +77,9 @@ static const char *guess_from_bracket(const Parser *parser, const Expected *expe
         return loop_form;
     if (kind != '=') return NULL;
     if (bracket->after == TOKEN_IF || bracket->after == TOKEN_WHILE)
-        return "values are compared with '==', not '='";
+        return "values are compared with `==`, not `=`";
     if (parser->previous.kind != TOKEN_NAME) return NULL;
-    return arena_format(parser->arena, "an argument is named with a colon: write '%s: value'",
+    return arena_format(parser->arena, "an argument is named with a colon: write `%s: value`",
                         parser->previous.value.name->text);
 }
 
@@ -92,27 +92,27 @@ static const char *guess_from_token(const Parser *parser, const Expected *expect
         (token->kind == TOKEN_MEMBER || token->kind == TOKEN_ELSE || token->kind == '{'))
         return "this cannot start a statement, and the blank line above ended the last one";
     if (token->kind == '+' && expected->kinds[TOKEN_NUMBER])
-        return "'+' needs a value on each side";
+        return "`+` needs a value on each side";
     if (token->kind == '{' && expected->kinds[TOKEN_NUMBER])
         return "a block cannot stand alone: shapes are grouped with union { ... }, and a list is "
                "written as [1, 2, 3]";
     if (is_reserved(token->kind) && !expected->kinds[TOKEN_NUMBER] && expected->kinds[TOKEN_NAME])
-        return arena_format(parser->arena, "'%.*s' is a reserved word, and cannot be a name",
+        return arena_format(parser->arena, "`%.*s` is a reserved word, and cannot be a name",
                             span_length(token->span), span_text(token->span));
     if (token->kind == TOKEN_IF && expected->kinds[TOKEN_NUMBER])
-        return "'if' is a statement; a value is chosen with: condition ? a : b";
+        return "`if` is a statement; a value is chosen with: condition ? a : b";
     return NULL;
 }
 
 static const char *guess_from_expected(const Parser *parser, const Expected *expected) {
     const Token *previous = &parser->previous;
     if (expected->kinds[TOKEN_ARROW] && previous->kind == ')')
-        return "expected '=>'; a vector is written in square brackets, as in [1, 2, 3]";
+        return "expected `=>`; a vector is written in square brackets, as in [1, 2, 3]";
     if (previous->kind == TOKEN_FOR) return loop_form;
     if (previous->kind == TOKEN_IF || previous->kind == TOKEN_WHILE)
         return "a condition is written in parentheses, as in: if (x > 0) { ... }";
     if (previous->kind == ':' && expected->kinds[TOKEN_NAME] && !expected->kinds[TOKEN_NUMBER])
-        return "expected a type; a parameter's default is written as 'name = value'";
+        return "expected a type; a parameter's default is written as `name = value`";
     return NULL;
 }
 
@@ -131,17 +131,17 @@ static const char *describe_expected(const Parser *parser, const Expected *expec
     if (expected->kinds[TOKEN_NUMBER]) return "a value";
     if (expected->kinds[TOKEN_NAME]) return "a name";
     if (expected->kinds[TOKEN_STRING]) return "a file name in quotes";
-    if (expected->kinds[TOKEN_END]) return "a new line or ';'";
+    if (expected->kinds[TOKEN_END]) return "a new line or `;`";
     // The grammar has given up on a comma by the time that it misses the closing bracket.
     const Bracket *bracket = parser_bracket(parser);
     int previous = parser->previous.kind;
     if (previous == '(' || previous == '[' || previous == ',') return "a value";
-    if (expected->kinds[']']) return "',' or ']'";
+    if (expected->kinds[']']) return "`,` or `]`";
     if (expected->kinds[')'] && bracket->after != TOKEN_IF && bracket->after != TOKEN_WHILE)
-        return "',' or ')'";
-    if (expected->kinds['='] && expected->kinds['{']) return "'=' or '{'";
+        return "`,` or `)`";
+    if (expected->kinds['='] && expected->kinds['{']) return "`=` or `{`";
     for (const char *kind = "{()=:,"; *kind; kind++)
-        if (expected->kinds[(int)*kind]) return arena_format(parser->arena, "'%c'", *kind);
+        if (expected->kinds[(int)*kind]) return arena_format(parser->arena, "`%c`", *kind);
     return "something else";
 }
 
@@ -152,14 +152,14 @@ static void report_unexpected(Parser *parser, const Expected *expected, Span spa
     if (parser->is_at_end && token->kind != '}')
         parser_error(parser, span, "expected %s before the end of the line", wanted);
     else if (token_closes(token->kind) && !parser->is_at_end && parser_bracket(parser)->kind == '{')
-        parser_error(parser, span, "this '%c' closes nothing", token->kind);
+        parser_error(parser, span, "this `%c` closes nothing", token->kind);
     else
-        parser_error(parser, token->span, "expected %s, found '%.*s'", wanted,
+        parser_error(parser, token->span, "expected %s, found `%.*s`", wanted,
                      length < LONGEST_QUOTE ? length : LONGEST_QUOTE, span_text(token->span));
 }
 
 static bool report_unclosed(Parser *parser, Span bracket) {
-    return parser_error(parser, bracket, "this '%c' is never closed", *span_text(bracket));
+    return parser_error(parser, bracket, "this `%c` is never closed", *span_text(bracket));
 }
 
 void mistakes_report(Parser *parser, const Expected *expected, bool is_unclosed) {
