@@ -153,6 +153,18 @@ Bounds bounds_from_operands(const Operand *low, const Operand *high, int width) 
     return settled_bounds(bounds);
 }
 
+Bounds bounds_centred(Modeller *modeller, const Operand half[3], int width) {
+    Operand low[3];
+    for (int i = 0; i < 3; i++) low[i] = operand_sub(modeller, operand_constant(0), half[i]);
+    return bounds_from_operands(low, half, width);
+}
+
+Bounds bounds_at_present(const Bounds *bounds) {
+    Bounds present = *bounds;
+    for (int i = 0; i < 3; i++) present.low[i].live = present.high[i].live = NULL;
+    return present;
+}
+
 const Node *bounds_distance(Modeller *modeller, const Bounds *bounds, const Node *point) {
     Graph *graph = modeller->graph;
     const Node *low = operands_node(modeller, bounds->low, point->width);

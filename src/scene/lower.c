@@ -89,8 +89,7 @@ static Lowered lower_combination(Modeller *modeller, const Shape *shape, const N
 }
 
 static void trace_copy(Modeller *modeller, const Shape *repeat, const Node *point, const Node *cell,
-                       const void *context, const Node **results) {
-    (void)context;
+                       const Node **results) {
     Lowered copy = shape_lower(modeller, repeat->child, point);
     results[0] = copy.value;
     results[1] = slope_or_one(modeller, copy.slope);
@@ -104,7 +103,7 @@ static void merge_copies(Modeller *modeller, const Node **so_far, const Node *co
 
 static Lowered lower_repeat(Modeller *modeller, const Shape *shape, const Node *point) {
     const Node *results[TILING_RESULTS];
-    tiling_fold(modeller, shape, point, &(TilingFold){trace_copy, merge_copies, NULL}, results);
+    tiling_fold(modeller, shape, point, &(TilingFold){trace_copy, merge_copies}, results);
     return (Lowered){results[0], shape->flags & HAS_SLOPE ? results[1] : NULL};
 }
 

@@ -24,17 +24,17 @@ const float *modeller_uniforms(Modeller *modeller) {
     return modeller->uniforms.items;
 }
 
-NodeList modeller_variables(Modeller *modeller, const Node *const *roots, int count) {
-    NodeList nodes = formula_order(modeller->arena, roots, count), variables = {0};
+NodeList nodes_variables(Arena *arena, const Node *const *roots, int count) {
+    NodeList nodes = formula_order(arena, roots, count), variables = {0};
     LIST_EACH (node, &nodes)
-        if ((*node)->op == OP_VARIABLE) LIST_PUSH(modeller->arena, &variables, *node);
+        if ((*node)->op == OP_VARIABLE) LIST_PUSH(arena, &variables, *node);
     return variables;
 }
 
 // A shape inside a formula or a repeat may depend on its variables. For estimates they are all 0.
 static const Node *without_variables(Modeller *modeller, const Node *node) {
     static const double zeros[4];
-    NodeList variables = modeller_variables(modeller, &node, 1);
+    NodeList variables = nodes_variables(modeller->arena, &node, 1);
     const Node **values = ARENA_ARRAY(modeller->arena, const Node *, variables.count);
     for (int i = 0; i < variables.count; i++)
         values[i] =

@@ -17,7 +17,7 @@ typedef struct Modeller {
     int param_count;      // Those that are in `uniforms` so far.
     int64_t sampled;      // Instructions run so far to search and measure formulas.
     Map cells;            // The range of each variable that stands for a cell of a repeat.
-    Map found_bounds, step_rules;
+    Map found_bounds, measured_slopes;
 } Modeller;
 
 // A side with no end lies at SCENE_ENDLESS. A box with nothing in it has low above high.
@@ -35,7 +35,7 @@ Modeller *modeller_new(Scene *scene, double time);
 const float *modeller_uniforms(Modeller *modeller);
 
 // The variables that some nodes depend on.
-NodeList modeller_variables(Modeller *modeller, const Node *const *roots, int count);
+NodeList nodes_variables(Arena *arena, const Node *const *roots, int count);
 
 static inline Operand operand_constant(double value) {
     return (Operand){.value = value};
@@ -108,6 +108,8 @@ const Node *affine_direction(Modeller *modeller, const Affine *affine, const Nod
 Bounds bounds_empty(void);
 Bounds bounds_endless(void);
 Bounds bounds_from_operands(const Operand *low, const Operand *high, int width);
+Bounds bounds_centred(Modeller *modeller, const Operand half[3], int width);
+Bounds bounds_at_present(const Bounds *bounds);
 bool bounds_is_empty(const Bounds *bounds); // At all times.
 bool bounds_is_live(const Bounds *bounds);
 

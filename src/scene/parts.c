@@ -31,13 +31,8 @@ typedef struct {
     double thickness;
 } Maker;
 
-static Bounds present_bounds(Bounds bounds) {
-    for (int i = 0; i < 3; i++) bounds.low[i].live = bounds.high[i].live = NULL;
-    return bounds;
-}
-
 static void add_to_extent(Maker *maker, const Draft *draft) {
-    Bounds local = present_bounds(draft->bounds);
+    Bounds local = bounds_at_present(&draft->bounds);
     if (bounds_is_endless(&local)) return;
     Affine motion = *draft->motion;
     for (int i = 0; i < 3; i++)

@@ -135,7 +135,7 @@ void tiling_fold(Modeller *modeller, const Shape *repeat, const Node *point, con
     const Tiling *tiling = repeat->tiling;
     const Node *inputs[] = {formula_variable(graph, point->width, false, "p"),
                             formula_variable(graph, 3, false, "cell")};
-    fold->trace(modeller, repeat, inputs[0], inputs[1], fold->context, results);
+    fold->trace(modeller, repeat, inputs[0], inputs[1], results);
     Copies copies = {.modeller = modeller, .tiling = tiling, .fold = fold, .point = point};
     copies.copy =
         formula_close(graph, "copy", CAPTURE_OPERANDS, inputs, 2, results, TILING_RESULTS);

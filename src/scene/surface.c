@@ -98,8 +98,7 @@ static Painted paint_combination(Painter *painter, const Shape *shape, Place pla
 }
 
 static void trace_copy(Modeller *modeller, const Shape *repeat, const Node *point, const Node *cell,
-                       const void *context, const Node **results) {
-    (void)context;
+                       const Node **results) {
     results[0] = shape_distance(modeller, repeat->child, point);
     tiling_bind(modeller, repeat->tiling, cell, results, 1);
     results[1] = cell;
@@ -114,8 +113,7 @@ static void keep_nearer_copy(Modeller *modeller, const Node **so_far, const Node
 static Painted paint_repeat(Painter *painter, const Shape *shape, Place place, Operand scale) {
     Modeller *modeller = painter->modeller;
     const Node *nearest[TILING_RESULTS];
-    tiling_fold(modeller, shape, place.point, &(TilingFold){trace_copy, keep_nearer_copy, NULL},
-                nearest);
+    tiling_fold(modeller, shape, place.point, &(TilingFold){trace_copy, keep_nearer_copy}, nearest);
     place.point = tiling_local_point(modeller, shape->tiling, place.point, nearest[1]);
     Painted painted = paint(painter, shape->child, place, scale);
     painted.value = nearest[0];

@@ -6,6 +6,9 @@
 
 #define KEEP(modeller, value) arena_copy((modeller)->arena, value, sizeof *(value))
 
+// A stretch less even than this is a squash.
+#define SQUASHED 0.3
+
 static const Join sharp_union = {.kind = JOIN_UNION};
 static const Join sharp_intersection = {.kind = JOIN_INTERSECTION};
 
@@ -54,6 +57,7 @@ const Shape *shape_prop(Modeller *modeller, const void *payload, Span span) {
 static unsigned map_flags(const ShapeMap *map) {
     unsigned flags = map->lipschitz.function ? HAS_SLOPE : 0;
     if (!map->lipschitz.function && !map->keeps_slope) flags |= HAS_UNKNOWN_SLOPE;
+    if (map->drawn_point.function) flags |= HAS_FILM;
     bool knows_level = map->has_reach || map->outward.function || !map->distance.function;
     bool knows_place = map->bounds.function || !map->point.function;
     return knows_level && knows_place ? flags : flags | HAS_UNKNOWN_BOUNDS;
@@ -61,7 +65,7 @@ static unsigned map_flags(const ShapeMap *map) {
 
 unsigned shape_own_flags(const Shape *shape) {
     switch (shape->kind) {
-    case SHAPE_STRETCH: return shape->stretch->evenness < 0.5 ? HAS_SQUASH : 0;
+    case SHAPE_STRETCH: return shape->stretch->evenness < SQUASHED ? HAS_SQUASH : 0;
     case SHAPE_MAP: return map_flags(shape->map);
     case SHAPE_MATERIAL: return HAS_MATERIAL | (shape->material->is_glass ? HAS_GLASS : 0);
     default: return 0;
@@ -111,7 +115,7 @@ const Shape *shape_combine(Modeller *modeller, const Shape *const *members, int 
     shape->member_count = count;
     shape->join = join == &sharp_union ? join : KEEP(modeller, join);
     if (join->joint.function) shape->flags |= slope_flags(join->lipschitz);
-    if (join->kind == JOIN_DIFFERENCE) shape->flags |= HAS_CUT;
+    if (join->kind == JOIN_DIFFERENCE) shape->flags |= HAS_FILM;
     for (int i = 0; i < count; i++) {
         if (members[i]->extent != EXTENT_NONE) shape->extent = members[i]->extent;
         shape->flags |= members[i]->flags;

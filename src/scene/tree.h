@@ -41,7 +41,7 @@ enum {
     HAS_PROPS = 1,
     HAS_MATERIAL = 2,
     HAS_GLASS = 4,
-    HAS_CUT = 8,
+    HAS_FILM = 8,           // It may have a false surface; see films.c.
     HAS_SLOPE = 16,         // The distance may overstate, by a factor that is stated.
     HAS_UNKNOWN_SLOPE = 32, // Or by one that must be measured.
     HAS_UNKNOWN_BOUNDS = 64,
@@ -165,10 +165,9 @@ enum { TILING_RESULTS = 2 };
 typedef struct {
     // Traces one copy at a point in its own coordinates.
     void (*trace)(Modeller *modeller, const Shape *repeat, const Node *point, const Node *cell,
-                  const void *context, const Node **results);
+                  const Node **results);
     // Folds the results of one more copy into `so_far`.
     void (*merge)(Modeller *modeller, const Node **so_far, const Node *const *next);
-    const void *context;
 } TilingFold;
 
 void tiling_fold(Modeller *modeller, const Shape *repeat, const Node *point, const TilingFold *fold,
@@ -185,10 +184,10 @@ void tiling_bind(Modeller *modeller, const Tiling *tiling, const Node *cell, con
 // The copies as shapes of their own if they are few, otherwise none.
 Shapes tiling_unfold(Modeller *modeller, const Shape *repeat);
 
-// cut.c
+// films.c
 
 // The same solid, with no film left where the face of a cut lies in the face that it cuts.
-const Shape *shape_open_cuts(Modeller *modeller, const Shape *shape);
+const Shape *shape_without_films(Modeller *modeller, const Shape *shape);
 
 // steps.c
 

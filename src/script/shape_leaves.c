@@ -76,9 +76,7 @@ Value shape_builtin_exact(Eval *eval, const Value *args) {
             eval_fail(eval, "a shape takes up to %d numbers and vectors", MOST_OPERANDS);
         operands[count++] = node;
     }
-    Operand low[3];
-    for (int i = 0; i < 3; i++) low[i] = operand_sub(modeller, operand_constant(0), prism.half[i]);
-    Bounds bounds = bounds_from_operands(low, prism.half, width);
+    Bounds bounds = bounds_centred(modeller, prism.half, width);
     Leaf leaf = {.is_flat = width == 2, .bounds = &bounds, .is_exact = true, .lipschitz.value = 1};
     Closure formula =
         traced_once(eval, expect_function(eval, args[FORMULA], "the formula"),

@@ -1,0 +1,175 @@
+// Where a cut ends exactly in the face that it cuts, the distance falls to zero on a film with
+// nothing on either side, and rays would stop there. A cut that ends just beyond the face is hardly
+// better, since soft shadows see the low distance. So the shape that is drawn has its straight
+// cutters lengthened wherever they end in the open. The solid is the same, and the script's own
+// distance is left alone.
+#include <math.h>
+
+#include "scene/tree.h"
+
+// Faces count as flush within this share of the cutter's size.
+#define FLUSH 1e-6
+
+// How far a cut goes on past a flush face inside the body's box, where more of the body may be
+// near.
+#define SLIVER 5e-3
+
+enum {
+    MOST_BODIES = 16,  // Times that one fold works out the box of all that comes before a cut.
+    LARGEST_TRIED = 64 // Shapes in a body whose faces are tried against the ends of its cutters.
+};
+
+// What is cut, as a cutter sees it.
+typedef struct {
+    Bounds bounds;      // In the cutter's coordinates.
+    const Shape *shape; // NULL if it is not to be tried.
+    Affine from_cutter;
+} Body;
+
+static double body_distance(Modeller *modeller, const Body *body, int axis, double place) {
+    Operand point[3] = {0};
+    point[axis].value = place;
+    const Node *node = operands_node(modeller, point, shape_width(body->shape));
+    node = shape_distance(modeller, body->shape, affine_point(modeller, &body->from_cutter, node));
+    return operand_from_node(modeller, node).value;
+}
+
+// How much to lengthen one end, on the side of `sign`.
+static Operand lengthening(Modeller *modeller, const Body *body, const Prism *prism, int axis,
+                           double sign) {
+    double size = 0;
+    for (int i = 0; i < 3; i++) size = fmax(size, 2 * prism->half[i].value);
+    Operand side = sign > 0 ? body->bounds.high[axis] : body->bounds.low[axis];
+    Operand lead = operand_sub(modeller, prism->half[axis],
+                               operand_mul(modeller, side, operand_constant(sign)));
+    Operand is_open = operand_binary(modeller, OP_STEP, operand_constant(-FLUSH * size), lead);
+    if (is_open.value > 0)
+        return operand_mul(modeller, is_open, operand_constant(size + bounds_size(&body->bounds)));
+    double end = sign * prism->half[axis].value, sliver = SLIVER * size;
+    bool is_flush = body->shape && fabs(body_distance(modeller, body, axis, end)) < FLUSH * size &&
+                    body_distance(modeller, body, axis, end + sign * sliver) > 0;
+    return operand_constant(is_flush ? sliver : 0);
+}
+
+static Closure with_half(Modeller *modeller, Closure closure, const Prism *prism) {
+    const Node **captured = arena_copy(modeller->arena, closure.captured,
+                                       (size_t)closure.captured_count * sizeof(const Node *));
+    captured[0] = operands_node(modeller, prism->half, captured[0]->width);
+    closure.captured = captured;
+    return closure;
+}
+
+static const Shape *resized(Modeller *modeller, const Shape *shape, const Prism *prism) {
+    if (shape->kind == SHAPE_MAP) {
+        ShapeMap map = *shape->map;
+        map.distance = with_half(modeller, map.distance, prism);
+        map.prism = prism;
+        return shape_map(modeller, shape->child, &map);
+    }
+    Leaf leaf = *shape->leaf;
+    Bounds bounds = bounds_centred(modeller, prism->half, shape_width(shape));
+    leaf.distance = with_half(modeller, leaf.distance, prism);
+    leaf.prism = prism;
+    leaf.bounds = &bounds;
+    return shape_leaf(modeller, &leaf, shape->span);
+}
+
+static const Shape *lengthened(Modeller *modeller, const Shape *shape, Prism prism,
+                               const Body *body) {
+    Prism longer = prism;
+    Affine shift = affine_identity();
+    Operand half = operand_constant(0.5);
+    bool changes = false;
+    for (int i = 0; i < 3; i++) {
+        if (!(prism.axes >> i & 1)) continue;
+        Operand up = operand_mul(modeller, lengthening(modeller, body, &prism, i, 1), half);
+        Operand down = operand_mul(modeller, lengthening(modeller, body, &prism, i, -1), half);
+        changes |= up.value > 0 || down.value > 0;
+        longer.half[i] = operand_add(modeller, prism.half[i], operand_add(modeller, up, down));
+        shift.rows[i][3] = operand_sub(modeller, up, down);
+    }
+    return changes ? shape_move(modeller, resized(modeller, shape, &longer), &shift) : shape;
+}
+
+static Body body_for_child(Modeller *modeller, const Shape *cutter, Body body) {
+    if (cutter->kind == SHAPE_POSE || cutter->kind == SHAPE_STRETCH) {
+        Affine inwards = shape_to_child(modeller, cutter);
+        Affine outwards = shape_from_child(modeller, cutter);
+        body.bounds = bounds_transform(modeller, &body.bounds, &inwards);
+        body.from_cutter = affine_compose(modeller, &body.from_cutter, &outwards);
+    }
+    for (int i = 0; cutter->kind == SHAPE_REPEAT && i < 3; i++) {
+        if (operand_is(cutter->tiling->repeat.spacing[i], 0)) continue;
+        bounds_grow_axis(modeller, &body.bounds, i, operand_constant(SCENE_ENDLESS));
+        body.shape = NULL;
+    }
+    return body;
+}
+
+static const Shape *rewrapped(Modeller *modeller, const Shape *shape, const Shape *child) {
+    return child == shape->child ? shape : shape_wrap(modeller, shape, child);
+}
+
+static const Shape *opened(Modeller *modeller, const Shape *cutter, const Body *body);
+
+static const Shape *opened_union(Modeller *modeller, const Shape *cutter, const Body *body) {
+    Members members = shape_members(modeller, cutter);
+    bool changes = false;
+    LIST_EACH (member, &members)
+        if (member->join && (member->join->kind != JOIN_UNION || !join_is_sharp(member->join)))
+            return cutter;
+    LIST_EACH (member, &members) {
+        const Shape *shape = opened(modeller, member->shape, body);
+        changes |= shape != member->shape;
+        member->shape = shape;
+    }
+    return changes ? shape_of_members(modeller, members, cutter->span) : cutter;
+}
+
+static const Shape *opened(Modeller *modeller, const Shape *cutter, const Body *body) {
+    if (cutter->extent == EXTENT_NONE) return cutter;
+    if (cutter->kind == SHAPE_COMBINE) return opened_union(modeller, cutter, body);
+    if (cutter->kind == SHAPE_LEAF || cutter->kind == SHAPE_MAP) {
+        const Prism *prism = cutter->kind == SHAPE_LEAF ? cutter->leaf->prism : cutter->map->prism;
+        return prism ? lengthened(modeller, cutter, *prism, body) : cutter;
+    }
+    Body inner = body_for_child(modeller, cutter, *body);
+    return rewrapped(modeller, cutter, opened(modeller, cutter->child, &inner));
+}
+
+static bool is_sharp_cut(const Join *join) {
+    return join && join->kind == JOIN_DIFFERENCE && join_is_sharp(join);
+}
+
+static const Shape *combination_without_films(Modeller *modeller, const Shape *shape) {
+    Members members = shape_members(modeller, shape);
+    Body body = {.from_cutter = affine_identity()};
+    const Shape *before = NULL;
+    int bodies = 0;
+    bool changes = false;
+    LIST_EACH (member, &members) {
+        const Shape *mended = shape_without_films(modeller, member->shape);
+        if (is_sharp_cut(member->join)) {
+            if (!is_sharp_cut(member[-1].join))
+                body.bounds =
+                    bodies++ < MOST_BODIES ? shape_bounds(modeller, before) : bounds_endless();
+            body.shape = before->size + mended->size <= LARGEST_TRIED ? before : NULL;
+            if (!bounds_is_empty(&body.bounds)) mended = opened(modeller, mended, &body);
+        }
+        changes |= mended != member->shape;
+        const Shape *pair[] = {before, mended};
+        before = before ? shape_combine(modeller, pair, 2, member->join, shape->span) : mended;
+    }
+    return changes ? before : shape;
+}
+
+const Shape *shape_without_films(Modeller *modeller, const Shape *shape) {
+    if (!(shape->flags & HAS_FILM) || shape->extent == EXTENT_NONE) return shape;
+    if (shape->kind == SHAPE_COMBINE) return combination_without_films(modeller, shape);
+    const Shape *child = shape_without_films(modeller, shape->child);
+    if (shape->kind != SHAPE_MAP || !shape->map->drawn_point.function)
+        return rewrapped(modeller, shape, child);
+    ShapeMap map = *shape->map;
+    map.point = map.drawn_point;
+    return shape_map(modeller, child, &map);
+}

@@ -1,0 +1,294 @@
+// Measures a formula's slope from seeded samples. Interval gradients would be sure, but they come
+// out several times too steep for ordinary formulas, and infinite for fractals and at `floor`.
+//
+// Random points are walked to the surface by Newton's method, which samples where rays will step.
+// The steepest samples then climb to steeper places nearby. Breaks in the values are looked for
+// along lines, where a `floor` or a comparison changes.
+#include "scene/measure.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "scene/sampler.h"
+
+// Lengths, as shares of the region's size.
+#define GRADIENT_SPACING 1e-7
+#define CHORD 2e-3 // Steepness over less than this cannot hide anything that would be seen.
+#define ON_SURFACE 2e-3
+
+#define MARGIN 1.1
+
+enum {
+    WALKS = 56,
+    WALK_STEPS = 5,
+    SETTINGS = 8, // Of time and the params, where the formula has any.
+    CLIMBERS = 3,
+    CLIMB_STEPS = 16,
+    LINES = 10,
+    LINE_STEPS = 16,
+    LONGEST_UNEVEN =
+        600, // A gradient takes four evaluations, which a longer formula cannot afford.
+};
+
+typedef struct {
+    double point[3], gradient[3];
+    double value, slope;
+    double steepness; // The slope, unless it is less along a chord.
+    int setting;
+    bool is_on_surface;
+} Sample;
+
+typedef struct {
+    Sampler *sampler;
+    const Bounds *region;
+    double size;
+    LIST(Sample) samples;
+} Survey;
+
+// Each setting has a seed of its own, so that it can be set again.
+static void choose(Survey *survey, int setting) {
+    uint64_t seed = survey->sampler->seed;
+    survey->sampler->seed = (uint64_t)setting << 32;
+    sampler_choose(survey->sampler, setting, false);
+    survey->sampler->seed = seed;
+}
+
+static int setting_for(const Survey *survey, int number) {
+    if (survey->sampler->unknowns.count == 0) return 0;
+    return number % 2 ? number / 2 % SETTINGS : 0;
+}
+
+// An endless region is tried at several scales.
+static Cuboid cuboid_for(const Survey *survey, int number) {
+    static const double scales[] = {1, 0.3, 1, 4, 12};
+    return cuboid_near(survey->region, survey->size * scales[number % COUNT_OF(scales)]);
+}
+
+static bool take_sample(Survey *survey, const double point[3], int setting, Sample *sample) {
+    Sampler *sampler = survey->sampler;
+    *sample = (Sample){.point = {point[0], point[1], point[2]}, .setting = setting};
+    sample->value = sampler_value(sampler, point);
+    sample->slope = sampler_gradient(sampler, point, sample->value, GRADIENT_SPACING * survey->size,
+                                     sample->gradient);
+    if (!(sample->slope > 0 && isfinite(sample->slope))) return false;
+    double end[3], chord = copysign(CHORD * survey->size, sample->value);
+    for (int i = 0; i < 3; i++) end[i] = point[i] + chord * sample->gradient[i] / sample->slope;
+    double rise = fabs((sampler_value(sampler, end) - sample->value) / chord);
+    sample->steepness = fmin(sample->slope, MARGIN * rise);
+    sample->is_on_surface = fabs(sample->value) < ON_SURFACE * survey->size * sample->slope;
+    return true;
+}
+
+static bool is_in_region(const Survey *survey, const double point[3]) {
+    for (int i = 0; i < survey->sampler->width; i++)
+        if (point[i] < survey->region->low[i].value || point[i] > survey->region->high[i].value)
+            return false;
+    return true;
+}
+
+static void walk_to_surface(Survey *survey, int number) {
+    double point[3];
+    Cuboid cuboid = cuboid_for(survey, number);
+    int setting = setting_for(survey, number);
+    choose(survey, setting);
+    cuboid_random_point(survey->sampler, &cuboid, point);
+    Sample sample;
+    for (int step = 0; step < WALK_STEPS && is_in_region(survey, point); step++) {
+        if (!take_sample(survey, point, setting, &sample)) return;
+        LIST_PUSH(survey->sampler->arena, &survey->samples, sample);
+        if (sample.is_on_surface) return;
+        double longest = survey->size * (bounds_is_endless(survey->region) ? 16 : 0.25);
+        double stride = fmin(fmax(sample.value / sample.slope, -longest), longest);
+        for (int i = 0; i < 3; i++) point[i] -= stride * sample.gradient[i] / sample.slope;
+    }
+}
+
+// Many formulas have poles inside, which no ray from outside meets.
+static double outer_steepness(const Sample *sample) {
+    return sample->value > 0 || sample->is_on_surface ? sample->steepness : 0;
+}
+
+static int by_falling_steepness(const void *a, const void *b) {
+    double first = outer_steepness(a), second = outer_steepness(b);
+    return (first < second) - (first > second);
+}
+
+static double climb(Survey *survey, Sample best) {
+    choose(survey, best.setting);
+    int steps = sampler_effort(survey->sampler, CLIMB_STEPS);
+    for (int step = 0; step < steps; step++) {
+        double point[3], radius = survey->size / 8 * pow(0.03, (double)step / steps);
+        for (int i = 0; i < 3; i++)
+            point[i] = best.point[i] + sampler_random(survey->sampler, -radius, radius);
+        Sample next;
+        if (is_in_region(survey, point) && take_sample(survey, point, best.setting, &next) &&
+            outer_steepness(&next) > outer_steepness(&best))
+            best = next;
+    }
+    return outer_steepness(&best);
+}
+
+// The samples are in order of falling steepness.
+static double find_steepest(Survey *survey) {
+    double outside = 0, inside = 0;
+    for (int i = 0; i < CLIMBERS && i < survey->samples.count; i++)
+        outside = fmax(outside, climb(survey, survey->samples.items[i]));
+    LIST_EACH (sample, &survey->samples) inside = fmax(inside, sample->steepness);
+    return outside > 0 ? fmax(outside, fmin(inside, 1.5 * outside)) : inside;
+}
+
+// The steepness that this share of the surface exceeds, or `otherwise` if none was found.
+static double surface_steepness(const Survey *survey, double share, double otherwise) {
+    int count = 0;
+    LIST_EACH (sample, &survey->samples) count += sample->is_on_surface;
+    int rank = (int)(share * count);
+    LIST_EACH (sample, &survey->samples)
+        if (sample->is_on_surface && rank-- == 0)
+            return sample->steepness > 0 ? sample->steepness : otherwise;
+    return otherwise;
+}
+
+// The least growth of the slope that explains each fall, by half or more, from one sample to
+// another.
+static double find_curvature(const Survey *survey) {
+    double most = 0;
+    LIST_EACH (from, &survey->samples) {
+        LIST_EACH (to, &survey->samples) {
+            double fall = fabs(from->value) - copysign(1, from->value) * to->value, square = 0;
+            if (from->is_on_surface || from->setting != to->setting || fall < fabs(from->value) / 2)
+                continue;
+            for (int i = 0; i < 3; i++) square += pow(from->point[i] - to->point[i], 2);
+            fall = fmin(fall, fabs(from->value));
+            most = fmax(most, 2 * (fall - from->slope * sqrt(square)) / square);
+        }
+    }
+    return most;
+}
+
+// Differs between two points if a `floor` or a comparison does.
+static uint64_t branch_signature(const Sampler *sampler) {
+    uint64_t signature = 0;
+    for (int i = 0; i < sampler->program->length; i++) {
+        Op op = sampler->program->code[i].op;
+        double value = sampler->values[i] + 0.0;
+        if (op == OP_FLOOR || op == OP_ROUND || op_gives_boolean(op))
+            signature = hash_mix(signature + 1, hash_bytes(&value, sizeof value));
+    }
+    return signature;
+}
+
+typedef struct {
+    double point[3], value;
+    uint64_t signature;
+} Stop;
+
+static Stop stop_between(Sampler *sampler, const double a[3], const double b[3], double share) {
+    Stop stop;
+    for (int i = 0; i < 3; i++) stop.point[i] = a[i] + share * (b[i] - a[i]);
+    stop.value = sampler_value(sampler, stop.point);
+    stop.signature = branch_signature(sampler);
+    return stop;
+}
+
+static double apart(const double a[3], const double b[3]) {
+    return hypot(hypot(a[0] - b[0], a[1] - b[1]), a[2] - b[2]);
+}
+
+// The size of a break between two stops, beyond what the slope explains.
+static double jump_between(Sampler *sampler, Stop a, Stop b, double steepest) {
+    enum { BISECTIONS = 4 };
+    if (a.signature == b.signature) return 0;
+    for (int i = 0; i < BISECTIONS; i++) {
+        Stop middle = stop_between(sampler, a.point, b.point, 0.5);
+        bool is_in_first = middle.signature == b.signature ||
+                           (middle.signature != a.signature &&
+                            fabs(middle.value - a.value) > fabs(middle.value - b.value));
+        *(is_in_first ? &b : &a) = middle;
+    }
+    return fmax(fabs(a.value - b.value) - MARGIN * steepest * apart(a.point, b.point), 0);
+}
+
+static void find_jumps(Survey *survey, Slopes *slopes) {
+    Sampler *sampler = survey->sampler;
+    double length = 0, ends[2][3];
+    int count = 0;
+    for (int line = 0; branch_signature(sampler) && line < sampler_effort(sampler, LINES); line++) {
+        Cuboid cuboid = cuboid_for(survey, line % 3);
+        choose(survey, setting_for(survey, line));
+        for (int i = 0; i < 2; i++) cuboid_random_point(sampler, &cuboid, ends[i]);
+        length += apart(ends[0], ends[1]);
+        Stop last = stop_between(sampler, ends[0], ends[1], 0);
+        for (int step = 1; step <= LINE_STEPS; step++) {
+            Stop next = stop_between(sampler, ends[0], ends[1], (double)step / LINE_STEPS);
+            double jump = jump_between(sampler, last, next, slopes->steepest);
+            count += jump > 0;
+            slopes->jump = fmax(slopes->jump, jump);
+            last = next;
+        }
+    }
+    if (count) slopes->jump_spacing = fmin(length / count, survey->size);
+}
+
+static bool is_steeper_outside(Survey *survey, double steepest) {
+    enum { TRIALS = 12 };
+    choose(survey, 0);
+    for (int i = 0; i < sampler_effort(survey->sampler, TRIALS); i++) {
+        Operand further = operand_constant(survey->size * (i % 2 ? 1 : 8));
+        Bounds around = bounds_grow(survey->sampler->modeller, survey->region, further);
+        Cuboid cuboid = cuboid_near(&around, survey->size);
+        double point[3];
+        cuboid_random_point(survey->sampler, &cuboid, point);
+        Sample sample;
+        bool has_slope = take_sample(survey, point, 0, &sample);
+        if (!isfinite(sample.value) || (has_slope && sample.steepness > MARGIN * steepest))
+            return true;
+    }
+    return false;
+}
+
+// A formula that is already a distance should be left just as it is.
+static double snapped(double slope, double low, double high, double otherwise) {
+    return slope >= low && slope <= high ? 1 : otherwise;
+}
+
+static Slopes survey_slopes(Survey *survey) {
+    Sampler *sampler = survey->sampler;
+    for (int i = 0, count = sampler_effort(sampler, WALKS); i < count; i++)
+        walk_to_surface(survey, i);
+    Slopes slopes = {.size = survey->size, .steepest = 1, .typical = 1, .flattest = 1};
+    if (survey->samples.count == 0) return slopes;
+    qsort(survey->samples.items, (size_t)survey->samples.count, sizeof(Sample),
+          by_falling_steepness);
+    double steepest = fmax(find_steepest(survey), OP_TINY);
+    double typical = surface_steepness(survey, 0.5, steepest);
+    slopes.steepest = snapped(steepest, 0.9, 1.03, MARGIN * steepest);
+    slopes.typical = fmin(snapped(typical, 0.8, 1.25, typical), slopes.steepest);
+    slopes.flattest = surface_steepness(survey, 0.9, typical);
+    find_jumps(survey, &slopes);
+    bool varies =
+        surface_steepness(survey, 0.1, typical) > 4 * slopes.flattest || steepest > 5 * typical;
+    slopes.is_uneven = varies && slopes.jump == 0 && sampler->program->length <= LONGEST_UNEVEN;
+    if (slopes.is_uneven)
+        slopes.curvature = fmax(2 * find_curvature(survey), steepest / survey->size);
+    slopes.is_steeper_outside = is_steeper_outside(survey, slopes.steepest);
+    slopes.is_undefined_at_origin = isnan(sampler_value(sampler, (const double[3]){0}));
+    return slopes;
+}
+
+Slopes slopes_measure(Modeller *modeller, const Node *point, const Node *formula,
+                      const Bounds *region) {
+    enum { USUAL_SIZE = 4 };
+    Sampler *sampler = sampler_new(modeller, point, formula);
+    uint64_t key = hash_mix(sampler->key, hash_bytes(region, sizeof *region));
+    const Slopes *known = map_get(&modeller->measured_slopes, key);
+    if (!known) {
+        double size = bounds_size(region);
+        if (bounds_is_endless(region)) size = size > 0 ? 4 * size : USUAL_SIZE;
+        Survey survey = {.sampler = sampler, .region = region, .size = size > 0 ? size : 1};
+        Slopes slopes = survey_slopes(&survey);
+        known = arena_copy(modeller->arena, &slopes, sizeof slopes);
+        map_put(modeller->arena, &modeller->measured_slopes, key, known);
+    }
+    sampler_free(sampler);
+    return *known;
+}

@@ -1,0 +1,25 @@
+// What sampling shows about a formula's slope. Not for use outside this folder.
+#pragma once
+
+#include "scene/operand.h"
+
+typedef struct {
+    double size;              // Of the region that was measured.
+    double steepest;          // Anywhere in it, with a margin.
+    double typical, flattest; // On the surface.
+    // Whether no one number will do for the slope. Along a step, it then grows by at most
+    // `curvature` for each unit.
+    bool is_uneven;
+    double curvature;
+    double jump,
+        jump_spacing; // The greatest break in the values, or 0; and how far apart they lie.
+    bool is_steeper_outside;
+    bool is_undefined_at_origin;
+} Slopes;
+
+// How much steeper than at its start a step takes an uneven formula to be.
+#define SLOPES_LOCAL_MARGIN 1.25
+
+// `point` is the variable that `formula` depends on.
+Slopes slopes_measure(Modeller *modeller, const Node *point, const Node *formula,
+                      const Bounds *region);

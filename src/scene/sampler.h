@@ -1,0 +1,56 @@
+// A formula of the point, ready to be tried at points and over boxes while a script compiles. Not
+// for use outside this folder.
+#pragma once
+
+#include "formula/program.h"
+#include "scene/operand.h"
+
+// A number that a formula depends on besides the point: time, a param or a variable.
+typedef struct {
+    int slot; // Among the uniforms, or -1 for a variable.
+    double present;
+    Interval ever, allowed; // All its values, and those that are tried.
+} Unknown;
+
+typedef struct {
+    Interval axes[3];
+} Cuboid;
+
+typedef struct {
+    Modeller *modeller;
+    Arena *arena;
+    const Program *program;
+    int width;
+    LIST(Unknown) unknowns;
+    uint64_t key; // The same for samplers that must give the same answers.
+    uint64_t seed;
+    double *inputs, *values; // `values` holds each instruction's value at the last point.
+    Interval *input_ranges, *ranges;
+} Sampler;
+
+// `point` is a variable. The unknowns start at their present values, and may have any.
+Sampler *sampler_new(Modeller *modeller, const Node *point, const Node *formula);
+void sampler_free(Sampler *sampler);
+
+double sampler_value(Sampler *sampler, const double point[3]);
+Interval sampler_range(Sampler *sampler, const Cuboid *cuboid);
+
+// Gives the gradient's length, by differences over `spacing` from the value at the point.
+double sampler_gradient(Sampler *sampler, const double point[3], double value, double spacing,
+                        double gradient[3]);
+
+// Sets the unknowns for `sampler_value`: setting 0 is the present, 1 and 2 are the ends of what is
+// allowed, and the others are random. Unless `goes_far`, one with no end stays near the present.
+void sampler_choose(Sampler *sampler, int setting, bool goes_far);
+
+// From a fixed seed, so a script always compiles to the same scene.
+double sampler_random(Sampler *sampler, double low, double high);
+
+// How many of `wanted` tries to make: fewer for a long formula, and after many others.
+int sampler_effort(const Sampler *sampler, int wanted);
+
+Cuboid cuboid_of_bounds(const Bounds *bounds);
+
+// The same with each side that has no end brought in, to `size` from the origin or the other side.
+Cuboid cuboid_near(const Bounds *bounds, double size);
+void cuboid_random_point(Sampler *sampler, const Cuboid *cuboid, double point[3]);

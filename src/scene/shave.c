@@ -1,0 +1,215 @@
+// A box is shaved one slab at a time, where interval arithmetic shows a slab to be empty: first in
+// nested shells from far away, which finds the shape's scale, then by bisecting each side. A slab
+// gets only a few tries, since a slab that is kept costs no more than a looser box.
+//
+// Intervals say nothing about some formulas, such as fractals and rotations by time. For those,
+// points are walked downhill from all scales, and the box is put around where they end.
+#include "scene/shave.h"
+
+#include <math.h>
+
+#define FARTHEST 1e7  // A shape that reaches past an eighth of this is endless.
+#define FAR_TRIAL 1e4 // So is one that trials find past this.
+#define NEAREST 1e-5
+#define SHELL_RATIO 8
+#define PRECISION 4e-3 // Of a side, as a share of the box's length.
+
+enum { SIDES = 6, TRIES_PER_SLAB = 48, MOST_BISECTIONS = 24 };
+
+typedef struct {
+    Sampler *sampler;
+    Cuboid box;
+    Cuboid found; // Around the points that are known to be inside.
+    int tries;
+    bool gave_up;
+} Shaver;
+
+// Even sides are low, odd ones high.
+static double *side_of(Cuboid *cuboid, int side) {
+    return side % 2 ? &cuboid->axes[side / 2].high : &cuboid->axes[side / 2].low;
+}
+
+static double outwards(int side) {
+    return side % 2 ? 1 : -1;
+}
+
+static Cuboid nothing_found(void) {
+    Interval none = {INFINITY, -INFINITY};
+    return (Cuboid){{none, none, none}};
+}
+
+static void include(Cuboid *cuboid, const double point[3]) {
+    for (int i = 0; i < 3; i++)
+        cuboid->axes[i] =
+            (Interval){fmin(cuboid->axes[i].low, point[i]), fmax(cuboid->axes[i].high, point[i])};
+}
+
+static double length_of(Interval interval) {
+    return interval.high - interval.low;
+}
+
+static bool is_clear(Shaver *shaver, Cuboid cuboid) {
+    if (shaver->tries-- <= 0) {
+        shaver->gave_up = true;
+        return false;
+    }
+    if (sampler_range(shaver->sampler, &cuboid).low > 0) return true;
+    double middle[3] = {0};
+    int widest = 0;
+    for (int i = 0; i < shaver->sampler->width; i++) {
+        middle[i] = (cuboid.axes[i].low + cuboid.axes[i].high) / 2;
+        if (length_of(cuboid.axes[i]) > length_of(cuboid.axes[widest])) widest = i;
+    }
+    if (sampler_value(shaver->sampler, middle) <= 0) {
+        include(&shaver->found, middle);
+        return false;
+    }
+    Cuboid other = cuboid;
+    cuboid.axes[widest].high = other.axes[widest].low = middle[widest];
+    return is_clear(shaver, cuboid) && is_clear(shaver, other);
+}
+
+static bool try_moving(Shaver *shaver, int side, double place) {
+    if (outwards(side) * (*side_of(&shaver->found, side) - place) >= 0) return false;
+    Cuboid slab = shaver->box;
+    *side_of(&slab, side ^ 1) = place;
+    shaver->tries = sampler_effort(shaver->sampler, TRIES_PER_SLAB);
+    if (!is_clear(shaver, slab)) return false;
+    *side_of(&shaver->box, side) = place;
+    return true;
+}
+
+static void shave_shells(Shaver *shaver) {
+    bool is_stuck[SIDES] = {0};
+    int shells = (int)(log(FARTHEST / NEAREST) / log(SHELL_RATIO));
+    for (int shell = 1; shell <= shells; shell++) {
+        for (int side = 0; side < 2 * shaver->sampler->width; side++) {
+            double place = outwards(side) * FARTHEST / pow(SHELL_RATIO, shell);
+            const Interval *axis = &shaver->box.axes[side / 2];
+            if (!is_stuck[side] && place > axis->low && place < axis->high)
+                is_stuck[side] = !try_moving(shaver, side, place);
+        }
+    }
+}
+
+// The length that a side's precision is a share of.
+static double scale_of(Shaver *shaver, int side) {
+    double length = length_of(shaver->box.axes[side / 2]);
+    return length < FARTHEST / 2 ? length : fmax(fabs(*side_of(&shaver->box, side)), 1);
+}
+
+static void bisect_sides(Shaver *shaver) {
+    double limits[SIDES];
+    int sides = 2 * shaver->sampler->width;
+    for (int side = 0; side < sides; side++)
+        limits[side] = *side_of(&shaver->box, side) - outwards(side) * scale_of(shaver, side);
+    for (int round = 0; round < MOST_BISECTIONS; round++) {
+        for (int side = 0; side < sides; side++) {
+            double place = *side_of(&shaver->box, side), sign = outwards(side);
+            limits[side] =
+                sign * fmax(sign * limits[side], sign * *side_of(&shaver->box, side ^ 1));
+            if (fabs(place) >= FARTHEST ||
+                fabs(place - limits[side]) <= PRECISION * scale_of(shaver, side))
+                continue;
+            double middle = (place + limits[side]) / 2;
+            if (!try_moving(shaver, side, middle)) limits[side] = middle;
+        }
+    }
+}
+
+static double volume_of(const Shaver *shaver) {
+    double volume = 1;
+    for (int i = 0; i < shaver->sampler->width; i++) volume *= length_of(shaver->box.axes[i]);
+    return volume;
+}
+
+void shave_by_intervals(Sampler *sampler, Cuboid *box) {
+    Shaver shaver = {.sampler = sampler, .box = *box, .found = nothing_found()};
+    for (int side = 0; side < SIDES; side++)
+        *side_of(&shaver.box, side) = fmin(fmax(*side_of(box, side), -FARTHEST), FARTHEST);
+    sampler_choose(sampler, 0, false);
+    shave_shells(&shaver);
+    // A slab that was too hard may be easy once the other sides have come in.
+    double before = INFINITY;
+    for (int pass = 0; pass < 3 && volume_of(&shaver) < before / 2; pass++) {
+        before = volume_of(&shaver);
+        shaver.gave_up = false;
+        bisect_sides(&shaver);
+        if (!shaver.gave_up) break;
+    }
+    for (int side = 0; side < 2 * sampler->width; side++)
+        if (fabs(*side_of(&shaver.box, side)) < FARTHEST)
+            *side_of(box, side) = *side_of(&shaver.box, side);
+}
+
+// Follows Newton's method, a little too far, and gives whether it got into the shape.
+static bool descend(Sampler *sampler, double point[3]) {
+    enum { MOST_STEPS = 16 };
+    for (int step = 0; step < MOST_STEPS; step++) {
+        double value = sampler_value(sampler, point), gradient[3];
+        if (value <= 0) return true;
+        double scale = hypot(hypot(point[0], point[1]), point[2]);
+        double slope = sampler_gradient(sampler, point, value, 1e-9 * scale, gradient);
+        if (!(slope > 0 && isfinite(slope))) return false;
+        if (value / slope < 1e-7 * scale) return true;
+        for (int i = 0; i < 3; i++)
+            point[i] -= gradient[i] / slope * fmin(1.05 * value / slope, scale);
+    }
+    return false;
+}
+
+static void try_from(Sampler *sampler, const Cuboid *starts, int count, Cuboid *found) {
+    for (int i = 0; i < count; i++) {
+        double point[3];
+        sampler_choose(sampler, i, true);
+        cuboid_random_point(sampler, starts, point);
+        if (descend(sampler, point)) include(found, point);
+    }
+}
+
+static Cuboid meet(Cuboid a, const Cuboid *b) {
+    for (int i = 0; i < 3; i++)
+        a.axes[i] =
+            (Interval){fmax(a.axes[i].low, b->axes[i].low), fmin(a.axes[i].high, b->axes[i].high)};
+    return a;
+}
+
+static Cuboid widened(Cuboid cuboid, double share) {
+    double longest = 0;
+    for (int i = 0; i < 3; i++) longest = fmax(longest, length_of(cuboid.axes[i]));
+    for (int side = 0; side < SIDES; side++)
+        *side_of(&cuboid, side) += outwards(side) * share * longest;
+    return cuboid;
+}
+
+static bool has_open_side(const Sampler *sampler, Cuboid *box) {
+    for (int side = 0; side < 2 * sampler->width; side++)
+        if (bounds_side_is_endless(*side_of(box, side))) return true;
+    return false;
+}
+
+static bool reaches_far(Cuboid *found) {
+    for (int side = 0; side < SIDES; side++)
+        if (outwards(side) * *side_of(found, side) > FAR_TRIAL) return true;
+    return false;
+}
+
+// A shape that is endless one way may be anywhere along another, too rarely for trials to see. So
+// one find far away leaves every side as it is.
+void shave_by_trials(Sampler *sampler, Cuboid *box) {
+    enum { SCALES = 10, SCALE_TRIALS = 12, CLOSE_ROUNDS = 2, CLOSE_TRIALS = 64 };
+    if (!has_open_side(sampler, box)) return;
+    Cuboid found = nothing_found();
+    for (int scale = 0; scale < SCALES; scale++) {
+        double half = FARTHEST / 10 / pow(SHELL_RATIO, scale);
+        Cuboid starts = meet((Cuboid){{{-half, half}, {-half, half}, {-half, half}}}, box);
+        try_from(sampler, &starts, sampler_effort(sampler, SCALE_TRIALS), &found);
+        if (reaches_far(&found)) return;
+    }
+    if (!(length_of(found.axes[0]) > 0)) return;
+    for (int round = 0; round < CLOSE_ROUNDS; round++) {
+        Cuboid starts = meet(widened(found, 0.4), box);
+        try_from(sampler, &starts, sampler_effort(sampler, CLOSE_TRIALS), &found);
+    }
+    if (!reaches_far(&found)) *box = meet(widened(found, 0.15), box);
+}
