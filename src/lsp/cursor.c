@@ -53,6 +53,7 @@ static void read_token(Reader *reader, const Token *token) {
     if (token_opens(kind)) open_level(reader, kind);
     if (token_closes(kind) && reader->levels.count > 1) reader->levels.count--;
     if (kind == ',') end_argument(reader->arena, call);
+    if (kind == '=') call->label = NULL; // A parameter's type is over.
     if (kind == ':' && reader->previous.kind == TOKEN_NAME &&
         starts_argument(reader->before_previous.kind))
         call->label = reader->previous.value.name;
