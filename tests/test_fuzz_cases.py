@@ -7,8 +7,14 @@ import pytest
 from support import PROGRAM, ROOT, TIMEOUT
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("tests/fuzz/cases/script/*")), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path", sorted(ROOT.glob("tests/fuzz/cases/script/*")), ids=lambda path: path.name
+)
 def test_a_script_gets_an_answer_or_a_located_error(path):
-    result = subprocess.run([PROGRAM, "--check", path], capture_output=True, timeout=TIMEOUT, check=False)
-    is_located = any(line.startswith(bytes(path)) and b": error: " in line for line in result.stderr.splitlines())
+    result = subprocess.run(
+        [PROGRAM, "--check", path], capture_output=True, timeout=TIMEOUT, check=False
+    )
+    is_located = any(
+        line.startswith(bytes(path)) and b": error: " in line for line in result.stderr.splitlines()
+    )
     assert result.returncode == (1 if is_located else 0), result.stderr

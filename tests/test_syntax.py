@@ -24,7 +24,9 @@ def errors(sdfc, script):
 
 def test_dump_is_an_outline(sdfc):
     script = "let r = 1 + 2 * 3\nunion { sphere(radius: r).matte(#f80) }"
-    assert sdfc(sdfc.path_of(script), "--dump", "ast").stdout == """\
+    assert (
+        sdfc(sdfc.path_of(script), "--dump", "ast").stdout
+        == """\
 block
   let r
     fold
@@ -46,6 +48,7 @@ block
           method matte
             color #ff8800
 """
+    )
 
 
 def test_precedence_is_pythons_for_arithmetic(sdfc):
@@ -84,7 +87,9 @@ def test_expression(sdfc, truth):
 
 def test_numbers_round_as_strtod_does(sdfc):
     rng = random.Random(2)
-    numbers = [f"{rng.uniform(0, 10 ** rng.randint(0, 8)):.{rng.randint(0, 12)}f}" for _ in range(500)]
+    numbers = [
+        f"{rng.uniform(0, 10 ** rng.randint(0, 8)):.{rng.randint(0, 12)}f}" for _ in range(500)
+    ]
     checks = [f'assert({text} == {float(text):.20e}, "{text}")' for text in numbers]
     sdfc.check("\n".join(checks) + "\nsphere(1)")
 
