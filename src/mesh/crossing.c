@@ -98,21 +98,37 @@ static void bisect_again(Search *search, const Kinks *kinks) {
     close_brackets(search);
 }
 
-// A point on a sharp edge takes the normal of either face, from the first place around it that is
-// clear of the edge. On a field that jumps there is none.
+// Where a point on a kink looks for a normal, in the sampler's steps.
+static const Vec ways[] = {{0, 0, 0},  {3, 0, 0}, {-3, 0, 0},  {0, 3, 0},   {0, -3, 0}, {0, 0, 3},
+                           {0, 0, -3}, {2, 2, 2}, {2, -2, -2}, {-2, 2, -2}, {-2, -2, 2}};
+
+// The smooth tangent plane that passes nearest to the point is that of the face which it lies on. A
+// field that jumps has none.
+static Vec best_normal(const Tangent *tangents, float step) {
+    Vec normal = {0};
+    float least_miss = INFINITY;
+    for (int i = 0; i < COUNT_OF(ways); i++) {
+        const Tangent *tangent = &tangents[i];
+        float miss =
+            fabsf(tangent->value / tangent->slope - step * vec_dot(tangent->normal, ways[i]));
+        if (!tangent->is_smooth || miss >= least_miss) continue;
+        least_miss = miss;
+        normal = tangent->normal;
+    }
+    return normal;
+}
+
 static void find_normals_nearby(const Search *search, const Kinks *kinks, Vertex *vertices) {
-    static const Vec ways[] = {{0, 0, 0},   {3, 2, 1},  {-1, -3, 2}, {-2, 1, -3},
-                               {2, -1, -3}, {-3, 2, 1}, {1, 3, -2}};
     const Sampler *sampler = search->sampler;
     Vec *places = ARENA_ARRAY(sampler->scratch, Vec, kinks->count * COUNT_OF(ways));
+    float step = sampler_step(sampler->grid);
     int count = 0;
     LIST_EACH (edge, kinks)
         for (int i = 0; i < COUNT_OF(ways); i++)
-            places[count++] = search->found[*edge] + ways[i] * sampler_step(sampler->grid);
+            places[count++] = search->found[*edge] + ways[i] * step;
     const Tangent *tangents = sampler_tangents(sampler, places, count);
-    for (int i = count - 1; i >= 0; i--)
-        if (tangents[i].is_smooth)
-            vertices[kinks->items[i / COUNT_OF(ways)]].normal = tangents[i].normal;
+    for (int i = 0; i < kinks->count; i++, tangents += COUNT_OF(ways))
+        vertices[kinks->items[i]].normal = best_normal(tangents, step);
 }
 
 void crossing_locate(const Sampler *sampler, const Vec *insides, const Vec *outsides,

@@ -15,7 +15,7 @@ struct Mesh {
     Arena *arena;
     Patch patch; // In the scene's units and axes.
     double cell;
-    double step; // The power of ten that coordinates are rounded to.
+    double step; // What coordinates are rounded to.
     bool is_z_up;
 
     // The rest is only there for a format that is shaded.

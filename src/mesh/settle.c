@@ -97,14 +97,14 @@ static void push(Settling *settling, int vertex, bool must_mend_triangles) {
     }
 }
 
-static double decimal_step(const Grid *grid) {
-    double fine = floor(log10(COARSEST_STEP * grid->cell));
-    double above_noise = ceil(log10(2.0 * grid->grain * grid->cell));
-    return pow(10, fmax(fine, above_noise));
+// Far from the origin floats cannot hold a decimal step, and their own spacing has to do.
+static double choose_step(const Grid *grid) {
+    double decimal = pow(10, floor(log10(COARSEST_STEP * grid->cell)));
+    return fmax(decimal, exp2(ceil(log2((double)grid->grain * grid->cell))));
 }
 
 double settle_patch(Patch *patch, const Grid *grid, Arena *scratch) {
-    Settling settling = {patch, scratch, decimal_step(grid), .capacity = 1};
+    Settling settling = {patch, scratch, choose_step(grid), .capacity = 1};
     // Each vertex takes one place, and each triangle at most one more.
     while (settling.capacity <= (size_t)patch->vertex_count + (size_t)patch->corner_count / 3)
         settling.capacity *= 2;
