@@ -85,6 +85,8 @@ static const char *on_one_line(Arena *arena, Span span) {
         else if (!isspace((unsigned char)text[i + 1]) && text[i + 1] != ')' && end[-1] != '(')
             *end++ = ' ';
     }
+    // A list that was written over several lines ends in a comma.
+    if (end[-2] == ',') memcpy(end - 2, ")", 2);
     return line;
 }
 
