@@ -85,6 +85,25 @@ Value access_with_index(Eval *eval, Value list, Value index, Value item) {
     return list_like(eval, list, items);
 }
 
+bool access_set_in_place(Eval *eval, Value *variable, Value index, Value item) {
+    if (value_count(*variable) < LEAST_ITEMS_SET_IN_PLACE || eval->now.activation->fork)
+        return false;
+    index = checked_index(eval, *variable, index);
+    if (index.kind == VALUE_LIVE) return false;
+    if (!variable->list->is_private)
+        *variable = list_like(eval, *variable, copy_items(eval, *variable));
+    ValueList *list = (ValueList *)variable->list;
+    Value *place = (Value *)&list->items[(int)index.number];
+    list->is_private = true;
+    // What the list knows about its items must stay true.
+    if (value_varies(*place) != value_varies(item) || value_depth(*place) != value_depth(item) ||
+        value_is_number(*place) != value_is_number(item))
+        return false;
+    *place = item;
+    variable->is_literal = false;
+    return true;
+}
+
 static int field_of(Eval *eval, Value value, const Name *name) {
     if (value.kind != VALUE_LIST || !value.list->fields) return -1;
     for (int i = 0; i < value.list->count; i++)

@@ -42,10 +42,6 @@ Value arithmetic_trace(Eval *eval, Op op, const Value *args) {
     return value_of_node(eval, formula_op(eval->graph, op, nodes[0], nodes[1], nodes[2]));
 }
 
-static int depth_of(Value value) {
-    return value.kind == VALUE_LIST ? value.list->depth : value_count(value) > 0;
-}
-
 // The first list among the arguments, which any other must match; or else a number.
 static Value widest_argument(Eval *eval, const Value *args, int arity, const char *what) {
     Value widest = value_number(0);
@@ -59,7 +55,8 @@ static Value widest_argument(Eval *eval, const Value *args, int arity, const cha
                             "moved by `translate` and `scale`"
                           : "");
         if (widest.kind == VALUE_NUMBER) widest = args[i];
-        if (value_count(args[i]) != value_count(widest) || depth_of(args[i]) != depth_of(widest))
+        if (value_count(args[i]) != value_count(widest) ||
+            value_depth(args[i]) != value_depth(widest))
             eval_fail(eval, "`%s` cannot pair %s with %s", what, value_describe(eval, widest),
                       value_describe(eval, args[i]));
     }

@@ -98,6 +98,14 @@ static Given *add_block(Eval *eval, const Code *code, const Ast *block, Given *g
     return all;
 }
 
+// `len` keeps no hold on its list, so a loop that sets items can ask for it without a copy each
+// time.
+static Value run_argument(Eval *eval, const Code *code, const Ast *node) {
+    if (code->builtin == core_len && node->kind == AST_NAME)
+        return variable_glance(eval, node->name.resolved, node->span);
+    return expression_run(eval, node);
+}
+
 // A fn that is called by its name comes with `is_fresh`, and has yet to capture.
 static Value call(Eval *eval, Callable callable, bool is_fresh, const Suffix *suffix,
                   const Given *receiver, Span site) {
@@ -106,8 +114,8 @@ static Value call(Eval *eval, Callable callable, bool is_fresh, const Suffix *su
     int count = 0;
     if (receiver) given[count++] = *receiver;
     LIST_EACH (argument, &suffix->arguments)
-        given[count++] =
-            (Given){expression_run(eval, argument->value), argument->value->span, argument->label};
+        given[count++] = (Given){run_argument(eval, callable.code, argument->value),
+                                 argument->value->span, argument->label};
     eval->now.span = site;
     if (suffix->block) given = add_block(eval, callable.code, suffix->block, given, &count);
     if (is_fresh) callable.captured = variable_capture(eval, callable.code, eval->scratch);

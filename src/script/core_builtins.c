@@ -5,7 +5,7 @@
 #include "base/utf8.h"
 #include "script/trace.h"
 
-static Value builtin_len(Eval *eval, const Value *args) {
+Value core_len(Eval *eval, const Value *args) {
     if (args[0].kind == VALUE_STRING) {
         const char *text = args[0].string, *end = text + strlen(text);
         int count = 0;
@@ -105,9 +105,19 @@ static Value builtin_time(Eval *eval, const Value *args) {
 }
 
 const Builtin core_builtins[] = {
-    {"len", builtin_len},         {"concat", builtin_concat}, {"range", builtin_range},
-    {"str", builtin_str},         {"print", builtin_print},   {"error", builtin_error},
-    {"warn", builtin_warn},       {"assert", builtin_assert}, {"type_of", builtin_type_of},
-    {"is_live", builtin_is_live}, {"_arity", builtin_arity},  {"_time", builtin_time},
-    {"_when", trace_when},        {"_fold", trace_fold},      {0},
+    {"len", core_len},
+    {"concat", builtin_concat},
+    {"range", builtin_range},
+    {"str", builtin_str},
+    {"print", builtin_print},
+    {"error", builtin_error},
+    {"warn", builtin_warn},
+    {"assert", builtin_assert},
+    {"type_of", builtin_type_of},
+    {"is_live", builtin_is_live},
+    {"_arity", builtin_arity},
+    {"_time", builtin_time},
+    {"_when", trace_when},
+    {"_fold", trace_fold},
+    {0},
 };

@@ -15,6 +15,7 @@
 enum { STEPS_FOR_A_NODE = 10, STEPS_FOR_A_LINE = 300 };
 
 typedef struct Fork Fork;
+typedef struct Sequel Sequel;
 
 // Where control has left the code that is running. Each is a boolean node, or NULL for false.
 typedef struct {
@@ -53,8 +54,9 @@ typedef struct {
     Span span; // Of the operation in hand.
     jmp_buf *handler;
     int call_depth, traced_depth;
-    bool is_guessing;     // Errors are silent, since there is another way to try.
-    bool wants_constants; // A loop is tried on a live index, and would rather be unrolled.
+    bool is_guessing;      // Errors are silent, since there is another way to try.
+    bool is_on_other_side; // Of a condition on params; see expression.c.
+    bool wants_constants;  // A loop is tried on a live index, and would rather be unrolled.
 } Control;
 
 typedef struct {
@@ -80,8 +82,10 @@ struct Eval {
     LIST(Yield) yields;     // Each block's lie above those of the blocks around it.
     LIST(float) uniforms;
     Map states, modules, known_files, params;
-    Map present, fixed; // By node: its present value, and whether its params are fixed.
-    Variable unknown;   // Stands for each name that could not be resolved.
+    Map present, fixed;   // By node: its present value, and whether its params are fixed.
+    Value counting;       // The longest `range(n)` so far, whose items the shorter ones share.
+    double doubted_angle; // The latest that drew a warning.
+    Variable unknown;     // Stands for each name that could not be resolved.
 };
 
 // context.c
@@ -171,6 +175,12 @@ Value access_member(Eval *eval, Value value, const Name *name);
 Value access_with_index(Eval *eval, Value list, Value index, Value item);
 Value access_with_member(Eval *eval, Value value, const Name *name, Value part);
 
+enum { LEAST_ITEMS_SET_IN_PLACE = 32 };
+
+// Replaces an item of the long list in a variable without copying it, if nothing else can see that
+// list. Returns false if the assignment must be made in the usual way.
+bool access_set_in_place(Eval *eval, Value *variable, Value index, Value item);
+
 // params.c and present.c
 
 Value params_declare(Eval *eval, const Declaration *declaration);
@@ -186,6 +196,8 @@ Value params_settle(Eval *eval, Value value);
 // Where the running code finds a variable that is no fn.
 Value *variable_place(Eval *eval, Variable *variable);
 Value variable_read(Eval *eval, Variable *variable, Span span);
+// The same for a look that keeps no hold on the value, so that a list can stay private.
+Value variable_glance(Eval *eval, Variable *variable, Span span);
 void variable_write(Eval *eval, Variable *variable, Value value);
 
 // The present values of what a function captures.
@@ -196,6 +208,7 @@ Value variable_closure(Eval *eval, Code *code);
 
 Value expression_run(Eval *eval, const Ast *node);
 void statement_run(Eval *eval, const Ast *node);
+void statement_run_block(Eval *eval, const Ast *block, Sequel *sequel); // Leaves the sequel open.
 void loop_run_for(Eval *eval, const Ast *node);
 void loop_run_while(Eval *eval, const Ast *node);
 
@@ -214,6 +227,10 @@ Value call_name(Eval *eval, const Identifier *name, const Suffix *suffix, const 
 
 // Runs the body of the function whose parameters have just been bound.
 Value call_body(Eval *eval);
+
+// core_builtins.c
+
+BuiltinFunction core_len;
 
 // library.c and module.c
 

@@ -49,9 +49,12 @@ static void run_other_choice(Eval *eval, void *context) {
 // Leaves the params of a condition live if the other side can be run too, and else fixes them.
 // Guesses do not nest, since the params may be all that ends a recursion.
 static bool keeps_params_live(Eval *eval, Value condition, Task *task, OtherSide *side) {
-    if (!eval->now.is_guessing && eval_guess(eval, task, side)) return true;
-    params_settle(eval, condition);
-    return false;
+    bool is_nested = eval->now.is_on_other_side;
+    eval->now.is_on_other_side = true;
+    bool has_run = !is_nested && eval_guess(eval, task, side);
+    eval->now.is_on_other_side = is_nested;
+    if (!has_run) params_settle(eval, condition);
+    return has_run;
 }
 
 static Value run_connective(Eval *eval, Value left, const Term *term) {
@@ -132,12 +135,19 @@ static Value run_suffix(Eval *eval, const Ast *node, Value value, const Suffix *
                          : access_member(eval, value, suffix->name.name);
 }
 
+// Whether all that is taken from a variable is one item.
+static bool is_glance(const Ast *first, const Suffix *suffix) {
+    return first->kind == AST_NAME && suffix->kind == SUFFIX_INDEX;
+}
+
 static Value run_postfix(Eval *eval, const Ast *node) {
     const Ast *first = node->postfix.first;
     const Suffix *suffixes = node->postfix.suffixes.items;
     bool calls_name = first->kind == AST_NAME && suffixes[0].kind == SUFFIX_CALL;
-    Value value =
-        calls_name ? call_name(eval, &first->name, suffixes, NULL) : expression_run(eval, first);
+    Value value = calls_name ? call_name(eval, &first->name, suffixes, NULL)
+                  : is_glance(first, suffixes)
+                      ? variable_glance(eval, first->name.resolved, first->span)
+                      : expression_run(eval, first);
     for (int i = calls_name; i < node->postfix.suffixes.count; i++)
         value = run_suffix(eval, node, value, &suffixes[i]);
     return value;

@@ -125,6 +125,13 @@ bool sequel_proceeds(Eval *eval, Sequel *sequel) {
     return true;
 }
 
+bool sequel_has_continued(const Eval *eval, const Sequel *sequel) {
+    const Fork *fork = eval->now.activation->fork;
+    for (int i = 0; i < sequel->fork_count; i++, fork = fork->outer)
+        if (fork->first_exits.continued) return true;
+    return false;
+}
+
 // What is yielded after a `break` or `continue` is there only where none of them was taken.
 static void guard_yields(Eval *eval, int fork_count) {
     ArenaMark mark = arena_mark(eval->scratch);

@@ -30,14 +30,17 @@ void fork_note_change(Eval *eval, Variable *variable);
 
 // The rest of a block or a loop. Once control may have left, the rest is the second side of a fork
 // whose first side is empty.
-typedef struct {
+struct Sequel {
     Span span;
     int fork_count;
-} Sequel;
+};
 
 // Whether there is any need to run the next statement or trip.
 bool sequel_proceeds(Eval *eval, Sequel *sequel);
 void sequel_close(Eval *eval, const Sequel *sequel);
+
+// Whether a live `continue` is among the reasons why the rest may not be reached.
+bool sequel_has_continued(const Eval *eval, const Sequel *sequel);
 
 // Where any of the exits holds, or NULL.
 const Node *exits_any(Eval *eval, const Exits *exits);

@@ -8,6 +8,8 @@
 #include "script/files.h"
 #include "syntax/parse.h"
 
+enum { MOST_IMPORTS_SHOWN = 8 };
+
 typedef struct Module {
     const Source *source;
     struct Module *importer; // The chain of files that are being loaded.
@@ -87,8 +89,12 @@ static const Module *load_import(Eval *eval, Module *importer, const char *name)
     module = ARENA_NEW(eval->arena, Module);
     *module = (Module){source, importer, .depth = importer->depth + 1};
     map_put(eval->arena, &eval->modules, file_key(path), module);
+    Span site = eval->now.span;
+    int error_count = eval_diagnostics(eval)->error_count;
     module->has_failed = !run_module(eval, module);
     module->is_done = true;
+    if (eval_diagnostics(eval)->error_count > error_count && module->depth <= MOST_IMPORTS_SHOWN)
+        diagnostics_note(eval_diagnostics(eval), site, "imported here");
     return module;
 }
 
@@ -109,6 +115,7 @@ static void run_import(Eval *eval, void *context) {
     const Job *job = context;
     eval->now.span = job->statement->operand->span;
     const Module *module = load_import(eval, job->module, job->statement->operand->string);
+    eval->now.span = job->statement->operand->span;
     if (module->has_failed) eval_abandon(eval);
     LIST_EACH (variable, &module->names) bring_name(eval, job->imported, *variable);
 }

@@ -87,6 +87,9 @@ static void warn_of_degrees(Eval *eval, Value angle, Span span) {
     if (angle.kind != VALUE_NUMBER || fabs(angle.number) <= 2 * M_PI ||
         fmod(angle.number, 0.5) != 0 || !span.source || span.source->is_library)
         return;
+    // One warning is enough for an angle that is handed on from call to call.
+    if (!angle.is_literal && angle.number == eval->doubted_angle) return;
+    eval->doubted_angle = angle.number;
     eval_warn_at(eval, span,
                  "angles are in radians, so %g is more than a full turn\n"
                  "for degrees write `%gdeg`",

@@ -19,15 +19,22 @@ Value statement_take_yields(Eval *eval, int first) {
     return list_of(eval, items, count);
 }
 
-static void run_block(Eval *eval, const Ast *node) {
-    const SlotRange *slots = node->block.resolved;
-    for (int i = slots ? slots->first : 0; slots && i < slots->end; i++)
-        eval->now.activation->slots[i].kind = VALUE_UNSET;
-    Sequel sequel = {node->span};
-    LIST_EACH (statement, &node->block.statements) {
-        if (!sequel_proceeds(eval, &sequel)) break;
+void statement_run_block(Eval *eval, const Ast *block, Sequel *sequel) {
+    const SlotRange *slots = block->block.resolved;
+    if (slots) {
+        eval_spend(eval, (slots->end - slots->first) / 8);
+        for (int i = slots->first; i < slots->end; i++)
+            eval->now.activation->slots[i].kind = VALUE_UNSET;
+    }
+    LIST_EACH (statement, &block->block.statements) {
+        if (!sequel_proceeds(eval, sequel)) break;
         statement_run(eval, *statement);
     }
+}
+
+static void run_block(Eval *eval, const Ast *node) {
+    Sequel sequel = {node->span};
+    statement_run_block(eval, node, &sequel);
     sequel_close(eval, &sequel);
 }
 
@@ -45,34 +52,65 @@ static void run_declaration(Eval *eval, const Ast *node) {
     *variable_place(eval, declaration->name.resolved) = named(value, declaration->name.name);
 }
 
-// What `whole` becomes when the assignment is made to the part that the suffixes from `step` name.
-static Value assigned(Eval *eval, const Ast *node, Value whole, int step, Value operand) {
-    const Ast *target = node->assign.target;
-    if (target->kind == AST_NAME || step == target->postfix.suffixes.count) {
-        eval->now.span = node->span;
-        Operator op = node->assign.op;
-        return op == OPERATOR_ASSIGN ? operand : arithmetic_operator(eval, op, whole, operand);
-    }
-    const Suffix *suffix = &target->postfix.suffixes.items[step];
-    Value index = suffix->index ? expression_run(eval, suffix->index) : value_none();
+// An assignment, with its parts worked out.
+typedef struct {
+    const Ast *node;
+    const Suffix *path; // From the variable to the part that is set.
+    Value *indices, operand;
+    int length;
+} Assignment;
+
+static Value part_at(Eval *eval, const Assignment *assignment, Value whole, int step) {
+    const Suffix *suffix = &assignment->path[step];
     eval->now.span = suffix->span;
-    if (step > MOST_LIST_DEPTH)
-        eval_fail(eval, "this goes more than %d parts deep", MOST_LIST_DEPTH);
-    Value part = suffix->index ? access_index(eval, whole, index)
-                               : access_member(eval, whole, suffix->name.name);
-    part = assigned(eval, node, part, step + 1, operand);
-    return suffix->index ? access_with_index(eval, whole, index, part)
+    return suffix->index ? access_index(eval, whole, assignment->indices[step])
+                         : access_member(eval, whole, suffix->name.name);
+}
+
+// What `whole`, which lies `step` along the path, becomes.
+static Value assigned(Eval *eval, const Assignment *assignment, Value whole, int step) {
+    if (step == assignment->length) {
+        eval->now.span = assignment->node->span;
+        Operator op = assignment->node->assign.op;
+        return op == OPERATOR_ASSIGN ? assignment->operand
+                                     : arithmetic_operator(eval, op, whole, assignment->operand);
+    }
+    eval_check_stack(eval);
+    Value part = assigned(eval, assignment, part_at(eval, assignment, whole, step), step + 1);
+    const Suffix *suffix = &assignment->path[step];
+    return suffix->index ? access_with_index(eval, whole, assignment->indices[step], part)
                          : access_with_member(eval, whole, suffix->name.name, part);
+}
+
+static void assign(Eval *eval, const Assignment *assignment, const Identifier *name) {
+    Value whole = variable_glance(eval, name->resolved, name->span);
+    if (assignment->length > 0 && assignment->path->index) {
+        Value index = assignment->indices[0];
+        Value item = assigned(eval, assignment, part_at(eval, assignment, whole, 0), 1);
+        if (access_set_in_place(eval, variable_place(eval, name->resolved), index, item)) return;
+        whole = access_with_index(eval, whole, index, item);
+    } else {
+        whole = assigned(eval, assignment, whole, 0);
+    }
+    variable_write(eval, name->resolved, named(value_passed(whole, name->name), name->name));
 }
 
 static void run_assignment(Eval *eval, const Ast *node) {
     const Ast *target = node->assign.target;
-    const Identifier *name =
-        target->kind == AST_NAME ? &target->name : &target->postfix.first->name;
-    Value operand = expression_run(eval, node->assign.value);
-    Value whole = variable_read(eval, name->resolved, name->span);
-    whole = value_passed(assigned(eval, node, whole, 0, operand), name->name);
-    variable_write(eval, name->resolved, named(whole, name->name));
+    Assignment assignment = {node, .operand = expression_run(eval, node->assign.value)};
+    if (target->kind == AST_NAME) {
+        assign(eval, &assignment, &target->name);
+        return;
+    }
+    ArenaMark mark = arena_mark(eval->scratch);
+    assignment.path = target->postfix.suffixes.items;
+    assignment.length = target->postfix.suffixes.count;
+    assignment.indices = ARENA_ARRAY(eval->scratch, Value, assignment.length);
+    for (int i = 0; i < assignment.length; i++)
+        if (assignment.path[i].index)
+            assignment.indices[i] = expression_run(eval, assignment.path[i].index);
+    assign(eval, &assignment, &target->postfix.first->name);
+    arena_rewind(eval->scratch, mark);
 }
 
 static void run_if(Eval *eval, const Ast *node) {

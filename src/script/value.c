@@ -28,7 +28,7 @@ Value *list_items(Eval *eval, int64_t count) {
 static Value finish_list(Eval *eval, ValueList list, int first) {
     for (int i = first; i < list.count; i++) {
         Value item = list.items[i];
-        int depth = item.kind == VALUE_LIST ? item.list->depth : value_count(item) > 0;
+        int depth = value_depth(item);
         if (depth >= list.depth) list.depth = (uint16_t)(depth + 1);
         list.varies |= (uint8_t)value_varies(item);
         list.is_vector &= value_is_number(item);
@@ -54,12 +54,23 @@ Value list_like(Eval *eval, Value model, const Value *items) {
     return like;
 }
 
-Value list_range(Eval *eval, double from, double step, int64_t count) {
+static Value new_range(Eval *eval, double from, double step, int64_t count) {
     Value *items = list_items(eval, count);
-    for (int i = 0; i < count; i++) {
-        items[i] = value_number(from + i * step);
-    }
+    for (int i = 0; i < count; i++) items[i] = value_number(from + i * step);
     ValueList list = {(int)count, .depth = 1, .is_vector = true, .items = items, .step = step};
+    return finish_list(eval, list, list.count);
+}
+
+// An inner loop asks for the same numbers again and again.
+Value list_range(Eval *eval, double from, double step, int64_t count) {
+    if (step != 1 || from < 0 || from > (double)count || from != floor(from) ||
+        from + (double)count > MOST_LIST_ITEMS / 2)
+        return new_range(eval, from, step, count);
+    int end = (int)from + (int)count, known = value_count(eval->counting);
+    if (end > known) eval->counting = new_range(eval, 0, 1, end > 2 * known ? end + 1 : 2 * known);
+    ValueList list = *eval->counting.list;
+    list.items += (int)from;
+    list.count = (int)count;
     return finish_list(eval, list, list.count);
 }
 

@@ -47,9 +47,10 @@ typedef struct {
 
 struct ValueList {
     int count;
-    uint16_t depth; // Of the lists within lists, counting this one.
-    uint8_t varies; // Of all the items together.
-    bool is_vector; // Each item is a number, live or not.
+    uint16_t depth;  // Of the lists within lists, counting this one.
+    uint8_t varies;  // Of all the items together.
+    bool is_vector;  // Each item is a number, live or not.
+    bool is_private; // One variable alone holds it, so it can be changed in place after all.
     const Value *items;
     double step; // From each item to the next, in a list made by `range`. Otherwise 0.
     const Name *const *fields; // In a record, the name of each item. Otherwise NULL.
@@ -103,6 +104,11 @@ static inline int value_count(Value value) {
 // Whether it is a list of numbers, of any length.
 static inline bool value_is_vector(Value value) {
     return value.kind == VALUE_LIST ? value.list->is_vector : value_count(value) > 0;
+}
+
+// How many lists deep it goes.
+static inline int value_depth(Value value) {
+    return value.kind == VALUE_LIST ? value.list->depth : value_count(value) > 0;
 }
 
 // The VARIES_ flags of the numbers in a value. Functions and shapes have none.

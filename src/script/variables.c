@@ -14,7 +14,7 @@ Value *variable_place(Eval *eval, Variable *variable) {
     return variable->is_global ? &variable->value : &activation->slots[variable->slot];
 }
 
-Value variable_read(Eval *eval, Variable *variable, Span span) {
+Value variable_glance(Eval *eval, Variable *variable, Span span) {
     if (variable->unread.source) library_load(eval, variable);
     if (variable->kind == VARIABLE_FN) return variable_closure(eval, variable->code);
     Value value = *variable_place(eval, variable);
@@ -25,6 +25,16 @@ Value variable_read(Eval *eval, Variable *variable, Span span) {
                      "gives it one",
                      variable->name->text);
     return value;
+}
+
+static Value published(Value value) {
+    if (value.kind == VALUE_LIST && value.list->is_private)
+        ((ValueList *)value.list)->is_private = false;
+    return value;
+}
+
+Value variable_read(Eval *eval, Variable *variable, Span span) {
+    return published(variable_glance(eval, variable, span));
 }
 
 void variable_write(Eval *eval, Variable *variable, Value value) {
@@ -38,7 +48,7 @@ const Value *variable_capture(Eval *eval, Code *code, Arena *arena) {
     eval_spend(eval, variables->count);
     Value *values = ARENA_ARRAY(arena, Value, variables->count);
     for (int i = 0; i < variables->count; i++)
-        values[i] = *variable_place(eval, variables->items[i]);
+        values[i] = published(*variable_place(eval, variables->items[i]));
     return values;
 }
 
