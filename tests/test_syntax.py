@@ -311,3 +311,7 @@ def test_limit_on_errors(sdfc):
     assert "too many" not in sdfc.error("@\n" * MOST_ERRORS)
     found = errors(sdfc, "@\n" * 100_000)
     assert len(found) == MOST_ERRORS + 1 and "too many errors" in found[-1][2]
+
+
+def test_limit_on_the_size_of_a_tree(sdfc):
+    assert "more than 2048 MB to be parsed" in sdfc.error("1+" * 20_000_000)

@@ -20,12 +20,19 @@ Span source_line(const Source *source, uint32_t offset) {
     return line;
 }
 
-static int count_line_ends(const char *text, const char *end) {
-    int count = 0;
-    for (const char *at = text; (at = memchr(at, '\n', (size_t)(end - at))); at++) count++;
-    for (const char *at = text; (at = memchr(at, '\r', (size_t)(end - at))); at++)
-        count += at[1] != '\n';
+static inline int count_in_block(const char *text, ptrdiff_t size) {
+    uint8_t count = 0;
+    for (ptrdiff_t i = 0; i < size; i++)
+        count += (text[i] == '\n') | ((text[i] == '\r') & (text[i + 1] != '\n'));
     return count;
+}
+
+// Blocks of a fixed size are counted with vector instructions.
+static int count_line_ends(const char *text, const char *end) {
+    enum { BLOCK_SIZE = 128 };
+    int count = 0;
+    for (; end - text >= BLOCK_SIZE; text += BLOCK_SIZE) count += count_in_block(text, BLOCK_SIZE);
+    return count + count_in_block(text, end - text);
 }
 
 Position source_position(const Source *source, uint32_t offset) {

@@ -12,17 +12,10 @@
             (list)->items = ARENA_ARRAY((parser)->arena, __typeof__(*(list)->items), usual_size);  \
             (list)->capacity = (usual_size);                                                       \
         }                                                                                          \
-        if ((list)->count == (list)->capacity) check_size(parser);                                 \
         LIST_PUSH((parser)->arena, list, __VA_ARGS__);                                             \
     } while (0)
 
-static void check_size(Parser *parser) {
-    if (arena_size(parser->arena) >> 20 > PARSE_MAX_MEGABYTES)
-        parser_give_up(parser, parser->current.span, "this script is too large to hold in memory");
-}
-
 Ast *build_node(Parser *parser, AstKind kind, Span span) {
-    check_size(parser);
     Ast *node = ARENA_NEW(parser->arena, Ast);
     node->kind = kind;
     node->span = span;

@@ -61,15 +61,22 @@ static void close_bracket(Parser *parser, const Token *token) {
     parser->depth--;
 }
 
+static void check_limits(Parser *parser, const Token *token) {
+    if (parser->depth == PARSE_MAX_NESTING && token_opens(token->kind))
+        parser_give_up(parser, token->span, "brackets are nested more than %d deep",
+                       PARSE_MAX_NESTING);
+    if (arena_size(parser->arena) >> 20 > PARSE_MAX_MEGABYTES)
+        parser_give_up(parser, token->span, "this script needs more than %d MB to be parsed",
+                       PARSE_MAX_MEGABYTES);
+}
+
 static void read_token(Parser *parser) {
     Token *token = &parser->current;
     if (!parser->has_stopped) {
         scanner_next(&parser->scanner, token);
         if (token->kind == ';' && parser_bracket(parser)->kind == '{') token->kind = TOKEN_END;
         if (token->kind == TOKEN_YYEOF && parser->depth) mistakes_report_cut_off(parser);
-        if (token_opens(token->kind) && parser->depth == PARSE_MAX_NESTING)
-            parser_give_up(parser, token->span, "brackets are nested more than %d deep",
-                           PARSE_MAX_NESTING);
+        check_limits(parser, token);
     }
     if (parser->has_stopped) {
         token->kind = parser->depth ? closer_of(parser_bracket(parser)->kind) : TOKEN_YYEOF;
