@@ -11,6 +11,9 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("SDFC_BUILD", ROOT / "build"))
 PROGRAM = BUILD / "sdfc"
 
+# A sanitizer reserves terabytes of address space, and holds on to freed memory.
+IS_SANITIZED = PROGRAM.exists() and b"__sanitizer_" in PROGRAM.read_bytes()
+
 # Only there to end a hang: a busy machine under a sanitizer must still fit.
 TIMEOUT = 300
 
