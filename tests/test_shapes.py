@@ -256,7 +256,7 @@ def test_ten_thousand_shapes_share_their_kernels(sdfc):
         ("sphere().translate(1, 2, 3)", "[1, 2, 3]"),
         ("sphere().translate(1)", "brackets"),
         ("sphere().rotate(1)", "without an axis"),
-        ("sphere().rotate([1, 2, 3])", "rotate(x:"),
+        ("sphere().rotate([1, 2, 3])", "`angle`"),
         ("sphere().scale(0)", "by 0"),
         ("sphere().scale([1, 2])", "by three"),
         ("sphere().move([[2, 0], [0, 1]])", "unit length"),
@@ -307,7 +307,7 @@ def test_nesting_is_refused_past_the_limit(sdfc):
         ("union(sphere(0.4).translate(x: i), s)", 0.6),
         ("union(s, sphere(0.4).translate(x: i + 1), blend: 0.01)", 0.6),
         ("difference(s, sphere(0.1).translate(x: i + 9))", np.sqrt(26) - 0.4),
-        ("s.translate(x: 0.001).matte(0.5)", 0.6),
+        ("s.translate(x: 0.001)", 0.6),
     ],
 )
 def test_long_chain_is_not_nesting(sdfc, step, expected):

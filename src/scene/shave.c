@@ -13,14 +13,15 @@
 #define NEAREST 1e-5
 #define SHELL_RATIO 8
 #define PRECISION 4e-3 // Of a side, as a share of the box's length.
+#define LOOSE 0.08     // A gap that is worth another pass with more tries, likewise.
 
-enum { SIDES = 6, TRIES_PER_SLAB = 48, MOST_BISECTIONS = 24 };
+enum { SIDES = 6, TRIES_PER_SLAB = 32, MOST_BISECTIONS = 24, MOST_PASSES = 4 };
 
 typedef struct {
     Sampler *sampler;
     Cuboid box;
     Cuboid found; // Around the points that are known to be inside.
-    int tries;
+    int tries_per_slab, tries;
     bool gave_up;
 } Shaver;
 
@@ -73,7 +74,7 @@ static bool try_moving(Shaver *shaver, int side, double place) {
     if (outwards(side) * (*side_of(&shaver->found, side) - place) >= 0) return false;
     Cuboid slab = shaver->box;
     *side_of(&slab, side ^ 1) = place;
-    shaver->tries = sampler_effort(shaver->sampler, TRIES_PER_SLAB);
+    shaver->tries = shaver->tries_per_slab;
     if (!is_clear(shaver, slab)) return false;
     *side_of(&shaver->box, side) = place;
     return true;
@@ -117,25 +118,27 @@ static void bisect_sides(Shaver *shaver) {
     }
 }
 
-static double volume_of(const Shaver *shaver) {
-    double volume = 1;
-    for (int i = 0; i < shaver->sampler->width; i++) volume *= length_of(shaver->box.axes[i]);
-    return volume;
+// Whether a side that has an end lies well beyond every point that was found inside.
+static bool may_be_loose(Shaver *shaver) {
+    for (int side = 0; side < 2 * shaver->sampler->width; side++) {
+        double place = *side_of(&shaver->box, side);
+        double gap = fabs(place - *side_of(&shaver->found, side));
+        if (fabs(place) < FARTHEST && gap > LOOSE * scale_of(shaver, side)) return true;
+    }
+    return false;
 }
 
 void shave_by_intervals(Sampler *sampler, Cuboid *box) {
     Shaver shaver = {.sampler = sampler, .box = *box, .found = nothing_found()};
     for (int side = 0; side < SIDES; side++)
         *side_of(&shaver.box, side) = fmin(fmax(*side_of(box, side), -FARTHEST), FARTHEST);
+    shaver.tries_per_slab = sampler_effort(sampler, TRIES_PER_SLAB);
     sampler_choose(sampler, 0, false);
     shave_shells(&shaver);
-    // A slab that was too hard may be easy once the other sides have come in.
-    double before = INFINITY;
-    for (int pass = 0; pass < 3 && volume_of(&shaver) < before / 2; pass++) {
-        before = volume_of(&shaver);
+    for (int pass = 0; pass < MOST_PASSES; pass++, shaver.tries_per_slab *= 2) {
         shaver.gave_up = false;
         bisect_sides(&shaver);
-        if (!shaver.gave_up) break;
+        if (!shaver.gave_up || !may_be_loose(&shaver)) break;
     }
     for (int side = 0; side < 2 * sampler->width; side++)
         if (fabs(*side_of(&shaver.box, side)) < FARTHEST)

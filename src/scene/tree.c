@@ -39,8 +39,9 @@ static const Shape *box_leaf(Modeller *modeller, const Bounds *bounds, bool is_f
 // A mere bound may grow slowly away from its shape. Cut off at its box it cannot, so the box of
 // any offset or blend of it is known.
 const Shape *shape_leaf(Modeller *modeller, const Leaf *leaf, Span span) {
-    if (leaf->is_exact || !leaf->bounds) return plain_leaf(modeller, *leaf, span);
     Bounds endless = bounds_endless();
+    if (leaf->is_exact || !leaf->bounds || memcmp(leaf->bounds, &endless, sizeof endless) == 0)
+        return plain_leaf(modeller, *leaf, span);
     Leaf uncut = *leaf;
     uncut.bounds = operand_is(leaf->lipschitz, 0) ? NULL : &endless;
     const Shape *both[] = {plain_leaf(modeller, uncut, span),

@@ -27,16 +27,6 @@ Value shape_builtin_translate(Eval *eval, const Value *args) {
     return moved(eval, args[SHAPE].shape, &motion);
 }
 
-static Operand expect_angle(Eval *eval, Value value, const char *what) {
-    Operand angle = expect_operand(eval, value, what);
-    if (!angle.live && fabs(angle.value) > 2 * M_PI && fmod(angle.value, 0.5) == 0)
-        eval_warn_at(eval, eval_user_span(eval),
-                     "this turns by %g radians, which is more than a full turn\n"
-                     "for degrees, write `%gdeg`",
-                     angle.value, angle.value);
-    return angle;
-}
-
 static void expect_axis(Eval *eval, Value value, const Shape *shape, Operand axis[3]) {
     Modeller *modeller = shape_modeller(eval);
     if (value.kind == VALUE_NONE && !shape_is_flat(shape))
@@ -70,17 +60,14 @@ Value shape_builtin_rotate(Eval *eval, const Value *args) {
     enum { SHAPE, ANGLE, AXIS, X };
     static const char *const names[] = {"`x`", "`y`", "`z`"};
     const Shape *shape = args[SHAPE].shape;
-    if (value_is_vector(args[ANGLE]))
-        eval_fail(eval, "`angle` must be one number\n"
-                        "to turn about several axes, write `rotate(x: 10deg, y: 20deg)`");
-    Operand angle = expect_angle(eval, args[ANGLE], "`angle`"), axis[3];
+    Operand angle = expect_operand(eval, args[ANGLE], "`angle`"), axis[3];
     if (!operand_is(angle, 0) || args[AXIS].kind != VALUE_NONE) {
         expect_axis(eval, args[AXIS], shape, axis);
         shape = turned(eval, shape, axis, angle);
     }
     for (int i = 0; i < 3; i++) {
         for (int j = 0; j < 3; j++) axis[j] = operand_constant(i == j);
-        shape = turned(eval, shape, axis, expect_angle(eval, args[X + i], names[i]));
+        shape = turned(eval, shape, axis, expect_operand(eval, args[X + i], names[i]));
     }
     return value_shape(shape);
 }

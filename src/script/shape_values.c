@@ -60,7 +60,7 @@ int expect_spread_operands(Eval *eval, Value value, Operand operands[3], const c
 Operand expect_lipschitz(Eval *eval, Value value) {
     if (value.kind == VALUE_NONE) return operand_constant(0);
     Operand lipschitz = expect_operand(eval, value, "`lipschitz`");
-    if (!lipschitz.live && lipschitz.value <= 0) eval_fail(eval, "`lipschitz` must be above 0");
+    if (!lipschitz.live && lipschitz.value < 0) eval_fail(eval, "`lipschitz` cannot be negative");
     return lipschitz;
 }
 

@@ -25,7 +25,7 @@ int expect_operands(Eval *eval, Value value, Operand operands[3], const char *wh
 // One number for each of three axes, which are all the same if one is given.
 int expect_spread_operands(Eval *eval, Value value, Operand operands[3], const char *what);
 
-// A positive number, or `none`, which gives 0.
+// A positive number, or 0 for one that is to be measured, which `none` gives too.
 Operand expect_lipschitz(Eval *eval, Value value);
 
 // Calls a function with as many of the variables as it takes.
