@@ -236,6 +236,6 @@ def test_fog_leaves_an_exponential_share(sdfc):
 def test_fog_with_a_height_thins_out_upwards(sdfc):
     picture = light(sdfc, """
         camera([0, 0, 0], [0, sin(30deg), -cos(30deg)], fov: 1deg)
-        ambient(1); background([0, 1, 0]); fog([1, 0, 0], 0.2, height: 2)""")
+        ambient(1); background([0, 1, 0]); fog([1, 0, 0], 0.2, height: 2); plane(offset: -1)""")
     left = math.exp(-0.2 * 2 / 0.5)
     assert center(picture) == near([1 - left, left, 0])

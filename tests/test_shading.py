@@ -98,7 +98,7 @@ def write_sky(sdfc):
 
 def test_a_panorama_keeps_its_range_and_its_bearings(sdfc):
     write_sky(sdfc)
-    picture = light(sdfc, 'camera([0, 0, 1]); background("sky.hdr")', exposure=0.1)
+    picture = light(sdfc, 'camera([0, 0, 9]); background("sky.hdr"); box()', exposure=0.1)
     assert picture[4, 4] == near([4, 0, 0])
     assert picture[4, 28] == near([0, 4, 0])
     assert not picture[28].any()
@@ -142,10 +142,10 @@ def test_edges_are_smooth_by_default_and_hard_with_one_sample(sdfc):
 
 
 def test_the_filmic_curve_keeps_bright_tones_apart_and_is_dithered(sdfc):
-    script = "camera([0, 0, 1], fov: 90deg); background(d => exp2(-4 * d.x / d.z - 2))"
+    script = FROM_ABOVE.format(half=4) + "ambient(0); plane().emissive(p => exp2(p.x - 2))"
     picture = sdfc.render(script, size="32x32")[..., 0]
     assert (np.diff(picture.mean(axis=0)) > 0).all()
-    assert np.ptp(sdfc.render("background(0.3)")) == 1
+    assert np.ptp(sdfc.render(FROM_ABOVE.format(half=4) + "ambient(0.3); plane().matte(1)")) == 1
 
 
 def test_a_transparent_picture_has_straight_alpha(sdfc):

@@ -147,17 +147,19 @@ typedef LIST(Fact) FactList;
 static FactList gather_facts(Eval *eval, const Scene *scene) {
     static const char *const pass_names[PASS_COUNT] = {"color", "depth", "normal", "steps"};
     const ScriptOptions *options = eval_options(eval);
-    bool has_glass = false, has_glow = false, has_endless = false;
+    bool has_glass = false, has_glow = false, has_planes = false, has_endless = false;
     LIST_EACH (part, &scene->parts) {
         has_glass |= part->is_glass;
         has_glow |= part->glows;
-        has_endless |= part->is_endless;
+        has_planes |= part->is_plane;
+        has_endless |= part->is_endless && !part->is_plane;
     }
     double size[] = {options->width, options->height};
     Fact facts[] = {
         {"has_glass", value_boolean(has_glass)},
         {"has_glow", value_boolean(has_glow)},
-        {"has_endless", value_boolean(has_endless)},
+        {"has_planes", value_boolean(has_planes)},
+        {"has_endless", value_boolean(has_endless)}, // Other than planes.
         {"is_flat", value_boolean(scene->is_flat)},
         {"low", value_vector(eval, scene->low, 3)},
         {"high", value_vector(eval, scene->high, 3)},
