@@ -18,9 +18,10 @@ static const char *const introduction[] = {
     "draw without holes, but `offset`, `shell` and blends are only even on exact distances.",
 };
 
-// Examples of plain values check themselves, and draw nothing.
+// Examples of plain values check or print them, and draw nothing.
 static bool has_picture(const ReferenceEntry *entry) {
-    return !strstr(entry->example, "assert(");
+    const char *example = entry->example;
+    return !strstr(example, "assert(") && !strstr(example, "print(") && !strstr(example, "warn(");
 }
 
 static bool starts_topic(const Reference *reference, const ReferenceEntry *entry) {
