@@ -55,11 +55,17 @@ COMMENT   "/*"([^*]|\*+[^*/])*\**
     doc = NO_DOC;
 }
 "///"([^/\r\n]{REST})? {
-    if (token->gap != GAP_NONE) doc = (Span){doc.source, doc.end ? doc.start : token->span.start, token->span.end};
+    // A comment after code on its line is about that code.
+    if (token->gap != GAP_NONE) {
+        if (!doc.end) doc.start = token->span.start;
+        doc.end = token->span.end;
+    }
 }
 "//"{REST}    ;
 {COMMENT}"*/" { if (strpbrk(yytext, "\r\n")) GAP(GAP_NEWLINE); }
-{COMMENT}     { token->span.end = token->span.start + 2; INVALID("this comment is never closed with `*/`"); }
+{COMMENT} {
+    token->span.end = token->span.start + 2; INVALID("this comment is never closed with `*/`");
+}
 
 let       { DOCUMENTED(TOKEN_LET); }
 var       { DOCUMENTED(TOKEN_VAR); }
@@ -78,8 +84,14 @@ true      { return TOKEN_TRUE; }
 false     { return TOKEN_FALSE; }
 none      { return TOKEN_NONE; }
 
-{NAME}          { token->value.name = names_intern(yyextra->names, yytext, yyleng); return TOKEN_NAME; }
-\.{NAME}        { token->value.name = names_intern(yyextra->names, yytext + 1, yyleng - 1); return TOKEN_MEMBER; }
+{NAME} {
+    token->value.name = names_intern(yyextra->names, yytext, yyleng);
+    return TOKEN_NAME;
+}
+\.{NAME} {
+    token->value.name = names_intern(yyextra->names, yytext + 1, yyleng - 1);
+    return TOKEN_MEMBER;
+}
 {NUMBER}(deg)?  { return literal_number(yytext, &token->value); }
 #{HEX}{3}       |
 #{HEX}{6}       { return literal_color(yytext, &token->value); }
@@ -112,31 +124,57 @@ none      { return TOKEN_NONE; }
 {NUMBER}([fFuU]|lf|LF)  { INVALID("a number takes no suffix: write 1.0, not 1.0f"); }
 {NUMBER}"rad"           { INVALID("angles are in radians already: leave out `rad`"); }
 0[xX]{HEX}+             { INVALID("numbers are decimal, and a colour is written as #ff8800"); }
-{DIGITS}\.{NAME}        { INVALID("put the number in parentheses to call a function on it: (2).sqrt()"); }
-{NUMBER}{NAME}          { INVALID("only `deg` can follow a number; a product is written as 2 * x"); }
+{DIGITS}\.{NAME} {
+    INVALID("put the number in parentheses to call a function on it: (2).sqrt()");
+}
+{NUMBER}{NAME} {
+    INVALID("only `deg` can follow a number; a product is written as 2 * x");
+}
 {NUMBER}\xc2[\xb0\xba]  { INVALID("degrees are written as 45deg"); }
 {DIGITS},0{DIGITS}      { INVALID("decimals are written with a point: 1.05, not 1,05"); }
 {DIGITS}?".."           { INVALID("a range is written as range(from, to)"); }
-"."                     { INVALID("a name must follow `.` directly; to go on with a chain, start the next line with the dot"); }
+"." {
+    INVALID("a name must follow `.` directly; to go on with a chain, start the next line "
+            "with the dot");
+}
 {STRING}\\?             { INVALID("this string is never closed with `\"` on its line"); }
 '[^'\r\n]*'?            { INVALID("strings are written in straight double quotes: \"text\""); }
-\xe2\x80[\x98-\x9f]     { INVALID("this is a curly quote; strings are written in straight quotes: \"text\""); }
-\xe2\x88\x92|\xe2\x80[\x90-\x94]  { INVALID("this is a Unicode minus or dash; write the plain `-`"); }
+\xe2\x80[\x98-\x9f] {
+    INVALID("this is a curly quote; strings are written in straight quotes: \"text\"");
+}
+\xe2\x88\x92|\xe2\x80[\x90-\x94] {
+    INVALID("this is a Unicode minus or dash; write the plain `-`");
+}
 \xc3\x97|\xc2\xb7       { INVALID("a product is written with `*`"); }
 \xcf\x80                { INVALID("this number is written as `pi`"); }
-#define{REST}           { INVALID("there is no preprocessor: write `let name = value` or `fn name(x) = value`"); }
+#define{REST} {
+    INVALID("there is no preprocessor: write `let name = value` or `fn name(x) = value`");
+}
 #include{REST}          { INVALID("another file is brought in with: import \"file.sdf\""); }
-#[A-Za-z0-9_]+          { INVALID("a colour has 3 or 6 hex digits, as in #f80 or #ff8800; a comment starts with `//`"); }
+#[A-Za-z0-9_]+ {
+    INVALID("a colour has 3 or 6 hex digits, as in #f80 or #ff8800; a comment starts with `//`");
+}
 #([^A-Za-z0-9_\r\n]{REST})?  { INVALID("a comment starts with `//`, not `#`"); }
 "*/"/[^/*]              { INVALID("this `*/` closes no comment; comments do not nest"); }
+"```"{REST} {
+    INVALID("this line is Markdown's fence around the script; leave it out");
+}
 "**"                    { INVALID("a power is written with `^`, as in x^2"); }
 "++"                    { INVALID("there is no `++`: write `+= 1`"); }
 "--"/[ \t]*([;)}\r\n]|"//")  { INVALID("there is no `--`: write `-= 1`"); }
-[%^]=                   { INVALID("only `+=`, `-=`, `*=` and `/=` update a name: write it out, as in x = x % 2"); }
+[%^]= {
+    INVALID("only `+=`, `-=`, `*=` and `/=` update a name: write it out, as in x = x % 2");
+}
 [=!]==                  { INVALID("values are compared with `==` and `!=`"); }
-"->"                    { INVALID("a function is written as `p => value`, and states no result type"); }
-[&|]                    { INVALID("conditions are joined with `&&` and `||`, and shapes with intersection() and union()"); }
-[\xc2-\xf4][\x80-\xbf]{1,3}|.  { INVALID(literal_stray_character(yyextra->names->arena, token->span)); }
+"->" {
+    INVALID("a function is written as `p => value`, and states no result type");
+}
+[&|] {
+    INVALID("conditions are joined with `&&` and `||`, and shapes with intersection() and union()");
+}
+[\xc2-\xf4][\x80-\xbf]{1,3}|. {
+    INVALID(literal_stray_character(yyextra->names->arena, token->span));
+}
 
 <<EOF>> {
     token->span.start = token->span.end = yyextra->span.end;

@@ -30,7 +30,8 @@ typedef struct Parser Parser;
 
 #define yylex tokens_next
 // Syntax errors go to yyreport_syntax_error, which leaves only a full stack.
-#define yyerror(span, parser, message) parser_give_up(parser, *(span), "operators are nested too deeply")
+#define yyerror(span, parser, message) \
+    parser_give_up(parser, *(span), "operators are nested too deeply")
 }
 
 %union {
@@ -93,9 +94,15 @@ block: '{' statements '}' { $$ = $2; $$->span = @$; }
 
 simple:
   expression
-| LET NAME '=' expression   { $$ = build_declaration(parser, AST_LET, @$, $1, (Identifier){$2, @2}, $4); }
-| VAR NAME '=' expression   { $$ = build_declaration(parser, AST_VAR, @$, $1, (Identifier){$2, @2}, $4); }
-| PARAM NAME '=' expression { $$ = build_declaration(parser, AST_PARAM, @$, $1, (Identifier){$2, @2}, $4); }
+| LET NAME '=' expression {
+    $$ = build_declaration(parser, AST_LET, @$, $1, (Identifier){$2, @2}, $4);
+  }
+| VAR NAME '=' expression {
+    $$ = build_declaration(parser, AST_VAR, @$, $1, (Identifier){$2, @2}, $4);
+  }
+| PARAM NAME '=' expression {
+    $$ = build_declaration(parser, AST_PARAM, @$, $1, (Identifier){$2, @2}, $4);
+  }
 | PARAM NAME '=' expression IN expression {
     $$ = build_declaration(parser, AST_PARAM, @$, $1, (Identifier){$2, @2}, $4);
     $$->declaration->range = $6;
@@ -103,7 +110,9 @@ simple:
 | FN signature '=' expression { $2->doc = $1; $$ = build_function(parser, AST_FN, @$, $2, $4); }
 | postfix '=' expression      { $$ = build_assignment(parser, @$, $1, $2, $3); }
 | postfix UPDATE expression   { $$ = build_assignment(parser, @$, $1, $2, $3); }
-| IMPORT STRING               { $$ = build_unary(parser, AST_IMPORT, @$, build_string(parser, @2, $2)); }
+| IMPORT STRING {
+    $$ = build_unary(parser, AST_IMPORT, @$, build_string(parser, @2, $2));
+  }
 | RETURN expression           { $$ = build_unary(parser, AST_RETURN, @$, $2); }
 | BREAK                       { $$ = build_node(parser, AST_BREAK, @$); }
 | CONTINUE                    { $$ = build_node(parser, AST_CONTINUE, @$); }
@@ -111,7 +120,10 @@ simple:
 compound:
   FN signature block    { $2->doc = $1; $$ = build_function(parser, AST_FN, @$, $2, $3); }
 | loop block            { $$ = $1; $$->span = @$; $$->for_loop.body = $2; }
-| WHILE condition block { $$ = build_node(parser, AST_WHILE, @$); $$->while_loop = (AstBranch){$2, $3}; }
+| WHILE condition block {
+    $$ = build_node(parser, AST_WHILE, @$);
+    $$->while_loop = (AstBranch){$2, $3};
+  }
 | branches
 | branches ELSE block   { $$ = build_branch(parser, @$, $1, NULL, $3); }
 
@@ -136,10 +148,18 @@ parameters:
 | some_parameters comma
 
 some_parameters:
-  parameter                             { $$ = build_parameter(parser, build_signature(parser), $1); }
+  parameter {
+    $$ = build_parameter(parser, build_signature(parser), $1);
+  }
 | some_parameters ',' parameter         { $$ = build_parameter(parser, $1, $3); }
-| '*' ',' parameter                     { $3->is_named_only = true; $$ = build_parameter(parser, build_signature(parser), $3); }
-| some_parameters ',' '*' ',' parameter { $5->is_named_only = true; $$ = build_parameter(parser, $1, $5); }
+| '*' ',' parameter {
+    $3->is_named_only = true;
+    $$ = build_parameter(parser, build_signature(parser), $3);
+  }
+| some_parameters ',' '*' ',' parameter {
+    $5->is_named_only = true;
+    $$ = build_parameter(parser, $1, $5);
+  }
 
 parameter:
   typed_name
@@ -153,7 +173,9 @@ typed_name:
 expression:
   operation
 | operation '?' expression ':' expression { $$ = build_conditional(parser, @$, $1, $3, $5); }
-| NAME ARROW body                         { $$ = build_lambda(parser, @$, build_name(parser, @1, $1), (AstList){0}, $3); }
+| NAME ARROW body {
+    $$ = build_lambda(parser, @$, build_name(parser, @1, $1), (AstList){0}, $3);
+  }
 | '(' ')' ARROW body                      { $$ = build_lambda(parser, @$, NULL, (AstList){0}, $4); }
 | '(' expression ')' ARROW body           { $$ = build_lambda(parser, @$, $2, (AstList){0}, $5); }
 | '(' expression ',' expressions ')' ARROW body { $$ = build_lambda(parser, @$, $2, $4, $7); }
@@ -186,8 +208,12 @@ operation:
 postfix:
   primary
 | postfix MEMBER             { $$ = build_member(parser, $1, @2, $2); }
-| postfix '[' expression ']' { $$ = build_index(parser, $1, (Span){@2.source, @2.start, @4.end}, $3); }
-| postfix '(' arguments ')'  { $$ = build_call(parser, $1, (Span){@2.source, @2.start, @4.end}, $3); }
+| postfix '[' expression ']' {
+    $$ = build_index(parser, $1, (Span){@2.source, @2.start, @4.end}, $3);
+  }
+| postfix '(' arguments ')' {
+    $$ = build_call(parser, $1, (Span){@2.source, @2.start, @4.end}, $3);
+  }
 | postfix block              { $$ = build_trailing_block(parser, $1, $2); }
 
 arguments:

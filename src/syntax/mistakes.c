@@ -5,6 +5,8 @@
 
 #include <ctype.h>
 
+#include "syntax/tokens.h"
+
 enum { LONGEST_QUOTE = 40 };
 
 static const char decimal_comma[] = "decimals are written with a point: 1.5, not 1,5";
@@ -28,6 +30,14 @@ static bool is_decimal_comma(const Source *source, uint32_t offset) {
 
 static bool is_reserved(int kind) {
     return kind >= TOKEN_LET && kind <= TOKEN_NONE;
+}
+
+// A list may be empty or end in a comma, so there the grammar expects only its closing bracket.
+static bool wants_value(const Parser *parser, const Expected *expected) {
+    int previous = parser->previous.kind;
+    bool starts_item = previous == '(' || previous == '[' || previous == ',';
+    return expected->kinds[TOKEN_NUMBER] ||
+           (starts_item && (expected->kinds[')'] || expected->kinds[']']));
 }
 
 // `float r`, `def f`, `const x`: one name straight after another.
@@ -88,18 +98,17 @@ static const char *guess_from_token(const Parser *parser, const Expected *expect
     bool starts_statement = parser->previous.kind == TOKEN_END;
     if (token->kind == ',' && is_decimal_comma(token->span.source, token->span.start))
         return decimal_comma;
-    if (starts_statement && token->gap == GAP_BLANK_LINE &&
-        (token->kind == TOKEN_MEMBER || token->kind == TOKEN_ELSE || token->kind == '{'))
+    if (starts_statement && token->gap == GAP_BLANK_LINE && token_continues_statement(token->kind))
         return "this cannot start a statement, and the blank line above ended the last one";
-    if (token->kind == '+' && expected->kinds[TOKEN_NUMBER])
-        return "`+` needs a value on each side";
-    if (token->kind == '{' && expected->kinds[TOKEN_NUMBER])
+    if (token->kind == '+' && wants_value(parser, expected))
+        return "`+` needs a value on each side; a positive number is written without it";
+    if (token->kind == '{' && wants_value(parser, expected))
         return "a block cannot stand alone: shapes are grouped with union { ... }, and a list is "
                "written as [1, 2, 3]";
     if (is_reserved(token->kind) && !expected->kinds[TOKEN_NUMBER] && expected->kinds[TOKEN_NAME])
         return arena_format(parser->arena, "`%.*s` is a reserved word, and cannot be a name",
                             span_length(token->span), span_text(token->span));
-    if (token->kind == TOKEN_IF && expected->kinds[TOKEN_NUMBER])
+    if (token->kind == TOKEN_IF && wants_value(parser, expected))
         return "`if` is a statement; a value is chosen with: condition ? a : b";
     return NULL;
 }
@@ -128,14 +137,12 @@ static const char *guess(const Parser *parser, const Expected *expected) {
 
 static const char *describe_expected(const Parser *parser, const Expected *expected) {
     if (expected->kinds[TOKEN_LET]) return "a statement";
-    if (expected->kinds[TOKEN_NUMBER]) return "a value";
+    if (wants_value(parser, expected)) return "a value";
     if (expected->kinds[TOKEN_NAME]) return "a name";
     if (expected->kinds[TOKEN_STRING]) return "a file name in quotes";
     if (expected->kinds[TOKEN_END]) return "a new line or `;`";
     // The grammar has given up on a comma by the time that it misses the closing bracket.
     const Bracket *bracket = parser_bracket(parser);
-    int previous = parser->previous.kind;
-    if (previous == '(' || previous == '[' || previous == ',') return "a value";
     if (expected->kinds[']']) return "`,` or `]`";
     if (expected->kinds[')'] && bracket->after != TOKEN_IF && bracket->after != TOKEN_WHILE)
         return "`,` or `)`";

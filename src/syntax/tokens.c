@@ -35,7 +35,7 @@ static bool continues_after(int kind) {
     return joins_operands(kind) || kind == '=' || kind == TOKEN_UPDATE || kind == TOKEN_ARROW;
 }
 
-static bool continues_before(int kind) {
+bool token_continues_statement(int kind) {
     return kind == TOKEN_MEMBER || kind == '{' || kind == TOKEN_ELSE ||
            (joins_operands(kind) && kind != '-');
 }
@@ -45,7 +45,7 @@ static bool ends_statement(const Parser *parser) {
     if (parser_bracket(parser)->kind != '{' || parser->previous.kind == TOKEN_END) return false;
     if (token->kind == '}' || token->kind == TOKEN_YYEOF) return true;
     if (token->gap == GAP_NONE || continues_after(parser->previous.kind)) return false;
-    return token->gap == GAP_BLANK_LINE || !continues_before(token->kind);
+    return token->gap == GAP_BLANK_LINE || !token_continues_statement(token->kind);
 }
 
 static void open_bracket(Parser *parser, const Token *token) {
