@@ -7,6 +7,7 @@
 #include "cli/report.h"
 #include "cli/tasks.h"
 #include "cpu/render.h"
+#include "lsp/server.h"
 #include "preview/preview.h"
 #include "reference/reference.h"
 
@@ -94,6 +95,9 @@ static int run(const Options *options) {
     const char *operand = options->operands.count ? options->operands.items[0] : NULL;
     switch (options->task) {
     case TASK_DOC: return reference_print(operand, stdout, stderr) ? STATUS_DONE : STATUS_FAULT;
+    case TASK_LSP:
+        return lsp_serve(stdin, stdout, options->import_folders.items,
+                         options->import_folders.count);
     case TASK_WINDOW: return run_window(options, operand);
     default: return run_scripts(options);
     }

@@ -15,6 +15,10 @@ typedef struct {
     bool ran_out;
 } Reader;
 
+static bool is_radiance(const Reader *reader) {
+    return reader->bytes[0] == '#';
+}
+
 static size_t advance(Reader *reader, int wanted) {
     size_t left = reader->size - reader->at;
     size_t count = (size_t)wanted < left ? (size_t)wanted : left;
@@ -27,8 +31,12 @@ static int read_bytes(void *context, char *buffer, int wanted) {
     const char *from = reader->bytes + reader->at;
     size_t count = advance(reader, wanted);
     memcpy(buffer, from, count);
-    reader->ran_out |= count == 0 && wanted > 0;
-    return (int)count;
+    if (count > 0 || wanted == 0) return (int)count;
+    reader->ran_out = true;
+    if (!is_radiance(reader)) return 0;
+    // That decoder would take the zeros for runs of no length, and never come to an end.
+    buffer[0] = 1;
+    return 1;
 }
 
 static void skip_bytes(void *context, int count) {
@@ -68,7 +76,7 @@ static void convert_srgb(const uint16_t *samples, size_t count, float *texels) {
 }
 
 static bool load(Arena *arena, Reader *reader, Image *image) {
-    bool is_linear = reader->bytes[0] == '#';
+    bool is_linear = is_radiance(reader);
     int *width = &image->width, *height = &image->height;
     void *samples =
         is_linear ? (void *)stbi_loadf_from_callbacks(&callbacks, reader, width, height, NULL, 4)

@@ -1,0 +1,149 @@
+"""Picture files, read and written, against Pillow and ffmpeg."""
+
+import struct
+import subprocess
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from support import load_picture, to_linear
+
+# The camera looks at the middle of the panorama, so each corner of the picture shows one quarter.
+VIEWER = """
+camera([0, 0, 0], target: [0, 0, -1], fov: 90deg)
+render(tonemap: "none", samples: 1, exposure: {exposure})
+background("{name}")
+sphere(0.001).translate(z: -9)
+"""
+COLORS = np.array([[[200, 30, 90], [20, 140, 250]], [[128, 128, 128], [250, 220, 10]]], np.uint8)
+GREYS = np.array([[10, 90], [170, 250]], np.uint8)
+
+
+def quarters(values):
+    return values.repeat(32, axis=0).repeat(64, axis=1)
+
+
+def corners_seen(sdfc, name, exposure=1):
+    return sdfc.render(VIEWER.format(name=name, exposure=exposure), size="16x16")[::15, ::15]
+
+
+def convert(sdfc, name, *arguments):
+    """Has ffmpeg write the kinds that Pillow cannot."""
+    Image.fromarray(quarters(COLORS)).save(sdfc.folder / "source.png")
+    command = ["ffmpeg", "-v", "error", "-i", "source.png", *arguments, name]
+    subprocess.run(command, cwd=sdfc.folder, check=True, stdin=subprocess.DEVNULL)
+
+
+def save_hdr(path, light):
+    """Run-length encoded rows, as Radiance writes them. Each half of a row is one run."""
+    exponent = np.ceil(np.log2(light.max(axis=2, keepdims=True)) + 1e-9)
+    rgbe = np.concatenate([np.round(light / 2**exponent * 256), exponent + 128], axis=2).astype(
+        int
+    )
+    rows = [
+        [2, 2, 0, 128] + [byte for i in range(4) for half in row for byte in (128 + 64, half[i])]
+        for row in rgbe.repeat(32, axis=0)
+    ]
+    path.write_bytes(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 64 +X 128\n" + bytes(sum(rows, [])))
+
+
+@pytest.mark.parametrize(
+    "name, mode, options",
+    [
+        ("a.png", "RGB", {}),
+        ("a.png", "RGBA", {}),
+        ("a.png", "P", {"bits": 2}),
+        ("a.jpg", "RGB", {"quality": 98}),
+        ("a.jpg", "RGB", {"quality": 98, "progressive": True}),
+        ("a.jpg", "CMYK", {"quality": 98}),
+        ("really a png é.JPG", "RGB", {"format": "png"}),
+    ],
+)
+def test_colour_pictures_load(sdfc, name, mode, options):
+    picture = Image.fromarray(quarters(COLORS)).convert(mode, palette=Image.Palette.ADAPTIVE)
+    picture.save(sdfc.folder / name, **options)
+    assert np.abs(corners_seen(sdfc, name) - COLORS).max() <= (2 if name == "a.jpg" else 0)
+
+
+@pytest.mark.parametrize("name, mode", [("a.png", "L"), ("a.png", "LA"), ("a.jpg", "L")])
+def test_grey_pictures_load(sdfc, name, mode):
+    Image.fromarray(quarters(GREYS)).convert(mode).save(sdfc.folder / name, quality=100)
+    assert np.array_equal(corners_seen(sdfc, name), np.dstack([GREYS] * 3))
+
+
+@pytest.mark.parametrize("arguments", ["-pix_fmt rgb48be", "-pix_fmt rgba64be", "-flags +ildct"])
+def test_deep_and_interlaced_pictures_load(sdfc, arguments):
+    convert(sdfc, "a.png", *arguments.split())
+    assert np.abs(corners_seen(sdfc, "a.png") - COLORS).max() <= 1
+
+
+def test_sixteen_bits_are_all_kept(sdfc):
+    dark = np.array([[20, 60], [120, 250]], np.uint16)
+    Image.fromarray(quarters(dark)).save(sdfc.folder / "a.png")
+    seen = to_linear(corners_seen(sdfc, "a.png", exposure=3000)[..., 0])
+    assert np.allclose(seen, dark / 65535 * 3000 / 12.92, rtol=0.02)
+
+
+def test_radiance_keeps_light_beyond_white(sdfc):
+    light = 40 * to_linear(COLORS)
+    save_hdr(sdfc.folder / "a.hdr", light)
+    assert np.allclose(to_linear(corners_seen(sdfc, "a.hdr", 1 / 40)), light / 40, atol=0.01)
+
+
+@pytest.mark.parametrize("share", [0, 0.01, 0.3, 0.7, 0.98])
+@pytest.mark.parametrize("name", ["a.png", "a.jpg", "progressive.jpg", "a.hdr"])
+def test_a_picture_that_is_cut_short_is_an_error(sdfc, name, share):
+    path = sdfc.folder / name
+    if name == "a.hdr":
+        save_hdr(path, to_linear(COLORS))
+    else:
+        noise = np.random.default_rng(1).integers(0, 256, (64, 64, 3), dtype=np.uint8)
+        Image.fromarray(noise).save(path, progressive=name == "progressive.jpg")
+    whole = path.read_bytes()
+    path.write_bytes(whole[: int(share * len(whole))])
+    errors = sdfc.error(VIEWER.format(name=name, exposure=1))
+    assert "scene.sdf:4:" in errors and name in errors
+
+
+def test_another_format_is_named_as_such(sdfc):
+    Image.fromarray(COLORS).save(sdfc.folder / "a.bmp")
+    assert "not a PNG, JPEG or Radiance" in sdfc.error(VIEWER.format(name="a.bmp", exposure=1))
+
+
+@pytest.mark.parametrize("height, message", [(8192, "damaged"), (8193, "past the limit")])
+def test_a_picture_past_the_limit_is_refused_by_its_header(sdfc, height, message):
+    header = b"IHDR" + struct.pack(">IIBBBBB", 16384, height, 8, 0, 0, 0, 0)
+    start = b"\x89PNG\r\n\x1a\n\0\0\0\r" + header + struct.pack(">I", zlib.crc32(header))
+    sdfc.write(start + b"\0\0\0\0IDAT", "a.png")
+    assert message in sdfc.error(VIEWER.format(name="a.png", exposure=1))
+
+
+def test_png_and_jpeg_hold_the_same_picture(sdfc):
+    png = sdfc.render("sphere(1).plastic(#d9482b)", size="161x91")
+    with Image.open(sdfc.folder / "picture.png") as picture:
+        assert picture.mode == "RGB"
+        picture.verify()
+    sdfc("scene.sdf", "-o", "a.jpg", "--size", "161x91")
+    assert np.abs(load_picture(sdfc.folder / "a.jpg") - png).mean() < 1.5
+
+
+def test_transparency_is_kept_in_png_and_white_in_jpeg(sdfc):
+    sdfc.render(
+        "render(transparent: true)\ncamera([0, 0, 5])\nambient(1)\nsphere(1).matte(#d9482b)"
+    )
+    with Image.open(sdfc.folder / "picture.png") as picture:
+        assert (picture.getpixel((0, 0))[3], picture.getpixel((80, 45))[3]) == (0, 255)
+        expected = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture)
+    assert "white" in sdfc("scene.sdf", "-o", "a.jpg", "--size", "160x90").stderr
+    assert np.abs(load_picture(sdfc.folder / "a.jpg") - np.asarray(expected)[..., :3]).mean() < 1
+
+
+def test_depth_has_sixteen_bits(sdfc):
+    script = sdfc.write("camera([0, 0, 5])\nrender(depth: 10)\nsphere(1)")
+    sdfc(script, "-o", "a.png", "--pass", "depth", "--size", "91x91", "--samples", 1)
+    with Image.open(sdfc.folder / "a.png") as picture:
+        depth = np.asarray(picture)
+    assert depth[45, 45] == pytest.approx(0.6 * 65535, abs=20)
+    assert len(np.unique(depth // 256)) * 4 < len(np.unique(depth))
