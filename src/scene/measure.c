@@ -256,7 +256,14 @@ static Slopes survey_slopes(Survey *survey) {
     for (int i = 0, count = sampler_effort(sampler, WALKS); i < count; i++)
         walk_to_surface(survey, i);
     Slopes slopes = {.size = survey->size, .steepest = 1, .typical = 1, .flattest = 1};
-    if (survey->samples.count == 0) return slopes;
+    slopes.is_level = survey->samples.count == 0;
+    if (slopes.is_level) {
+        // A formula that is constant on each cell is all breaks.
+        slopes.steepest = slopes.typical = OP_TINY;
+        find_jumps(survey, &slopes);
+        slopes.steepest = slopes.typical = slopes.jump > 0 ? slopes.jump / survey->size : 1;
+        return slopes;
+    }
     qsort(survey->samples.items, (size_t)survey->samples.count, sizeof(Sample),
           by_falling_steepness);
     double steepest = fmax(find_steepest(survey), OP_TINY);
@@ -286,6 +293,7 @@ Slopes slopes_measure(Modeller *modeller, const Node *point, const Node *formula
         if (bounds_is_endless(region)) size = size > 0 ? 4 * size : USUAL_SIZE;
         Survey survey = {.sampler = sampler, .region = region, .size = size > 0 ? size : 1};
         Slopes slopes = survey_slopes(&survey);
+        slopes.region = *region;
         known = arena_copy(modeller->arena, &slopes, sizeof slopes);
         map_put(modeller->arena, &modeller->measured_slopes, key, known);
     }

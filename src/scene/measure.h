@@ -4,7 +4,8 @@
 #include "scene/operand.h"
 
 typedef struct {
-    double size;              // Of the region that was measured.
+    Bounds region;            // What was measured.
+    double size;              // Its length, or a usual one where it is endless.
     double steepest;          // Anywhere in it, with a margin.
     double typical, flattest; // On the surface.
     // Whether no one number will do for the slope. Along a step, it then grows by at most
@@ -13,6 +14,7 @@ typedef struct {
     double curvature;
     double jump,
         jump_spacing; // The greatest break in the values, or 0; and how far apart they lie.
+    bool is_level;    // No sample had a slope.
     bool is_steeper_outside;
     bool is_undefined_at_origin;
 } Slopes;

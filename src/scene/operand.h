@@ -78,6 +78,11 @@ static inline Operand operand_mul(Modeller *modeller, Operand a, Operand b) {
     return operand_constant(a.value * b.value);
 }
 
+// A constant that may differ between parts that share a kernel.
+static inline const Node *node_number(Modeller *modeller, double value) {
+    return operand_node(modeller, operand_constant(value));
+}
+
 // An operation on one or two nodes.
 static inline const Node *node_op(Modeller *modeller, Op op, const Node *a, const Node *b) {
     return formula_op(modeller->graph, op, a, b, NULL);

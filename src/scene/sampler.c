@@ -49,6 +49,8 @@ static const Program *without_uniforms(Sampler *sampler, const Program *program)
     Instruction *code =
         arena_copy(sampler->arena, program->code, (size_t)program->length * sizeof *code);
     for (int i = 0; i < program->length; i++) {
+        if (code[i].op == OP_INPUT && code[i].index < sampler->width)
+            sampler->uses_axis[code[i].index] = true;
         if (code[i].op != OP_UNIFORM) continue;
         code[i].op = OP_INPUT;
         code[i].index = input_of_slot(sampler, code[i].index);
@@ -110,7 +112,8 @@ double sampler_gradient(Sampler *sampler, const double point[3], double value, d
     for (int i = 0; i < 3; i++) {
         double beside[] = {point[0], point[1], point[2]};
         beside[i] += spacing;
-        gradient[i] = i < sampler->width ? (sampler_value(sampler, beside) - value) / spacing : 0;
+        gradient[i] =
+            sampler->uses_axis[i] ? (sampler_value(sampler, beside) - value) / spacing : 0;
         square += gradient[i] * gradient[i];
     }
     return sqrt(square);

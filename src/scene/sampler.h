@@ -21,6 +21,7 @@ typedef struct {
     Arena *arena;
     const Program *program;
     int width;
+    bool uses_axis[3];
     LIST(Unknown) unknowns;
     uint64_t key; // The same for samplers that must give the same answers.
     uint64_t seed;

@@ -8,8 +8,9 @@
 
 #include <math.h>
 
-#define FARTHEST 1e7  // A shape that reaches past an eighth of this is endless.
-#define FAR_TRIAL 1e4 // So is one that trials find past this.
+#define FARTHEST 1e7    // A shape that reaches past an eighth of this is endless.
+#define FAR_TRIAL 1e4   // So is one that trials find past this.
+#define TRIAL_ROOM 0.15 // Around what trials find, as a share of its size.
 #define NEAREST 1e-5
 #define SHELL_RATIO 8
 #define PRECISION 4e-3 // Of a side, as a share of the box's length.
@@ -57,9 +58,11 @@ static bool is_clear(Shaver *shaver, Cuboid cuboid) {
     if (sampler_range(shaver->sampler, &cuboid).low > 0) return true;
     double middle[3] = {0};
     int widest = 0;
+    double longest = 0;
     for (int i = 0; i < shaver->sampler->width; i++) {
         middle[i] = (cuboid.axes[i].low + cuboid.axes[i].high) / 2;
-        if (length_of(cuboid.axes[i]) > length_of(cuboid.axes[widest])) widest = i;
+        double length = shaver->sampler->uses_axis[i] ? length_of(cuboid.axes[i]) : 0;
+        if (length > longest) longest = length, widest = i;
     }
     if (sampler_value(shaver->sampler, middle) <= 0) {
         include(&shaver->found, middle);
@@ -71,6 +74,7 @@ static bool is_clear(Shaver *shaver, Cuboid cuboid) {
 }
 
 static bool try_moving(Shaver *shaver, int side, double place) {
+    if (!shaver->sampler->uses_axis[side / 2]) return false;
     if (outwards(side) * (*side_of(&shaver->found, side) - place) >= 0) return false;
     Cuboid slab = shaver->box;
     *side_of(&slab, side ^ 1) = place;
@@ -177,9 +181,13 @@ static Cuboid meet(Cuboid a, const Cuboid *b) {
     return a;
 }
 
+static double longest_side(const Cuboid *cuboid) {
+    return fmax(fmax(length_of(cuboid->axes[0]), length_of(cuboid->axes[1])),
+                length_of(cuboid->axes[2]));
+}
+
 static Cuboid widened(Cuboid cuboid, double share) {
-    double longest = 0;
-    for (int i = 0; i < 3; i++) longest = fmax(longest, length_of(cuboid.axes[i]));
+    double longest = longest_side(&cuboid);
     for (int side = 0; side < SIDES; side++)
         *side_of(&cuboid, side) += outwards(side) * share * longest;
     return cuboid;
@@ -198,9 +206,11 @@ static bool reaches_far(Cuboid *found) {
 }
 
 // A shape that is endless one way may be anywhere along another, too rarely for trials to see. So
-// one find far away leaves every side as it is.
+// one find far away leaves every side as it is, and so do finds that keep spreading.
 void shave_by_trials(Sampler *sampler, Cuboid *box) {
-    enum { SCALES = 10, SCALE_TRIALS = 12, CLOSE_ROUNDS = 2, CLOSE_TRIALS = 64 };
+    enum { SCALES = 10, SCALE_TRIALS = 12, CLOSE_ROUNDS = 5, CLOSE_TRIALS = 64 };
+    for (int i = 0; i < sampler->width; i++)
+        if (!sampler->uses_axis[i]) return;
     if (!has_open_side(sampler, box)) return;
     Cuboid found = nothing_found();
     for (int scale = 0; scale < SCALES; scale++) {
@@ -211,8 +221,13 @@ void shave_by_trials(Sampler *sampler, Cuboid *box) {
     }
     if (!(length_of(found.axes[0]) > 0)) return;
     for (int round = 0; round < CLOSE_ROUNDS; round++) {
-        Cuboid starts = meet(widened(found, 0.4), box);
+        Cuboid starts = meet(widened(found, 0.6), box);
+        double before = longest_side(&found);
         try_from(sampler, &starts, sampler_effort(sampler, CLOSE_TRIALS), &found);
+        if (reaches_far(&found)) return;
+        if (round > 0 && longest_side(&found) < (1 + TRIAL_ROOM / 2) * before) {
+            *box = meet(widened(found, TRIAL_ROOM), box);
+            return;
+        }
     }
-    if (!reaches_far(&found)) *box = meet(widened(found, 0.15), box);
 }

@@ -5,7 +5,7 @@
 // values themselves, and is taken whole: its step is its value over its slope, stated or measured.
 #include <math.h>
 
-#include "scene/measure.h"
+#include "scene/jumps.h"
 #include "scene/search.h"
 
 // A gradient is taken over this share of a shape's size, which floats can still resolve.
@@ -20,9 +20,6 @@
 // A stated slope above this says too little about the slope at the surface.
 #define LOOSE_SLOPE 2
 
-// Beside a break in the values, a step is at most this share of the way to the next one.
-#define JUMP_STRIDE 0.1
-
 enum { LARGEST_SQUASHED = 8 }; // Shapes in a blend whose clearance is worth a gradient.
 
 typedef struct {
@@ -32,16 +29,12 @@ typedef struct {
 static Paces paces_of(Modeller *modeller, const Shape *shape, const Node *point,
                       const Bounds *region);
 
-static const Node *number(Modeller *modeller, double value) {
-    return operand_node(modeller, operand_constant(value));
-}
-
 static const Node *over(Modeller *modeller, const Node *value, double divisor) {
     return node_times(modeller, value, operand_constant(1 / divisor));
 }
 
 static const Node *at_least(Modeller *modeller, const Node *value, double least) {
-    return node_op(modeller, OP_MAX, value, number(modeller, least));
+    return node_op(modeller, OP_MAX, value, node_number(modeller, least));
 }
 
 static Closure close_over(Modeller *modeller, const Node *variable, const Node *formula) {
@@ -81,18 +74,6 @@ static Paces uneven_paces(Modeller *modeller, const Slopes *slopes, Closure func
         node_op(modeller, OP_DIV, value, at_least(modeller, slope, slopes->flattest / 2))};
 }
 
-// What lies past a break may be nearer by as much as the break, so up to there steps are short.
-static const Node *wary_of_jumps(Modeller *modeller, const Slopes *slopes, const Node *step) {
-    double margin = 2 * slopes->jump / slopes->steepest,
-           stride = JUMP_STRIDE * slopes->jump_spacing;
-    if (margin < stride / 4) return step;
-    const Node *past =
-        node_op(modeller, OP_SUB, node_op(modeller, OP_ABS, step, NULL), number(modeller, margin));
-    const Node *longest = at_least(modeller, past, stride);
-    return formula_op(modeller->graph, OP_CLAMP, step, node_op(modeller, OP_NEG, longest, NULL),
-                      longest);
-}
-
 // From a distance at the nearest point of a box that holds the surface, to one from further out.
 static const Node *from_outside(Modeller *modeller, const Node *distance, const Node *gap) {
     const Node *both[] = {at_least(modeller, distance, 0), gap};
@@ -119,7 +100,7 @@ static Paces measured_paces(Modeller *modeller, const Shape *shape, const Node *
     Slopes slopes = measured_slopes(modeller, shape, region, &function);
     const Node *inner = point;
     if (slopes.is_undefined_at_origin)
-        inner = point = node_op(modeller, OP_ADD, point, number(modeller, 1e-7 * slopes.size));
+        inner = point = node_op(modeller, OP_ADD, point, node_number(modeller, 1e-7 * slopes.size));
     if (slopes.is_steeper_outside)
         inner = formula_op(modeller->graph, OP_CLAMP, point,
                            operands_node(modeller, region->low, point->width),
@@ -129,7 +110,9 @@ static Paces measured_paces(Modeller *modeller, const Shape *shape, const Node *
         paces = uneven_paces(modeller, &slopes, function, inner);
     } else {
         const Node *value = shape_distance(modeller, shape, inner);
-        paces.step = wary_of_jumps(modeller, &slopes, over(modeller, value, slopes.steepest));
+        paces.step = over(modeller, value, slopes.steepest);
+        if (slopes.jump > 0)
+            paces.step = jumps_limit_step(modeller, &slopes, function, inner, paces.step);
         paces.clearance = over(modeller, value, slopes.typical);
     }
     if (inner == point) return paces;
@@ -144,7 +127,7 @@ static const Node *unsquashed(Modeller *modeller, const Node *variable, const No
     Closure function = close_over(modeller, variable, clearance);
     double size = bounds_size(region);
     const Node *slope = gradient_length(modeller, function, point, size > 0 ? size : 1);
-    slope = formula_op(modeller->graph, OP_CLAMP, slope, number(modeller, FLATTEST_SQUASH),
+    slope = formula_op(modeller->graph, OP_CLAMP, slope, node_number(modeller, FLATTEST_SQUASH),
                        formula_number(modeller->graph, 1));
     return node_op(modeller, OP_DIV, closure_apply(modeller, function, &point), slope);
 }
