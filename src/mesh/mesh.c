@@ -65,7 +65,7 @@ Mesh *mesh_new(const Scene *scene, const MeshOptions *options, Pool *pool,
     Frame *frame = frame_new(scene, options->time, scene->width, scene->height);
     Plan plan = {.pool = pool, .diagnostics = diagnostics};
     Mesh *mesh = NULL;
-    if (plan_bounds(frame, diagnostics, &plan.bounds)) {
+    if (plan_bounds(&plan, frame)) {
         Field *field = field_new(scene_distance(scene, DISTANCE_VALUE, false), frame->uniforms);
         plan.field = field;
         double cell = plan_cell(&plan, options->cell);

@@ -2,16 +2,10 @@
 // outlines of patterns, and at those that are left, for the file.
 #include "mesh/paint.h"
 
-_Static_assert(sizeof(Look) == SURFACE_NUMBERS, "a look has a level for each number");
-
 bool paint_varies(const Scene *scene) {
     for (int field = 0; field < SURFACE_COUNT; field++)
         if (!scene->same_surface[field]) return true;
     return false;
-}
-
-uint8_t paint_level(float number) {
-    return number > 0 ? (uint8_t)(255 * sqrtf(1 - 1 / (1 + number))) : 0;
 }
 
 void paint_patch(const Brush *brush, Patch *patch, float cell, Arena *scratch) {
@@ -27,7 +21,7 @@ void paint_patch(const Brush *brush, Patch *patch, float cell, Arena *scratch) {
     renderer_surfaces(brush->renderer, brush->frame, points, normals, count, samples);
     for (int i = 0; i < count; i++)
         for (int number = 0; number < SURFACE_NUMBERS; number++)
-            patch->vertices[i].look.levels[number] = paint_level(samples[i].numbers[number]);
+            patch->vertices[i].look.levels[number] = look_level(samples[i].numbers[number]);
     patch->is_painted = true;
     arena_rewind(scratch, before);
 }

@@ -24,9 +24,6 @@ static inline bool paint_is_glass(const SurfaceSample *sample) {
     return *paint_field(sample, SURFACE_GLASS) > 0.5F;
 }
 
-// Any of a sample's numbers as a level from 0 to 255, in steps that look about equal.
-uint8_t paint_level(float number);
-
 // A colour from 0 to 1. One that is too bright is dimmed as a whole, to keep its hue.
 Vec paint_within_range(Vec color);
 

@@ -6,14 +6,10 @@
 #include <stdbool.h>
 
 #include "mesh/grid.h"
+#include "mesh/look.h"
 
 // How many planes pin a vertex down, less one.
 typedef enum { RANK_SMOOTH, RANK_CREASE, RANK_CORNER } Rank;
-
-// A material in brief, to tell where it changes.
-typedef struct {
-    uint8_t levels[16];
-} Look;
 
 typedef struct {
     Vec position;

@@ -8,13 +8,15 @@
 #include <unistd.h>
 
 enum {
-    DEFAULT_CELLS = 256,         // Along the side of a scene that fills a cube.
-    DEFAULT_CROSSINGS = 300000,  // The fewest that the default cell aims for.
-    SURVEY_CELLS = 56,           // With the border, the first survey fits in eight chunks.
-    SURVEY_CROSSINGS = 4000,     // Enough to trust.
-    SURVEY_MOST_CHUNKS = 100,    // A survey that took more is not followed by a finer one.
-    BYTES_PER_CROSSING = 200,    // At the peak, if nothing can be simplified.
-    MOST_CROSSINGS = INT_MAX / 8 // Each makes six corners, which are counted in an int.
+    DEFAULT_CELLS = 256,            // Along the side of a scene that fills a cube.
+    DEFAULT_CROSSINGS = 300000,     // The fewest that the default cell aims for.
+    SMALL_PART_CELLS = 16,          // Across the smallest part, by default,
+    SMALL_PART_CROSSINGS = 2000000, // unless that would take more than these.
+    SURVEY_CELLS = 56,              // With the border, the first survey fits in eight chunks.
+    SURVEY_CROSSINGS = 4000,        // Enough to trust.
+    SURVEY_MOST_CHUNKS = 100,       // A survey that took more is not followed by a finer one.
+    BYTES_PER_CROSSING = 200,       // At the peak, if nothing can be simplified.
+    MOST_CROSSINGS = INT_MAX / 8    // Each makes six corners, which are counted in an int.
 };
 
 // Squares of lengths must stay within the range of floats.
@@ -46,17 +48,22 @@ static bool has_volume(const Box *box) {
     return true;
 }
 
-static void grow(Box *box, const Hierarchy *hierarchy) {
-    if (hierarchy->count == 0 || !has_volume(&hierarchy->branches->box)) return;
-    box_add_point(box, vec_load(hierarchy->branches->box.low));
-    box_add_point(box, vec_load(hierarchy->branches->box.high));
+static void add_parts(Plan *plan, const Hierarchy *hierarchy) {
+    for (int i = 0; i < hierarchy->count; i++) {
+        const Box *box = &hierarchy->branches[i].box;
+        if (hierarchy->branches[i].part < 0 || !has_volume(box)) continue;
+        box_add_point(&plan->bounds, vec_load(box->low));
+        box_add_point(&plan->bounds, vec_load(box->high));
+        plan->smallest_part = fmin(plan->smallest_part, vec_greatest(box_size(box)));
+    }
 }
 
 static void report_empty(Diagnostics *diagnostics) {
     diagnostics_report(diagnostics, SEVERITY_ERROR, (Span){0}, "the scene has no solid to mesh");
 }
 
-bool plan_bounds(const Frame *frame, Diagnostics *diagnostics, Box *bounds) {
+bool plan_bounds(Plan *plan, const Frame *frame) {
+    Diagnostics *diagnostics = plan->diagnostics;
     const Scene *scene = frame->scene;
     if (scene->parts.count > 0 && scene->is_flat) {
         diagnostics_report(diagnostics, SEVERITY_ERROR, scene->parts.items->span,
@@ -65,11 +72,12 @@ bool plan_bounds(const Frame *frame, Diagnostics *diagnostics, Box *bounds) {
         return false;
     }
     if (scene->parts.count > 0 && !leave_out_endless_parts(scene, diagnostics)) return false;
-    *bounds = box_of_nothing();
-    grow(bounds, &frame->still);
-    grow(bounds, &frame->moving);
-    if (!has_volume(bounds)) report_empty(diagnostics);
-    return has_volume(bounds);
+    plan->bounds = box_of_nothing();
+    plan->smallest_part = INFINITY;
+    add_parts(plan, &frame->still);
+    add_parts(plan, &frame->moving);
+    if (!has_volume(&plan->bounds)) report_empty(diagnostics);
+    return has_volume(&plan->bounds);
 }
 
 static double finest_resolved_cell(const Plan *plan) {
@@ -111,6 +119,8 @@ static double default_cell(const Plan *plan, double area) {
     double x = size[0], y = size[1], z = size[2];
     double cell = sqrt((x * y + y * z + z * x) / 3) / DEFAULT_CELLS;
     if (area > 0) cell = fmin(cell, sqrt(area / DEFAULT_CROSSINGS));
+    cell =
+        fmin(cell, fmax(plan->smallest_part / SMALL_PART_CELLS, sqrt(area / SMALL_PART_CROSSINGS)));
     cell = fmax(cell, sqrt(area / crossings_that_fit()));
     return round_up_to_two_digits(fmax(cell, finest_resolved_cell(plan)));
 }

@@ -4,15 +4,16 @@
 #include "base/diagnostics.h"
 #include "mesh/volume.h"
 
-// The box around the parts that have an end. Warns of the others.
-bool plan_bounds(const Frame *frame, Diagnostics *diagnostics, Box *bounds);
-
 typedef struct {
-    const Field *field;
-    Box bounds;
     Pool *pool;
     Diagnostics *diagnostics;
+    Box bounds;
+    double smallest_part; // The longest side of its box.
+    const Field *field;
 } Plan;
+
+// Measures the parts that have an end, and warns of the others. It needs no field.
+bool plan_bounds(Plan *plan, const Frame *frame);
 
 // The cell to use: the one that is wanted, or with 0 one that suits the scene. Fails with 0.
 double plan_cell(const Plan *plan, double wanted);

@@ -5,6 +5,9 @@
 // A tangent takes a point, and two more for each axis.
 enum { TANGENT_POINTS = 7, TANGENT_BATCH = 256, BATCH = TANGENT_POINTS * TANGENT_BATCH };
 
+// Below these, shortening the tape for one batch costs more than it saves.
+enum { FEWEST_SLICED_POINTS = 512, SHORTEST_SLICED_TAPE = 400 };
+
 // The share by which the slopes to either side may differ, beyond rounding, on a smooth surface.
 #define SMOOTH_SHARE 0.01F
 
@@ -19,9 +22,23 @@ static void load(Batch *batch, const Sampler *sampler, const Vec *positions, int
     }
 }
 
+// Positions come in the order of the grid, so a batch of them is a thin slice of a chunk.
+static const Tape *tape_for(const Batch *batch, const Sampler *sampler, int count) {
+    if (count < FEWEST_SLICED_POINTS || field_tape_length(sampler->tape) < SHORTEST_SLICED_TAPE)
+        return sampler->tape;
+    const float(*rows)[BATCH] = batch->coordinates;
+    Box box = box_of_nothing();
+    for (int i = 0; i < count; i++) box_add_point(&box, (Vec){rows[0][i], rows[1][i], rows[2][i]});
+    Interval range;
+    field_ranges(sampler->worker, sampler->tape, &box, 1, &range);
+    return sampler_shorten(sampler, sampler->tape, 0, sampler->scratch);
+}
+
 static void evaluate(const Batch *batch, const Sampler *sampler, int count, float *values) {
-    field_evaluate(sampler->worker, sampler->tape, batch->coordinates[0], batch->coordinates[1],
-                   batch->coordinates[2], values, count);
+    ArenaMark before = arena_mark(sampler->scratch);
+    field_evaluate(sampler->worker, tape_for(batch, sampler, count), batch->coordinates[0],
+                   batch->coordinates[1], batch->coordinates[2], values, count);
+    arena_rewind(sampler->scratch, before);
 }
 
 void sampler_values(const Sampler *sampler, const Vec *positions, int count, float *values) {

@@ -7,8 +7,6 @@
 // one, so triangles grow evenly and each step touches only memory near the last.
 #include "mesh/simplify.h"
 
-#include <stdlib.h>
-
 // How far a collapse may move the surface: a share of the edge's length, so that tight curves keep
 // more of their vertices, between two limits in cells. The lower one alone holds where a vertex
 // would go to one of lower rank.
@@ -22,10 +20,8 @@
 // An edge shorter than this, in cells, holds no detail of colour worth keeping.
 #define SHORT_EDGE 0.3F
 
-enum {
-    MOST_SPOKES = 64,   // A vertex with more triangles waits until its neighbours have gone.
-    LOOK_TOLERANCE = 2, // In levels of a Look.
-};
+// A vertex with more triangles waits until its neighbours have gone.
+enum { MOST_SPOKES = 64 };
 
 // A triangle at the vertex in hand. Vectors start at that vertex.
 typedef struct {
@@ -108,19 +104,14 @@ static bool gather_star(Simplifier *simplifier, Star *star, int vertex) {
     return true;
 }
 
-static bool looks_alike(const Look *a, const Look *b) {
-    bool differs = false;
-    for (int i = 0; i < COUNT_OF(a->levels); i++)
-        differs |= abs(a->levels[i] - b->levels[i]) > LOOK_TOLERANCE;
-    return !differs;
-}
-
-static bool is_of_one_look(const Patch *patch, const Star *star) {
-    if (!patch->is_painted) return true;
-    for (int i = 0; i < star->count; i++)
-        if (!looks_alike(&star->hub->look, &patch->vertices[star->spokes[i].tip].look))
-            return false;
-    return true;
+static Contrast contrast_around(const Patch *patch, const Star *star) {
+    Contrast greatest = CONTRAST_NONE;
+    for (int i = 0; patch->is_painted && i < star->count; i++) {
+        Contrast contrast =
+            look_contrast(&star->hub->look, &patch->vertices[star->spokes[i].tip].look);
+        if (contrast > greatest) greatest = contrast;
+    }
+    return greatest;
 }
 
 static float greater(float a, float b) {
@@ -165,6 +156,11 @@ static bool may_stretch(const Patch *patch, const Star *star, const Spoke *spoke
            2 * after * longest_side_squared(spoke->to_tip, spoke->to_next) >= before * base;
 }
 
+// The two triangles beside the edge do not.
+static bool survives(const Spoke *spoke, const Spoke *edge) {
+    return spoke != edge && spoke->next != edge->tip;
+}
+
 static float tolerance_along(const Patch *patch, const Star *star, const Spoke *edge) {
     if (patch->vertices[edge->tip].rank < star->hub->rank) return LEAST_TOLERANCE;
     float tolerance = greater(TOLERATED_SLOPE * vec_length(edge->to_tip), LEAST_TOLERANCE);
@@ -175,9 +171,31 @@ static bool keeps_shape(const Patch *patch, const Star *star, const Spoke *edge)
     if (is_same_place(edge->to_tip)) return patch->vertices[edge->tip].rank >= star->hub->rank;
     float tolerance = tolerance_along(patch, star, edge);
     for (const Spoke *spoke = star->spokes; spoke < star->spokes + star->count; spoke++)
-        if (spoke != edge && spoke->next != edge->tip &&
-            !may_stretch(patch, star, spoke, edge->to_tip, tolerance))
+        if (survives(spoke, edge) && !may_stretch(patch, star, spoke, edge->to_tip, tolerance))
             return false;
+    return true;
+}
+
+// The counterpart of the swept tetrahedron, with colour for height.
+static bool stretches_along_ramp(const Patch *patch, const Star *star, const Spoke *spoke,
+                                 const Spoke *edge) {
+    Vec target = edge->to_tip, after = vec_cross(spoke->to_tip - target, spoke->to_next - target);
+    Vec larger = vec_square(after) > vec_square(spoke->area) ? after : spoke->area;
+    Vec unit = larger / vec_square(larger);
+    const Vertex *vertices = patch->vertices;
+    return look_is_ramp((const Look *[]){&vertices[edge->tip].look, &star->hub->look,
+                                         &vertices[spoke->tip].look, &vertices[spoke->next].look},
+                        (float[]){-vec_dot(spoke->area, unit), vec_dot(after, unit),
+                                  vec_dot(vec_cross(target, spoke->to_next), unit),
+                                  vec_dot(vec_cross(spoke->to_tip, target), unit)});
+}
+
+static bool keeps_colors(const Patch *patch, const Star *star, const Spoke *edge,
+                         Contrast contrast) {
+    if (contrast == CONTRAST_NONE || vec_length(edge->to_tip) < SHORT_EDGE) return true;
+    if (contrast == CONTRAST_STRONG) return false;
+    for (const Spoke *spoke = star->spokes; spoke < star->spokes + star->count; spoke++)
+        if (survives(spoke, edge) && !stretches_along_ramp(patch, star, spoke, edge)) return false;
     return true;
 }
 
@@ -220,7 +238,7 @@ static bool keeps_topology(const Simplifier *simplifier, const Star *star, const
 static void collapse(Simplifier *simplifier, const Star *star, const Spoke *edge) {
     for (const Spoke *spoke = star->spokes; spoke < star->spokes + star->count; spoke++) {
         int *triangle = &simplifier->patch->corners[spoke->corner - spoke->corner % 3];
-        if (spoke == edge || spoke->next == edge->tip)
+        if (!survives(spoke, edge))
             triangle[0] = triangle[1] = triangle[2] = NO_VERTEX;
         else
             rings_attach(simplifier->rings, spoke->corner, edge->tip);
@@ -230,13 +248,14 @@ static void collapse(Simplifier *simplifier, const Star *star, const Spoke *edge
     simplifier->statuses[edge->tip].grown_in = simplifier->pass;
 }
 
-// The shortest edge not yet tried, if it is below a squared length.
-static const Spoke *take_shortest(Star *star, float limit) {
+// The shortest edge not yet tried, or NULL.
+static const Spoke *take_shortest(Star *star) {
+    float least = INFINITY;
     int best = -1;
     for (int i = 0; i < star->count; i++) {
-        bool is_shorter = star->lengths[i] < limit;
+        bool is_shorter = star->lengths[i] < least;
         best = is_shorter ? i : best;
-        limit = is_shorter ? star->lengths[i] : limit;
+        least = is_shorter ? star->lengths[i] : least;
     }
     if (best < 0) return NULL;
     star->lengths[best] = INFINITY;
@@ -249,9 +268,10 @@ static void try_to_remove(Simplifier *simplifier, int vertex) {
     if (!gather_star(simplifier, &star, vertex)) return;
     // A feature beside the seam has yet to be joined to the one beyond it.
     if (star.meets_seam && star.hub->rank != RANK_SMOOTH) return;
-    float limit = is_of_one_look(patch, &star) ? INFINITY : SHORT_EDGE * SHORT_EDGE;
-    for (const Spoke *edge; (edge = take_shortest(&star, limit));)
-        if (keeps_shape(patch, &star, edge) && keeps_topology(simplifier, &star, edge)) {
+    Contrast contrast = contrast_around(patch, &star);
+    for (const Spoke *edge; (edge = take_shortest(&star));)
+        if (keeps_colors(patch, &star, edge, contrast) && keeps_shape(patch, &star, edge) &&
+            keeps_topology(simplifier, &star, edge)) {
             collapse(simplifier, &star, edge);
             return;
         }

@@ -8,6 +8,9 @@
 // Each material costs a game a draw call, and an artist a slot to edit.
 enum { MOST_SWATCHES = 48 };
 
+// Of a triangle where two materials meet, in cells.
+#define LARGEST_BORDER_AREA 8
+
 typedef struct {
     bool ignores_color;
     int dropped_bits; // Of each level.
@@ -26,7 +29,7 @@ static uint64_t bin_of(const SurfaceSample *sample, Binning binning) {
     for (const float *number = sample->numbers; number < sample->numbers + SURFACE_NUMBERS;
          number++)
         if (!ignores_color || !is_color(sample, number))
-            hash = hash_mix(hash + 1, paint_level(*number) >> binning.dropped_bits);
+            hash = hash_mix(hash + 1, look_level(*number) >> binning.dropped_bits);
     return hash;
 }
 
@@ -46,11 +49,21 @@ static void choose_sample(Swatch *swatch, const Mesh *mesh, const uint64_t *bins
     }
 }
 
+// Where two materials meet, triangles are small and can take either. A larger one with different
+// corners is part of a ramp.
+static bool is_on_ramp(const Mesh *mesh, int corner, const uint64_t *bins) {
+    const int *wedges = mesh->wedge_at + corner;
+    if (bins[wedges[0]] == bins[wedges[1]] && bins[wedges[0]] == bins[wedges[2]]) return false;
+    return vec_length(patch_area(&mesh->patch, corner, (float)mesh->cell)) >
+           2 * LARGEST_BORDER_AREA;
+}
+
 static bool sort_triangles(Palette *palette, const Mesh *mesh, Binning binning, Arena *arena) {
     uint64_t *bins = ARENA_ARRAY(arena, uint64_t, mesh->wedges.count);
     for (int i = 0; i < mesh->wedges.count; i++) bins[i] = bin_of(mesh_sample(mesh, i), binning);
     Map swatch_in = {0};
     for (int corner = 0; corner < mesh->patch.corner_count; corner += 3) {
+        if (!binning.ignores_color && is_on_ramp(mesh, corner, bins)) return false;
         uint64_t bin = bins[leading_wedge(mesh->wedge_at + corner, bins)];
         Swatch *swatch = map_get(&swatch_in, bin);
         if (!swatch) {
