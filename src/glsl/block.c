@@ -4,16 +4,38 @@
 // the new value, which gives `d = min(d, ...)` and loops that update their state in place.
 #include "glsl/block.h"
 
-enum { LONGEST_EXPRESSION = 84, SHORTEST_WORTH_A_VARIABLE = 20 };
+enum { LONGEST_EXPRESSION = 96, SHORTEST_WORTH_A_VARIABLE = 20, SHORTEST_WORTH_A_NAME = 40 };
 
 #define FORMAT(block, ...) arena_format((block)->printer->arena, __VA_ARGS__)
 
 Block *block_inside(const Block *outer) {
     Arena *arena = outer->printer->arena;
     Block *block = ARENA_NEW(arena, Block);
-    *block = (Block){
-        outer->printer, outer->text, {.arena = arena, .outer = &outer->names}, outer->locals};
+    *block = (Block){outer->printer,
+                     outer->text,
+                     {.arena = arena, .outer = &outer->names},
+                     outer->locals,
+                     outer->is_terse};
     return block;
+}
+
+Block *block_open(const Block *outer) {
+    Block *block = block_inside(outer);
+    block->text = ARENA_NEW(outer->printer->arena, Text);
+    *block->text = (Text){.arena = outer->printer->arena, .depth = outer->text->depth + 1};
+    return block;
+}
+
+void block_close(Block *outer, const Block *inner, const char *head) {
+    const char *lines = text_string(inner->text),
+               *only = text_only_line(outer->printer->arena, lines);
+    if (only) {
+        text_line(outer->text, "%s %s", head, only);
+        return;
+    }
+    text_line(outer->text, "%s {", head);
+    text_add(outer->text, lines);
+    text_line(outer->text, "}");
 }
 
 Value *block_value(Block *block, const Node *node) {
@@ -41,6 +63,7 @@ bool block_has_read(Block *block, const Node *input) {
 static const char *take_name(Block *block, const Node *node, const char *wanted) {
     static const char *const by_width[] = {"hit", "a", "u", "v", "w"};
     if (!wanted && node->op == OP_QUERY && node->index == QUERY_SURFACE) wanted = "surface";
+    if (!wanted && node->op == OP_BLEND) wanted = "d";
     if (!wanted) wanted = node->is_boolean ? "test" : by_width[node->width];
     const char *name = names_take(&block->names, names_clean(block->printer->arena, wanted));
     names_reserve(block->locals, name);
@@ -117,7 +140,8 @@ static bool needs_variable(const Block *block, const Value *value) {
     if (expression_is_brief(node)) return false;
     if (has_several_results(node) || value->uses > 1) return true;
     if (node->op == OP_RESULT && has_several_results(node->args[0])) return true;
-    return node->name && node->width && !block->printer->is_terse;
+    if (!node->name || !node->width || value->is_result) return false;
+    return !block->is_terse || value->size >= SHORTEST_WORTH_A_NAME;
 }
 
 static void plan(Block *block, NodeList order) {
@@ -127,7 +151,8 @@ static void plan(Block *block, NodeList order) {
         Value *value = block_value(block, node);
         // What a loop reads from outside must not be worked out again on each trip.
         for (int i = 0; node->op == OP_LOOP && i < node->count; i++)
-            if (i >= node->function->result_count) make_statement(block, node->args[i]);
+            if (i == 0 ? node->index > 1 : i >= node->function->result_count)
+                make_statement(block, node->args[i]);
         if (node->op != OP_LOOP) measure(block, value);
         if (needs_variable(block, value)) make_statement(block, node);
     }
@@ -157,15 +182,32 @@ static const char *inherit(Block *block, const Node *node, const Node *heir) {
         return name;
     }
     bool suits = node->width == heir->width && node->is_boolean == heir->is_boolean &&
-                 node->width > 0 && same_name(node->name, heir->name);
+                 node->width > 0 && same_name(node->name, heir->name) && (node->name || node->op == heir->op);
     if (!suits || !value->is_own || !value->is_freed) return NULL;
     value->is_own = false;
     return value->text;
 }
 
+// Terse code goes on with the line before, if that declares the same type and has room.
+static void write_declaration(Block *block, const char *type, const char *declarator) {
+    Text *text = block->text;
+    int end = text->chars.count, start = end - 1;
+    bool can_join =
+        block->is_terse && end == block->declared_at && same_name(type, block->declared);
+    while (can_join && start > 0 && text->chars.items[start - 1] != '\n') start--;
+    if (can_join && end - start + (int)strlen(declarator) < TEXT_COLUMNS) {
+        text->chars.count -= (int)strlen(";\n");
+        text_add(text, FORMAT(block, ", %s;\n", declarator));
+    } else {
+        text_line(text, "%s %s;", type, declarator);
+    }
+    block->declared = type;
+    block->declared_at = text->chars.count;
+}
+
 static const char *declare(Block *block, const Node *node, const char *wanted, const char *text) {
     const char *name = take_name(block, node, wanted);
-    text_line(block->text, "%s %s = %s;", expression_type(node), name, text);
+    write_declaration(block, expression_type(node), FORMAT(block, "%s = %s", name, text));
     return name;
 }
 
@@ -192,7 +234,7 @@ static void write_call(Block *block, const Value *call) {
         const char *name = take_name(block, inner, wanted);
         if (result) result->text = name;
         if (i == 0) first = name;
-        if (i > 0) text_line(block->text, "%s %s;", expression_type(inner), name);
+        if (i > 0) write_declaration(block, expression_type(inner), name);
         if (i > 0) text_item(&list, name);
     }
     text_line(block->text, "%s %s = %s(%s);", expression_type(function->results[0]), first, callee,
@@ -257,27 +299,29 @@ static void write_trip(Block *block, const Function *body) {
 static void write_loop(Block *block, const Value *loop) {
     const Node *node = loop->node, *enter = node->args[0];
     const Function *body = node->function;
-    Block *inner = block_inside(block);
+    Block *inner = block_open(block);
     for (int i = 1; i < body->input_count; i++)
         block_value(inner, body->inputs[i])->text = i < body->result_count
                                                         ? start_state(block, loop, i)
                                                         : expression_read(block, node->args[i]);
-    bool has_test = node->index == 1 || enter->op != OP_CONSTANT;
-    if (has_test) text_line(block->text, "if (%s) {", expression_read(block, enter));
+    const char *test = expression_read(block, enter), *head = FORMAT(block, "if (%s)", test);
     block_value(inner, body->inputs[0])->text = "0.0";
     if (node->index > 1) {
         const char *i = take_name(inner, body->inputs[0], body->input_names[0] ?: "i");
-        text_line(block->text, "for (int %s = 0; %s < %d; %s++) {", i, i, node->index, i);
+        test = enter->op == OP_CONSTANT ? "" : FORMAT(block, " && %s", test);
+        head = FORMAT(block, "for (int %s = 0; %s < %d%s; %s++)", i, i, node->index, test, i);
         block_value(inner, body->inputs[0])->text = FORMAT(block, "float(%s)", i);
     }
     write_trip(inner, body);
-    if (node->index > 1) text_line(block->text, "}");
-    if (has_test) text_line(block->text, "}");
+    block_close(block, inner, head);
 }
 
 static void write_statements(Block *block, const Node *const *roots, int count) {
     NodeList order = formula_order(block->printer->arena, roots, count);
-    for (int i = 0; i < count; i++) block_value(block, roots[i])->uses++;
+    for (int i = 0; i < count; i++) {
+        block_value(block, roots[i])->uses++;
+        block_value(block, roots[i])->is_result = block->is_terse;
+    }
     plan(block, order);
     LIST_EACH (node, &order) {
         Value *value = block_value(block, *node);

@@ -11,6 +11,7 @@ typedef struct Value {
     int uses;         // How often it is still to be read.
     int size;         // Roughly how many characters it takes where it is read.
     bool is_statement;
+    bool is_result;         // Of a terse block, which need not name it.
     bool is_own;            // The variable is the block's, so it may be used again when it is dead.
     bool is_freed;          // The statement that is being written reads it for the last time.
     struct Value *state;    // The variable of a loop that this is the next value of.

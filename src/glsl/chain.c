@@ -126,18 +126,19 @@ static void pad(Arena *arena, Words *table, int count) {
 static void pack(Arena *arena, Chain *chain, Lists lists, Words *table) {
     chain->first_row = table->count / 4;
     for (int i = 0; i < chain->members.count; i++) {
-        int start = table->count;
-        pad(arena, table, start + 4 * chain->stride);
-        table->items[start] = (uint32_t)chain->shapes.family_of[i];
-        family_pack(&chain->shapes, i, table->items + start);
+        int row = table->count;
+        pad(arena, table, row + 4 * chain->stride);
+        table->items[row] = (uint32_t)chain->shapes.family_of[i];
+        family_pack(&chain->shapes, i, table->items + row);
     }
-    chain->first_cell = table->count;
-    chain->first_list = table->count + lists.count;
-    int in_a_word = 32 / chain->bits_for_a_member, place = 0;
-    pad(arena, table, (chain->first_list + listed_from(lists, 0) / in_a_word + 4) / 4 * 4);
+    int start = table->count, in_a_word = 32 / chain->bits_for_a_member, place = 0;
+    chain->first_cell = start / 4;
+    chain->cell_count = lists.count;
+    chain->length = (lists.count + listed_from(lists, 0) / in_a_word) / 4 + 1;
+    pad(arena, table, start + 4 * chain->length);
     for (int cell = 0; cell < lists.count; cell++) {
-        uint32_t *words = table->items + chain->first_list;
-        table->items[chain->first_cell + cell] =
+        uint32_t *words = table->items + start + lists.count;
+        table->items[start + cell] =
             (uint32_t)place << CHAIN_COUNT_BITS | (uint32_t)lists.items[cell].count;
         LIST_EACH (member, &lists.items[cell]) {
             words[place / in_a_word] |= (uint32_t)*member

@@ -22,8 +22,9 @@ typedef struct {
     Grouping shapes;              // The first word of a member's row starts with its family.
     ChainGrid grids[CHAIN_GRIDS]; // Each lies inside the one before.
     int first_row, stride;        // In uvec4.
-    int first_cell, first_list;   // In words.
-    int bits_for_a_member;        // In a list: 8 or 16.
+    int first_cell, length;       // In uvec4: the cells, and after them the lists.
+    int cell_count;
+    int bits_for_a_member; // In a list: 8 or 16.
 } Chain;
 
 typedef LIST(Chain) Chains;

@@ -51,15 +51,18 @@ PackedPicture data_pack_picture(Arena *arena, const Texture *texture, int most_t
     return picture;
 }
 
-static void set_array(Emitter *emitter, const uint32_t *words, int length) {
+static void set_array(Emitter *emitter, const char *name, const uint32_t *words, Slice slice) {
     Text text = {.arena = emitter->arena};
-    for (int i = 0; i < length; i++, words += 4) {
-        text_add(&text, EMITTER_FORMAT(emitter, "uvec4(0x%xu,0x%xu,0x%xu,0x%xu)", words[0],
-                                       words[1], words[2], words[3]));
-        if (i + 1 < length) text_add(&text, i % 2 ? ",\n" : ",");
+    for (int i = 0; i < slice.count; i++) {
+        const uint32_t *item = words + 4 * (size_t)(slice.first + i * slice.stride);
+        text_add(&text, EMITTER_FORMAT(emitter, "uvec4(0x%xu,0x%xu,0x%xu,0x%xu)", item[0], item[1],
+                                       item[2], item[3]));
+        if (i + 1 < slice.count) text_add(&text, i % 2 ? ",\n" : ",");
     }
-    template_set(emitter->template, "words", text_string(&text));
-    template_number(emitter->template, "length", length);
+    template_set(emitter->template, "words", slice.count ? text_string(&text) : "uvec4(0u)");
+    template_number(emitter->template, "length", slice.count ?: 1);
+    template_set(emitter->template, "array",
+                 printer_global(emitter->printer, EMITTER_FORMAT(emitter, "%s_data", name)));
 }
 
 static const char *sampler_name(const Emitter *emitter, int index) {
@@ -69,38 +72,61 @@ static const char *sampler_name(const Emitter *emitter, int index) {
 }
 
 static void embed_picture(Emitter *emitter, const Picture *picture) {
-    int room = 4 * LAYOUT_MOST_CONSTANTS - emitter->table.count;
+    int room = 4 * LAYOUT_MOST_CONSTANTS - (emitter->layout ? emitter->layout->table.count : 0);
     int share = (room < MOST_TEXELS ? room : MOST_TEXELS) / emitter->printer->pictures.count;
     PackedPicture packed = data_pack_picture(emitter->arena, picture->texture,
                                              share > FEWEST_TEXELS ? share : FEWEST_TEXELS);
-    set_array(emitter, packed.texels, (packed.width * packed.height + 3) / 4);
+    set_array(emitter, "copy", packed.texels,
+              (Slice){0, 1, (packed.width * packed.height + 3) / 4});
     template_number(emitter->template, "width", packed.width);
     template_number(emitter->template, "height", packed.height);
-    template_set(emitter->template, "texels", printer_global(emitter->printer, "copy"));
     template_set(emitter->template, "texel", printer_global(emitter->printer, "copy_at"));
 }
 
-static const char *declare_table(Emitter *emitter) {
-    int length = emitter->table.count / 4;
-    if (!emitter_is_hosted(emitter)) set_array(emitter, emitter->table.items, length);
-    template_flag(emitter->template, "is_too_long", length > LAYOUT_MOST_CONSTANTS);
-    template_number(emitter->template, "table_width", GLSL_TABLE_WIDTH);
-    return template_fill(emitter->template, "table");
+const char *data_slice(Emitter *emitter, const char *wanted, Slice slice) {
+    slice.name = printer_global(emitter->printer, wanted);
+    LIST_PUSH(emitter->arena, &emitter->slices, slice);
+    return slice.name;
 }
 
-const char *data_declare(Emitter *emitter) {
-    Text text = {.arena = emitter->arena}, samplers = {.arena = emitter->arena};
-    if (emitter->table.count > 0) text_add(&text, declare_table(emitter));
+// Each column is an array of its own, since Mesa copies a whole array for each place that reads it.
+void data_read_row(Emitter *emitter, Block *block, const char *wanted, Slice rows) {
+    Text items = {.arena = emitter->arena};
+    for (int i = 0; i < rows.stride; i++, rows.first++)
+        text_item(&items, EMITTER_FORMAT(emitter, "%s(id)", data_slice(emitter, wanted, rows)));
+    text_line(block->text, "uvec4 row[%d] = uvec4[](%s);", rows.stride, text_string(&items));
+}
+
+static void write_table(Emitter *emitter, Text *prototypes, Text *definitions) {
+    Template *template = emitter->template;
+    const Words *table = &emitter->layout->table;
+    template_flag(template, "is_too_long", table->count > 4 * LAYOUT_MOST_CONSTANTS);
+    template_number(template, "table_width", GLSL_TABLE_WIDTH);
+    text_add(prototypes, template_fill(template, "table"));
+    LIST_EACH (slice, &emitter->slices) {
+        if (!emitter_is_hosted(emitter)) set_array(emitter, slice->name, table->items, *slice);
+        template_set(template, "name", slice->name);
+        template_number(template, "first", slice->first);
+        template_number(template, "stride", slice->stride);
+        text_line(prototypes, "uvec4 %s(int i);", slice->name);
+        text_paragraph(definitions, template_fill(template, "slice"));
+    }
+}
+
+void data_write(Emitter *emitter, Text *prototypes, Text *definitions) {
+    Text samplers = {.arena = emitter->arena};
+    if (emitter->slices.count > 0) write_table(emitter, prototypes, definitions);
     for (int i = 0; i < emitter->printer->pictures.count; i++) {
         const Picture *picture = &emitter->printer->pictures.items[i];
         if (!emitter_is_hosted(emitter)) embed_picture(emitter, picture);
+        const char *file = text_comment(emitter->arena, basename(picture->texture->path));
         template_set(emitter->template, "name", picture->function);
-        const char *file = basename(picture->texture->path);
-        template_set(emitter->template, "file", text_comment(emitter->arena, file));
+        template_set(emitter->template, "file", file);
         template_set(emitter->template, "sampler", sampler_name(emitter, i));
         text_add(&samplers, template_fill(emitter->template, "sampler"));
-        text_paragraph(&text, template_fill(emitter->template, "picture"));
+        text_line(prototypes, "vec4 %s(vec2 uv); // %s, from the end of this file.",
+                  picture->function, file);
+        text_paragraph(definitions, template_fill(emitter->template, "picture"));
     }
     template_set(emitter->template, "samplers", text_string(&samplers));
-    return text_string(&text);
 }

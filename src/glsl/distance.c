@@ -98,13 +98,13 @@ static void write_surface(Emitter *emitter) {
     names_reserve(&body->names, "p normal least");
     if (scene->parts.count > 1) text_add(body->text, template_fill(emitter->template, "nearest"));
     for (int i = 0; i + 1 < scene->parts.count; i++) {
-        Block *test = block_inside(body);
+        body->values = (Map){0};
         const Node *distance = part_distance(emitter, &scene->parts.items[i],
-                                             block_input(test, 3, "p"), DISTANCE_VALUE);
-        text_line(body->text, "if (least >= %s) {", block_write(test, &distance, 1)[0]);
-        return_surface(emitter, block_inside(test), &scene->parts.items[i], fields);
-        text_line(body->text, "}");
-        body = block_inside(test);
+                                             block_input(body, 3, "p"), DISTANCE_VALUE);
+        const char *text = block_write(body, &distance, 1)[0];
+        Block *inner = block_open(body);
+        return_surface(emitter, inner, &scene->parts.items[i], fields);
+        block_close(body, inner, EMITTER_FORMAT(emitter, "if (least >= %s)", text));
     }
     return_surface(emitter, block_inside(body), &scene->parts.items[scene->parts.count - 1],
                    fields);

@@ -11,7 +11,7 @@ const Node *emitter_op(const Emitter *emitter, Op op, const Node *a, const Node 
 
 static void write_once(Emitter *emitter, EmitterStage *write) {
     emitter->printer = printer_new(emitter->graph, emitter->prefix ?: "");
-    emitter->table = (Words){0};
+    emitter->slices.count = 0;
     Template *template = emitter->template = &emitter->printer->template;
     template_set(template, "title", text_comment(emitter->arena, emitter->title));
     static const char *const targets[] = {"es", "desktop", "shadertoy", "vulkan"};
@@ -31,11 +31,11 @@ const char *emitter_run(Emitter *emitter, EmitterStage *write) {
     tidy_end_survey(emitter->tidy);
     write_once(emitter, write);
 
-    const char *data = data_declare(emitter);
-    Text text = {.arena = emitter->arena};
-    text_paragraph(&text, uniforms_declare(emitter));
-    text_paragraph(&text, text_string(&emitter->printer->helpers));
-    text_paragraph(&text, data);
-    text_paragraph(&text, text_string(&emitter->printer->code));
+    Text text = {emitter->arena}, prototypes = {emitter->arena}, data = {emitter->arena};
+    data_write(emitter, &prototypes, &data);
+    const char *pieces[] = {uniforms_declare(emitter), text_string(&prototypes),
+                            text_string(&emitter->printer->helpers),
+                            text_string(&emitter->printer->code), text_string(&data)};
+    for (int i = 0; i < COUNT_OF(pieces); i++) text_paragraph(&text, pieces[i]);
     return text_wrap(emitter->arena, text_string(&text));
 }

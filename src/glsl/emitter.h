@@ -2,11 +2,11 @@
 //
 //   uniforms.c   the header and the uniforms
 //   printer.c    helpers for operations that GLSL leaves undefined
-//   data.c       tables and pictures
 //   folds.c      long blends and cuts, from the table
 //   parts.c      each part's place, distance and material
 //   queries.c    what shading asks about the scene
 //   shader.c     the library's shading, and `main`
+//   data.c       tables and pictures
 #pragma once
 
 #include "glsl/glsl.h"
@@ -14,6 +14,12 @@
 
 // Who runs the code. The last two set every uniform, and hand over tables and pictures as textures.
 typedef enum { HOST_ANY, HOST_PASTE, HOST_PAGE, HOST_RENDERER } Host;
+
+// Some of the uvec4 of the layout's table, which a shader reads through a function of their own.
+typedef struct {
+    int first, stride, count;
+    const char *name;
+} Slice;
 
 typedef struct {
     Arena *arena;
@@ -28,7 +34,7 @@ typedef struct {
     Printer *printer;
     Template *template;          // The printer's.
     const char **param_uniforms; // The name for each param; NULL for those that are fixed.
-    Words table;                 // The layout's, if the code reads it.
+    LIST(Slice) slices;
 } Emitter;
 
 typedef void EmitterStage(Emitter *emitter);
@@ -48,13 +54,17 @@ static inline bool emitter_is_hosted(const Emitter *emitter) {
 void uniforms_name(Emitter *emitter);
 const char *uniforms_declare(Emitter *emitter);
 
-const char *data_declare(Emitter *emitter);
+// The name of a function from an index to that item of the slice.
+const char *data_slice(Emitter *emitter, const char *wanted, Slice slice);
+
+// Data is bulky, so it comes last, and only its functions' prototypes come before the code.
+void data_write(Emitter *emitter, Text *prototypes, Text *definitions);
 
 // Writes the functions for the layout's chains.
 void folds_write(Emitter *emitter);
 
-// Declares `row`: row `id` of those that start at `first` in the table.
-void parts_read_row(Emitter *emitter, Block *block, int first, int stride);
+// Declares `row`: the one at index `id` among some rows of the table.
+void data_read_row(Emitter *emitter, Block *block, const char *wanted, Slice rows);
 
 // Writes `part_at` and `part_distance`.
 void parts_write(Emitter *emitter);

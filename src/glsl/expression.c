@@ -87,6 +87,8 @@ static bool is_safe_in_glsl(const Node *node) {
     const Node *const *args = node->args;
     switch (node->op) {
     case OP_SQRT: return is_never_negative(args[0], DEPTH);
+    case OP_LOG:
+    case OP_LOG2: return args[0]->op == OP_MAX && constant_range(args[0]->args[1]).low >= OP_TINY;
     case OP_POW: return is_never_negative(args[0], DEPTH) && constant_range(args[1]).low > 0;
     case OP_SMOOTHSTEP: return constant_range(args[0]).high < constant_range(args[1]).low;
     default: return false;
@@ -159,8 +161,10 @@ static Level level_of(Op op) {
 
 // Rounding depends on the order of operations, so an equal level is bracketed on the right.
 static Expression join(Block *block, Expression a, const char *sign, Expression b, Level level) {
-    const char *left = bracket(block, a, level);
-    return (Expression){FORMAT(block, "%s %s %s", left, sign, bracket(block, b, level + 1)), level};
+    // An `&&` inside an `||` needs no brackets, but readers do.
+    const char *left = bracket(block, a, a.level == AND && level == OR ? EQUALITY : level);
+    const char *right = bracket(block, b, level == OR ? EQUALITY : level + 1);
+    return (Expression){FORMAT(block, "%s %s %s", left, sign, right), level};
 }
 
 static Expression binary(Block *block, const Node *node) {

@@ -227,18 +227,6 @@ static const char *case_labels(Arena *arena, const Family *family, int index, bo
     return text_string(&labels) + 1;
 }
 
-static void write_case(Block *block, const char *labels, const char *lines) {
-    const char *first = lines + strspn(lines, " ");
-    int length = (int)strcspn(first, "\n");
-    if (!first[length + 1]) {
-        text_line(block->text, "%s %.*s", labels, length, first);
-        return;
-    }
-    text_line(block->text, "%s {", labels);
-    text_add(block->text, lines);
-    text_line(block->text, "}");
-}
-
 // The last family comes after the `switch`, so that every compiler sees that the function returns.
 void family_switch(const Grouping *grouping, Block *block, const char *selector, bool by_row,
                    FamilyWriter *write, void *context) {
@@ -247,11 +235,9 @@ void family_switch(const Grouping *grouping, Block *block, const char *selector,
     if (last > 0) text_line(block->text, "switch (%s) {", selector);
     for (int i = 0; i < last; i++) {
         const Family *family = &grouping->families.items[i];
-        Text lines = {.arena = arena, .depth = block->text->depth + 1};
-        Block *inner = block_inside(block);
-        inner->text = &lines;
+        Block *inner = block_open(block);
         write(context, family, inner);
-        write_case(block, case_labels(arena, family, i, by_row), text_string(&lines));
+        block_close(block, inner, case_labels(arena, family, i, by_row));
     }
     if (last > 0) text_line(block->text, "}");
     write(context, &grouping->families.items[last], block_inside(block));

@@ -19,7 +19,8 @@ static void write_members(Emitter *emitter, const Chain *chain) {
     const char *name = printer_global(emitter->printer, "member");
     Block *body = printer_begin(emitter->printer);
     names_reserve(&body->names, "id row");
-    parts_read_row(emitter, body, chain->first_row, chain->stride);
+    data_read_row(emitter, body, "members",
+                  (Slice){chain->first_row, chain->stride, chain->members.count});
     family_switch(&chain->shapes, body, "int(row[0].x)", false, write_member,
                   &(Fold){emitter, chain});
     printer_end(body, EMITTER_FORMAT(emitter, "float %s(int id, vec3 p)", name));
@@ -63,8 +64,10 @@ static void write_fold(Emitter *emitter, const Chain *chain) {
     template_set(template, "link", link_text(emitter, chain->top));
     template_set(template, "start", chain->top->op == OP_MAX ? "-1e30" : "1e30");
     template_number(template, "count", chain->members.count);
-    template_number(template, "first_cell", chain->first_cell);
-    template_number(template, "first_list", chain->first_list);
+    template_set(template, "lists",
+                 data_slice(emitter, "lists", (Slice){chain->first_cell, 1, chain->length}));
+    template_set(template, "word", printer_global(emitter->printer, "list_word"));
+    template_number(template, "first_list", chain->cell_count);
     template_number(template, "count_bits", CHAIN_COUNT_BITS);
     template_flag(template, "has_bytes", chain->bits_for_a_member == 8);
     printer_section(emitter->printer, "fold");

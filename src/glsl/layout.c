@@ -172,9 +172,17 @@ static void build_table(Builder *builder) {
     frame_free(frame);
 }
 
+static bool can_be_constant(const Scene *scene, const Part *part) {
+    for (int i = 0; i < ROW_OPERANDS; i++)
+        if (scene->operands.items[part->row + i].live) return false;
+    return !part->is_plane && !part->is_glass;
+}
+
 const Layout *layout_new(Arena *arena, const Scene *scene) {
     Builder builder = {arena, scene, ARENA_NEW(arena, Layout)};
     Layout *layout = builder.layout;
+    LIST_EACH (part, &scene->parts) layout->holds |= layout_holds(part);
+    layout->is_solo = scene->parts.count == 1 && can_be_constant(scene, scene->parts.items);
     layout->has_table = scene->parts.count > MOST_WRITTEN_PARTS;
     if (layout->has_table) {
         build_table(&builder);

@@ -7,7 +7,7 @@ typedef struct {
     Emitter *emitter;
     const Grouping *grouping;
     const bool *fields; // Of the surface.
-    bool is_turned, is_shifted, glows;
+    bool is_turned, is_shifted;
     bool is_exact;                  // Every part's step is its clearance.
     bool reads_point, reads_normal; // Some material does.
 } Writer;
@@ -21,7 +21,7 @@ const Node **parts_call_kernel(Emitter *emitter, int kernel, const Node *const *
         all[i] = i < count ? args[i] : formula_vector(emitter->graph, operands, width);
         if (i >= count) operands += width;
     }
-    return tidy_call(emitter->tidy, function, all, wanted);
+    return tidy_kernel(emitter->tidy, function, all, wanted);
 }
 
 static const Part *first_part(const Writer *writer, const Family *family) {
@@ -58,9 +58,9 @@ static bool is_unturned(const Node *const *columns) {
     return true;
 }
 
-static void write_place(void *context, const Family *family, Block *block) {
+static const char *place_text(const Writer *writer, const Family *family, Block *block,
+                              const char *id) {
     enum { SHIFT = 3, LOW, HIGH, GLOW, FIELD_COUNT };
-    const Writer *writer = context;
     Emitter *emitter = writer->emitter;
     const Node **row = operands_of(writer, family, block, "row"), *fields[FIELD_COUNT];
     for (int i = 0; i <= SHIFT; i++) {
@@ -74,28 +74,35 @@ static void write_place(void *context, const Family *family, Block *block) {
     const char **texts = block_write(block, fields, FIELD_COUNT);
 
     Text list = {.arena = emitter->arena};
-    text_item(&list, "id");
+    text_item(&list, id);
     const char *turn = EMITTER_FORMAT(emitter, "mat3(%s, %s, %s)", texts[0], texts[1], texts[2]);
     if (writer->is_turned) text_item(&list, is_unturned(fields) ? "mat3(1.0)" : turn);
-    for (int i = writer->is_shifted ? SHIFT : LOW; i < GLOW + writer->glows; i++)
-        text_item(&list, texts[i]);
+    for (int i = writer->is_shifted ? SHIFT : LOW; i < GLOW; i++) text_item(&list, texts[i]);
+    if (emitter->layout->holds & HOLDS_GLOW) text_item(&list, texts[GLOW]);
     if (emitter->layout->has_table) text_item(&list, "row");
-    text_line(block->text, "return Part(%s);", text_string(&list));
+    return EMITTER_FORMAT(emitter, "Part(%s)", text_string(&list));
 }
 
-void parts_read_row(Emitter *emitter, Block *block, int first, int stride) {
-    Text items = {.arena = emitter->arena};
-    for (int i = 0; i < stride; i++)
-        text_item(&items, EMITTER_FORMAT(emitter, "table(%d * id + %d)", stride, first + i));
-    text_line(block->text, "uvec4 row[%d] = uvec4[](%s);", stride, text_string(&items));
+static void write_place(void *context, const Family *family, Block *block) {
+    text_line(block->text, "return %s;", place_text(context, family, block, "id"));
+}
+
+static void write_solo_part(Writer *writer) {
+    Printer *printer = writer->emitter->printer;
+    Block *body = printer_begin(printer);
+    writer->grouping = &writer->emitter->layout->aspects[ASPECT_PLACE];
+    const char *place = place_text(writer, writer->grouping->families.items, body, "0");
+    printer_drop(body);
+    text_line(&printer->code, "const Part part = %s;", place);
 }
 
 static void write_part_at(Writer *writer) {
     Emitter *emitter = writer->emitter;
     const Layout *layout = emitter->layout;
-    Block *body = printer_begin(emitter->printer);
+    Block *body = printer_begin_terse(emitter->printer);
     names_reserve(&body->names, "id row");
-    if (layout->has_table) parts_read_row(emitter, body, 0, layout->stride);
+    Slice rows = {0, layout->stride, layout->parts.count};
+    if (layout->has_table) data_read_row(emitter, body, "parts", rows);
     write_switch(writer, ASPECT_PLACE, body, write_place);
     printer_end(body, "Part part_at(int id)");
 }
@@ -130,47 +137,48 @@ static void note_part(Writer *writer, const Part *part) {
     }
     const Node *const *distances = scene->kernels.items[part->distance].function->results;
     writer->is_exact &= distances[DISTANCE_STEP] == distances[DISTANCE_CLEARANCE];
-    writer->glows |= part->glows;
 }
 
 static void write_head_readers(Emitter *emitter) {
     Block *body = printer_begin(emitter->printer);
     text_line(body->text, "return %s;", head_number(emitter, body, HEAD_HOLDS, "part.row"));
     printer_end(body, "// 1 if it is opaque or 2 if it is glass, plus 4 if it glows.\n"
-                      "int holds(Part part)");
+                      "int kind_of(Part part)");
     body = printer_begin(emitter->printer);
     text_line(body->text, "return %s;", head_number(emitter, body, HEAD_ORDER, "part.row"));
     printer_end(body, "// Where glass overlaps, the part that comes later in the script wins.\n"
-                      "int order(Part part)");
+                      "int order_of(Part part)");
+}
+
+// The templates spell out only as much of a part's place as some part needs.
+static void set_place(const Writer *writer) {
+    const Emitter *emitter = writer->emitter;
+    Template *template = emitter->template;
+    bool is_moved = writer->is_turned || writer->is_shifted;
+    template_flag(template, "is_moved", is_moved);
+    template_set(template, "turn", writer->is_turned ? "part.turn * " : "");
+    template_set(template, "turn_back", writer->is_turned ? " * part.turn" : "");
+    template_set(template, "turn_field", writer->is_turned ? " mat3 turn;" : "");
+    template_set(template, "shift", writer->is_shifted ? " + part.shift" : "");
+    template_set(template, "shift_field", writer->is_shifted ? " shift," : "");
+    template_set(template, "glow_field", emitter->layout->holds & HOLDS_GLOW ? " float glow;" : "");
+    if (emitter->layout->has_table)
+        template_set(template, "row_field",
+                     EMITTER_FORMAT(emitter, " uvec4 row[%d];", emitter->layout->stride));
+    template_set(template, "to_local", template_fill(template, "to_local"));
 }
 
 void parts_write(Emitter *emitter) {
     Writer writer = {emitter, .is_exact = true};
-    const Layout *layout = emitter->layout;
-    bool has_glass = false;
-    LIST_EACH (part, &emitter->scene->parts) {
-        note_part(&writer, part);
-        has_glass |= part->is_glass;
-    }
-    Template *template = emitter->template;
-    template_set(template, "turn", writer.is_turned ? "part.turn * " : "");
-    template_set(template, "turn_back", writer.is_turned ? " * part.turn" : "");
-    template_set(template, "turn_field", writer.is_turned ? " mat3 turn;" : "");
-    template_set(template, "shift", writer.is_shifted ? " + part.shift" : "");
-    template_set(template, "shift_field", writer.is_shifted ? " shift," : "");
-    template_set(template, "glow_field", writer.glows ? " float glow;" : "");
-    template_set(template, "row_field",
-                 layout->has_table ? EMITTER_FORMAT(emitter, " uvec4 row[%d];", layout->stride)
-                                   : "");
-    template_flag(template, "exact", writer.is_exact);
-    template_set(template, "distances", writer.is_exact ? "float" : "vec2");
-    template_set(template, "step", writer.is_exact ? "" : ".x");
-    template_set(template, "clearance", writer.is_exact ? "" : ".y");
-    template_flag(template, "mixed", layout->has_table && (has_glass || writer.glows));
+    LIST_EACH (part, &emitter->scene->parts) note_part(&writer, part);
+    set_place(&writer);
+    template_flag(emitter->template, "exact", writer.is_exact);
+    template_set(emitter->template, "distances", writer.is_exact ? "float" : "vec2");
+    template_set(emitter->template, "clearance", writer.is_exact ? "" : ".y");
     folds_write(emitter);
     printer_section(emitter->printer, "part");
-    write_part_at(&writer);
-    if (layout->has_table && (has_glass || writer.glows)) write_head_readers(emitter);
+    (emitter->layout->is_solo ? write_solo_part : write_part_at)(&writer);
+    if (template_is_set(emitter->template, "mixed")) write_head_readers(emitter);
     write_part_distance(&writer);
 }
 

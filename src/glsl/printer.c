@@ -61,6 +61,12 @@ Block *printer_begin(Printer *printer) {
     return body;
 }
 
+Block *printer_begin_terse(Printer *printer) {
+    Block *body = printer_begin(printer);
+    body->is_terse = true;
+    return body;
+}
+
 void printer_drop(Block *body) {
     body->printer->functions.count--;
     assert(body->printer->functions.items[body->printer->functions.count] == body->locals);
@@ -69,13 +75,12 @@ void printer_drop(Block *body) {
 void printer_end(Block *body, const char *head) {
     Printer *printer = body->printer;
     printer_drop(body);
-    const char *lines = text_string(body->text), *first = lines + strspn(lines, " ");
+    const char *lines = text_string(body->text), *only = text_only_line(printer->arena, lines);
+    const char *brief = only ? arena_format(printer->arena, "%s { %s }\n", head, only) : NULL;
     const char *signature = strrchr(head, '\n') ?: head;
-    int length = (int)strcspn(first, "\n");
-    bool is_short = !first[length + 1] && (int)strlen(signature) + length + 5 <= TEXT_COLUMNS;
+    bool is_brief = only && strlen(brief + (signature - head)) <= TEXT_COLUMNS;
     text_paragraph(&printer->code,
-                   is_short ? arena_format(printer->arena, "%s { %.*s }\n", head, length, first)
-                            : arena_format(printer->arena, "%s {\n%s}\n", head, lines));
+                   is_brief ? brief : arena_format(printer->arena, "%s {\n%s}\n", head, lines));
 }
 
 static void add_parameter(Text *list, const char *mode, const Node *node, const char *name) {
@@ -84,7 +89,7 @@ static void add_parameter(Text *list, const char *mode, const Node *node, const 
 
 // The first result is returned, and the others go to `out` parameters.
 static void print_function(Printer *printer, const Function *function, const char *name) {
-    Block *body = printer_begin(printer);
+    Block *body = function->name[0] == '_' ? printer_begin_terse(printer) : printer_begin(printer);
     Text list = {.arena = printer->arena};
     for (int i = 0; i < function->input_count; i++) {
         const Node *input = function->inputs[i];

@@ -32,7 +32,6 @@ typedef struct {
     LIST(Picture) pictures;
     LIST(Names *) functions; // The local names of those that are being written.
     Map printed;             // Functions and helpers, to their names.
-    bool is_terse;           // A value that is used once gets no variable, even if it has a name.
 } Printer;
 
 // The statements between a pair of braces.
@@ -41,7 +40,10 @@ struct Block {
     Text *text;
     Names names;
     Names *locals; // Of all the blocks of its function.
-    Map values;    // Of nodes; see block.h.
+    bool is_terse;
+    const char *declared; // The type that the last line declared, if it ends at `declared_at`.
+    int declared_at;
+    Map values; // Of nodes; see block.h.
 };
 
 Printer *printer_new(Graph *graph, const char *prefix);
@@ -58,6 +60,9 @@ void printer_section(Printer *printer, const char *section);
 // The body of a new function.
 Block *printer_begin(Printer *printer);
 
+// The same for the library's own code, which is written in fewer lines.
+Block *printer_begin_terse(Printer *printer);
+
 // Adds the function to the code. The head may start with lines of comment.
 void printer_end(Block *body, const char *head);
 
@@ -66,6 +71,10 @@ void printer_drop(Block *body);
 
 // A block inside another, which writes to the same text.
 Block *block_inside(const Block *outer);
+
+// A block inside another, that is added to it under a head such as `if (x)` when it is closed.
+Block *block_open(const Block *outer);
+void block_close(Block *outer, const Block *inner, const char *head);
 
 // A variable to build formulas on, that is printed as `text`.
 const Node *block_input(Block *block, int width, const char *text);

@@ -1,6 +1,7 @@
 // The answers to what shading asks about the scene; formula/query.h defines them, and their text is
 // in templates/queries.glsl. Each is a *visitor* that takes one part, and a *round* that calls it
-// for every part that may matter: one by one, or by searching the hierarchy.
+// for every part that may matter: one by one, or by searching the hierarchy. In a scene of one
+// part, the visitor is the whole answer.
 #include <math.h>
 
 #include "glsl/emitter.h"
@@ -12,15 +13,17 @@ typedef struct {
     Map seen;
 } Needs;
 
+// Functions go by the names of their sections.
 typedef struct {
-    int holds;                 // Which parts to visit.
-    const char *visitor;       // The section, and the function in it.
-    const char *plane_visitor; // Likewise, for planes.
-    const char *arguments;     // After the part.
-    const char *search;        // The section and the function that give the next part.
-    const char *limits;        // Its arguments after the cursor.
-    const char *goes_on;       // What must hold for the search to go on, with its `&&`.
+    const char *section, *name;
+    int kind; // Which parts to visit, as HOLDS_ bits.
+    const char *visitor, *plane_visitor;
+    const char *before, *after;  // A visit is these, around the visitor and its part.
+    const char *search, *limits; // What gives the next part, and its last arguments.
+    const char *goes_on;         // What must hold for the search to go on, with its `&&`.
 } Round;
+
+static const char *const walk_names[WALK_COUNT] = {"hit_walk", "shade_walk", "glow_walk"};
 
 static void find_needs(Needs *needs, const Node *const *roots, int count) {
     enum { TRACE_STEPS = 2 };
@@ -40,11 +43,9 @@ static void find_needs(Needs *needs, const Node *const *roots, int count) {
     }
 }
 
-static const char *const walk_names[WALK_COUNT] = {"hit_walk", "shade_walk", "glow_walk"};
-
 static void write_walk(Emitter *emitter, Walk walk) {
     bool is_exact = template_is_set(emitter->template, "exact");
-    Block *body = printer_begin(emitter->printer);
+    Block *body = printer_begin_terse(emitter->printer);
     const Node *state = block_input(body, 4, "walk");
     const Node *step = block_input(body, 1, is_exact ? "d" : "d.x");
     const Node *clearance = is_exact ? step : block_input(body, 1, "d.y");
@@ -56,128 +57,165 @@ static void write_walk(Emitter *emitter, Walk walk) {
 }
 
 // Writes a function of the templates the first time that it is needed, after those that it calls.
-static void need_section(Emitter *emitter, const char *section) {
-    static const char *const calls[][2] = {
-        {"meet", "clip"},          {"meet", "hit_walk"},
-        {"shade", "clip_cone"},    {"shade", "room_at"},
-        {"shade", "shade_walk"},   {"add_glow", "clip"},
-        {"add_glow", "glow_walk"}, {"approach", "room_at"},
-        {"next_on_ray", "clip"},   {"next_in_cone", "clip_cone"}};
-    if (template_is_set(emitter->template, section)) return;
-    template_flag(emitter->template, section, true);
-    for (int i = 0; i < COUNT_OF(calls); i++)
-        if (strcmp(section, calls[i][0]) == 0) need_section(emitter, calls[i][1]);
+static void need_function(Emitter *emitter, const char *section) {
+    static const char *const helpers[] = {"clip", "clip_cone", "room_at", "keep_hit", "meet_plane"};
+    Template *template = emitter->template;
+    if (template_is_set(template, section)) return;
+    template_flag(template, section, true);
+    const char *text = template_fill(template, section);
+    for (int i = 0; i < COUNT_OF(helpers); i++)
+        if (strstr(text, EMITTER_FORMAT(emitter, "%s(", helpers[i])))
+            need_function(emitter, helpers[i]);
     for (int walk = 0; walk < WALK_COUNT; walk++)
-        if (strcmp(section, walk_names[walk]) == 0) {
-            write_walk(emitter, (Walk)walk);
-            return;
-        }
-    printer_section(emitter->printer, section);
+        if (strstr(text, walk_names[walk])) write_walk(emitter, (Walk)walk);
+    text_paragraph(&emitter->printer->code, text);
 }
 
-static void write_search(Emitter *emitter, const Round *round, Text *visits) {
+// Returns the statement that visits a part.
+static const char *visit(Emitter *emitter, const Round *round, bool is_plane, const char *part) {
+    const char *visitor = is_plane && round->plane_visitor ? round->plane_visitor : round->visitor;
+    template_set(emitter->template, "visitor", visitor);
+    need_function(emitter, visitor);
+    return EMITTER_FORMAT(emitter, "%s%s(%s, %s;", round->before, visitor, part, round->after);
+}
+
+static const char *search(Emitter *emitter, const Round *round) {
     Template *template = emitter->template;
-    need_section(emitter, round->search);
-    template_set(template, "visitor", round->visitor);
-    template_set(template, "arguments", round->arguments);
+    template_set(template, "visit", visit(emitter, round, false, "part"));
+    need_function(emitter, round->search);
     template_set(template, "search", round->search);
-    template_set(template, "limits", round->limits);
+    template_number(template, "kind", round->kind);
+    template_set(template, "limits",
+                 template_is_set(template, "mixed")
+                     ? EMITTER_FORMAT(emitter, "%du, %s", round->kind, round->limits)
+                     : round->limits);
     template_set(template, "goes_on", round->goes_on ?: "");
-    template_number(template, "wanted", round->holds);
-    text_add(visits, template_fill(template, "search"));
+    return template_fill(template, "search");
 }
 
 // Planes come first, since they cost nothing and cut a ray short.
-static void write_round(Emitter *emitter, const Round *round, const char *section) {
+static const char *all_visits(Emitter *emitter, const Round *round) {
     const Layout *layout = emitter->layout;
     Text visits = {.arena = emitter->arena};
-    bool needs_search = false;
     for (int is_plane = 1; is_plane >= 0; is_plane--)
         for (int id = 0; id < layout->parts.count; id++) {
             const Part *part = layout->parts.items[id];
-            if (part->is_plane != is_plane || !(layout_holds(part) & round->holds)) continue;
-            const char *visitor = is_plane ? round->plane_visitor : round->visitor;
-            need_section(emitter, visitor);
-            needs_search = layout->has_table && !is_plane;
-            if (needs_search) break;
-            text_line(&visits, "%s(part_at(%d), %s);", visitor, id, round->arguments);
+            if (part->is_plane != is_plane || !(layout_holds(part) & round->kind)) continue;
+            if (layout->has_table && !is_plane)
+                return EMITTER_FORMAT(emitter, "%s%s", text_string(&visits),
+                                      search(emitter, round));
+            const char *place = EMITTER_FORMAT(emitter, "part_at(%d)", id);
+            text_line(&visits, "%s", visit(emitter, round, is_plane, place));
         }
-    if (needs_search) write_search(emitter, round, &visits);
-    template_set(emitter->template, "visits", text_string(&visits));
-    printer_section(emitter->printer, section);
+    return text_string(&visits);
 }
 
-static void write_trace(Emitter *emitter, const char *name, int holds, const char *goes_on) {
-    template_set(emitter->template, "name", name);
-    Round round = {holds,         "meet",
-                   "meet_plane",  "origin, direction, tolerance, hit",
-                   "next_on_ray", "origin, direction, hit.t, 0.0",
-                   goes_on};
-    write_round(emitter, &round, goes_on ? "sharp_shadow" : "trace");
+static void write_round(Emitter *emitter, Round round) {
+    const Layout *layout = emitter->layout;
+    template_set(emitter->template, "name", round.name ?: round.section);
+    if (layout->is_solo && layout_holds(layout->parts.items[0]) & round.kind) {
+        template_set(emitter->template, "visitor", round.name ?: round.section);
+        need_function(emitter, round.visitor);
+        return;
+    }
+    template_set(emitter->template, "visits", all_visits(emitter, &round));
+    printer_section(emitter->printer, round.section);
 }
 
-static void write_traces(Emitter *emitter, const Needs *needs, int holds) {
-    const bool *queries = needs->queries;
-    bool has_glass = holds & HOLDS_GLASS;
-    template_flag(emitter->template, "steps", needs->counts_steps);
+static Round trace_round(const char *section, const char *name, int kind) {
+    return (Round){section,
+                   name,
+                   kind,
+                   "meet",
+                   "meet_plane",
+                   "keep_hit(hit, ",
+                   "origin, direction, hit.t, tolerance))",
+                   "next_on_ray",
+                   "origin, direction, hit.t, 0.0"};
+}
+
+// Parts that are visited one by one gain little from a shadow ray of their own.
+static void write_sharp_shadow(Emitter *emitter) {
+    Round round = trace_round("sharp_shadow", NULL, HOLDS_OPAQUE);
+    round.goes_on = "hit.part < 0.0 && ";
+    if (emitter->layout->has_table)
+        write_round(emitter, round);
+    else
+        printer_section(emitter->printer, round.section);
+}
+
+static void write_traces(Emitter *emitter, const Needs *needs) {
+    bool has_glass = emitter->layout->holds & HOLDS_GLASS;
+    template_set(emitter->template, "steps", needs->counts_steps ? ", steps" : "");
     template_set(emitter->template, "no_steps", needs->counts_steps ? ", 0.0" : "");
     printer_section(emitter->printer, "hit");
-    if (queries[QUERY_TRACE_GLASS] || has_glass)
-        write_trace(emitter, "trace_glass", HOLDS_GLASS, NULL);
-    write_trace(emitter, has_glass ? "trace_opaque" : "trace", HOLDS_OPAQUE, NULL);
+    if (!emitter->layout->is_solo) need_function(emitter, "keep_hit");
+    if (needs->queries[QUERY_TRACE_GLASS] || has_glass)
+        write_round(emitter, trace_round("trace", "trace_glass", HOLDS_GLASS));
+    write_round(emitter, trace_round("trace", has_glass ? "trace_opaque" : "trace", HOLDS_OPAQUE));
     if (has_glass) printer_section(emitter->printer, "trace both");
-    if (queries[QUERY_SHADOW]) write_trace(emitter, "", HOLDS_OPAQUE, "hit.part < 0.0 && ");
+    if (needs->queries[QUERY_SHADOW]) write_sharp_shadow(emitter);
 }
 
 // The longest reach of any halo, for the search.
-static double longest_glow(const Scene *scene) {
+static const char *glow_limits(const Emitter *emitter) {
+    const Scene *scene = emitter->scene;
     double longest = 0;
     LIST_EACH (part, &scene->parts) {
         const Operand *glow = &scene->operands.items[part->row + ROW_GLOW];
         if (part->glows) longest = fmax(longest, glow->live ? SCENE_ENDLESS : glow->value);
     }
-    return longest;
+    return EMITTER_FORMAT(emitter, "origin, direction, far, %s",
+                          text_number(emitter->arena, longest));
 }
 
-static void write_glow(Emitter *emitter) {
-    const char *reach = text_number(emitter->arena, longest_glow(emitter->scene));
-    Round round = {HOLDS_GLOW,    "add_glow",
-                   "add_glow",    "origin, direction, far, tolerance, light",
-                   "next_on_ray", EMITTER_FORMAT(emitter, "origin, direction, far, %s", reach)};
-    write_round(emitter, &round, "glow_along");
+static void write_other_rounds(Emitter *emitter, const bool *queries) {
+    // clang-format off
+    const Round rounds[QUERY_COUNT] = {
+        [QUERY_PENUMBRA] = {"soft_shadow", NULL, HOLDS_OPAQUE, "shade", "shade_plane",
+                            "if (light > 0.0) light = min(light, ",
+                            "origin, direction, far, tolerance, spread))",
+                            "next_in_cone", "origin, direction, far, spread", "light > 0.0 && "},
+        [QUERY_GLOW] = {"glow_along", NULL, HOLDS_GLOW, "halo", NULL, "light += ",
+                        "origin, direction, far, tolerance)", "next_on_ray", glow_limits(emitter)},
+        [QUERY_CLEARANCE] = {"clearance_at", NULL, HOLDS_OPAQUE, "approach", NULL, "least = ",
+                             "point, least)", "next_near", "point, least"},
+        [QUERY_MEDIUM] = {"glass_at", NULL, HOLDS_GLASS, "enclose", NULL, "", "point, last)",
+                          "next_near", "point, 0.0"}};
+    // clang-format on
+    for (int query = 0; query < QUERY_COUNT; query++)
+        if (queries[query] && rounds[query].section) write_round(emitter, rounds[query]);
 }
 
-static void write_penumbra(Emitter *emitter) {
-    static const Round round = {
-        HOLDS_OPAQUE,        "shade",
-        "shade_plane",       "origin, direction, far, tolerance, spread, darkness",
-        "next_in_cone",      "origin, direction, far, spread",
-        "darkness < 1.0 && "};
-    write_round(emitter, &round, "soft_shadow");
-}
-
-static void write_point_queries(Emitter *emitter, const bool *queries) {
-    static const Round clearance = {HOLDS_OPAQUE,   "approach",  "approach",
-                                    "point, least", "next_near", "point, least"};
-    static const Round medium = {HOLDS_GLASS,   "enter",     "enter",
-                                 "point, last", "next_near", "point, 0.0"};
-    if (queries[QUERY_CLEARANCE]) write_round(emitter, &clearance, "clearance_at");
-    if (queries[QUERY_MEDIUM]) write_round(emitter, &medium, "glass_at");
-}
-
-static void set_constants(Emitter *emitter) {
+static void write_branches(Emitter *emitter) {
     const Layout *layout = emitter->layout;
     Template *template = emitter->template;
-    Arena *arena = emitter->arena;
-    template_number(template, "most_steps", SCENE_MOST_STEPS);
-    template_set(template, "tolerance_rate", text_number(arena, SCENE_TOLERANCE));
-    template_set(template, "glass_yield", text_number(arena, SCENE_GLASS_YIELD));
-    template_flag(template, "table", layout->has_table);
+    Slice branches = {layout->stride * layout->parts.count, 1, layout->branch_count};
+    template_set(template, "branches", data_slice(emitter, "branches", branches));
     template_number(template, "loose_count", layout->loose_count);
     template_number(template, "branch_count", layout->branch_count);
-    template_number(template, "first_branch", layout->stride * layout->parts.count);
-    template_set(template, "corner", text_vector(arena, layout->corner, 3));
-    template_set(template, "cell", text_vector(arena, layout->cell, 3));
+    template_set(template, "corner", text_vector(emitter->arena, layout->corner, 3));
+    template_set(template, "cell", text_vector(emitter->arena, layout->cell, 3));
+    if (template_is_set(template, "mixed")) {
+        template_set(template, "kind_parameter", ", uint kind");
+        template_set(template, "kind_test", " && (branch.bits >> 4 & kind) != 0u");
+    }
+    printer_section(emitter->printer, "branches");
+}
+
+static void set_constants(Emitter *emitter, const Needs *needs) {
+    const Layout *layout = emitter->layout;
+    Template *template = emitter->template;
+    template_number(template, "most_steps", SCENE_MOST_STEPS);
+    template_set(template, "tolerance_rate", text_number(emitter->arena, SCENE_TOLERANCE));
+    template_set(template, "glass_yield", text_number(emitter->arena, SCENE_GLASS_YIELD));
+    template_flag(template, "has_parts", layout->parts.count > 0);
+    template_flag(template, "table", layout->has_table);
+    template_flag(template, "mixed", layout->has_table && layout->holds != HOLDS_OPAQUE);
+    template_flag(template, "solo", layout->is_solo);
+    template_flag(template, "cones_only", layout->is_solo && needs->queries[QUERY_PENUMBRA]);
+    template_set(template, "part", layout->is_solo ? "" : "Part part, ");
+    template_set(template, "order", layout->has_table ? "order_of(part)" : "part.id");
 }
 
 void queries_write(Emitter *emitter, const Node *const *roots, int count) {
@@ -185,18 +223,11 @@ void queries_write(Emitter *emitter, const Node *const *roots, int count) {
     find_needs(&needs, roots, count);
     const bool *queries = needs.queries;
     needs.fields[SURFACE_EMISSION] |= queries[QUERY_GLOW];
-    int holds = 0;
-    LIST_EACH (part, &emitter->scene->parts) holds |= layout_holds(part);
-
-    emitter->table = emitter->layout->table;
-    set_constants(emitter);
-    template_flag(emitter->template, "has_parts", holds != 0);
-    if (holds) parts_write(emitter);
+    set_constants(emitter, &needs);
+    if (emitter->layout->parts.count > 0) parts_write(emitter);
     if (queries[QUERY_SURFACE] || queries[QUERY_GLOW]) parts_write_surface(emitter, needs.fields);
     if (queries[QUERY_NORMAL]) printer_section(emitter->printer, "normal_at");
-    if (emitter->layout->has_table) printer_section(emitter->printer, "branches");
-    write_traces(emitter, &needs, holds);
-    if (queries[QUERY_PENUMBRA]) write_penumbra(emitter);
-    if (queries[QUERY_GLOW]) write_glow(emitter);
-    write_point_queries(emitter, queries);
+    if (emitter->layout->has_table) write_branches(emitter);
+    write_traces(emitter, &needs);
+    write_other_rounds(emitter, queries);
 }

@@ -5,7 +5,7 @@
 #include "glsl/passes.h"
 
 static void write_camera(Emitter *emitter) {
-    Block *body = printer_begin(emitter->printer);
+    Block *body = printer_begin_terse(emitter->printer);
     const Node *args[] = {block_input(body, 2, "pixel"), block_input(body, 1, "index")};
     const Node **ray = tidy_inline(emitter->tidy, emitter->scene->shading.camera, args);
     const char **texts = block_write(body, ray, RAY_FIELDS);
@@ -15,7 +15,7 @@ static void write_camera(Emitter *emitter) {
 
 static void write_bounce(Emitter *emitter) {
     const Shading *shading = &emitter->scene->shading;
-    Block *body = printer_begin(emitter->printer);
+    Block *body = printer_begin_terse(emitter->printer);
     const Node *ray[] = {block_input(body, 3, "ray.origin"), block_input(body, 3, "ray.direction"),
                          block_input(body, 3, "ray.weight"), block_input(body, 4, "ray.state")};
     const Node **results = tidy_inline(emitter->tidy, shading->bounce, ray);
@@ -35,26 +35,35 @@ static void write_bounce(Emitter *emitter) {
 
 // Writes `expose` or `encode`, of which only the second takes the pixel.
 static void write_film(Emitter *emitter, const Function *function, const char *head) {
-    Block *body = printer_begin(emitter->printer);
+    Block *body = printer_begin_terse(emitter->printer);
     const Node *args[] = {block_input(body, 4, "light"), block_input(body, 2, "pixel")};
     block_return(body, tidy_inline(emitter->tidy, function, args)[0]);
     printer_end(body, head);
 }
 
-// The lines of `main` that place the camera.
+// A camera that does not move is given where `eye` and `target` are declared, and any other in
+// `main`. Then the user may steer it.
 static void set_view(Emitter *emitter) {
     const Scene *scene = emitter->scene;
+    Template *template = emitter->template;
     Block *body = printer_begin(emitter->printer);
-    names_reserve(&body->names, template_fill(emitter->template, "parameters"));
+    names_reserve(&body->names, template_fill(template, "parameters"));
     body->text->depth = 0;
-    const Node *view[] = {scene->eye, scene->target, scene->up};
-    const char **texts = block_write(body, tidy_nodes(emitter->tidy, view, 3), 3);
-    template_set(emitter->template, "view_lines", text_string(body->text));
-    template_set(emitter->template, "eye", texts[0]);
-    template_set(emitter->template, "target", texts[1]);
-    template_set(emitter->template, "up", texts[2]);
-    template_flag(emitter->template, "orbits", !scene->is_flat);
+    const Node **view =
+        tidy_nodes(emitter->tidy, (const Node *[]){scene->eye, scene->target, scene->up}, 3);
+    view[2] = emitter_op(emitter, OP_NORMALIZE, view[2], NULL);
+    const char **texts = block_write(body, view, 3);
+    if (view[0]->varies || view[1]->varies || view[2]->varies) {
+        text_line(body->text, "eye = %s;", texts[0]);
+        text_line(body->text, "target = %s;", texts[1]);
+    }
+    template_set(template, "view_lines", text_string(body->text));
+    template_set(template, "eye", texts[0]);
+    template_set(template, "target", texts[1]);
+    template_set(template, "up", texts[2]);
     printer_drop(body);
+    template_flag(template, "orbits", !scene->is_flat);
+    template_set(template, "steer", template_fill(template, "steer"));
     if (!scene->is_flat) printer_section(emitter->printer, "orbit");
 }
 
@@ -108,8 +117,9 @@ GlslPasses glsl_passes(Arena *arena, const Scene *scene, const char *title, bool
     passes.param_uniforms = emitter.param_uniforms;
     LIST_EACH (picture, &emitter.printer->pictures)
         LIST_PUSH(arena, &passes.pictures, picture->texture);
-    while (emitter.table.count % (4 * GLSL_TABLE_WIDTH)) LIST_PUSH(arena, &emitter.table, 0);
-    passes.table = emitter.table.items;
-    passes.table_height = emitter.table.count / (4 * GLSL_TABLE_WIDTH);
+    Words table = emitter.layout->table;
+    while (table.count % (4 * GLSL_TABLE_WIDTH)) LIST_PUSH(arena, &table, 0);
+    passes.table = table.items;
+    passes.table_height = table.count / (4 * GLSL_TABLE_WIDTH);
     return passes;
 }

@@ -43,14 +43,27 @@ void text_line(Text *text, const char *format, ...) {
     free(line);
 }
 
+static bool is_one_line(const char *string) {
+    size_t length = strcspn(string, "\n");
+    return length <= TEXT_COLUMNS && !string[length + 1];
+}
+
 void text_paragraph(Text *text, const char *string) {
-    if (text->chars.count > 0 && *string) text_add(text, "\n");
+    if (!*string) return;
+    int count = text->chars.count;
+    bool follows_one_line = count > 2 && text->chars.items[count - 3] != '\n';
+    if (count > 0 && !(follows_one_line && is_one_line(string))) text_add(text, "\n");
     text_add(text, string);
 }
 
 const char *text_string(const Text *text) {
     if (text->chars.count == 0) return "";
     return arena_string(text->arena, text->chars.items, (size_t)text->chars.count);
+}
+
+const char *text_only_line(Arena *arena, const char *lines) {
+    lines += strspn(lines, " ");
+    return *lines && is_one_line(lines) ? arena_string(arena, lines, strlen(lines) - 1) : NULL;
 }
 
 // A break is best after a comma, then after the loosest operator. Elsewhere it would split a term.
@@ -65,7 +78,7 @@ static int best_break(const char *line, int length, int room) {
     int best = length, least = INT_MAX, depth = 0;
     for (int i = 1; i < length && (i <= room || best == length); i++) {
         depth += (line[i - 1] == '(') - (line[i - 1] == ')');
-        int cost = 24 * depth + break_cost(line[i - 1]) - i + (length - i > room ? 12 : 0);
+        int cost = 40 * depth + break_cost(line[i - 1]) - i + (length - i > room ? 60 : 0);
         if (line[i] == ' ' && cost <= least) {
             best = i;
             least = cost;

@@ -5,7 +5,7 @@
 
 #include "base/list.h"
 
-enum { TEXT_COLUMNS = 100 };
+enum { TEXT_COLUMNS = 120 };
 
 typedef struct {
     Arena *arena;
@@ -22,10 +22,13 @@ void text_item(Text *text, const char *string);
 // Adds a line, indented by the braces that earlier lines left open.
 void text_line(Text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-// Adds the lines of `string` after a blank one.
+// Adds the lines of `string` after a blank one. Definitions of one line each stay together.
 void text_paragraph(Text *text, const char *string);
 
 const char *text_string(const Text *text);
+
+// The line without its margins, if there is just one; otherwise NULL.
+const char *text_only_line(Arena *arena, const char *lines);
 
 // The same code, with each line that is too long broken where it reads best.
 const char *text_wrap(Arena *arena, const char *code);

@@ -5,9 +5,11 @@
 #include "glsl/tidy.h"
 
 #include "base/map.h"
+#include "glsl/idiom.h"
 
-// A function of no more operations than this is clearer spelled out than called.
-enum { MOST_INLINED_OPERATIONS = 1 };
+// A function of no more operations than the first is clearer spelled out than called. So is one of
+// up to the second, if it is called from one place and the user has never seen its name.
+enum { TINY_FUNCTION = 1, SMALL_FUNCTION = 20 };
 
 struct Tidy {
     Graph *graph;
@@ -20,6 +22,8 @@ struct Tidy {
 typedef struct {
     const Node **usual; // For each input, the constant that every call has passed, or NULL.
     bool *wanted;       // For each result, whether any call has used it.
+    const Node *site;   // The first call.
+    bool is_worth_a_name;
 } Habits;
 
 typedef struct {
@@ -35,6 +39,7 @@ typedef struct {
 typedef struct {
     Tidy *tidy;
     const Node *const *inputs, *const *holes;
+    bool only_prunes; // The nodes are tidy already, but for states of loops that nothing reads.
     Map images, wanted;
 } Copy;
 
@@ -66,8 +71,15 @@ static bool is_global(const Node *node) {
 
 static const Node **copy_nodes(Copy copy, const Node *const *roots, int count);
 
-const Node **tidy_inline(Tidy *tidy, const Function *function, const Node *const *args) {
+static const Node **copy_body(Tidy *tidy, const Function *function, const Node *const *args) {
     return copy_nodes((Copy){tidy, args}, function->results, function->result_count);
+}
+
+// What a loop must give is only known once the code after it has been folded.
+const Node **tidy_inline(Tidy *tidy, const Function *function, const Node *const *args) {
+    const Node **results = copy_body(tidy, function, args);
+    if (tidy->is_survey) return results;
+    return copy_nodes((Copy){tidy, .only_prunes = true}, results, function->result_count);
 }
 
 const Node **tidy_nodes(Tidy *tidy, const Node *const *nodes, int count) {
@@ -80,7 +92,7 @@ const Node **tidy_with_holes(Tidy *tidy, NodeList nodes, const Node *const *inpu
 }
 
 void tidy_replace(Tidy *tidy, const Node *node, const Function *function) {
-    map_put(tidy->arena, &tidy->replacements, node->id, function);
+    map_put(tidy->arena, &tidy->replacements, (uintptr_t)node, function);
 }
 
 // Variables for the inputs that are not built in.
@@ -102,23 +114,24 @@ static int mark_needed(Tidy *tidy, NodeList roots, const Node **inputs, int coun
     LIST_EACH (node, &order) {
         int position = (*node)->op == OP_VARIABLE ? position_of(inputs, count, *node) : -1;
         if (position >= 0) needed[position] = true;
-        operations += (*node)->count > 0 && (*node)->op != OP_SWIZZLE;
+        operations += (*node)->count > 0 && (*node)->op != OP_SWIZZLE && (*node)->op != OP_RESULT;
     }
     return operations;
 }
 
-static void close_variant(Tidy *tidy, Variant *variant, const bool *wanted) {
+static void close_variant(Tidy *tidy, Variant *variant, const Habits *habits) {
     const Function *original = variant->original;
     NodeList *returned = &variant->returned;
     for (int i = 0; i < original->result_count; i++) {
         const Node *result = variant->results[i];
-        if ((!wanted || wanted[i]) && result->count > 0 &&
+        if ((tidy->is_survey || habits->wanted[i]) && result->count > 0 &&
             position_of(returned->items, returned->count, result) < 0)
             LIST_PUSH(tidy->arena, returned, result);
     }
     bool *needed = ARENA_ARRAY(tidy->arena, bool, original->input_count);
     int operations = mark_needed(tidy, *returned, variant->inputs, original->input_count, needed);
-    if (operations <= MOST_INLINED_OPERATIONS) return;
+    bool has_name = tidy->is_survey || habits->is_worth_a_name;
+    if (operations <= (has_name ? TINY_FUNCTION : SMALL_FUNCTION)) return;
     for (int i = 0; i < original->input_count; i++)
         if (needed[i]) LIST_PUSH(tidy->arena, &variant->passed, variant->inputs[i]);
     variant->closure =
@@ -132,9 +145,8 @@ static bool same_variant(const void *stored, const void *wanted) {
     return a->original == b->original && memcmp(a->built_in, b->built_in, size) == 0;
 }
 
-// With `wanted` NULL, the variant gives all results.
 static const Variant *variant_of(Tidy *tidy, const Function *function, const Node **built_in,
-                                 const bool *wanted) {
+                                 const Habits *habits) {
     Variant model = {.original = function, .built_in = built_in};
     uint64_t hash = hash_bytes(built_in, (size_t)function->input_count * sizeof(const Node *));
     hash = hash_mix(hash, (uintptr_t)function);
@@ -143,16 +155,20 @@ static const Variant *variant_of(Tidy *tidy, const Function *function, const Nod
     variant = arena_copy(tidy->arena, &model, sizeof model);
     variant->inputs = make_inputs(tidy, function, built_in);
     variant->results = tidy_inline(tidy, function, variant->inputs);
-    close_variant(tidy, variant, wanted);
+    close_variant(tidy, variant, habits);
     map_add(tidy->arena, &tidy->variants, hash, variant);
     return variant;
 }
 
-static const Habits *note_habits(Tidy *tidy, const Function *function, const Node *const *args,
-                                 const bool *wanted) {
+// The site is NULL for a kernel.
+static const Habits *note_habits(Tidy *tidy, const Node *site, const Function *function,
+                                 const Node *const *args, const bool *wanted) {
     Habits *habits = map_get(&tidy->habits, (uintptr_t)function);
+    if (habits && tidy->is_survey) habits->is_worth_a_name |= !site || site != habits->site;
     if (!habits) {
         habits = ARENA_NEW(tidy->arena, Habits);
+        habits->site = site;
+        habits->is_worth_a_name = site && function->name[0] != '_';
         habits->usual = arena_copy(tidy->arena, args, function->input_count * sizeof(const Node *));
         habits->wanted = ARENA_ARRAY(tidy->arena, bool, function->result_count);
         map_put(tidy->arena, &tidy->habits, (uintptr_t)function, habits);
@@ -182,21 +198,24 @@ static const Node **call_variant(Tidy *tidy, const Variant *variant, const Node 
     return results;
 }
 
-const Node **tidy_call(Tidy *tidy, const Function *function, const Node *const *args,
-                       const bool *wanted) {
-    if (!function->name) return tidy_inline(tidy, function, args);
-    const Habits *habits = note_habits(tidy, function, args, wanted);
+static const Node **copy_call(Tidy *tidy, const Node *site, const Function *function,
+                              const Node *const *args, const bool *wanted) {
+    if (!function->name) return copy_body(tidy, function, args);
+    const Habits *habits = note_habits(tidy, site, function, args, wanted);
     const Node **built_in = new_nodes(tidy, function->input_count);
-    bool is_constant = true;
+    bool is_constant = !function->varies;
     for (int i = 0; i < function->input_count; i++) {
         is_constant &= args[i]->op == OP_CONSTANT;
         built_in[i] = tidy->is_survey && is_global(args[i]) ? args[i] : habits->usual[i];
     }
-    if (is_constant && !function->varies) return tidy_inline(tidy, function, args);
-    const Variant *variant =
-        variant_of(tidy, function, built_in, tidy->is_survey ? NULL : habits->wanted);
-    if (!variant->closure.function) return tidy_inline(tidy, function, args);
+    const Variant *variant = is_constant ? NULL : variant_of(tidy, function, built_in, habits);
+    if (!variant || !variant->closure.function) return copy_body(tidy, function, args);
     return call_variant(tidy, variant, args);
+}
+
+const Node **tidy_kernel(Tidy *tidy, const Function *kernel, const Node *const *args,
+                         const bool *wanted) {
+    return copy_call(tidy, NULL, kernel, args, wanted);
 }
 
 // Marks the inputs of a loop's body that matter, and returns the results that do. A state matters
@@ -214,18 +233,30 @@ static NodeList needed_states(Tidy *tidy, const Function *body, const Node **inp
     return kept;
 }
 
+// Whether each trip sets a state to the very value that it starts from.
+static bool stays(const Function *body, const Node **args, const Node **inputs, const Node *next,
+                  int state) {
+    int input = position_of(inputs, body->input_count, next);
+    return next == args[state] || input == state ||
+           (input >= body->result_count && args[input] == args[state]);
+}
+
 // A loop's body is printed in place, so every constant from outside is built in.
-static const Node **copy_loop(Tidy *tidy, const Node *loop, const Node **args, const bool *wanted) {
+static const Node **copy_loop(const Copy *outer, const Node *loop, const Node **args,
+                              const bool *wanted) {
+    Tidy *tidy = outer->tidy;
     const Function *body = loop->function;
     const Node **built_in = new_nodes(tidy, body->input_count);
     for (int i = body->result_count; i < body->input_count; i++)
         if (is_global(args[i])) built_in[i] = args[i];
     const Node **inputs = make_inputs(tidy, body, built_in);
-    const Node **results = tidy_inline(tidy, body, inputs);
+    Copy inner = {tidy, inputs, .only_prunes = outer->only_prunes};
+    const Node **results = copy_nodes(inner, body->results, body->result_count);
     if (loop->index == 1) results[0] = formula_boolean(tidy->graph, true);
 
     bool *needed = ARENA_ARRAY(tidy->arena, bool, body->input_count);
-    for (int i = 0; i < body->result_count; i++) needed[i] = i == 0 || wanted[i];
+    for (int i = 0; i < body->result_count; i++)
+        needed[i] = i == 0 || (wanted[i] && !stays(body, args, inputs, results[i], i));
     NodeList kept = needed_states(tidy, body, inputs, results, needed), passed = {0}, start = {0};
     for (int i = 0; i < body->input_count; i++) {
         if (needed[i]) LIST_PUSH(tidy->arena, &passed, inputs[i]);
@@ -235,7 +266,7 @@ static const Node **copy_loop(Tidy *tidy, const Node *loop, const Node **args, c
                                     passed.count, kept.items, kept.count);
     const Node *copy = formula_loop(tidy->graph, closure, loop->index, start.items);
     for (int i = 1, state = 1; i < body->result_count; i++)
-        results[i] = needed[i] ? formula_result(tidy->graph, copy, state++) : NULL;
+        results[i] = needed[i] ? formula_result(tidy->graph, copy, state++) : args[i];
     return results;
 }
 
@@ -251,18 +282,25 @@ static const Node *copy_uniform(Tidy *tidy, const Node *node) {
 static const Node *copy_leaf(const Copy *copy, const Node *node) {
     Graph *graph = copy->tidy->graph;
     if (node->op == OP_INPUT) return copy->inputs[node->index];
+    if (copy->only_prunes) return node;
     if (node->op == OP_UNIFORM) return copy_uniform(copy->tidy, node);
     if (node->is_boolean) return formula_boolean(graph, node->values[0] != 0);
     return formula_constant(graph, node->values, node->width, true, NULL);
 }
 
+// Whether the node is a result of something whose image is an array.
+static bool is_from_array(const Copy *copy, const Node *node) {
+    if (node->op != OP_RESULT) return false;
+    return node->args[0]->op == OP_LOOP || (node->args[0]->op == OP_CALL && !copy->only_prunes);
+}
+
 static const void *copy_node(Copy *copy, const Node *node) {
     Tidy *tidy = copy->tidy;
     if (node->count == 0 && node->op != OP_CALL) return copy_leaf(copy, node);
-    if (node->op == OP_RESULT && node->args[0]->op != OP_QUERY)
+    if (is_from_array(copy, node))
         return ((const Node **)map_get(&copy->images, node->args[0]->id))[node->index];
-    Closure replacement = {copy->holes ? NULL : map_get(&tidy->replacements, node->id)};
-    if (replacement.function)
+    Closure replacement = {map_get(&tidy->replacements, (uintptr_t)node)};
+    if (replacement.function && !copy->holes)
         return formula_result(tidy->graph, formula_call(tidy->graph, replacement, copy->inputs), 0);
     const Node **args = new_nodes(tidy, node->count);
     for (int i = 0; i < node->count; i++) {
@@ -270,9 +308,10 @@ static const void *copy_node(Copy *copy, const Node *node) {
         args[i] = is_hole ? *copy->holes++ : map_get(&copy->images, node->args[i]->id);
     }
     const bool *wanted = map_get(&copy->wanted, node->id);
-    if (node->op == OP_CALL) return tidy_call(tidy, node->function, args, wanted);
-    if (node->op == OP_LOOP) return copy_loop(tidy, node, args, wanted);
-    return formula_remake(tidy->graph, node, args);
+    if (node->op == OP_LOOP) return copy_loop(copy, node, args, wanted);
+    if (node->op == OP_CALL && !copy->only_prunes)
+        return copy_call(tidy, node, node->function, args, wanted);
+    return idiom_remake(tidy->graph, node, args);
 }
 
 static void want_result(Copy *copy, const Node *result) {
@@ -287,7 +326,7 @@ static const Node **copy_nodes(Copy copy, const Node *const *roots, int count) {
     Arena *arena = copy.tidy->arena;
     NodeList order = formula_order(arena, roots, count);
     LIST_EACH (node, &order)
-        if ((*node)->op == OP_RESULT && (*node)->args[0]->op != OP_QUERY) want_result(&copy, *node);
+        if (is_from_array(&copy, *node)) want_result(&copy, *node);
     LIST_EACH (node, &order) {
         const void *image = copy_node(&copy, *node);
         if ((*node)->width > 0 && (*node)->op != OP_ALIAS) formula_name(image, (*node)->name);

@@ -25,6 +25,11 @@ static void name_view(Emitter *emitter) {
     const char *resolution = is_toy ? "iResolution.xy" : "u_resolution";
     template_set(emitter->template, "resolution", resolution);
     template_set(emitter->template, "time_name", time);
+    // Vulkan counts rows from the top.
+    bool is_flipped = emitter->target == GLSL_VULKAN;
+    template_set(emitter->template, "pixel", is_toy || is_flipped ? "pixel" : "gl_FragCoord.xy");
+    template_set(emitter->template, "mouse", is_toy ? "iMouse.xy" : "u_mouse");
+    template_set(emitter->template, "mouse_rise", is_flipped ? "-2.0" : "2.0");
     add_global(emitter, time, UNIFORM_TIME, 1);
     add_global(emitter, resolution, UNIFORM_RESOLUTION, 2);
     add_global(emitter, is_set ? "u_eye" : "eye", UNIFORM_EYE, 3);

@@ -1,28 +1,36 @@
 @@ Tables and pictures; see data.c.
 
 @section table
+float lower(uint word) { return float(int(word & 0xffffu)); }
+float upper(uint word) { return float(int(word >> 16)); }
+
 @if hosted
 uniform highp usampler2D u_table;
 uvec4 table(int i) { return texelFetch(u_table, ivec2(i % $table_width, i / $table_width), 0); }
+@end
+// Tables at the end of this file hold the numbers that differ between shapes of one kind, and where to look for them.
+@if hosted
 @else
-// The numbers that differ between shapes of one kind, and boxes around groups of shapes.
 @if is_too_long
-// Many drivers cannot hold an array this long. A page from `sdfc -o scene.html` uses a texture.
+// Many drivers cannot hold arrays this long. A page from `sdfc -o scene.html` keeps them in a texture.
 @end
-const uvec4 TABLE[$length] = uvec4[](
-$words);
+@end
 
-uvec4 table(int i) { return TABLE[i]; }
+@section slice
+@if hosted
+uvec4 $name(int i) { return table($first + $stride * i); }
+@else
+const uvec4 $array[$length] = uvec4[](
+$words);
+uvec4 $name(int i) { return $array[i]; }
 @end
-float lower(uint word) { return float(int(word & 0xffffu)); }
-float upper(uint word) { return float(int(word >> 16)); }
 
 @section sampler
 @if sampler
 @if shadertoy
 // $sampler may hold $file.
 @else
-uniform sampler2D $sampler; // Optional: $file.
+uniform highp sampler2D $sampler; // Optional: $file.
 @end
 @end
 
@@ -31,13 +39,13 @@ uniform sampler2D $sampler; // Optional: $file.
 vec4 $name(vec2 uv) { return textureLod($sampler, uv, 0.0); }
 @else
 // A small copy of $file. Each texel has 9 bits for each color and an exponent.
-const uvec4 $texels[$length] = uvec4[](
+const uvec4 $array[$length] = uvec4[](
 $words);
 
 vec3 $texel(ivec2 at) {
     at = clamp(at, ivec2(0), ivec2($width, $height) - 1);
     int i = at.y * $width + at.x;
-    uint bits = $texels[i >> 2][i & 3];
+    uint bits = $array[i >> 2][i & 3];
     return vec3(uvec3(bits, bits >> 9, bits >> 18) & 511u) * exp2(float(bits >> 27) - 24.0);
 }
 
@@ -57,26 +65,26 @@ vec4 $name(vec2 uv) {
 @end
 
 @section find_cell
-uint table_word(int i) { return table(i >> 2)[i & 3]; }
-
 void find_cell(vec3 p, vec3 low, vec3 high, vec3 cells, int first, inout int cell) {
     vec3 at = floor((p - low) * (cells / (high - low)));
     if (at == clamp(at, vec3(0.0), cells - 1.0)) cell = first + int(at.x + cells.x * (at.y + cells.y * at.z));
 }
 
 @section fold
+uint $word(int i) { return $lists(i >> 2)[i & 3]; }
+
 // Combines $count shapes. Each cell of a grid lists those that can matter in it.
 float $name(vec3 p) {
     int cell = 0;
     $grids
-    uint list = table_word($first_cell + cell);
+    uint list = $word(cell);
     int i = int(list >> $count_bits), end = i + int(list & ((1u << $count_bits) - 1u));
     float d = $start;
     do {
 @if has_bytes
-        float next = $member(int(table_word($first_list + (i >> 2)) >> (i & 3) * 8 & 0xffu), p);
+        float next = $member(int($word($first_list + (i >> 2)) >> (i & 3) * 8 & 0xffu), p);
 @else
-        float next = $member(int(table_word($first_list + (i >> 1)) >> (i & 1) * 16 & 0xffffu), p);
+        float next = $member(int($word($first_list + (i >> 1)) >> (i & 1) * 16 & 0xffffu), p);
 @end
         d = $link;
     } while (++i < end);

@@ -13,11 +13,7 @@
 // $title, compiled by sdfc.
 $fixed_params
 @if es
-precision highp float;
-precision highp int;
-@if samplers
-precision highp sampler2D;
-@end
+precision highp float; precision highp int;
 @end
 
 @if shadertoy
@@ -61,7 +57,11 @@ $samplers
 @else
 const int SAMPLES = $samples; // Rays for each pixel; fewer is faster.
 @end
+@if view_lines
 vec3 eye, target;
+@else
+vec3 eye = $eye, target = $target;
+@end
 @end
 @end
 $param_variables
@@ -129,63 +129,43 @@ vec4 follow(Ray ray) {
 }
 
 @section orbit
-// The arm from the target to the eye, turned about the up axis and then raised, short of the pole.
-vec3 orbit(vec3 arm, vec3 up, vec2 turn) {
-    if (turn == vec2(0.0)) return arm;
-    vec3 side = normalize(cross(up, arm) + 1e-9 * up.yzx), back = cross(side, up);
+// Swings the eye around the target, and then over it as far as the pole.
+void orbit(vec3 up, vec2 turn) {
+    vec3 arm = eye - target, side = normalize(cross(up, arm) + 1e-9 * up.yzx), back = cross(side, up);
     float rise = clamp(atan(dot(arm, up), dot(arm, back)) + turn.y, -1.57, 1.57);
-    return length(arm) * (cos(rise) * (cos(turn.x) * back + sin(turn.x) * side) + sin(rise) * up);
+    eye = target + length(arm) * (cos(rise) * (cos(turn.x) * back + sin(turn.x) * side) + sin(rise) * up);
 }
+
+@section steer
+@if page
+@if orbits
+if (u_orbit.xy != vec2(0.0)) orbit($up, u_orbit.xy);
+@end
+eye += (eye - target) * (exp2(u_orbit.z) - 1.0);
+@else
+@if orbits
+if ($mouse != vec2(0.0)) orbit($up, (0.5 - $mouse / $resolution) * vec2(6.0, $mouse_rise));
+@end
+@end
 
 @section main
 @if shadertoy
 void mainImage(out vec4 frag_color, in vec2 pixel) {
 @else
 void main() {
+@end
 @if vulkan
     vec2 pixel = vec2(gl_FragCoord.x, u_resolution.y - gl_FragCoord.y);
-@else
-@if hosted
-    vec2 pixel = gl_FragCoord.xy + u_corner;
-@else
-    vec2 pixel = gl_FragCoord.xy;
-@end
-@end
 @end
     $param_choices
-@if renderer
-@else
     $view_lines
-    target = $target;
-@if orbits
-@if page
-    eye = target + orbit($eye - target, normalize($up), u_orbit.xy) * exp2(u_orbit.z);
-@else
-@if shadertoy
-    vec2 turn = iMouse.xy == vec2(0.0) ? vec2(0.0) : (0.5 - iMouse.xy / iResolution.xy) * vec2(6.0, 2.0);
-@else
-@if vulkan
-    vec2 turn = u_mouse == vec2(0.0) ? u_mouse : (0.5 - u_mouse / u_resolution) * vec2(6.0, -2.0);
-@else
-    vec2 turn = u_mouse == vec2(0.0) ? u_mouse : (0.5 - u_mouse / u_resolution) * vec2(6.0, 2.0);
-@end
-@end
-    eye = target + orbit($eye - target, normalize($up), turn);
-@end
-@else
-@if page
-    eye = target + ($eye - target) * exp2(u_orbit.z);
-@else
-    eye = $eye;
-@end
-@end
-@end
+    $steer
 @if hosted
-    frag_color = expose($gather(camera(pixel, u_sample)));
+    frag_color = expose($gather(camera(gl_FragCoord.xy + u_corner, u_sample)));
 @else
     vec4 sum = vec4(0.0);
-    for (int i = 0; i < SAMPLES; i++) sum += expose($gather(camera(pixel, float(i))));
-    frag_color = encode(sum / float(SAMPLES), pixel);
+    for (int i = 0; i < SAMPLES; i++) sum += expose($gather(camera($pixel, float(i))));
+    frag_color = encode(sum / float(SAMPLES), $pixel);
 @end
 }
 

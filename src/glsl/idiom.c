@@ -1,0 +1,40 @@
+// Scripts treat vectors as lists, so tracing leaves some formulas in a form that no one would type.
+#include "glsl/idiom.h"
+
+// vec4(v.x, v.y, v.z, 1) is vec4(v, 1).
+static const Node *join_vector(Graph *graph, const Node *const *parts, int count) {
+    const Node *joined[4];
+    int kept = 0;
+    for (int first = 0, end = 1; first < count; first = end++) {
+        while (end < count && parts[first]->op == OP_SWIZZLE && parts[end]->op == OP_SWIZZLE &&
+               parts[end]->args[0] == parts[first]->args[0])
+            end++;
+        joined[kept++] = formula_vector(graph, parts + first, end - first);
+    }
+    return formula_vector(graph, joined, kept);
+}
+
+// Which axis a constant is the unit vector of, or -1.
+static int axis_of(const Node *node) {
+    int axis = -1, zeros = 0;
+    for (int i = 0; node->op == OP_CONSTANT && i < node->width; i++) {
+        if (node->values[i] == 1) axis = i;
+        zeros += node->values[i] == 0;
+    }
+    return zeros == node->width - 1 ? axis : -1;
+}
+
+static bool is_falling(const Node *from, const Node *to) {
+    return from->op == OP_CONSTANT && to->op == OP_CONSTANT && from->width + to->width == 2 &&
+           from->values[0] > to->values[0];
+}
+
+const Node *idiom_remake(Graph *graph, const Node *node, const Node *const *args) {
+    if (node->op == OP_VECTOR) return join_vector(graph, args, node->count);
+    if (node->op == OP_DOT && args[0]->width == args[1]->width && axis_of(args[1]) >= 0)
+        return formula_lane(graph, args[0], axis_of(args[1]));
+    if (node->op == OP_SMOOTHSTEP && is_falling(args[0], args[1]))
+        return formula_op(graph, OP_SUB, formula_number(graph, 1),
+                          formula_op(graph, OP_SMOOTHSTEP, args[1], args[0], args[2]), NULL);
+    return formula_remake(graph, node, args);
+}
