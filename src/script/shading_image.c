@@ -1,14 +1,10 @@
 // Images as textures. Each file is read once for a run of the script. A panorama that lights rough
 // or matte surfaces is blurred here, into a small texture, so that shading needs one lookup.
-#include <errno.h>
 #include <math.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 
 #include "image/read.h"
+#include "script/files.h"
 #include "script/shading.h"
-
-enum { MOST_FILE_SIZE = 1 << 30 };
 
 // A blur hides any finer detail than this.
 enum { BLURRED_WIDTH = 64, BLURRED_HEIGHT = 32, CHANNELS = 4 };
@@ -36,18 +32,14 @@ static const Texture *make_texture(Arena *arena, const char *path, Image image) 
 }
 
 static Image read_image(Eval *eval, const char *path) {
-    FILE *file = fopen(path, "rb");
-    if (!file) eval_fail(eval, "cannot read '%s': %s", path, strerror(errno));
-    struct stat status;
-    size_t size = fstat(fileno(file), &status) ? 0 : (size_t)status.st_size;
-    bool fits = size <= MOST_FILE_SIZE;
-    void *bytes = memory_resize(NULL, fits ? size : 0);
-    Image image;
-    const char *reason =
-        !fits ? "it is larger than 1 GB"
-              : image_decode(eval_arena(eval), bytes, fread(bytes, 1, size, file), &image);
-    free(bytes);
-    fclose(file);
+    // The file's bytes are only needed until they are decoded.
+    Arena *scratch = arena_new();
+    Image image = {0};
+    const char *reason = NULL;
+    const Source *file = files_read(scratch, path, &reason);
+    if (file) reason = image_decode(eval_arena(eval), file->text, file->size, &image);
+    if (reason) reason = arena_string(eval_arena(eval), reason, strlen(reason));
+    arena_free(scratch);
     if (reason) eval_fail(eval, "cannot read '%s': %s", path, reason);
     return image;
 }

@@ -1,6 +1,9 @@
 // The `material` built-in. Its arguments are numbers, colours or functions of the point and the
 // normal. They are traced into one function that gives every field of a surface, and the numbers
 // become its operands, so that all shapes that differ only in colour share that function.
+//
+// A scene may paint ten thousand shapes with plain numbers. Those are not traced: their function
+// only depends on which fields are given, and is made once.
 #include <math.h>
 
 #include "script/shading.h"
@@ -76,42 +79,97 @@ static const Node *trace_argument(Eval *eval, const Value *args, int which,
     return checked_node(eval, eval_call(eval, value, place, count), argument);
 }
 
-static const Node *black(Graph *graph) {
-    return formula_constant(graph, (double[]){0, 0, 0}, 3, true, NULL);
-}
-
 static const Node *trace_matcap(Eval *eval, Value name, const Node *place) {
     Graph *graph = eval_graph(eval);
-    if (name.kind == VALUE_NONE) return black(graph);
     const Texture *image = shading_find_texture(eval, name, 0);
     return formula_swizzle(graph, formula_texture(graph, image, place), (uint8_t[]){0, 1, 2}, 3);
 }
 
+// The field of a material that says nothing about it.
+static double usual_value(int field) {
+    return field == SURFACE_IOR ? 1.5 : 0;
+}
+
+static const Node *trace_field(Eval *eval, const Value *args, int field,
+                               const Node *const *inputs) {
+    static const int sources[SURFACE_COUNT] = {
+        [SURFACE_COLOR] = ARG_COLOR,           [SURFACE_EMISSION] = ARG_EMISSION,
+        [SURFACE_MATCAP] = ARG_MATCAP,         [SURFACE_ROUGHNESS] = ARG_ROUGHNESS,
+        [SURFACE_METAL] = ARG_METAL,           [SURFACE_SPECULAR] = ARG_SPECULAR,
+        [SURFACE_GLASS] = ARG_GLASS,           [SURFACE_IOR] = ARG_IOR,
+        [SURFACE_DISPERSION] = ARG_DISPERSION, [SURFACE_HAZE] = ARG_HAZE,
+    };
+    Value value = args[sources[field]];
+    if (field == SURFACE_MATCAP)
+        return value.kind == VALUE_NONE ? NULL
+                                        : trace_matcap(eval, value, inputs[INPUT_MATCAP_PLACE]);
+    if (value.kind == VALUE_NUMBER && value.number == usual_value(field)) return NULL;
+    const Node *node = trace_argument(eval, args, sources[field], inputs);
+    if (field != SURFACE_EMISSION) return node;
+    const Node *strength = trace_argument(eval, args, ARG_STRENGTH, inputs);
+    return formula_op(eval_graph(eval), OP_MUL, node, strength, NULL);
+}
+
+// Fields that are NULL get their usual values.
+static Closure close_fields(Graph *graph, Capture capture, const Node *const *inputs, int count,
+                            const Node **fields) {
+    for (int i = 0; i < SURFACE_COUNT; i++) {
+        double usual[] = {usual_value(i), usual_value(i), usual_value(i)};
+        int width = query_table[QUERY_SURFACE].result_widths[i];
+        if (!fields[i]) fields[i] = formula_constant(graph, usual, width, true, NULL);
+    }
+    return formula_close(graph, "material", capture, inputs, count, fields, SURFACE_COUNT);
+}
+
+// The function that hands on an operand for each field that is given.
+static const Function *make_plain_function(Graph *graph, const Node *const *given) {
+    static const char *const names[SURFACE_COUNT] = {
+        "color",    "emission", "matcap", "roughness",  "metal",
+        "specular", "glass",    "ior",    "dispersion", "haze"};
+    const Node *inputs[INPUT_COUNT + SURFACE_COUNT], *fields[SURFACE_COUNT] = {0};
+    make_inputs(graph, inputs);
+    int count = INPUT_COUNT;
+    for (int i = 0; i < SURFACE_COUNT; i++)
+        if (given[i])
+            fields[i] = inputs[count++] = formula_variable(graph, given[i]->width, false, names[i]);
+    return close_fields(graph, CAPTURE_NOTHING, inputs, count, fields).function;
+}
+
+static Closure plain_closure(Eval *eval, const Node *const *fields) {
+    static const char key;
+    Arena *arena = eval_arena(eval);
+    void **state = eval_state(eval, &key);
+    if (!*state) *state = ARENA_NEW(arena, Map);
+    const Node *operands[SURFACE_COUNT];
+    int count = 0;
+    uint64_t given = 0;
+    for (int i = 0; i < SURFACE_COUNT; i++) {
+        if (fields[i]) operands[count++] = fields[i];
+        given = 2 * given + (fields[i] != NULL);
+    }
+    if (!map_get(*state, given))
+        map_put(arena, *state, given, make_plain_function(eval_graph(eval), fields));
+    return (Closure){map_get(*state, given),
+                     arena_copy(arena, operands, count * sizeof(const Node *)), count};
+}
+
+static bool is_plain(const Value *args) {
+    for (int i = ARG_COLOR; i <= ARG_STRENGTH; i++)
+        if (args[i].kind == VALUE_FUNCTION) return false;
+    return args[ARG_MATCAP].kind == VALUE_NONE;
+}
+
 static Material trace_material(Eval *eval, const Value *args) {
     Graph *graph = eval_graph(eval);
-    const Node *inputs[INPUT_COUNT];
-    make_inputs(graph, inputs);
-    const Node *traced[ARG_COUNT];
-    for (int i = ARG_COLOR; i <= ARG_STRENGTH; i++)
-        traced[i] = trace_argument(eval, args, i, inputs);
-    const Node *fields[SURFACE_COUNT] = {
-        [SURFACE_COLOR] = traced[ARG_COLOR],
-        [SURFACE_EMISSION] =
-            formula_op(graph, OP_MUL, traced[ARG_EMISSION], traced[ARG_STRENGTH], NULL),
-        [SURFACE_MATCAP] = trace_matcap(eval, args[ARG_MATCAP], inputs[INPUT_MATCAP_PLACE]),
-        [SURFACE_ROUGHNESS] = traced[ARG_ROUGHNESS],
-        [SURFACE_METAL] = traced[ARG_METAL],
-        [SURFACE_SPECULAR] = traced[ARG_SPECULAR],
-        [SURFACE_GLASS] = traced[ARG_GLASS],
-        [SURFACE_IOR] = traced[ARG_IOR],
-        [SURFACE_DISPERSION] = traced[ARG_DISPERSION],
-        [SURFACE_HAZE] = traced[ARG_HAZE],
-    };
-    const Node *glass = traced[ARG_GLASS];
+    const Node *inputs[INPUT_COUNT] = {0}, *fields[SURFACE_COUNT];
+    bool plain = is_plain(args);
+    if (!plain) make_inputs(graph, inputs);
+    for (int i = 0; i < SURFACE_COUNT; i++) fields[i] = trace_field(eval, args, i, inputs);
+    const Node *glass = fields[SURFACE_GLASS];
     return (Material){
-        .fields = formula_close(graph, "material", CAPTURE_OPERANDS, inputs, INPUT_COUNT, fields,
-                                SURFACE_COUNT),
-        .is_glass = glass->op != OP_CONSTANT || glass->values[0] > 0,
+        .is_glass = glass && (glass->op != OP_CONSTANT || glass->values[0] > 0),
+        .fields = plain ? plain_closure(eval, fields)
+                        : close_fields(graph, CAPTURE_OPERANDS, inputs, INPUT_COUNT, fields),
     };
 }
 
@@ -134,7 +192,7 @@ Material shading_clay(Eval *eval) {
     Value args[ARG_COUNT];
     for (int i = 0; i < ARG_COUNT; i++) args[i] = value_number(0);
     args[ARG_COLOR] = eval_library(eval, "_CLAY");
-    args[ARG_IOR] = eval_library(eval, "_USUAL_IOR");
+    args[ARG_IOR] = value_number(usual_value(SURFACE_IOR));
     args[ARG_MATCAP] = value_none();
     return trace_material(eval, args);
 }
