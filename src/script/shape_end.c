@@ -94,19 +94,22 @@ static int furthest_first(const void *a, const void *b) {
     return (first < second) - (first > second);
 }
 
-// The furthest reach that is found, or `limit` if that is no better.
+// The furthest reach that is found, or -INFINITY. Nothing can be beyond `limit`.
 static double find_reach(EndSearch *search, double limit) {
-    double enough = limit - 1e-5 * search->size;
-    Spot spots[START_COUNT];
-    for (int i = 0; i < START_COUNT; i++) {
-        spots[i] = drop(search, start(search, i), i == 0 ? 1e4 * search->size : 0);
-        if (spots[i].reach > enough) return limit;
+    Spot far = start(search, 0);
+    far.at[search->axis] += search->sign * 1e4 * search->size;
+    double promised = search->sign * far.at[search->axis] - distance_at(search, far.at);
+    Spot spots[START_COUNT] = {drop(search, far, 0)};
+    if (fabs(spots[0].reach - promised) < 1e-4 * search->size) return spots[0].reach;
+    for (int i = 1; i < START_COUNT; i++) {
+        spots[i] = drop(search, start(search, i), 0);
+        if (spots[i].reach >= limit) return limit;
     }
     qsort(spots, START_COUNT, sizeof *spots, furthest_first);
     double reach = -INFINITY;
     for (int i = 0; i < CLIMBER_COUNT && isfinite(spots[i].reach); i++)
         reach = fmax(reach, climb(search, spots[i]));
-    return isfinite(reach) && reach <= enough ? reach : limit;
+    return reach;
 }
 
 static void read_box(Eval *eval, Value box, EndSearch *search) {
@@ -144,9 +147,10 @@ Value shape_builtin_end(Eval *eval, const Value *args) {
 
     compile_distance(eval, args[0].shape, &search);
     double limit = search.sign > 0 ? search.high[search.axis] : -search.low[search.axis];
+    limit -= 1e-4 * search.size;
     double reach = find_reach(&search, limit);
     eval_spend(eval, (int64_t)search.work / 2);
-    if (reach == limit) return stated;
+    if (!isfinite(reach) || reach >= limit) return stated;
     // The answer only holds for the params' present values, and reading this fixes them.
     expect_number(eval, probe, "the distance");
     return value_number(search.sign * reach);
