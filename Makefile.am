@@ -53,6 +53,13 @@ check-local: all $(check_PROGRAMS)
 	SDFC_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
 	    $(PYTHON) -m pytest $(PYTEST_FLAGS) '$(abs_srcdir)/tests'
 
+# The installed program must need nothing from the source tree.
+installcheck-local:
+	cd / && for format in png glsl stl; do \
+	    echo 'text("sdfc").extrude()' | \
+	        '$(DESTDIR)$(bindir)/sdfc' - --format $$format -o - > /dev/null || exit; \
+	done
+
 # `make lint LINT=src/mesh` checks one folder or file.
 LINT = src tests
 .PHONY: lint
