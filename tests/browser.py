@@ -83,7 +83,9 @@ class Browser:
 
     def run(self, code):
         """The value of some JavaScript, once any promise is settled."""
-        answer = self.send("Runtime.evaluate", expression=code, awaitPromise=True, returnByValue=True)
+        answer = self.send(
+            "Runtime.evaluate", expression=code, awaitPromise=True, returnByValue=True
+        )
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
 

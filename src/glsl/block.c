@@ -182,7 +182,8 @@ static const char *inherit(Block *block, const Node *node, const Node *heir) {
         return name;
     }
     bool suits = node->width == heir->width && node->is_boolean == heir->is_boolean &&
-                 node->width > 0 && same_name(node->name, heir->name) && (node->name || node->op == heir->op);
+                 node->width > 0 && same_name(node->name, heir->name) &&
+                 (node->name || node->op == heir->op);
     if (!suits || !value->is_own || !value->is_freed) return NULL;
     value->is_own = false;
     return value->text;

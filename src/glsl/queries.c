@@ -209,6 +209,7 @@ static void set_constants(Emitter *emitter, const Needs *needs) {
     template_number(template, "most_steps", SCENE_MOST_STEPS);
     template_set(template, "tolerance_rate", text_number(emitter->arena, SCENE_TOLERANCE));
     template_set(template, "glass_yield", text_number(emitter->arena, SCENE_GLASS_YIELD));
+    template_set(template, "early", text_number(emitter->arena, 1 - 4e-6));
     template_flag(template, "has_parts", layout->parts.count > 0);
     template_flag(template, "table", layout->has_table);
     template_flag(template, "mixed", layout->has_table && layout->holds != HOLDS_OPAQUE);

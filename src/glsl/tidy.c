@@ -8,7 +8,8 @@
 #include "glsl/idiom.h"
 
 // A function of no more operations than the first is clearer spelled out than called. So is one of
-// up to the second, if it is called from one place and the user has never seen its name.
+// up to the second, if it is called from one place and the user has never seen its name, and
+// any such function that would need several `out` parameters.
 enum { TINY_FUNCTION = 1, SMALL_FUNCTION = 20 };
 
 struct Tidy {
@@ -131,7 +132,8 @@ static void close_variant(Tidy *tidy, Variant *variant, const Habits *habits) {
     bool *needed = ARENA_ARRAY(tidy->arena, bool, original->input_count);
     int operations = mark_needed(tidy, *returned, variant->inputs, original->input_count, needed);
     bool has_name = tidy->is_survey || habits->is_worth_a_name;
-    if (operations <= (has_name ? TINY_FUNCTION : SMALL_FUNCTION)) return;
+    if (operations <= TINY_FUNCTION) return;
+    if (!has_name && (operations <= SMALL_FUNCTION || returned->count > 2)) return;
     for (int i = 0; i < original->input_count; i++)
         if (needed[i]) LIST_PUSH(tidy->arena, &variant->passed, variant->inputs[i]);
     variant->closure =

@@ -22,7 +22,9 @@ def race(script: Path) -> bool:
     """Prints a scene's row, and returns whether its picture is right."""
     plain = runners.draw_shader(script.with_suffix(".frag"), SIZE, frames=5)
     ours = runners.draw_export(script, SIZE, frames=5)
-    off, allowed = runners.share_off(ours.picture, plain.picture), runners.allowed_share(script.stem)
+    off, allowed = runners.share_off(ours.picture, plain.picture), runners.allowed_share(
+        script.stem
+    )
     speed = f"{ours.frame_ms:.0f} ({plain.frame_ms / ours.frame_ms:.1f}×)"
     row(script.stem, f"{plain.frame_ms:.0f}", speed, "" if allowed is None else f"{off:.2%}")
     return allowed is None or off <= allowed

@@ -105,8 +105,11 @@ struct Ray { vec3 origin, direction, weight; vec4 state; };
 Ray pending[$pending_limit];
 int pending_count;
 
+@@ Mesa repeats a `++` or `--` in the index of an array of structs once for each field.
 void spawn(Ray ray) {
-    if (any(greaterThan(ray.weight, vec3(0.0))) && pending_count < $pending_limit) pending[pending_count++] = ray;
+    if (!any(greaterThan(ray.weight, vec3(0.0))) || pending_count == $pending_limit) return;
+    pending[pending_count] = ray;
+    pending_count++;
 }
 @end
 
@@ -121,10 +124,11 @@ Ray camera(vec2 pixel, float index)
 // The light of a ray, and of all that it spawns.
 vec4 follow(Ray ray) {
     vec4 light = vec4(0.0);
-    pending[0] = ray;
-    pending_count = 1;
-    do light += bounce(pending[--pending_count]);
-    while (pending_count > 0);
+    for (pending_count = 0;; ray = pending[pending_count]) {
+        light += bounce(ray);
+        if (pending_count == 0) break;
+        pending_count--;
+    }
     return light;
 }
 

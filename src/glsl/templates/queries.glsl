@@ -53,17 +53,17 @@ direction = ${turn}direction;
 // Where a ray enters and leaves a box.
 vec2 clip(vec3 low, vec3 high, vec3 origin, vec3 direction, float far) {
     vec3 rate = 1.0 / (direction + 1e-20), a = (low - origin) * rate, b = (high - origin) * rate;
-    vec3 enter = min(a, b), leave = max(a, b);
-    return vec2(max(max(enter.x, enter.y), max(enter.z, 0.0)), min(min(leave.x, leave.y), min(leave.z, far)));
+    vec3 on = min(a, b), off = max(a, b);
+    return vec2($early * max(max(on.x, on.y), max(on.z, 0.0)), min(min(off.x, off.y), min(off.z, far)));
 }
 
 @section clip_cone
 // Where a ray enters and leaves a box that grows by `spread` for each unit of the way.
 vec2 clip_cone(vec3 low, vec3 high, vec3 origin, vec3 direction, float far, float spread) {
     vec3 up = direction + spread + 1e-20, down = spread - direction + 1e-20, a = (low - origin) / up;
-    vec3 b = (origin - high) / down, enter = max(a * step(0.0, up), b * step(0.0, down));
-    vec3 leave = min(mix(a, vec3(far), step(0.0, up)), mix(b, vec3(far), step(0.0, down)));
-    return vec2(max(max(enter.x, enter.y), max(enter.z, 0.0)), min(min(leave.x, leave.y), min(leave.z, far)));
+    vec3 b = (origin - high) / down, on = max(a * step(0.0, up), b * step(0.0, down));
+    vec3 off = min(mix(a, vec3(far), step(0.0, up)), mix(b, vec3(far), step(0.0, down)));
+    return vec2($early * max(max(on.x, on.y), max(on.z, 0.0)), min(min(off.x, off.y), min(off.z, far)));
 }
 
 @section room_at

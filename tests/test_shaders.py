@@ -1,0 +1,306 @@
+"""Exported shaders and `--backend gl`, against the CPU, closed forms and glslangValidator."""
+
+import random
+import re
+import subprocess
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from shaders import Shader, evaluate, export, shader_distances
+from support import ROOT, load_picture, share_off
+
+TARGETS = "es300", "glsl330", "shadertoy", "vulkan"
+EXAMPLES = sorted((ROOT / "examples").glob("*.sdf"))
+
+STAGE = """
+camera(position: [0, 3, 7], target: [0, 0.8, 0])
+render(samples: 1)
+sun(from: [1, 2, 1])
+ambient(0.2)
+plane().matte(0.6)
+"""
+
+PARAMS = """
+param size = 1.5 in [0, 2]
+param shift = [1, 1, 0]
+param sides = 2
+for (i in range(sides)) { box(0.5).translate([-2, 0.3 + i, 0]) }
+sphere(0.2 + size / 2).translate(shift).matte([0.8, 0.2, 0.1])
+box(0.8).rotate(x: time).translate([-0.8, 1, 1]).metal(#fc6)
+"""
+
+# Each of these is a keyword, a built-in name, or a name that the generated code has for itself.
+AWKWARD_NAMES = """input sample smooth half gl_x a__b _ __ _1 main texture float vec p d part ray
+trace eye u_time iTime GL_ES sdf_blend Surface table parts branches SAMPLES walk id pixel turn i a""".split()
+
+
+def validate(source, folder, is_vulkan=False):
+    path = folder / "shader.frag"
+    path.write_text(source)
+    options = ["-V", "-o", folder / "shader.spv"] if is_vulkan else []
+    result = subprocess.run(["glslangValidator", *options, path], capture_output=True, text=True)
+    assert result.returncode == 0 and "WARNING" not in result.stdout, result.stdout
+
+
+def expect_same_picture(sdfc, script, *arguments, most=0.01, target="es300", **uniforms):
+    source = export(sdfc, script, "--size", "160x90", target=target)
+    drawn = Shader(source).picture(**uniforms)
+    assert share_off(drawn, sdfc.render(script, *arguments)) <= most
+    return source
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
+def test_every_example_is_valid_for_every_target(sdfc, example):
+    for target in TARGETS:
+        validate(export(sdfc, example, target=target), sdfc.folder, target == "vulkan")
+    functions = export(sdfc, example, "--emit", "distance")
+    main = "out float d;\nvoid main() { d = scene_step(gl_FragCoord.xyz); }\n"
+    validate(f"#version 300 es\nprecision highp float;\n{functions}{main}", sdfc.folder)
+
+
+@pytest.mark.parametrize("target", TARGETS[:3])
+def test_a_shader_needs_only_its_resolution(sdfc, target):
+    expect_same_picture(sdfc, STAGE + PARAMS, target=target)
+
+
+@pytest.mark.parametrize("target", TARGETS[:2])
+def test_a_host_can_set_time_and_params_even_to_zero(sdfc, target):
+    script = STAGE + PARAMS
+    shader = Shader(export(sdfc, script, target=target))
+    drawn = shader.picture(u_time=0.7, u_shift=(2, 1, -1))
+    assert share_off(drawn, sdfc.render(script, "--time", 0.7, "-D", "shift=[2, 1, -1]")) <= 0.01
+    drawn = shader.picture(u_time=0, u_shift=(1, 1, 0), u_size=0, u_size_set=1)
+    assert share_off(drawn, sdfc.render(script, "-D", "size=0")) <= 0.01
+
+
+def test_the_header_lists_the_uniforms_and_the_fixed_params(sdfc):
+    header = "\n".join(export(sdfc, STAGE + PARAMS, target="glsl330").splitlines()[:12])
+    for line in "u_resolution;", "u_time;", "float u_size = 1.5;", "// Built in: sides = 2.0":
+        assert line in header
+    assert "u_time" not in export(sdfc, "sphere(1)")
+
+
+@pytest.mark.parametrize("target, mouse", [("es300", "u_mouse"), ("shadertoy", "iMouse")])
+def test_the_mouse_orbits(sdfc, target, mouse):
+    script = "camera(position: %s)\nrender(samples: 1)\nbox([2, 1, 0.5]).matte(p => 0.5 + p / 2)"
+    # The width of the picture is six radians.
+    place = (80 - 160 * np.pi / 12, 45, 0, 0)[: 4 if target == "shadertoy" else 2]
+    drawn = Shader(export(sdfc, script % [0, 0, 5], target=target)).picture(**{mouse: place})
+    assert share_off(drawn, sdfc.render(script % [5, 0, 0])) <= 0.01
+
+
+def test_a_simple_scene_gives_a_short_shader(sdfc):
+    source = export(sdfc, "sun(from: [1, 2, 1])\nsphere(1).matte(1)")
+    assert len(source.splitlines()) < 150
+    assert max(map(len, source.splitlines())) <= 120
+    assert not re.search("glass|glow|pending|uvec4", source)
+
+
+def test_the_scripts_names_types_and_loops_are_kept(sdfc):
+    script = """
+    fn folded(q, gap) {
+      let mirrored = abs(q) - gap
+      mirrored.yzx * 1.2
+    }
+    field(p => {
+      var orbit_point = p
+      for (level in range(40)) {
+        orbit_point = folded(orbit_point, 0.3)
+        if (length(orbit_point) > 4) { break }
+      }
+      length(folded(orbit_point, 0.1)) / 50 - 0.02
+    }, bounds: [[-1, -1, -1], [1, 1, 1]], lipschitz: 1)
+    """
+    source = export(sdfc, script, "--emit", "distance")
+    for text in "vec3 folded(vec3 q, float gap)", "vec3 mirrored = abs(q) - gap;", "orbit_point":
+        assert text in source
+    assert re.search(r"for \(int \w+ = 0; \w+ < 40;", source) and "break;" in source
+
+
+def test_any_name_is_safe(sdfc):
+    lines = [f"param {name} = {i / 100}" for i, name in enumerate(AWKWARD_NAMES)]
+    lines.append("fn all_params() = " + " + ".join(AWKWARD_NAMES))
+    body = "".join(
+        f"  let {name} = sin({last}) * {last}\n"
+        for last, name in zip(["x"] + AWKWARD_NAMES, AWKWARD_NAMES)
+    )
+    lines.append(f"fn variables(x) {{\n{body}  a\n}}")
+    calls = "".join(
+        f"  fn {name}(x) = x + cos(x * {i + 2}) / 99\n" for i, name in enumerate(AWKWARD_NAMES)
+    )
+    lines.append(
+        f"fn functions(x) {{\n{calls}  x" + "".join(f".{name}()" for name in AWKWARD_NAMES) + "\n}"
+    )
+    lines.append('param note = "*/ \\n#error \\\\"')
+    lines.append(
+        "sphere(all_params() / 5).translate(y: 1).matte(q => [variables(q.x + 1), functions(q.y), 0])"
+    )
+    script = sdfc.write(STAGE + "\n".join(lines), "line\nbreak é \\")
+    for target in TARGETS:
+        validate(export(sdfc, script, target=target), sdfc.folder, target == "vulkan")
+    expect_same_picture(sdfc, script)
+
+
+def write_gradient(sdfc):
+    x, y = np.meshgrid(range(256), range(256))
+    pixels = np.dstack([x, y, 255 - x // 2]).astype(np.uint8)
+    Image.fromarray(pixels).save(sdfc.folder / "ball.png")
+    return pixels
+
+
+def test_a_matcap_works_with_and_without_the_hosts_image(sdfc):
+    script = 'render(samples: 1)\ntorus().rotate(x: 1).matcap("ball.png")'
+    pixels = write_gradient(sdfc)
+    shader = Shader(expect_same_picture(sdfc, script))
+    validate(export(sdfc, script, target="vulkan"), sdfc.folder, is_vulkan=True)
+    Image.fromarray(pixels[..., ::-1]).save(sdfc.folder / "ball.png")
+    other = np.dstack([pixels[::-1, :, ::-1] / 255, np.ones((256, 256))])
+    assert share_off(shader.picture(u_tex0=other), sdfc.render(script)) <= 0.01
+    assert share_off(sdfc.render(script, "--backend", "gl"), sdfc.render(script)) <= 0.01
+
+
+def random_crowd(seed, count, materials, moving=0):
+    draw = random.Random(seed)
+    shapes = "sphere(%.3f / 2)", "box(%.3f)", "torus(%.3f / 2, 0.1)", "cylinder(0.2, %.3f)"
+    lines = []
+    for i in range(count):
+        shape = draw.choice(shapes) % draw.uniform(0.4, 0.9)
+        place = [round(draw.uniform(*span), 3) for span in ((-3, 3), (0.3, 2), (-3, 2))]
+        color = [round(draw.random(), 2) for _ in range(3)]
+        turn = f"x: {draw.random()}" + (f", y: time * {draw.random()}" if i < moving else "")
+        lines.append(f"{shape}.rotate({turn}).translate({place}).{draw.choice(materials) % color}")
+    return STAGE + "\n".join(lines)
+
+
+@pytest.mark.parametrize(
+    "count, materials, moving",
+    [
+        (8, ["matte(%s)", "plastic(%s)"], 3),
+        (60, ["matte(%s)", "matte(p => abs(p) + %s)"], 0),
+        (40, ["matte(%s)"], 25),
+        (20, ["matte(%s)", "glass(color: %s)", "emissive(%s, glow: 0.3)"], 2),
+    ],
+)
+def test_crowds_in_code_and_in_tables(sdfc, count, materials, moving):
+    script = random_crowd(count, count, materials, moving)
+    source = expect_same_picture(sdfc, script, "--time", 2, most=0.02, u_time=2)
+    assert ("uvec4" in source) == (count > 12)
+    validate(source, sdfc.folder)
+
+
+def test_code_does_not_grow_with_a_crowd(sdfc):
+    sources = [
+        export(sdfc, random_crowd(1, count, ["matte(%s)"], count // 2)) for count in (100, 1000)
+    ]
+    small, large = (
+        len([line for line in s.splitlines() if "uvec4(0x" not in line]) for s in sources
+    )
+    assert large <= small + 10
+
+
+def test_the_renderer_draws_a_crowd_that_no_constant_array_holds(sdfc):
+    script = """render(samples: 1, occlusion: 0)
+    sun(from: [1, 2, 1], softness: 0)
+    for (i in range(5000)) { sphere(0.3 + hash(i) / 5).translate([i % 70, hash(-i), i / 70]) }"""
+    assert share_off(sdfc.render(script, "--backend", "gl"), sdfc.render(script)) <= 0.02
+
+
+def test_tiles_regions_and_passes_of_the_renderer(sdfc):
+    script, options = STAGE + PARAMS, ("--samples", 3, "--time", 1, "-D", "size=0")
+    whole = sdfc.render(script, "--backend", "gl", *options, size="300x270")
+    assert share_off(whole, sdfc.render(script, *options, size="300x270")) <= 0.01
+    part = sdfc.render(
+        script, "--backend", "gl", *options, "--region", "101,33,199,150", size="300x270"
+    )
+    assert np.array_equal(part, whole[33:183, 101:])
+
+
+@pytest.mark.parametrize("kind", ["depth", "normal", "steps"])
+def test_the_other_passes(sdfc, kind):
+    pictures = []
+    for backend in "gl", "cpu":
+        sdfc(
+            sdfc.write(STAGE + PARAMS),
+            "-o",
+            "p.png",
+            "--size",
+            "160x90",
+            "--pass",
+            kind,
+            "--backend",
+            backend,
+        )
+        with Image.open(sdfc.folder / "p.png") as image:
+            pictures.append(
+                np.atleast_3d(np.asarray(image, dtype=int)) >> (8 if "I" in image.mode else 0)
+            )
+    assert pictures[0].std() > 5
+    # The two count their steps in different orders.
+    assert share_off(*pictures) <= (0.2 if kind == "steps" else 0.01)
+
+
+def test_a_missing_driver_falls_back_to_the_cpu(sdfc):
+    no_driver = {"__EGL_VENDOR_LIBRARY_FILENAMES": "none"}
+    arguments = sdfc.write("sphere(1)"), "-o", "gl.png", "--size", "160x90", "--backend", "gl"
+    assert "CPU" in sdfc(*arguments, env=no_driver).stderr
+    assert np.array_equal(load_picture(sdfc.folder / "gl.png"), sdfc.render("sphere(1)"))
+
+
+def test_two_scenes_can_be_pasted_into_one_shader(sdfc):
+    scripts = {
+        "a_": "param r = 1\nunion(sphere(r), sphere(0.1), blend: 0.1).matte([1, 0, 0])",
+        "b_": "param r = 2\nunion(sphere(r), sphere(0.1), blend: 0.1).translate(x: time).metal(0.25)\nplane(offset: -9).matte(0.5)",
+    }
+    functions = "".join(
+        export(sdfc, script, "--emit", "distance", "--prefix", prefix)
+        for prefix, script in scripts.items()
+    )
+    points = np.array([[3, 0, 0], [0, 4, 0], [0, -8, 0]])
+    expression = """(a_r = 0.5, b_scene_time = 3.0, vec4(a_scene_distance(p), b_scene_step(p),
+        b_scene_surface(p, p).color.g, b_scene_surface(p, p).metal))"""
+    expected = [[2.5, -2, 0.25, 1], [3.5, 3, 0.25, 1], [7.5, 1, 0.5, 0]]
+    np.testing.assert_allclose(evaluate(functions, expression, points), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("prefix", ["gl_", "a__", "1", "a b", "_"])
+def test_a_prefix_that_glsl_forbids_is_refused(sdfc, prefix):
+    sdfc(
+        sdfc.write("sphere(1)"), "-o", "a.glsl", "--emit", "distance", "--prefix", prefix, status=2
+    )
+
+
+def random_shape(draw, depth):
+    number = lambda low=0.3, high=1.0: round(draw.uniform(low, high), 3)
+    vector = lambda low, high: [number(low, high) for _ in range(3)]
+    if depth == 0:
+        return draw.choice([
+            f"sphere({number()} + sin(time) / 9)",
+            f"box({vector(0.5, 2)}, round: {number(0, 0.2)})",
+            f"cylinder({number()}, {number()}, axis: {vector(0.1, 1)})",
+            f"cone({number()}, {number()})",
+            f"capsule({vector(-1, 1)}, {vector(-1, 1)}, {number()})",
+            f"star({number()}).extrude({number()})",
+            f"rect({number()}).revolve({number(1, 2)})",
+        ])  # fmt: skip
+    a, b = random_shape(draw, depth - 1), random_shape(draw, draw.randrange(depth))
+    return draw.choice([
+        f"{draw.choice(['union', 'intersection', 'difference'])}({a}, {b}, blend: {number(0, 0.5)})",
+        f"union({a}, {b}.translate({vector(-1, 1)}))",
+        f"{a}.rotate(x: {number()} * time, z: {number()})",
+        f"{a}.scale({vector(0.5, 2)})",
+        f"{a}.twist({number()}).shell({number(0.1, 0.2)})",
+        f"{a}.displace(p => noise(p * {number(1, 3)}) / 9)",
+        f"{a}.repeat([{number(2, 3)}, 0, 0], count: 3)",
+    ])  # fmt: skip
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_random_shapes_have_the_same_distances_as_on_the_cpu(sdfc, seed):
+    script = random_shape(random.Random(seed), 3)
+    points = np.random.default_rng(seed).uniform(-3, 3, (200, 3)).astype(np.float32)
+    expected = sdfc.probe(script, points, "--time", 1.25)
+    np.testing.assert_allclose(
+        shader_distances(sdfc, script, points, time=1.25), expected, atol=1e-4
+    )
