@@ -213,17 +213,25 @@ static const Node *const *copy_nodes(Arena *arena, const Node *const *nodes, int
     return arena_copy(arena, nodes, (size_t)count * sizeof(const Node *));
 }
 
-// What a function's results vary with, apart from its inputs.
-static uint8_t own_variation(Graph *graph, const Function *function) {
+// Finds a function's size, and what its results vary with apart from its inputs.
+static void survey(Graph *graph, Function *function) {
     NodeList body = formula_order(graph->scratch, function->results, function->result_count);
-    uint8_t varies = 0;
-    LIST_EACH (node, &body) {
-        Op op = (*node)->op;
-        assert(op != OP_VARIABLE);
-        if (op == OP_UNIFORM || op == OP_QUERY) varies |= (*node)->varies;
-        if (op == OP_CALL || op == OP_LOOP) varies |= (*node)->function->varies;
+    LIST_EACH (item, &body) {
+        const Node *node = *item;
+        assert(node->op != OP_VARIABLE);
+        if (node->op == OP_UNIFORM || node->op == OP_QUERY) function->varies |= node->varies;
+        if (node->op == OP_CALL || node->op == OP_LOOP) {
+            function->varies |= node->function->varies;
+            function->size += node->function->size * (node->op == OP_LOOP ? node->index : 1);
+        } else {
+            function->size += node->count > 0;
+        }
     }
-    return varies;
+    if (function->size > graph->largest) graph->largest = function->size;
+}
+
+double graph_largest(const Graph *graph) {
+    return graph->largest;
 }
 
 static const Function *function_share(Graph *graph, Function model) {
@@ -231,7 +239,7 @@ static const Function *function_share(Graph *graph, Function model) {
     for (int i = 0; i < model.result_count; i++) hash = hash_mix(hash, model.results[i]->id);
     const Function *function = map_find(&graph->functions, hash, same_function, &model);
     if (function) return function;
-    model.varies = own_variation(graph, &model);
+    survey(graph, &model);
     model.inputs = copy_nodes(graph->arena, model.inputs, model.input_count);
     model.results = copy_nodes(graph->arena, model.results, model.result_count);
     model.input_names =

@@ -17,6 +17,7 @@ struct Function {
     const char *const *input_names;
     const Node *const *results;
     uint8_t varies; // Through uniforms and queries in the body.
+    double size;    // Its operations, with calls spelled out and each trip of a loop counted.
 };
 
 // A function with values for its last inputs.
@@ -63,6 +64,9 @@ const Node *formula_loop(Graph *graph, Closure body, int trips, const Node *cons
 
 // One result of a call, loop or query.
 const Node *formula_result(Graph *graph, const Node *source, int index);
+
+// The greatest size of any function so far.
+double graph_largest(const Graph *graph);
 
 // Prints a function and those it uses, for `--dump`.
 void function_print(const Function *function, FILE *stream);

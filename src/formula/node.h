@@ -9,6 +9,7 @@ struct Graph {
     Arena *scratch; // Temporary memory, used like a stack.
     Map nodes, functions;
     uint32_t size;
+    double largest;
 };
 
 // The node like `model` with these arguments, shared with an equal one if there is one. What it
