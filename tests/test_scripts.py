@@ -49,7 +49,9 @@ def check_reports(path, expected, output):
 def test_script(sdfc, path):
     expected = expectations(path)
     assert expected, "the script expects nothing"
-    options = [word for kind, _, text in expected if kind == "options" for word in shlex.split(text)]
+    options = [
+        word for kind, _, text in expected if kind == "options" for word in shlex.split(text)
+    ]
     fails = any(kind == "error" for kind, _, _ in expected)
     output = sdfc.check(path, *options, status=int(fails))
     check_reports(path, expected, output)

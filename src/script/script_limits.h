@@ -14,7 +14,7 @@ enum {
     // Trips of a `while` that may leave by a live `break`. Each is a copy of the body.
     MOST_LIVE_EXITS = 10000,
     MOST_STEPS = 1 << 28,
-    MOST_MEGABYTES = 2500,
+    MOST_MEGABYTES = 2048,
     MOST_ERRORS = 20, // Later ones are mostly echoes.
     // Room for the deepest recursion of ordinary functions, even under a sanitizer. Only the pages
     // that are touched cost anything.
