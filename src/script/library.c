@@ -51,6 +51,9 @@ void library_load(Eval *eval, Variable *variable) {
         activation_enter(eval, &activation, variable->owner, NULL);
         variable->value = expression_run(eval, declaration->declaration->value);
         activation_leave(eval);
+        const char *name = variable->name->text;
+        if (variable->value.kind == VALUE_LIVE)
+            formula_name(variable->value.node, name + strspn(name, "_"));
     }
     variable->unread = (Span){0};
 }

@@ -36,7 +36,27 @@ static Value builtin_atan(Eval *eval, const Value *args) {
     return arithmetic_apply(eval, args[1].kind == VALUE_NONE ? OP_ATAN : OP_ATAN2, args, "atan");
 }
 
+static Value builtin_mix(Eval *eval, const Value *args);
+
+static Value mix_by_booleans(Eval *eval, const Value *args) {
+    int count = value_count(args[2]);
+    if (value_count(args[0]) != count || value_count(args[1]) != count)
+        eval_fail(eval, "`mix` by a list of booleans needs two lists of that length");
+    Value *items = list_items(eval, count);
+    for (int i = 0; i < count; i++)
+        items[i] =
+            builtin_mix(eval, (Value[]){value_item(eval, args[0], i), value_item(eval, args[1], i),
+                                        value_item(eval, args[2], i)});
+    return list_of(eval, items, count);
+}
+
+static bool starts_with_boolean(Value value) {
+    return value.kind == VALUE_LIST && value.list->count > 0 &&
+           value_is_boolean(value.list->items[0]);
+}
+
 static Value builtin_mix(Eval *eval, const Value *args) {
+    if (starts_with_boolean(args[2])) return mix_by_booleans(eval, args);
     if (!value_is_boolean(args[2])) return arithmetic_apply(eval, OP_MIX, args, "mix");
     if (args[2].kind != VALUE_LIVE) return args[args[2].number != 0];
     return logic_select(eval, args[2].node, args[1], args[0]);
@@ -129,18 +149,22 @@ static Value number_of(Eval *eval, Value value) {
                         value_of_node(eval, formula_number(eval->graph, 0)));
 }
 
+static Value expect_part(Eval *eval, Value part, const char *what) {
+    Value number = number_of(eval, part);
+    if (!value_is_number(number))
+        eval_fail(eval, "`%s` needs numbers, not %s", what, value_describe(eval, part));
+    return number;
+}
+
 // Fills `numbers` from numbers and vectors. As in GLSL, the last part may have some left over.
 static void fill_from_parts(Eval *eval, Value parts, Value *numbers, int count, const char *what) {
     int filled = 0;
     for (int i = 0; i < value_count(parts); i++) {
-        Value part = number_of(eval, value_item(eval, parts, i));
-        if (!value_is_number(part) && !value_is_vector(part))
-            eval_fail(eval, "`%s` is made of numbers and vectors, not of %s", what,
-                      value_describe(eval, part));
+        Value part = value_item(eval, parts, i);
         if (filled == count) eval_fail(eval, "`%s` is given more than %d numbers", what, count);
-        if (value_is_number(part)) numbers[filled++] = part;
+        if (value_count(part) < 0) numbers[filled++] = expect_part(eval, part, what);
         for (int k = 0; k < value_count(part) && filled < count; k++)
-            numbers[filled++] = value_item(eval, part, k);
+            numbers[filled++] = expect_part(eval, value_item(eval, part, k), what);
     }
     if (filled < count)
         eval_fail(eval, "`%s` needs %d numbers, and is given %d", what, count, filled);
@@ -190,11 +214,7 @@ CONSTRUCTOR(mat3, make_matrix, 3)
 CONSTRUCTOR(mat4, make_matrix, 4)
 
 static Value builtin_float(Eval *eval, const Value *args) {
-    Value number = number_of(eval, args[0]);
-    if (!value_is_number(number))
-        eval_fail(eval, "`float` needs a number or a boolean, not %s",
-                  value_describe(eval, number));
-    return number;
+    return expect_part(eval, args[0], "float");
 }
 
 #define ENTRY(name)                                                                                \

@@ -17,7 +17,7 @@ static const struct {
     {"iTime", "`time`"},
     {"u_time", "`time`"},
     {"elif", "`else if`"},
-    {"not", "`!`"},
+
     {"lerp", "`mix`"},
     {"frac", "`fract`"},
     {"fmod", "`mod`"},

@@ -57,6 +57,11 @@ static const Node *collect(Eval *eval, Mapping *mapping, const Node *node) {
     return node;
 }
 
+static const Node *collect_named(Eval *eval, Mapping *mapping, const Node *node) {
+    formula_name(node, mapping->name);
+    return collect(eval, mapping, node);
+}
+
 static const Node *alias(Eval *eval, Mapping *mapping, const Node *node) {
     const Node *stand_in = formula_alias(eval->graph, collect(eval, mapping, node), mapping->name);
     LIST_PUSH(eval->arena, mapping->to, stand_in);
@@ -75,7 +80,9 @@ static const Node *unknown(Eval *eval, Mapping *mapping, const Node *node) {
 
 static const Node *read_result(Eval *eval, Mapping *mapping, const Node *node) {
     (void)node;
-    return formula_result(eval->graph, mapping->source, mapping->next++);
+    const Node *result = formula_result(eval->graph, mapping->source, mapping->next++);
+    formula_name(result, mapping->name);
+    return result;
 }
 
 Value trace_call(Eval *eval) {
@@ -95,7 +102,7 @@ Value trace_call(Eval *eval) {
     Value result = call_body(eval);
     eval->now.traced_depth--;
     if (eval->operations - operations < LEAST_OPERATIONS_IN_A_CALL) return result;
-    map_nodes(eval, &(Mapping){collect, true, .from = &results}, result);
+    map_nodes(eval, &(Mapping){collect_named, true, .from = &results}, result);
     if (results.count == 0) return result;
     Closure closure = formula_close(eval->graph, function->name.name->text, CAPTURE_OLDER,
                                     inputs.items, inputs.count, results.items, results.count);
@@ -188,14 +195,36 @@ static Value spread_like(Eval *eval, Value value, Value model) {
     return list_like(eval, model, items);
 }
 
+// `value`, with `none` for each part that `other` has too.
+static Value without_common(Eval *eval, Value value, Value other) {
+    if (is_one_node(value))
+        return value_to_node(eval, value) == value_to_node(eval, other) ? value_none() : value;
+    if (value.kind != VALUE_LIST || value_count(other) != value.list->count) return value;
+    Value *items = list_items(eval, value.list->count);
+    for (int i = 0; i < value.list->count; i++)
+        items[i] = without_common(eval, value_item(eval, value, i), value_item(eval, other, i));
+    return list_like(eval, value, items);
+}
+
+// `value`, with each `none` in it taken from `whole`.
+static Value with_common(Eval *eval, Value value, Value whole) {
+    if (value.kind != VALUE_LIST) return value.kind == VALUE_NONE ? whole : value;
+    Value *items = list_items(eval, value.list->count);
+    for (int i = 0; i < value.list->count; i++)
+        items[i] = with_common(eval, value_item(eval, value, i), value_item(eval, whole, i));
+    return list_like(eval, whole, items);
+}
+
 Value trace_when(Eval *eval, const Value *args) {
     if (args[0].kind != VALUE_LIVE)
         return args[0].number != 0 ? eval_call(eval, args[1], NULL, 0) : args[2];
     Carry carry;
     carry_begin(eval, &carry, args[0].node, NULL);
-    Value value = eval_call(eval, args[1], NULL, 0);
-    Value inside = carry_add(eval, &carry, spread_like(eval, args[2], value), NULL);
-    return carry_end(eval, &carry, 1, eval->yes, inside, spread_like(eval, value, args[2]));
+    Value value = spread_like(eval, eval_call(eval, args[1], NULL, 0), args[2]);
+    Value otherwise = spread_like(eval, args[2], value);
+    Value inside = carry_add(eval, &carry, without_common(eval, otherwise, value), NULL);
+    Value next = without_common(eval, value, otherwise);
+    return with_common(eval, carry_end(eval, &carry, 1, eval->yes, inside, next), otherwise);
 }
 
 static const char *parameter_name(Value function, int index) {
