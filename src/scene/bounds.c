@@ -165,6 +165,12 @@ Bounds bounds_at_present(const Bounds *bounds) {
     return present;
 }
 
+const Node *bounds_clamp(Modeller *modeller, const Bounds *bounds, const Node *point) {
+    return formula_op(modeller->graph, OP_CLAMP, point,
+                      operands_node(modeller, bounds->low, point->width),
+                      operands_node(modeller, bounds->high, point->width));
+}
+
 const Node *bounds_distance(Modeller *modeller, const Bounds *bounds, const Node *point) {
     Graph *graph = modeller->graph;
     const Node *low = operands_node(modeller, bounds->low, point->width);

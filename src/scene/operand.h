@@ -130,5 +130,8 @@ Bounds bounds_grow(Modeller *modeller, const Bounds *bounds, Operand amount);
 void bounds_grow_axis(Modeller *modeller, Bounds *bounds, int axis, Operand amount);
 Bounds bounds_transform(Modeller *modeller, const Bounds *bounds, const Affine *affine);
 
+// The point of the box that is nearest to a vec2 or vec3.
+const Node *bounds_clamp(Modeller *modeller, const Bounds *bounds, const Node *point);
+
 // The signed distance from a vec2 or vec3 to the box.
 const Node *bounds_distance(Modeller *modeller, const Bounds *bounds, const Node *point);

@@ -2,19 +2,19 @@
 // its box is tight and turned with it; what remains is lowered to its two kernels.
 #include <math.h>
 
+#include "scene/extent.h"
 #include "scene/kernel.h"
-#include "scene/tree.h"
 
-// A box is grown by this share of its longest side, so that the surface lies strictly inside it.
-#define BOX_ROOM 2e-3
+// A box is grown by these shares of its longest side and of its distance from the origin, so that
+// the surface lies strictly inside it in floats. More would cost each ray more steps.
+#define BOX_ROOM 1e-4
+#define BOX_ROOM_FOR_ROUNDING 1e-6
 
 // The half thickness of a flat part, as a share of the scene's size.
 #define SLAB_THICKNESS 2e-3
 
 typedef struct {
-    const Shape *shape; // In the part's own coordinates.
-    const Affine *motion;
-    Bounds bounds;
+    Placed placed;
     Closure distance;
     Finish finish;
     const Sharing *distance_sharing, *surface_sharing;
@@ -27,19 +27,9 @@ typedef struct {
     LIST(Draft *) drafts;
     Sharings sharings;
     Map leaf_functions; // From a leaf's function to the same with three results.
-    Bounds extent;      // Of the parts that have an end, in the world, at present.
+    Bounds extent;      // Of the parts that have an end, in the world.
     double thickness;
 } Maker;
-
-static void add_to_extent(Maker *maker, const Draft *draft) {
-    Bounds local = bounds_at_present(&draft->bounds);
-    if (bounds_is_endless(&local)) return;
-    Affine motion = *draft->motion;
-    for (int i = 0; i < 3; i++)
-        for (int j = 0; j < 4; j++) motion.rows[i][j].live = NULL;
-    Bounds world = bounds_transform(maker->modeller, &local, &motion);
-    maker->extent = bounds_join(maker->modeller, &maker->extent, &world);
-}
 
 static void draft_piece(void *context, const Shape *shape, const Pose *pose, const Coat *coats) {
     Maker *maker = context;
@@ -47,12 +37,10 @@ static void draft_piece(void *context, const Shape *shape, const Pose *pose, con
     bool is_plane = shape->kind == SHAPE_LEAF && shape->leaf->is_plane;
     if (!operand_is(pose->scale, 1) && !is_plane)
         shape = shape_pose(modeller, shape, &(Pose){affine_identity(), pose->scale});
-    Bounds bounds = shape_bounds(modeller, shape);
     Draft *draft = ARENA_NEW(modeller->arena, Draft);
-    *draft = (Draft){.shape = shape, .motion = &pose->motion, .bounds = bounds};
-    draft->is_plane = is_plane;
-    draft->finish = shape_finish(modeller, shape, draft->motion, coats, maker->clay);
-    add_to_extent(maker, draft);
+    *draft = (Draft){{shape, &pose->motion, shape_bounds(modeller, shape)}, .is_plane = is_plane};
+    draft->finish = shape_finish(modeller, shape, draft->placed.motion, coats, maker->clay);
+
     LIST_PUSH(modeller->arena, &maker->drafts, draft);
 }
 
@@ -76,11 +64,11 @@ static Closure leaf_distances(Maker *maker, Closure leaf) {
 
 static Closure draft_distances(Maker *maker, const Draft *draft) {
     Modeller *modeller = maker->modeller;
-    const Shape *shape = draft->shape;
+    const Shape *shape = draft->placed.shape;
     if (shape->kind == SHAPE_LEAF && shape->extent == EXTENT_SOLID && !shape->flags)
         return leaf_distances(maker, shape->leaf->distance);
     const Node *point = formula_variable(modeller->graph, 3, false, "p"), *distances[3];
-    shape_distances(modeller, shape, &draft->bounds, shape_point(modeller, shape, point),
+    shape_distances(modeller, shape, &draft->placed.bounds, shape_point(modeller, shape, point),
                     distances);
     if (shape->extent == EXTENT_FLAT) {
         const Node *height =
@@ -96,18 +84,25 @@ static Closure draft_distances(Maker *maker, const Draft *draft) {
 // A shape with no points at all still has a distance, so it stays a part, with a box of no size.
 static Bounds roomy_bounds(Maker *maker, const Draft *draft) {
     Modeller *modeller = maker->modeller;
-    Bounds bounds = bounds_is_empty(&draft->bounds) ? (Bounds){0} : draft->bounds;
-    if (draft->shape->extent == EXTENT_FLAT)
+    Bounds bounds = bounds_is_empty(&draft->placed.bounds) ? (Bounds){0} : draft->placed.bounds;
+    if (draft->placed.shape->extent == EXTENT_FLAT)
         bounds_grow_axis(modeller, &bounds, 2, operand_constant(maker->thickness));
     double size = bounds_size(&bounds);
     if (size == 0) size = fmax(bounds_size(&maker->extent), 1e-3);
-    return bounds_grow(modeller, &bounds, operand_constant(BOX_ROOM * size));
+    double far = 0;
+    for (int i = 0; i < 3; i++) {
+        far += fabs(draft->placed.motion->rows[i][3].value);
+        if (!bounds_axis_is_endless(&bounds, i))
+            far += fabs(bounds.low[i].value + bounds.high[i].value) / 2;
+    }
+    return bounds_grow(modeller, &bounds,
+                       operand_constant(BOX_ROOM * size + BOX_ROOM_FOR_ROUNDING * far));
 }
 
 static void append_row(Maker *maker, const Draft *draft, const Bounds *bounds) {
     Modeller *modeller = maker->modeller;
     Scene *scene = modeller->scene;
-    Affine to_local = affine_inverse_motion(modeller, draft->motion);
+    Affine to_local = affine_inverse_motion(modeller, draft->placed.motion);
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 4; j++)
             LIST_PUSH(modeller->arena, &scene->operands, to_local.rows[i][j]);
@@ -128,9 +123,9 @@ static Part make_part(Maker *maker, const Draft *draft) {
         .is_glass = draft->finish.is_glass,
         .glows = !operand_is(draft->finish.glow, 0),
         .is_endless = bounds_is_endless(&bounds),
-        .moves =
-            affine_is_live(draft->motion) || bounds_is_live(&bounds) || draft->finish.glow.live,
-        .span = draft->shape->span,
+        .moves = affine_is_live(draft->placed.motion) || bounds_is_live(&bounds) ||
+                 draft->finish.glow.live,
+        .span = draft->placed.shape->span,
     };
     append_row(maker, draft, &bounds);
     return part;
@@ -172,11 +167,26 @@ static void sum_up(const Maker *maker, Scene *scene) {
     find_same_surface(scene);
 }
 
+// A scene with settings and a ground of its own is unlikely to use the default camera, and has no
+// studio floor.
+static Bounds find_extent(const Maker *maker, const Shape *whole) {
+    const Placed **shapes =
+        ARENA_ARRAY(maker->modeller->arena, const Placed *, maker->drafts.count);
+    bool has_ground = false;
+    for (int i = 0; i < maker->drafts.count; i++) {
+        shapes[i] = &maker->drafts.items[i]->placed;
+        has_ground |= bounds_is_endless(&shapes[i]->bounds);
+    }
+    return extent_of(maker->modeller, shapes, maker->drafts.count,
+                     !has_ground || !shape_has_props(whole));
+}
+
 void shape_make_parts(Modeller *modeller, const Shape *shape, const Material *clay) {
     Scene *scene = modeller->scene;
-    Maker maker = {.modeller = modeller, .clay = clay, .extent = bounds_empty()};
+    Maker maker = {.modeller = modeller, .clay = clay};
     scene->is_flat = shape->extent == EXTENT_FLAT;
     shape_split(modeller, shape, draft_piece, &maker);
+    maker.extent = find_extent(&maker, shape);
     double size = bounds_size(&maker.extent);
     maker.thickness = SLAB_THICKNESS * (size > 0 ? size : 2);
     LIST_EACH (each, &maker.drafts) {

@@ -73,6 +73,10 @@ typedef enum {
 
 enum { SCENE_MOST_STEPS = 1000 };
 
+// A walk starts at this share of the t where the ray enters the box, so that rounding never puts it
+// inside the part.
+#define SCENE_EARLY_START (1 - 4e-6)
+
 // A ray at t counts as on a surface within tolerance + SCENE_TOLERANCE * t.
 #define SCENE_TOLERANCE 1e-4
 
@@ -126,8 +130,8 @@ typedef struct {
     // The value of each field that is the same constant on every part, else NULL. Shading never
     // asks for those.
     const Node *same_surface[SURFACE_COUNT];
-    // The box around the parts that have an end, at the time of compiling. With none, it is a box
-    // at the origin.
+    // For framing: the box that the parts with an end keep to, as far as a search shows. With none,
+    // it is a box at the origin.
     double low[3], high[3];
     // Flat shapes alone. The parts are thin slabs about z = 0, but DISTANCE_VALUE ignores z.
     bool is_flat;

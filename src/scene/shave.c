@@ -14,7 +14,8 @@
 #define NEAREST 1e-5
 #define SHELL_RATIO 8
 #define PRECISION 4e-3 // Of a side, as a share of the box's length.
-#define LOOSE 0.08     // A gap that is worth another pass with more tries, likewise.
+#define FINE_PRECISION 2e-5
+#define LOOSE 0.08 // A gap that is worth another pass with more tries, likewise.
 
 enum { SIDES = 6, TRIES_PER_SLAB = 32, MOST_BISECTIONS = 24, MOST_PASSES = 4 };
 
@@ -103,18 +104,20 @@ static double scale_of(Shaver *shaver, int side) {
     return length < FARTHEST / 2 ? length : fmax(fabs(*side_of(&shaver->box, side)), 1);
 }
 
-static void bisect_sides(Shaver *shaver) {
+// Each side is looked for within `depth` of where it is. That and `precision` are shares.
+static void bisect_sides(Shaver *shaver, double depth, double precision) {
     double limits[SIDES];
     int sides = 2 * shaver->sampler->width;
     for (int side = 0; side < sides; side++)
-        limits[side] = *side_of(&shaver->box, side) - outwards(side) * scale_of(shaver, side);
+        limits[side] =
+            *side_of(&shaver->box, side) - outwards(side) * depth * scale_of(shaver, side);
     for (int round = 0; round < MOST_BISECTIONS; round++) {
         for (int side = 0; side < sides; side++) {
             double place = *side_of(&shaver->box, side), sign = outwards(side);
             limits[side] =
                 sign * fmax(sign * limits[side], sign * *side_of(&shaver->box, side ^ 1));
             if (fabs(place) >= FARTHEST ||
-                fabs(place - limits[side]) <= PRECISION * scale_of(shaver, side))
+                fabs(place - limits[side]) <= precision * scale_of(shaver, side))
                 continue;
             double middle = (place + limits[side]) / 2;
             if (!try_moving(shaver, side, middle)) limits[side] = middle;
@@ -141,9 +144,12 @@ void shave_by_intervals(Sampler *sampler, Cuboid *box) {
     shave_shells(&shaver);
     for (int pass = 0; pass < MOST_PASSES; pass++, shaver.tries_per_slab *= 2) {
         shaver.gave_up = false;
-        bisect_sides(&shaver);
+        bisect_sides(&shaver, 1, PRECISION);
         if (!shaver.gave_up || !may_be_loose(&shaver)) break;
     }
+    // Where intervals are exact, a few single tries bring a side right up to a flat face.
+    shaver.tries_per_slab = 1;
+    bisect_sides(&shaver, 2 * PRECISION, FINE_PRECISION);
     for (int side = 0; side < 2 * sampler->width; side++)
         if (fabs(*side_of(&shaver.box, side)) < FARTHEST)
             *side_of(box, side) = *side_of(&shaver.box, side);

@@ -14,6 +14,9 @@
 // A region is this much larger than the shapes in it, as a share of its size.
 #define REGION_ROOM 0.02
 
+// As a share of a shape's size: too little to see, and enough for floats.
+#define HAIR 1e-5
+
 // A squashed shape is taken to understate its distance by no more than this.
 #define FLATTEST_SQUASH 0.01
 
@@ -100,11 +103,9 @@ static Paces measured_paces(Modeller *modeller, const Shape *shape, const Node *
     Slopes slopes = measured_slopes(modeller, shape, region, &function);
     const Node *inner = point;
     if (slopes.is_undefined_at_origin)
-        inner = point = node_op(modeller, OP_ADD, point, node_number(modeller, 1e-7 * slopes.size));
-    if (slopes.is_steeper_outside)
-        inner = formula_op(modeller->graph, OP_CLAMP, point,
-                           operands_node(modeller, region->low, point->width),
-                           operands_node(modeller, region->high, point->width));
+        inner = point =
+            node_op(modeller, OP_ADD, point, node_number(modeller, HAIR / 100 * slopes.size));
+    if (slopes.is_steeper_outside) inner = bounds_clamp(modeller, region, point);
     Paces paces;
     if (slopes.is_uneven) {
         paces = uneven_paces(modeller, &slopes, function, inner);
@@ -172,6 +173,20 @@ static Bounds own_region(Modeller *modeller, const Shape *shape, const Bounds *r
     return bounds_is_empty(&own) ? *region : own;
 }
 
+// A cell's border often lies right in the box that a formula is cut off at. The cell beyond would
+// then show as a film on the box, so the formula is only asked about points a hair inside.
+static const Node *point_for_cut_formula(Modeller *modeller, const Shape *formula, const Shape *box,
+                                         const Node *point, const Bounds *region) {
+    if (formula->kind != SHAPE_LEAF || !(formula->flags & HAS_UNKNOWN_SLOPE) ||
+        box->kind != SHAPE_LEAF || !box->leaf->bounds)
+        return point;
+    Closure function;
+    Slopes slopes = measured_slopes(modeller, formula, region, &function);
+    if (slopes.jump == 0) return point;
+    Bounds inner = bounds_grow(modeller, box->leaf->bounds, operand_constant(-HAIR * slopes.size));
+    return bounds_clamp(modeller, &inner, point);
+}
+
 static Paces combination_paces(Modeller *modeller, const Shape *shape, const Node *point,
                                const Bounds *region) {
     Members members = shape_members(modeller, shape), start = members;
@@ -186,7 +201,11 @@ static Paces combination_paces(Modeller *modeller, const Shape *shape, const Nod
         const Join *join = i + is_start < members.count ? members.items[i + is_start].join : NULL;
         bool is_met = join && join->kind == JOIN_INTERSECTION && !bounds_is_endless(region);
         Bounds own = is_met ? *region : own_region(modeller, member, region);
-        Paces next = paces_of(modeller, member, point, &own);
+        const Node *inner =
+            is_met && is_start
+                ? point_for_cut_formula(modeller, member, members.items[i + 1].shape, point, &own)
+                : point;
+        Paces next = paces_of(modeller, member, inner, &own);
         so_far =
             is_start
                 ? next

@@ -130,12 +130,20 @@ static Value builtin_distance(Eval *eval, const Value *args) {
     return value_number(operand_from_node(shape_modeller(eval), distance).value);
 }
 
+// A shape with nothing in it has a box of no size.
+static Bounds bounds_or_point(Eval *eval, const Shape *shape) {
+    Modeller *modeller = shape_modeller(eval);
+    int64_t before = modeller->sampled;
+    eval_spend(eval, (int64_t)shape_size(shape) * STEPS_PER_SHAPE);
+    Bounds bounds = shape_bounds(modeller, shape);
+    eval_spend(eval, (modeller->sampled - before) / 2);
+    return bounds_is_empty(&bounds) ? (Bounds){0} : bounds;
+}
+
 static Value builtin_bounds(Eval *eval, const Value *args) {
     Modeller *modeller = shape_modeller(eval);
     const Shape *shape = args[0].shape;
-    eval_spend(eval, (int64_t)shape_size(shape) * STEPS_PER_SHAPE);
-    Bounds bounds = shape_bounds(modeller, shape);
-    if (bounds_is_empty(&bounds)) bounds = (Bounds){0};
+    Bounds bounds = bounds_or_point(eval, shape);
     int width = shape_is_flat(shape) ? 2 : 3;
     Value corners[2], sides[3];
     for (int corner = 0; corner < 2; corner++) {
@@ -147,18 +155,49 @@ static Value builtin_bounds(Eval *eval, const Value *args) {
     return value_list(eval, corners, 2);
 }
 
+// The end of a shape that has no end or changes with time is that of its box.
+static Value builtin_end(Eval *eval, const Value *args) {
+    enum { MOST_WORK = 100 * 1000 * 1000 };
+    Modeller *modeller = shape_modeller(eval);
+    const Shape *shape = args[0].shape;
+    int width = shape_is_flat(shape) ? 2 : 3,
+        axis = expect_integer(eval, args[1], 0, width - 1, "the axis");
+    int sign = expect_number(eval, args[2], "the side") > 0 ? 1 : -1;
+    Bounds bounds = bounds_or_point(eval, shape);
+    Operand side = (sign > 0 ? bounds.high : bounds.low)[axis];
+    const Node *probe = shape_distance(modeller, shape, operands_node(modeller, bounds.low, width));
+    Value stated = value_of_node(eval, operand_node(modeller, side));
+    if (bounds_is_endless(&bounds) || probe->varies & ~VARIES_PARAM) return stated;
+    int64_t before = modeller->sampled;
+    double end = shape_end(modeller, shape, &bounds, axis, sign, MOST_WORK);
+    eval_spend(eval, (modeller->sampled - before) / 2);
+    if (end == side.value) return stated;
+    // The answer only holds for the params' present values, and reading this fixes them.
+    if (probe->varies) expect_number(eval, value_of_node(eval, probe), "the distance");
+    return value_number(end);
+}
+
 static Value builtin_is_flat(Eval *eval, const Value *args) {
     (void)eval;
     return value_boolean(shape_is_flat(args[0].shape));
 }
 
 const Builtin shape_builtins[] = {
-    {"primitive", shape_builtin_primitive}, {"_exact", shape_builtin_exact},
-    {"_plane", shape_builtin_plane},        {"_deform", shape_builtin_deform},
-    {"repeat", shape_builtin_repeat},       {"translate", shape_builtin_translate},
-    {"rotate", shape_builtin_rotate},       {"scale", shape_builtin_scale},
-    {"move", shape_builtin_move},           {"transform", shape_builtin_transform},
-    {"_combine", shape_builtin_combine},    {"join", shape_builtin_join},
-    {"distance", builtin_distance},         {"bounds", builtin_bounds},
-    {"is_flat", builtin_is_flat},           {0},
+    {"primitive", shape_builtin_primitive},
+    {"_exact", shape_builtin_exact},
+    {"_plane", shape_builtin_plane},
+    {"_deform", shape_builtin_deform},
+    {"repeat", shape_builtin_repeat},
+    {"translate", shape_builtin_translate},
+    {"rotate", shape_builtin_rotate},
+    {"scale", shape_builtin_scale},
+    {"move", shape_builtin_move},
+    {"transform", shape_builtin_transform},
+    {"_combine", shape_builtin_combine},
+    {"join", shape_builtin_join},
+    {"distance", builtin_distance},
+    {"bounds", builtin_bounds},
+    {"_searched_end", builtin_end},
+    {"is_flat", builtin_is_flat},
+    {0},
 };

@@ -2,7 +2,6 @@
 // shapes; see library/text.sdf.
 #include "base/map.h"
 #include "script/builtin.h"
-#include "script/shape_end.h"
 #include "script/text_font.h"
 
 enum { TEXT_MOST_BYTES = 100000 };
@@ -75,4 +74,4 @@ static Value typeset(Eval *eval, const Value *args) {
     return value_list(eval, lines, layout.lines.count);
 }
 
-const Builtin text_builtins[] = {{"_typeset", typeset}, {"_searched_end", shape_builtin_end}, {0}};
+const Builtin text_builtins[] = {{"_typeset", typeset}, {0}};

@@ -1,0 +1,110 @@
+// Finds where a shape really ends along an axis, since the box of a turned,
+// cut or deformed shape is too large to stand it on a floor by.
+//
+// Points on one face of the box are dropped onto the surface by Newton's method, and the furthest
+// few then climb along it. A point dropped from far away lands on the very end of any exact shape,
+// however thin it is there; the others serve for distances that are only right near the surface.
+#include <math.h>
+#include <stdlib.h>
+
+#include "scene/sampler.h"
+#include "scene/tree.h"
+
+enum { START_COUNT = 40, CLIMBER_COUNT = 4, MOST_DROP_STEPS = 16, MOST_CLIMB_STEPS = 40 };
+
+typedef struct {
+    double at[3];
+    double reach; // Towards the end that is sought; -INFINITY if it is not on the surface.
+} Spot;
+
+typedef struct {
+    Sampler *sampler;
+    Cuboid box;
+    double size;
+    int axis, sign;
+    int64_t last_work; // Past this count of instructions, the search gives up.
+} EndSearch;
+
+// Lifts a spot towards the end, and lets it fall onto the surface.
+static Spot drop(EndSearch *search, Spot spot, double lift) {
+    Sampler *sampler = search->sampler;
+    spot.at[search->axis] += search->sign * lift;
+    spot.reach = -INFINITY;
+    for (int i = 0; i < MOST_DROP_STEPS && sampler->modeller->sampled < search->last_work; i++) {
+        double distance = sampler_value(sampler, spot.at), gradient[3];
+        if (!isfinite(distance)) break;
+        if (distance < 1e-7 * search->size) {
+            spot.reach = search->sign * spot.at[search->axis];
+            break;
+        }
+        double slope = sampler_gradient(sampler, spot.at, distance,
+                                        1e-8 * (search->size + distance), gradient);
+        for (int j = 0; j < 3; j++) spot.at[j] -= gradient[j] * distance / (slope * slope);
+    }
+    return spot;
+}
+
+static double climb(EndSearch *search, Spot spot) {
+    double lift = search->size / 8;
+    for (int i = 0; i < MOST_CLIMB_STEPS && lift > 1e-4 * search->size; i++) {
+        Spot next = drop(search, spot, lift);
+        if (!(next.reach > spot.reach + 1e-7 * search->size)) lift /= 3;
+        if (next.reach > spot.reach) spot = next;
+    }
+    return spot.reach;
+}
+
+// A point on the face, spread by the plastic number so that no symmetry repeats one.
+static Spot start(const EndSearch *search, int index) {
+    static const double strides[] = {0.7548776662, 0.5698402910};
+    Spot spot = {0};
+    for (int i = 0, across = 0; i < search->sampler->width; i++) {
+        double share = search->sign > 0;
+        if (i != search->axis) share = fmod(0.49 + index * strides[across++], 1);
+        spot.at[i] =
+            search->box.axes[i].low + share * (search->box.axes[i].high - search->box.axes[i].low);
+    }
+    return spot;
+}
+
+static int furthest_first(const void *a, const void *b) {
+    double first = ((const Spot *)a)->reach;
+    double second = ((const Spot *)b)->reach;
+    return (first < second) - (first > second);
+}
+
+// The furthest reach that is found, or `limit` if that is no better.
+static double find_reach(EndSearch *search, double limit) {
+    double enough = limit - 1e-4 * search->size;
+    Spot far = start(search, 0);
+    far.at[search->axis] += search->sign * 1e4 * search->size;
+    double promised = search->sign * far.at[search->axis] - sampler_value(search->sampler, far.at);
+    Spot spots[START_COUNT] = {drop(search, far, 0)};
+    if (fabs(spots[0].reach - promised) < 1e-4 * search->size)
+        return spots[0].reach > enough ? limit : spots[0].reach;
+    for (int i = 1; i < START_COUNT; i++) {
+        spots[i] = drop(search, start(search, i), 0);
+        if (spots[i].reach > enough) return limit;
+    }
+    qsort(spots, START_COUNT, sizeof *spots, furthest_first);
+    double reach = -INFINITY;
+    for (int i = 0; i < CLIMBER_COUNT && isfinite(spots[i].reach); i++)
+        reach = fmax(reach, climb(search, spots[i]));
+    bool is_finished = search->sampler->modeller->sampled < search->last_work;
+    return is_finished && isfinite(reach) && reach <= enough ? reach : limit;
+}
+
+double shape_end(Modeller *modeller, const Shape *shape, const Bounds *bounds, int axis, int sign,
+                 int64_t work) {
+    const Node *point = formula_variable(modeller->graph, shape_width(shape), false, "p");
+    EndSearch search = {sampler_new(modeller, point, shape_distance(modeller, shape, point)),
+                        cuboid_of_bounds(bounds),
+                        bounds_size(bounds),
+                        axis,
+                        sign,
+                        modeller->sampled + work};
+    double side = (sign > 0 ? bounds->high : bounds->low)[axis].value;
+    double reach = find_reach(&search, sign * side);
+    sampler_free(search.sampler);
+    return sign * reach;
+}
