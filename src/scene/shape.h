@@ -8,7 +8,7 @@
 #include "scene/operand.h"
 
 enum {
-    SHAPE_MOST_SIZE = 1 << 24, // Shapes in a tree, with each shared one counted for every use.
+    SHAPE_MOST_SIZE = 1 << 20, // Shapes in a tree, with each shared one counted for every use.
     SHAPE_MOST_DEPTH = 1000,   // Nesting. A chain of one kind of combination counts once.
     SHAPE_MOST_OVERLAP = 4096, // Copies in a repeat that may reach one point.
 };
