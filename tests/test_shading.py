@@ -193,6 +193,16 @@ def test_the_default_camera_frames_the_shapes(sdfc, shape, size):
     assert max(covered.any(axis=0).mean(), covered.any(axis=1).mean()) > 0.6
 
 
+def test_the_default_camera_keeps_out_of_an_endless_shape(sdfc):
+    assert sdfc.render("sphere(0.3).repeat([1, 1, 1])", "--samples", 1).std() > 8
+
+
+def test_the_studios_floor_touches_the_lowest_point_of_a_shape(sdfc):
+    """A ball's own box would put the floor lower once the ball is turned."""
+    turned = sdfc.render("sphere().rotate(x: 45deg)", "--samples", 1)
+    assert turned.min() < 50
+
+
 def test_a_flat_scene_shows_its_colours_as_they_are(sdfc):
     assert list(center(sdfc.render("circle().matte(#e8552d)"))) == [0xE8, 0x55, 0x2D]
 

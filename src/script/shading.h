@@ -9,6 +9,7 @@ enum { SHADING_MOST_LIGHTS = 256 };
 // The built-ins of src/library/materials.sdf and lights.sdf, and of src/library/shading.
 BuiltinFunction shading_material, shading_image, shading_texture, shading_texture_size;
 BuiltinFunction shading_light, shading_setting, shading_props, shading_fact;
+BuiltinFunction shading_extent, shading_endless_distance;
 
 // The material of a shape that has none.
 Material shading_clay(Eval *eval);

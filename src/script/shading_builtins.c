@@ -86,6 +86,8 @@ const Builtin shading_builtins[] = {
     {"_setting", shading_setting},
     {"_props", shading_props},
     {"_fact", shading_fact},
+    {"_extent", shading_extent},
+    {"_endless_distance", shading_endless_distance},
     {"_uniform", uniform},
     {"_at_present", at_present},
     {"_whole", whole},

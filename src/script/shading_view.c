@@ -1,36 +1,97 @@
-// Says why a picture will show nothing: the script's camera is inside a shape, or faces away from
-// them all. These are warnings, since the user can still orbit in the window, and they are only
-// given where nothing moves.
+// Measures the finished parts, for the sake of the view: how far they extend, for the default
+// camera and the studio's floor, and why the script's own camera will see nothing.
+#include <math.h>
+
 #include "formula/program.h"
 #include "script/shading.h"
 
-// The point in a part's coordinates, if its box holds that point.
-static bool enter_box(const Operand *row, const double point[3], double local[3]) {
+// So many parts fill their common box well enough.
+enum { MOST_PARTS_MEASURED = 64 };
+
+// Seen from this many times its size away, the nearest point of a shape is its furthest that way.
+#define FAR_OFF 1e4
+
+static const Operand *row_of(const Scene *scene, const Part *part) {
+    return scene->operands.items + part->row;
+}
+
+// `weight` is 1 for a point, and 0 for a direction.
+static void to_local(const Operand *row, const double world[3], double weight, double local[3]) {
     for (int i = 0; i < 3; i++) {
         const Operand *map = row + ROW_TO_LOCAL + (ptrdiff_t)4 * i;
-        local[i] = map[3].value;
-        for (int j = 0; j < 3; j++) local[i] += map[j].value * point[j];
-        if (local[i] < row[ROW_LOW + i].value || local[i] > row[ROW_HIGH + i].value) return false;
+        local[i] = weight * map[3].value;
+        for (int j = 0; j < 3; j++) local[i] += map[j].value * world[j];
     }
-    return true;
+}
+
+static const Function *distance_of(const Scene *scene, const Part *part) {
+    return scene->kernels.items[part->distance].function;
+}
+
+static double distance_at(Eval *eval, const Scene *scene, const Part *part, const double local[3]) {
+    const float *uniforms = eval_uniforms(eval);
+    Arena *arena = arena_new();
+    const Program *program = program_new(arena, distance_of(scene, part), 1U << DISTANCE_VALUE);
+    double *inputs = ARENA_ARRAY(arena, double, program->input_count), distance;
+    for (int i = 0; i < program->input_count; i++)
+        inputs[i] = i < 3 ? local[i] : row_of(scene, part)[ROW_OPERANDS + i - 3].value;
+    program_run(program, uniforms, inputs, ARENA_ARRAY(arena, double, program->length), &distance);
+    arena_free(arena);
+    return distance;
+}
+
+// The greatest dot product of a point of the part with a unit direction. It is taken from the
+// part's box, unless an exact distance gives a nearer one.
+static double part_extent(Eval *eval, const Scene *scene, const Part *part, const double world[3]) {
+    const Operand *row = row_of(scene, part);
+    double direction[3], far_point[3], middle = 0, half = 0, size = 0;
+    to_local(row, world, 0, direction);
+    for (int i = 0; i < 3; i++) size += row[ROW_HIGH + i].value - row[ROW_LOW + i].value;
+    for (int i = 0; i < 3; i++) {
+        double low = row[ROW_LOW + i].value, high = row[ROW_HIGH + i].value;
+        middle += direction[i] * ((low + high) / 2 - row[ROW_TO_LOCAL + 4 * i + 3].value);
+        half += fabs(direction[i]) * (high - low) / 2;
+        far_point[i] = (low + high) / 2 + FAR_OFF * size * direction[i];
+    }
+    const Node *const *distances = distance_of(scene, part)->results;
+    if (distances[DISTANCE_VALUE] != distances[DISTANCE_STEP]) return middle + half;
+    double measured = FAR_OFF * size - distance_at(eval, scene, part, far_point);
+    return middle + (fabs(measured) < half ? measured : half);
+}
+
+Value shading_extent(Eval *eval, const Value *args) {
+    const Scene *scene = shading_scene(eval);
+    double direction[3], boxed = 0, measured = -INFINITY;
+    expect_numbers(eval, args[0], 3, direction, "`direction`");
+    for (int i = 0; i < 3; i++)
+        boxed += direction[i] * (direction[i] > 0 ? scene->high[i] : scene->low[i]);
+    // What moves needs the room that its box leaves.
+    if (scene->is_animated || scene->parts.count > MOST_PARTS_MEASURED) return value_number(boxed);
+    LIST_EACH (part, &scene->parts)
+        if (!part->is_endless) measured = fmax(measured, part_extent(eval, scene, part, direction));
+    return value_number(isfinite(measured) ? fmin(measured, boxed) : boxed);
+}
+
+Value shading_endless_distance(Eval *eval, const Value *args) {
+    const Scene *scene = shading_scene(eval);
+    double point[3], local[3], least = SHAPE_FAR;
+    expect_numbers(eval, args[0], 3, point, "`point`");
+    int measured = 0;
+    LIST_EACH (part, &scene->parts) {
+        if (!part->is_endless || ++measured > MOST_PARTS_MEASURED) continue;
+        to_local(row_of(scene, part), point, 1, local);
+        least = fmin(least, distance_at(eval, scene, part, local));
+    }
+    return value_number(least);
 }
 
 static bool part_holds(Eval *eval, const Scene *scene, const Part *part, const double point[3]) {
-    const Operand *row = scene->operands.items + part->row;
-    double local[3], distance;
-    if (!enter_box(row, point, local)) return false;
-    if (part->is_plane) return local[1] < 0;
-    Arena *arena = eval_arena(eval);
-    ArenaMark mark = arena_mark(arena);
-    const Kernel *kernel = &scene->kernels.items[part->distance];
-    const Program *program = program_new(arena, kernel->function, 1U << DISTANCE_VALUE);
-    double *inputs = ARENA_ARRAY(arena, double, program->input_count);
-    for (int i = 0; i < program->input_count; i++)
-        inputs[i] = i < 3 ? local[i] : row[ROW_OPERANDS + i - 3].value;
-    double *values = ARENA_ARRAY(arena, double, program->length);
-    program_run(program, eval_uniforms(eval), inputs, values, &distance);
-    arena_rewind(arena, mark);
-    return distance < 0;
+    const Operand *row = row_of(scene, part);
+    double local[3];
+    to_local(row, point, 1, local);
+    for (int i = 0; i < 3; i++)
+        if (local[i] < row[ROW_LOW + i].value || local[i] > row[ROW_HIGH + i].value) return false;
+    return distance_at(eval, scene, part, local) < 0;
 }
 
 static const Part *part_around_eye(Eval *eval, const Scene *scene) {
@@ -41,6 +102,7 @@ static const Part *part_around_eye(Eval *eval, const Scene *scene) {
     return NULL;
 }
 
+// These are warnings, since the user can still orbit in the window.
 void shading_check_view(Eval *eval, const Scene *scene, Span camera) {
     if (scene->is_animated || scene->is_flat || !scene->parts.count) return;
     const Part *around = part_around_eye(eval, scene);
