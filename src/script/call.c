@@ -60,7 +60,10 @@ static Value invoke(Eval *eval, Callable callable, const Given *given, int count
     Value result = code->builtin ? code->builtin(eval, activation.slots)
                    : may_stay    ? trace_call(eval)
                                  : call_body(eval);
-    eval->shapes_made += result.kind == VALUE_SHAPE;
+    if (result.kind == VALUE_SHAPE) {
+        eval->shapes_made++;
+        if (graph_largest(eval->graph) > MOST_OPERATIONS) eval_refuse_operations(eval);
+    }
     activation_leave(eval);
     return result;
 }

@@ -168,6 +168,11 @@ bool eval_guess(Eval *eval, Task *task, void *context) {
     return has_succeeded;
 }
 
+_Noreturn void eval_refuse_operations(Eval *eval) {
+    eval->is_stopped = true;
+    eval_fail(eval, "this formula has more than %d operations, with its calls and loops spelled out", MOST_OPERATIONS);
+}
+
 void eval_check_budget(Eval *eval) {
     eval->steps += STEPS_BETWEEN_CHECKS - eval->fuel;
     eval->fuel = STEPS_BETWEEN_CHECKS;
@@ -179,8 +184,7 @@ void eval_check_budget(Eval *eval) {
                   MOST_STEPS);
     if ((arena_size(eval->arena) + arena_size(eval->scratch)) >> 20 > MOST_MEGABYTES)
         eval_fail(eval, "the script needs more than %d MB of memory", MOST_MEGABYTES);
-    if (graph_size(eval->graph) > MOST_OPERATIONS)
-        eval_fail(eval, "the script's formulas hold more than %d operations", MOST_OPERATIONS);
+    if (graph_largest(eval->graph) > MOST_OPERATIONS) eval_refuse_operations(eval);
     eval->is_stopped = false;
 }
 

@@ -103,6 +103,7 @@ _Noreturn void eval_abandon(Eval *eval);
 void eval_report(Eval *eval, Span span, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+_Noreturn void eval_refuse_operations(Eval *eval);
 void eval_check_budget(Eval *eval);
 void eval_check_stack(Eval *eval);
 

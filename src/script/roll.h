@@ -9,7 +9,7 @@ typedef struct {
     const LoopFacts *facts;
     Value range;
     int first;          // The trip that the loop starts at.
-    int64_t operations; // The evaluator's count before that trip.
+    
     Value *start;       // The carried variables before that trip, in scratch memory.
 
     Value final; // A list of them after the loop, then of whether it returned, and its result.

@@ -17,7 +17,8 @@ static void run_stages(Eval *eval, void *context) {
     activation_enter(eval, &activation, &(Code){0}, NULL);
     eval->scene->uniform_count = eval->uniforms.count;
     shading_hook_finish(eval, eval->scene, yields, whole);
-    if (diagnostics->error_count == 0) eval->script->scene = eval->scene;
+    eval_check_budget(eval);
+ if (diagnostics->error_count == 0) eval->script->scene = eval->scene;
 }
 
 static void *run_thread(void *context) {

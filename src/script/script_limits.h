@@ -9,7 +9,7 @@ enum {
     MOST_LIST_ITEMS = 1 << 24,
     MOST_LIST_DEPTH = 1000, // Lists are walked by recursion.
     MOST_STRING_BYTES = 1 << 24,
-    // In all formulas together, and in one loop with each trip counted.
+    // In one formula, with its calls spelled out and each trip of its loops counted.
     MOST_OPERATIONS = 1 << 24,
     // Trips of a `while` that may leave by a live `break`. Each is a copy of the body.
     MOST_LIVE_EXITS = 10000,

@@ -112,7 +112,7 @@ Value trace_call(Eval *eval) {
 
 Value carry_begin(Eval *eval, Carry *carry, const Node *enter, const char *trip_name) {
     const Node *trip = formula_variable(eval->graph, 1, false, trip_name);
-    *carry = (Carry){.operations = eval->operations};
+    *carry = (Carry){0};
     LIST_PUSH(eval->arena, &carry->inputs, trip);
     LIST_PUSH(eval->arena, &carry->starts, enter);
     return value_of_node(eval, trip);
@@ -140,25 +140,16 @@ static void collect_like(Eval *eval, Value inside, Value next, NodeList *nodes) 
                   value_describe(eval, next));
 }
 
-static void count_trips(Eval *eval, int64_t operations_before, int trips) {
-    int64_t operations = (eval->operations - operations_before) * trips;
-    if (operations > MOST_OPERATIONS) {
-        eval->is_stopped = true;
-        eval_fail(eval, "this loop would take more than %d operations at each point",
-                  MOST_OPERATIONS);
-    }
-    eval->operations = operations_before + operations;
-}
-
 Value carry_end(Eval *eval, Carry *carry, int trips, const Node *goes_on, Value inside,
                 Value next) {
     NodeList results = {0};
     LIST_PUSH(eval->arena, &results, goes_on);
     collect_like(eval, inside, next, &results);
-    count_trips(eval, carry->operations, trips);
+    
     Closure body = formula_close(eval->graph, NULL, CAPTURE_OLDER, carry->inputs.items,
                                  carry->inputs.count, results.items, results.count);
-    const Node *loop = formula_loop(eval->graph, body, trips, carry->starts.items);
+    if (body.function->size * trips > MOST_OPERATIONS) eval_refuse_operations(eval);
+ const Node *loop = formula_loop(eval->graph, body, trips, carry->starts.items);
     return map_nodes(eval, &(Mapping){read_result, .source = loop, .next = 1}, inside);
 }
 
