@@ -304,3 +304,44 @@ def test_random_shapes_have_the_same_distances_as_on_the_cpu(sdfc, seed):
     np.testing.assert_allclose(
         shader_distances(sdfc, script, points, time=1.25), expected, atol=1e-4
     )
+
+
+def scattered(count, shape):
+    return f"[for (i in range({count})) {shape}.translate(3 * [hash(i), 0.3 * hash(-i), hash(i, 0.5)] - [1.5, 0, 1.5])]"
+
+
+FOLDS = {
+    "blend": f"union({scattered(300, 'sphere(0.05 + hash(i + 0.5) / 20)')}, blend: 0.06)",
+    "cut": f"box([3.2, 0.8, 3.2]).difference {{ {scattered(150, 'box([0.1, 2, 0.1]).rotate(y: i)')} }}",
+    "sharp": f"union({scattered(150, 'torus(0.1, 0.02)')}).shell(0.02)",
+}
+
+
+@pytest.mark.parametrize("kind", FOLDS)
+def test_a_long_fold_is_a_table_with_exactly_the_same_distances(sdfc, kind):
+    source = expect_same_picture(sdfc, STAGE + FOLDS[kind] + ".translate(y: 0.5)")
+    assert "float fold(" in source
+    functions = export(sdfc, FOLDS[kind], target="glsl330").split("\n", 1)[1]
+    functions = functions.replace("void main()", "void draw()").replace(
+        "out vec4 frag", "vec4 frag"
+    )
+    # These lie in the inner grid, in the outer one, and beyond both.
+    points = np.random.default_rng(1).normal(0.3, [1.5, 0.6, 1.5], (4000, 3)).astype(np.float32)
+    values = evaluate(functions, "vec4(part_distance(part, p))", points)[:, 0]
+    np.testing.assert_allclose(values, sdfc.probe(FOLDS[kind], points), atol=2e-6)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "background(direction => abs(direction))",
+        "star(1).matte(#fc0)",
+        "plane().glass()",
+        "sphere(1).emissive(#f40, glow: 0.5)",
+        "camera(position: [sin(time + 1) * 4, 2, 3], up: [cos(time), 2, 0])\nbox()",
+        "param x = 0\n" + "\n".join(f"sphere(0.4).translate(x: x * time + {i})" for i in range(14)),
+        "for (i in range(20)) { field(p => length(p) - 0.4 + 0 * p.x + sin(p.y * 9) ^ (i + 1) / 30).translate(x: i) }",
+    ],
+)
+def test_unusual_scenes(sdfc, script):
+    validate(expect_same_picture(sdfc, "render(samples: 1)\n" + script), sdfc.folder)

@@ -60,10 +60,17 @@ bool block_has_read(Block *block, const Node *input) {
     return block_value(block, input)->is_freed;
 }
 
+// Whether the node joins a shape's distance to another's.
+static bool is_combination(const Node *node) {
+    if (node->op != OP_MIN && node->op != OP_MAX) return node->op == OP_BLEND;
+    const Node *other = node->args[1]->op == OP_NEG ? node->args[1]->args[0] : node->args[1];
+    return node->width == 1 && other->op == OP_RESULT && other->args[0]->op == OP_CALL;
+}
+
 static const char *take_name(Block *block, const Node *node, const char *wanted) {
     static const char *const by_width[] = {"hit", "a", "u", "v", "w"};
     if (!wanted && node->op == OP_QUERY && node->index == QUERY_SURFACE) wanted = "surface";
-    if (!wanted && node->op == OP_BLEND) wanted = "d";
+    if (!wanted && is_combination(node)) wanted = "d";
     if (!wanted) wanted = node->is_boolean ? "test" : by_width[node->width];
     const char *name = names_take(&block->names, names_clean(block->printer->arena, wanted));
     names_reserve(block->locals, name);
@@ -153,6 +160,10 @@ static void plan(Block *block, NodeList order) {
         for (int i = 0; node->op == OP_LOOP && i < node->count; i++)
             if (i == 0 ? node->index > 1 : i >= node->function->result_count)
                 make_statement(block, node->args[i]);
+        if (is_combination(node) && is_combination(node->args[0]))
+            make_statement(block, node->args[0]);
+        for (int i = 0; node->op == OP_CALL && i < node->count; i++)
+            block_value(block, node->args[i])->role = node->function->input_names[i];
         if (node->op != OP_LOOP) measure(block, value);
         if (needs_variable(block, value)) make_statement(block, node);
     }
@@ -181,9 +192,10 @@ static const char *inherit(Block *block, const Node *node, const Node *heir) {
         for (int i = 0; i < node->count && !name; i++) name = inherit(block, node->args[i], heir);
         return name;
     }
-    bool suits = node->width == heir->width && node->is_boolean == heir->is_boolean &&
-                 node->width > 0 && same_name(node->name, heir->name) &&
-                 (node->name || node->op == heir->op);
+    bool suits =
+        node->width == heir->width && node->is_boolean == heir->is_boolean && node->width > 0 &&
+        same_name(node->name, heir->name) &&
+        (node->name || node->op == heir->op || (is_combination(node) && is_combination(heir)));
     if (!suits || !value->is_own || !value->is_freed) return NULL;
     value->is_own = false;
     return value->text;
@@ -218,7 +230,7 @@ static void write_value(Block *block, Value *value) {
     bool is_state = value->state && value->state->uses == 0;
     const char *name = is_state ? value->state->text : inherit(block, node, node);
     if (name) assign(block, name, node, text);
-    value->text = name ? name : declare(block, node, node->name, text);
+    value->text = name ? name : declare(block, node, node->name ?: value->role, text);
     value->is_own = !is_state;
 }
 

@@ -8,6 +8,7 @@
 typedef struct Value {
     const Node *node;
     const char *text; // Its variable, once it has one.
+    const char *role; // The name of a parameter that it is passed as.
     int uses;         // How often it is still to be read.
     int size;         // Roughly how many characters it takes where it is read.
     bool is_statement;

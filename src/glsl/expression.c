@@ -167,17 +167,27 @@ static Expression join(Block *block, Expression a, const char *sign, Expression 
     return (Expression){FORMAT(block, "%s %s %s", left, sign, right), level};
 }
 
+// A point is moved by taking a place from it, so a sum with any negative number becomes a
+// difference.
+static bool reads_better_negated(const Node *sum) {
+    Interval range = constant_range(sum->args[1]);
+    return sum->args[1]->op == OP_CONSTANT && (sum->op == OP_ADD ? range.low : range.high) < 0;
+}
+
 static Expression binary(Block *block, const Node *node) {
     const Node *a = node->args[0], *b = node->args[1];
     Level level = level_of(node->op);
+    const char *sign = op_table[node->op].glsl;
     Expression left = resize(block, a, is_single(a) && b->width > 1 ? 1 : a->width);
-    if (level == SUM && b->width == 1 && constant_range(b).high < 0)
-        return join(block, left, node->op == OP_ADD ? "-" : "+", number(block, -b->values[0]), SUM);
+    if (level == SUM && reads_better_negated(node)) {
+        b = formula_op(block->printer->graph, OP_NEG, b, NULL, NULL);
+        sign = node->op == OP_ADD ? "-" : "+";
+    }
     Expression right =
         resize(block, b, is_single(b) && !is_single(a) && a->width > 1 ? 1 : b->width);
     if (level == ORDER && a->op == OP_CONSTANT)
         return join(block, right, node->op == OP_LESS ? ">" : ">=", left, level);
-    return join(block, left, op_table[node->op].glsl, right, level);
+    return join(block, left, sign, right, level);
 }
 
 static Expression negate(Block *block, const Node *node) {

@@ -7,6 +7,9 @@
 
 // A family that has more columns than this for each member would widen the table for little gain.
 enum { MOST_COLUMNS_FOR_A_MEMBER = 8 };
+// Mesa makes a loop of a `switch`, which is slow. But it nests each `if` that returns inside the
+// one before, and llvmpipe goes wrong at a depth of 80.
+enum { MOST_IFS = 16 };
 enum { NARROW_MOST = 0xffff, NARROW_MOST_DECIMALS = 6 };
 
 typedef LIST(double) Numbers;
@@ -219,26 +222,35 @@ const Node **family_operands(const Grouping *grouping, const Family *family, Tid
     return operands;
 }
 
-static const char *case_labels(Arena *arena, const Family *family, int index, bool by_row) {
-    if (!by_row) return arena_format(arena, "case %d:", index);
-    Text labels = {.arena = arena};
-    LIST_EACH (member, &family->members)
-        text_add(&labels, arena_format(arena, " case %d:", *member));
-    return text_string(&labels) + 1;
+static const char *case_head(Arena *arena, const Grouping *grouping, int index,
+                             const char *selector, bool by_row) {
+    const Family *family = &grouping->families.items[index];
+    bool is_switch = grouping->families.count > MOST_IFS;
+    Text head = {.arena = arena};
+    for (int i = 0; i < (by_row ? family->members.count : 1); i++) {
+        int value = by_row ? family->members.items[i] : index;
+        if (i > 0) text_add(&head, is_switch ? " " : " || ");
+        text_add(&head, is_switch ? arena_format(arena, "case %d:", value)
+                                  : arena_format(arena, "%s == %d", selector, value));
+    }
+    return is_switch ? text_string(&head) : arena_format(arena, "if (%s)", text_string(&head));
 }
 
-// The last family comes after the `switch`, so that every compiler sees that the function returns.
+// The last family needs no test, so every compiler sees that the function returns.
 void family_switch(const Grouping *grouping, Block *block, const char *selector, bool by_row,
                    FamilyWriter *write, void *context) {
-    Arena *arena = block->printer->arena;
     int last = grouping->families.count - 1;
-    if (last > 0) text_line(block->text, "switch (%s) {", selector);
-    for (int i = 0; i < last; i++) {
-        const Family *family = &grouping->families.items[i];
-        Block *inner = block_open(block);
-        write(context, family, inner);
-        block_close(block, inner, case_labels(arena, family, i, by_row));
+    bool is_switch = grouping->families.count > MOST_IFS;
+    if (!by_row && last > 0) {
+        text_line(block->text, "int family = %s;", selector);
+        names_reserve(&block->names, selector = "family");
     }
-    if (last > 0) text_line(block->text, "}");
+    if (is_switch) text_line(block->text, "switch (%s) {", selector);
+    for (int i = 0; i < last; i++) {
+        Block *inner = block_open(block);
+        write(context, &grouping->families.items[i], inner);
+        block_close(block, inner, case_head(block->printer->arena, grouping, i, selector, by_row));
+    }
+    if (is_switch) text_line(block->text, "}");
     write(context, &grouping->families.items[last], block_inside(block));
 }

@@ -49,6 +49,6 @@ const Node **family_operands(const Grouping *grouping, const Family *family, Tid
 // Writes the statements for one family, which must end by returning.
 typedef void FamilyWriter(void *context, const Family *family, Block *block);
 
-// Writes a `switch` over the families. The selector is a family's index, or a row's if `by_row`.
+// Writes a choice among the families. The selector is a family's index, or a row's if `by_row`.
 void family_switch(const Grouping *grouping, Block *block, const char *selector, bool by_row,
                    FamilyWriter *write, void *context);

@@ -1,5 +1,5 @@
 // The three functions that know the parts: where each lies, its distance, and its material. Each is
-// a `switch` over the families of one aspect. A query that visits parts one by one passes
+// a choice among the families of one aspect. A query that visits parts one by one passes
 // constants, so the compiler keeps only the case that it needs.
 #include "glsl/emitter.h"
 

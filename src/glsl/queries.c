@@ -203,6 +203,19 @@ static void write_branches(Emitter *emitter) {
     printer_section(emitter->printer, "branches");
 }
 
+// A test of `part`, or nothing if there are no planes. In a table they come last.
+static const char *plane_test(const Emitter *emitter) {
+    const Layout *layout = emitter->layout;
+    Text test = {.arena = emitter->arena};
+    for (int id = 0; id < layout->parts.count; id++) {
+        if (!layout->parts.items[id]->is_plane) continue;
+        if (layout->has_table) return EMITTER_FORMAT(emitter, "part.id >= %d", id);
+        text_add(&test,
+                 EMITTER_FORMAT(emitter, "%spart.id == %d", test.chars.count ? " || " : "", id));
+    }
+    return text_string(&test);
+}
+
 static void set_constants(Emitter *emitter, const Needs *needs) {
     const Layout *layout = emitter->layout;
     Template *template = emitter->template;
@@ -210,6 +223,7 @@ static void set_constants(Emitter *emitter, const Needs *needs) {
     template_set(template, "tolerance_rate", text_number(emitter->arena, SCENE_TOLERANCE));
     template_set(template, "glass_yield", text_number(emitter->arena, SCENE_GLASS_YIELD));
     template_set(template, "early", text_number(emitter->arena, 1 - 4e-6));
+    template_set(template, "is_plane", plane_test(emitter));
     template_flag(template, "has_parts", layout->parts.count > 0);
     template_flag(template, "table", layout->has_table);
     template_flag(template, "mixed", layout->has_table && layout->holds != HOLDS_OPAQUE);

@@ -11,6 +11,7 @@
 // up to the second, if it is called from one place and the user has never seen its name, and
 // any such function that would need several `out` parameters.
 enum { TINY_FUNCTION = 1, SMALL_FUNCTION = 20 };
+enum { MOST_TELLING_INPUTS = 5 };
 
 struct Tidy {
     Graph *graph;
@@ -200,6 +201,14 @@ static const Node **call_variant(Tidy *tidy, const Variant *variant, const Node 
     return results;
 }
 
+// Whether an argument that never changes still says more than its absence would: `sphere(p, 2.0)`.
+static bool is_telling(const Function *function, int input, const Node *arg) {
+    bool is_zero = arg->op == OP_CONSTANT;
+    for (int i = 0; i < arg->width; i++) is_zero &= arg->values[i] == 0;
+    return function->name[0] != '_' && function->input_count <= MOST_TELLING_INPUTS &&
+           function->input_names[input] && !arg->is_boolean && !is_zero;
+}
+
 static const Node **copy_call(Tidy *tidy, const Node *site, const Function *function,
                               const Node *const *args, const bool *wanted) {
     if (!function->name) return copy_body(tidy, function, args);
@@ -209,6 +218,7 @@ static const Node **copy_call(Tidy *tidy, const Node *site, const Function *func
     for (int i = 0; i < function->input_count; i++) {
         is_constant &= args[i]->op == OP_CONSTANT;
         built_in[i] = tidy->is_survey && is_global(args[i]) ? args[i] : habits->usual[i];
+        if (built_in[i] && is_telling(function, i, args[i]) && site) built_in[i] = NULL;
     }
     const Variant *variant = is_constant ? NULL : variant_of(tidy, function, built_in, habits);
     if (!variant || !variant->closure.function) return copy_body(tidy, function, args);

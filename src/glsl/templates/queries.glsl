@@ -30,10 +30,14 @@ vec3 normal_at(float id, vec3 point, float spacing) {
 @else
     Part part = part_at(int(max(id, 0.0)));
 @end
+@if is_plane
+    if ($is_plane) return vec3(0.0, 1.0, 0.0)$turn_back;
+@end
     vec3 p = ${turn}point$shift, slope = vec3(0.0);
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0;; i++) {
         vec3 corner = vec3(ivec3(9, 12, 10) >> i & 1) * 2.0 - 1.0;
         slope += corner * part_distance(part, p + corner * spacing)$clearance;
+        if (i == 3) break;
     }
     return slope$turn_back / max(length(slope), 1e-30);
 @else
