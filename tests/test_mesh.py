@@ -3,14 +3,16 @@
 import itertools
 import random
 import re
+import resource
 from math import pi, radians
 
 import numpy as np
 import pytest
 from meshes import Soup, assert_sound, mesh_of, to_y_up
-from support import ROOT
+from support import IS_SANITIZED, ROOT
 
 TILTED_CUBE = "box(20).rotate(x: 20deg, y: 35deg, z: 10deg)"
+FUZZ = "sphere(1).displace(p => 0.04 * noise(90 * p))"
 SHARED_EDGE = "box(10).translate(x: 5, y: 5); box(10).translate(x: -5, y: -5)"
 
 
@@ -93,6 +95,8 @@ def test_vertices_lie_on_the_surface_and_triangles_near_it(sdfc):
     "script, volume, euler_number",
     [
         ("box([20, 0.1, 20])", 40, 2),
+        ("box([40, 0.01, 40])", 16, 2),
+        ("sphere(10).shell(0.01)", 4 * pi * 10**2 * 0.01, 4),
         ("box([20, 0.15, 20]).rotate(x: 25deg, z: 40deg)", 60, 2),
         ("sphere(10).shell(0.2)", 4 * pi * 10**2 * 0.2, 4),
     ],
@@ -284,6 +288,20 @@ def test_a_cell_beyond_memory_is_refused_with_one_that_fits(sdfc):
     errors = refusal(sdfc, "sphere(10)", "--cell", 1e-6)
     assert "fit in memory" in errors
     assert 1e-3 < float(re.search(r"--cell (\S+)", errors)[1]) < 0.1
+
+
+@pytest.mark.skipif(IS_SANITIZED, reason="sanitizers need endless address space")
+@pytest.mark.parametrize("script", ["sphere(1).displace(p => 0.05 * noise(12 * p))", FUZZ])
+def test_the_cell_that_a_refusal_names_fits(sdfc, script):
+    def limit_memory():
+        resource.setrlimit(resource.RLIMIT_AS, (300 << 20, 300 << 20))
+
+    cell, path = 1e-5, sdfc.write(script)
+    # Fuzz has more area at each finer cell, so it is refused once more when that is measured.
+    for _ in range(2 if script == FUZZ else 1):
+        errors = refusal(sdfc, path, "--cell", cell, "-j", 1, preexec_fn=limit_memory)
+        cell = re.search(r"--cell (\S+)", errors)[1]
+    sdfc(path, "-o", "part.stl", "--cell", cell, "-j", 1, preexec_fn=limit_memory)
 
 
 def test_a_cell_beyond_floats_is_refused_with_one_that_works(sdfc):

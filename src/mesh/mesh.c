@@ -32,14 +32,19 @@ const MeshFormat *mesh_format_named(const char *name) {
     return NULL;
 }
 
-static void triangulate(Mesh *mesh, const Plan *plan, const Brush *brush, Progress progress) {
+static bool triangulate(Mesh *mesh, const Plan *plan, const Brush *brush, Progress progress) {
     Grid grid = grid_around(&plan->bounds, mesh->cell);
     Volume *volume =
         volume_new(plan->field, grid, plan->pool, progress_part(progress, 0, SAMPLING_SHARE));
-    mesh->patch = extract_surface(volume, brush, progress_part(progress, SAMPLING_SHARE, 1));
-    balance_patch(&mesh->patch, volume, volume->samplers->scratch);
-    mesh->step = settle_patch(&mesh->patch, &grid, volume->samplers->scratch);
+    bool fits = plan_check_size(plan, volume);
+    if (fits) {
+        mesh->patch = extract_surface(volume, brush, progress_part(progress, SAMPLING_SHARE, 1));
+        balance_patch(&mesh->patch, volume, volume->samplers->scratch);
+        mesh->step = settle_patch(&mesh->patch, &grid, volume->samplers->scratch);
+    }
     volume_free(volume);
+    if (fits && mesh->patch.corner_count == 0) plan_report_no_surface(plan, mesh->cell);
+    return mesh->patch.corner_count > 0;
 }
 
 static Mesh *build(const Plan *plan, const Frame *frame, const MeshOptions *options, double cell) {
@@ -48,14 +53,14 @@ static Mesh *build(const Plan *plan, const Frame *frame, const MeshOptions *opti
     *mesh = (Mesh){arena, .cell = cell, .is_z_up = options->format->is_z_up};
     Brush brush = {.frame = frame};
     if (options->format->is_shaded) brush.renderer = renderer_new(frame->scene, plan->pool);
-    triangulate(mesh, plan, brush.renderer && paint_varies(frame->scene) ? &brush : NULL,
-                (Progress){options->progress, options->context, 0, 1});
+    bool is_made =
+        triangulate(mesh, plan, brush.renderer && paint_varies(frame->scene) ? &brush : NULL,
+                    (Progress){options->progress, options->context, 0, 1});
     if (brush.renderer) {
-        if (mesh->patch.corner_count > 0) mesh_shade(mesh, &brush);
+        if (is_made) mesh_shade(mesh, &brush);
         renderer_free(brush.renderer);
     }
-    if (mesh->patch.corner_count > 0) return mesh;
-    plan_report_no_surface(plan, cell);
+    if (is_made) return mesh;
     mesh_free(mesh);
     return NULL;
 }

@@ -15,9 +15,14 @@ enum {
     SURVEY_CELLS = 56,              // With the border, the first survey fits in eight chunks.
     SURVEY_CROSSINGS = 4000,        // Enough to trust.
     SURVEY_MOST_CHUNKS = 100,       // A survey that took more is not followed by a finer one.
-    BYTES_PER_CROSSING = 200,       // At the peak, if nothing can be simplified.
+    BYTES_PER_CROSSING = 300,       // At the peak, if nothing can be simplified.
     MOST_CROSSINGS = INT_MAX / 8    // Each makes six corners, which are counted in an int.
 };
+
+#define TOO_LARGE "the mesh might not fit in memory"
+
+// How far a survey may fall short on an ordinary solid.
+#define SURVEY_ERROR 1.25
 
 // Squares of lengths must stay within the range of floats.
 #define FINEST_CELL 1e-15
@@ -104,7 +109,8 @@ static double survey(const Plan *plan) {
 static double crossings_that_fit(void) {
     double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0) bytes = fmin(bytes, (double)limit.rlim_cur);
+    // Libraries, stacks and gaps count against this limit too.
+    if (getrlimit(RLIMIT_AS, &limit) == 0) bytes = fmin(bytes, (double)limit.rlim_cur / 2);
     return fmin(bytes / BYTES_PER_CROSSING, MOST_CROSSINGS);
 }
 
@@ -140,20 +146,34 @@ static void refuse(const Plan *plan, double wanted, double finest, const char *r
 
 double plan_cell(const Plan *plan, double wanted) {
     if (wanted == 0) return default_cell(plan, survey(plan));
+    if (wanted > vec_greatest(box_size(&plan->bounds))) {
+        plan_report_no_surface(plan, wanted);
+        return 0;
+    }
     double resolved = finest_resolved_cell(plan);
     if (wanted >= resolved && fits_even_if_dense(plan, wanted)) return wanted;
     double fitting = sqrt(survey(plan) / crossings_that_fit());
     if (wanted >= fmax(resolved, fitting)) return wanted;
     refuse(plan, wanted, fmax(resolved, fitting),
-           fitting > resolved ? "the mesh might not fit in memory"
-                              : "floats cannot resolve it so far from the origin");
+           fitting > resolved ? TOO_LARGE : "floats cannot resolve it so far from the origin");
     return 0;
+}
+
+// A fractal has more area at each finer cell, so it can outgrow its survey.
+bool plan_check_size(const Plan *plan, const Volume *volume) {
+    double excess = (double)volume->crossing_count / crossings_that_fit(), cell = volume->grid.cell;
+    if (excess <= SURVEY_ERROR) return true;
+    refuse(plan, cell, cell * sqrt(excess), TOO_LARGE);
+    return false;
 }
 
 void plan_report_no_surface(const Plan *plan, double wanted) {
     double area = survey(plan), finer = default_cell(plan, area);
     if (area == 0 || finer >= wanted) {
         report_empty(plan->diagnostics);
+        diagnostics_note(plan->diagnostics, (Span){0},
+                         "none was found at a cell of %g; a far thinner one needs a smaller --cell",
+                         wanted);
         return;
     }
     diagnostics_report(plan->diagnostics, SEVERITY_ERROR, (Span){0},

@@ -18,5 +18,8 @@ bool plan_bounds(Plan *plan, const Frame *frame);
 // The cell to use: the one that is wanted, or with 0 one that suits the scene. Fails with 0.
 double plan_cell(const Plan *plan, double wanted);
 
+// Whether the mesh of a sampled volume will fit in memory.
+bool plan_check_size(const Plan *plan, const Volume *volume);
+
 // Reports that the wanted cell gave no triangles.
 void plan_report_no_surface(const Plan *plan, double wanted);

@@ -4,11 +4,9 @@
 // and stays there only if one more cell in the same direction is outside again.
 #include "mesh/thin.h"
 
-enum { NEWTON_STEPS = 4 };
-
-// Each step goes this much too far, so as to end inside and not on the surface. It also steps over
-// the sheets of no thickness that a flush cut leaves.
-#define OVERSHOOT 0.01F
+// Each step goes too far by one of these, in cells, so as to end inside and not on the surface. The
+// first is the thinnest wall that is found. It steps over the sheets that a flush cut leaves.
+static const float overshoots[] = {0.002F, 0.01F, 0.01F, 0.01F};
 
 typedef struct {
     const Sampler *sampler;
@@ -33,11 +31,16 @@ static Descent descent_from(const Sampler *sampler, const Anchors *points) {
     return descent;
 }
 
-static void descend(Descent *descent) {
+// By more than rounding could account for.
+static bool is_inside(const Descent *descent, int i) {
+    return descent->values[i] < -4 * descent->sampler->grid->grain * descent->tangents[i].slope;
+}
+
+static void descend(Descent *descent, float overshoot) {
     for (int i = 0; i < descent->count; i++) {
-        if (descent->values[i] < 0) continue;
+        if (is_inside(descent, i)) continue;
         const Tangent *tangent = &descent->tangents[i];
-        float depth = descent->depths[i] + descent->values[i] / tangent->slope + OVERSHOOT;
+        float depth = descent->depths[i] + descent->values[i] / tangent->slope + overshoot;
         descent->depths[i] = depth < THIN_REACH ? depth : THIN_REACH;
         descent->positions[i] = descent->starts[i] - tangent->normal * descent->depths[i];
     }
@@ -55,14 +58,12 @@ static const float *values_beyond(const Descent *descent) {
 
 Anchors thin_find_anchors(const Sampler *sampler, const Anchors *points) {
     Descent descent = descent_from(sampler, points);
-    for (int step = 0; step < NEWTON_STEPS; step++) descend(&descent);
+    for (int i = 0; i < COUNT_OF(overshoots); i++) descend(&descent, overshoots[i]);
     const float *beyond = values_beyond(&descent);
     Anchors anchors = {0};
-    for (int i = 0; i < descent.count; i++) {
-        float noise = descent.tangents[i].slope * OVERSHOOT / 10;
-        if (descent.values[i] < -noise && beyond[i] > 0)
+    for (int i = 0; i < descent.count; i++)
+        if (is_inside(&descent, i) && beyond[i] > 0)
             LIST_PUSH(sampler->kept, &anchors,
                       (Anchor){points->items[i].point, descent.positions[i]});
-    }
     return anchors;
 }
