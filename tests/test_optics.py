@@ -47,11 +47,15 @@ def fresnel(degrees, index):
 
 
 def test_matte_adds_ambient_to_each_light_times_its_cosine(sdfc):
-    picture = light(sdfc, looking_down(20) + """
+    picture = light(
+        sdfc,
+        looking_down(20)
+        + """
         ambient([0.1, 0.2, 0.05]); ambient(0.05)
         sun([3, 4, 0], color: [1, 0.5, 0], intensity: 0.5)
         sun([0, 5, 12], softness: 0); sun([0, -1, 0])
-        plane().matte([0.5, 0.8, 1])""")
+        plane().matte([0.5, 0.8, 1])""",
+    )
     falling = np.array([0.15, 0.25, 0.1]) + np.array([0.5, 0.25, 0]) * 4 / 5 + 5 / 13
     assert center(picture) == near(falling * [0.5, 0.8, 1])
 
@@ -73,11 +77,21 @@ def test_a_spot_is_a_lamp_within_its_cone(sdfc):
     assert not row[across > 2].any()
 
 
-@pytest.mark.parametrize("material", [
-    "matte(1)", "plastic(1)", "plastic(1, 0.9)", "metal(1, 0)", "metal(1, 0.3)", "metal(1, 1)",
-    "glass()", "glass(2.4, dispersion: 0.1)", "glass(haze: 0.7)",
-    "material(color: 1, metal: 0.3, specular: 0.5, glass: 0.4, roughness: 0.2)",
-])
+@pytest.mark.parametrize(
+    "material",
+    [
+        "matte(1)",
+        "plastic(1)",
+        "plastic(1, 0.9)",
+        "metal(1, 0)",
+        "metal(1, 0.3)",
+        "metal(1, 1)",
+        "glass()",
+        "glass(2.4, dispersion: 0.1)",
+        "glass(haze: 0.7)",
+        "material(color: 1, metal: 0.3, specular: 0.5, glass: 0.4, roughness: 0.2)",
+    ],
+)
 def test_a_white_furnace_neither_gains_nor_loses_light(sdfc, material):
     script = f"""
         camera([1, 2, 6]); ambient(0.5); background(0.5)
@@ -90,10 +104,15 @@ def test_a_white_furnace_neither_gains_nor_loses_light(sdfc, material):
 @pytest.mark.parametrize("degrees", [0, 50])
 def test_a_rough_white_metal_returns_the_light_of_a_sun(sdfc, roughness, degrees):
     fov, count = 165, 301
-    picture = light(sdfc, f"""
+    picture = light(
+        sdfc,
+        f"""
         camera([0, 1, 0], fov: {fov}deg); background(0)
         sun([sin({degrees}deg), cos({degrees}deg), 0], softness: 0)
-        plane().metal(1, {roughness})""", size=f"{count}x{count}", exposure=0.08)
+        plane().metal(1, {roughness})""",
+        size=f"{count}x{count}",
+        exposure=0.08,
+    )
     film = places(count, math.tan(math.radians(fov / 2)))
     weights = (1 + film[:, None] ** 2 + film[None, :] ** 2) ** -2
     returned = (picture[..., 0] * weights).sum() / weights.sum()
@@ -120,18 +139,25 @@ def test_glass_reflects_what_fresnel_says(sdfc, degrees):
 
 def test_at_brewsters_angle_one_polarisation_is_reflected_square_to_the_refracted_ray(sdfc):
     target = [0, -math.sin(math.radians(BREWSTER)), -math.cos(math.radians(BREWSTER))]
-    picture = light(sdfc, looking_down(BREWSTER) + f"""
+    picture = light(
+        sdfc,
+        looking_down(BREWSTER)
+        + f"""
         ambient(0); background(d => [step(0, d.y), 0, 0]); plane().glass()
-        sphere(0.01).translate({target}).emissive([0, 1, 0])""")
+        sphere(0.01).translate({target}).emissive([0, 1, 0])""",
+    )
     reflected = ((1.5**2 - 1) / (1.5**2 + 1)) ** 2 / 2
     assert center(picture) == near([reflected, 1 - reflected, 0])
 
 
 @pytest.mark.parametrize("degrees", [20, 41, 42.5, 60])
 def test_past_the_critical_angle_all_light_is_reflected(sdfc, degrees):
-    picture = light(sdfc, f"""
+    picture = light(
+        sdfc,
+        f"""
         camera([0, -1, 0], [sin({degrees}deg), cos({degrees}deg) - 1, 0], fov: 0.1deg)
-        ambient(0); background(d => [step(0, d.y), step(d.y, 0), 0]); plane().glass()""")
+        ambient(0); background(d => [step(0, d.y), step(d.y, 0), 0]); plane().glass()""",
+    )
     reflected = sum(fresnel(degrees, 1 / 1.5)) / 2
     assert (reflected == 1) == (degrees > math.degrees(math.asin(1 / 1.5)))
     assert center(picture) == near([1 - reflected, reflected, 0])
@@ -158,16 +184,23 @@ def test_the_later_glass_fills_an_overlap(sdfc, index, left):
 
 
 def test_glass_within_glass_reflects_by_the_ratio_of_the_two(sdfc):
-    picture = light(sdfc, """
+    picture = light(
+        sdfc,
+        """
         camera([0, 1, 0], fov: 1deg); ambient(0); background(d => step(0, d.y))
-        plane(offset: 2).glass(1.2); box([9, 2, 9]).translate(y: -1).glass(2.4, color: 0)""")
+        plane(offset: 2).glass(1.2); box([9, 2, 9]).translate(y: -1).glass(2.4, color: 0)""",
+    )
     assert center(picture) == near([((2.4 - 1.2) / (2.4 + 1.2)) ** 2] * 3)
 
 
 def test_each_colour_is_bent_by_its_own_index(sdfc):
-    picture = light(sdfc, looking_down(60) + """
+    picture = light(
+        sdfc,
+        looking_down(60)
+        + """
         ambient(0); background(0); plane().glass(1.5, dispersion: 0.2)
-        plane(offset: -1).matte(0).emissive(p => -p.z)""")
+        plane(offset: -1).matte(0).emissive(p => -p.z)""",
+    )
     indices = np.array([1.4, 1.5, 1.6])
     landing = np.tan(np.arcsin(math.sin(math.radians(60)) / indices))
     passed = [1 - sum(fresnel(60, index)) / 2 for index in indices]
@@ -180,9 +213,13 @@ def test_a_ball_lens_focuses_where_optics_says(sdfc, index):
     focus = index / (2 * (index - 1))
 
     def share_on_dot(distance):
-        picture = light(sdfc, FROM_ABOVE.format(half=0.12) + f"""
+        picture = light(
+            sdfc,
+            FROM_ABOVE.format(half=0.12)
+            + f"""
             ambient(0); background(0); sphere().glass({index})
-            plane(offset: {-distance}).matte(0).emissive(p => step(length(p.xz), 0.005))""")
+            plane(offset: {-distance}).matte(0).emissive(p => step(length(p.xz), 0.005))""",
+        )
         return (picture[..., 0] > 0.5).mean()
 
     assert share_on_dot(focus) > 0.99
@@ -192,9 +229,15 @@ def test_a_ball_lens_focuses_where_optics_says(sdfc, index):
 
 def under_glass(sdfc, glass):
     """The light on a white floor, straight below some glass that is lit from above."""
-    return center(light(sdfc, f"""
+    return center(
+        light(
+            sdfc,
+            f"""
         camera([3, 0.05, 0], fov: 0.1deg); sun([0, 1, 0], softness: 0); background(0)
-        plane().matte(1); {glass}""", exposure=0.25))
+        plane().matte(1); {glass}""",
+            exposure=0.25,
+        )
+    )
 
 
 def test_a_balls_caustic_is_brightest_at_its_focus(sdfc):
@@ -234,8 +277,11 @@ def test_fog_leaves_an_exponential_share(sdfc):
 
 
 def test_fog_with_a_height_thins_out_upwards(sdfc):
-    picture = light(sdfc, """
+    picture = light(
+        sdfc,
+        """
         camera([0, 0, 0], [0, sin(30deg), -cos(30deg)], fov: 1deg)
-        ambient(1); background([0, 1, 0]); fog([1, 0, 0], 0.2, height: 2); plane(offset: -1)""")
+        ambient(1); background([0, 1, 0]); fog([1, 0, 0], 0.2, height: 2); plane(offset: -1)""",
+    )
     left = math.exp(-0.2 * 2 / 0.5)
     assert center(picture) == near([1 - left, left, 0])

@@ -9,18 +9,26 @@ from test_optics import FROM_ABOVE, PLAIN, center, light, near, places
 
 
 def test_a_materials_function_has_the_shapes_own_point_and_normal(sdfc):
-    picture = light(sdfc, FROM_ABOVE.format(half=1) + """
+    picture = light(
+        sdfc,
+        FROM_ABOVE.format(half=1)
+        + """
         ambient(1)
         sphere(2).matte((p, normal) => [p.x / 4, 0.8 * normal.x, 0.2 + p.y])
-          .rotate(z: 90deg).scale(0.5).translate(y: -3)""")
+          .rotate(z: 90deg).scale(0.5).translate(y: -3)""",
+    )
     assert center(picture) == pytest.approx([0.5, 0.8, 0.2], abs=0.01)
 
 
 def test_materials_mix_across_a_blend(sdfc):
-    picture = light(sdfc, FROM_ABOVE.format(half=1.5) + """
+    picture = light(
+        sdfc,
+        FROM_ABOVE.format(half=1.5)
+        + """
         ambient(1); background([0, 0, 1])
         union(sphere().translate(x: -0.8).matte([1, 0, 0]),
-              sphere().translate(x: 0.8).metal([0, 0, 1], roughness: 0), blend: 0.5)""")
+              sphere().translate(x: 0.8).metal([0, 0, 1], roughness: 0), blend: 0.5)""",
+    )
     assert picture[16, 4] == near([1, 0, 0])
     assert picture[16, 28] == near([0, 0, 1])
     assert min(center(picture)[[0, 2]]) > 0.2
@@ -43,16 +51,23 @@ def test_a_halo_fades_smoothly_to_nothing_at_its_reach(sdfc):
 
 def penumbra(sdfc, shape, lights):
     """The light along the floor, through the shadow of a shape whose edge is 2 above the origin."""
-    return light(sdfc, f"""
+    return light(
+        sdfc,
+        f"""
         camera([0, 0.5, 0], fov: 2 * atan(0.01), orthographic: true)
-        {lights}; plane().matte(1); {shape}""", size="400x2")[0, :, 0]
+        {lights}; plane().matte(1); {shape}""",
+        size="400x2",
+    )[0, :, 0]
 
 
-@pytest.mark.parametrize("shape", [
-    "sphere().translate([-1, 2, 0])",
-    "box([2, 0.002, 4]).translate([-1, 2, 0])",
-    "box().rotate(z: 45deg).translate([-sqrt(0.5), 2, 0])",
-])
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "sphere().translate([-1, 2, 0])",
+        "box([2, 0.002, 4]).translate([-1, 2, 0])",
+        "box().rotate(z: 45deg).translate([-sqrt(0.5), 2, 0])",
+    ],
+)
 def test_a_soft_shadow_rises_evenly_and_lets_no_light_through(sdfc, shape):
     row = penumbra(sdfc, shape, "sun([0, 1, 0], softness: 12deg)")
     across = places(400, 1)
@@ -69,8 +84,11 @@ def test_a_light_with_no_size_casts_a_sharp_shadow(sdfc, lights):
 
 
 def test_occlusion_darkens_a_corner_and_not_an_open_face(sdfc):
-    script = FROM_ABOVE.format(half=5) + """
+    script = (
+        FROM_ABOVE.format(half=5)
+        + """
         render(samples: 1, tonemap: "none"); ambient(1); union(plane(), box(2)).matte(1)"""
+    )
     row = to_linear(sdfc.render(script, size="101x101"))[50, :, 0]
     assert row[50] == row[100] == 1
     assert row[61] < 0.7
@@ -80,8 +98,11 @@ def test_occlusion_darkens_a_corner_and_not_an_open_face(sdfc):
 def test_a_matcap_is_read_by_the_normal_and_the_lights_are_added(sdfc):
     quarters = np.array([[[255, 0, 0], [0, 255, 0]], [[0, 0, 255], [0, 0, 0]]], dtype=np.uint8)
     Image.fromarray(quarters.repeat(8, 0).repeat(8, 1)).save(sdfc.folder / "ball.png")
-    picture = light(sdfc, """
-        camera([4, 1, 2], fov: 27deg); ambient(0.5); sphere().matcap("ball.png", color: 0.4)""")
+    picture = light(
+        sdfc,
+        """
+        camera([4, 1, 2], fov: 27deg); ambient(0.5); sphere().matcap("ball.png", color: 0.4)""",
+    )
     assert picture[10, 10] == near([1, 0.2, 0.2])
     assert picture[10, 22] == near([0.2, 1, 0.2])
     assert picture[22, 10] == near([0.2, 0.2, 1])
@@ -120,7 +141,9 @@ def test_lights_and_cameras_follow_transforms(sdfc):
 
 
 def test_an_orthographic_camera_shows_near_and_far_at_one_size(sdfc):
-    script = "ambient(1); background(0); sphere().translate([-2, 7, 0]); sphere().translate([2, -50, 0])"
+    script = (
+        "ambient(1); background(0); sphere().translate([-2, 7, 0]); sphere().translate([2, -50, 0])"
+    )
     covered = light(sdfc, FROM_ABOVE.format(half=4) + script, size="128x128")[..., 0] > 0
     assert covered[:, :64].sum() == pytest.approx(np.pi * 16**2, rel=0.03)
     assert covered[:, 64:].sum() == pytest.approx(np.pi * 16**2, rel=0.03)
@@ -128,9 +151,12 @@ def test_an_orthographic_camera_shows_near_and_far_at_one_size(sdfc):
 
 @pytest.mark.parametrize("focus, width", [(10, 0), (5, 1)])
 def test_an_aperture_blurs_what_is_out_of_focus(sdfc, focus, width):
-    picture = sdfc.render(f"""
+    picture = sdfc.render(
+        f"""
         render(tonemap: "none"); ambient(1); plane().matte(p => step(0, p.x))
-        camera([0, 10, 0], fov: 2 * atan(0.1), aperture: 0.5, focus: {focus})""", size="64x64")
+        camera([0, 10, 0], fov: 2 * atan(0.1), aperture: 0.5, focus: {focus})""",
+        size="64x64",
+    )
     row = picture[..., 0].mean(axis=0)
     assert ((row > 2) & (row < 254.5)).sum() / 32 == pytest.approx(width, abs=0.1)
 
@@ -174,11 +200,15 @@ def test_the_steps_pass_is_brightest_where_rays_graze(sdfc):
     assert picture.max() > picture[32, 50] > picture[0, 0]
 
 
-@pytest.mark.parametrize("small, large", [
-    ("sphere(0.001)", "sphere(1)"), ("box(1)", "box(5000)"),
-    ("sphere(0.001).glass()", "sphere(1000).glass()"),
-    ("torus().metal(#fc6)", "torus().metal(#fc6).translate([300, -200, 100])"),
-])
+@pytest.mark.parametrize(
+    "small, large",
+    [
+        ("sphere(0.001)", "sphere(1)"),
+        ("box(1)", "box(5000)"),
+        ("sphere(0.001).glass()", "sphere(1000).glass()"),
+        ("torus().metal(#fc6)", "torus().metal(#fc6).translate([300, -200, 100])"),
+    ],
+)
 def test_the_default_picture_is_the_same_at_any_size_and_place(sdfc, small, large):
     picture = sdfc.render(small, "--samples", 2)
     assert picture.std() > 10
@@ -207,11 +237,14 @@ def test_a_flat_scene_shows_its_colours_as_they_are(sdfc):
     assert list(center(sdfc.render("circle().matte(#e8552d)"))) == [0xE8, 0x55, 0x2D]
 
 
-@pytest.mark.parametrize("script", [
-    "param k = 0 in [0, 1]; sun([1, 1, 1], softness: 0.3 * k); plane(); sphere().translate(y: 1)",
-    "param k = 0 in [0, 1]; sphere().glass(1.2 + k, dispersion: 0.1 * k)",
-    "param k = 0 in [0, 1]; render(occlusion: k, exposure: 1 + k); torus().metal(1, k)",
-])
+@pytest.mark.parametrize(
+    "script",
+    [
+        "param k = 0 in [0, 1]; sun([1, 1, 1], softness: 0.3 * k); plane(); sphere().translate(y: 1)",
+        "param k = 0 in [0, 1]; sphere().glass(1.2 + k, dispersion: 0.1 * k)",
+        "param k = 0 in [0, 1]; render(occlusion: k, exposure: 1 + k); torus().metal(1, k)",
+    ],
+)
 def test_a_param_stays_live_in_the_shading(sdfc, script):
     constant = script.replace("param k = 0 in [0, 1]", "let k = 0.7")
     live = sdfc.render(script, "-D", "k=0.7", "--samples", 1)
@@ -219,30 +252,33 @@ def test_a_param_stays_live_in_the_shading(sdfc, script):
     assert "uniform" in sdfc(sdfc.write(script), "-o", "-", "--format", "glsl").stdout
 
 
-@pytest.mark.parametrize("script, message", [
-    ("camera([0, 0, 5])\ncamera([0, 0, 6])", "2:1: error: `camera` is given twice"),
-    ("background(0)\nbackground(1)", "2:1: error: `background` is given twice"),
-    ("for (i in range(2)) { render() }", "`render` is given twice"),
-    ("if (time > 1) { camera([0, 0, 5]) }", "cannot depend on `time`"),
-    ("camera([1, 1, 1], [1, 1, 1])", "looks at itself"),
-    ("camera([0, 0, 5], fov: 40)", "`fov`"),
-    ("sun([0, 0, 0])", "towards the sun"),
-    ("lamp([0, 1, 0], radius: -1)", "`radius` cannot be negative"),
-    ('render(tonemap: "aces")', '"filmic" or "none"'),
-    ("render(samples: 0)", "`samples`"),
-    ("render(size: [100, 40000])", "`size`"),
-    ("render(bounces: 65)", "`bounces`"),
-    ("sphere().plastic(1, roughness: 2)", "`roughness` must be from 0 to 1"),
-    ("sphere().matte([1, 0])", "`color`"),
-    ("sphere().matte(p => p.xy)", "`color`"),
-    ("sphere().matte(() => 1)", "must take `p` or `(p, normal)`"),
-    ("sphere().emissive(1, glow: p => 1)", "`glow` cannot vary"),
-    ("\nbackground(d => d.xy)", "scene.sdf:2:"),
-    ('sphere().matcap("missing.png")', "missing.png"),
-    ('sphere().matcap("scene.sdf")', "cannot read"),
-    ("for (i in range(257)) { lamp([i, 1, 0]) }", "at most 256 lights"),
-    ("field(p => _clearance(p, 1))", "only the library's shading"),
-])
+@pytest.mark.parametrize(
+    "script, message",
+    [
+        ("camera([0, 0, 5])\ncamera([0, 0, 6])", "2:1: error: `camera` is given twice"),
+        ("background(0)\nbackground(1)", "2:1: error: `background` is given twice"),
+        ("for (i in range(2)) { render() }", "`render` is given twice"),
+        ("if (time > 1) { camera([0, 0, 5]) }", "cannot depend on `time`"),
+        ("camera([1, 1, 1], [1, 1, 1])", "looks at itself"),
+        ("camera([0, 0, 5], fov: 40)", "`fov`"),
+        ("sun([0, 0, 0])", "towards the sun"),
+        ("lamp([0, 1, 0], radius: -1)", "`radius` cannot be negative"),
+        ('render(tonemap: "aces")', '"filmic" or "none"'),
+        ("render(samples: 0)", "`samples`"),
+        ("render(size: [100, 40000])", "`size`"),
+        ("render(bounces: 65)", "`bounces`"),
+        ("sphere().plastic(1, roughness: 2)", "`roughness` must be from 0 to 1"),
+        ("sphere().matte([1, 0])", "`color`"),
+        ("sphere().matte(p => p.xy)", "`color`"),
+        ("sphere().matte(() => 1)", "must take `p` or `(p, normal)`"),
+        ("sphere().emissive(1, glow: p => 1)", "`glow` cannot vary"),
+        ("\nbackground(d => d.xy)", "scene.sdf:2:"),
+        ('sphere().matcap("missing.png")', "missing.png"),
+        ('sphere().matcap("scene.sdf")', "cannot read"),
+        ("for (i in range(257)) { lamp([i, 1, 0]) }", "at most 256 lights"),
+        ("field(p => _clearance(p, 1))", "only the library's shading"),
+    ],
+)
 def test_a_mistake_is_reported_in_the_script(sdfc, script, message):
     errors = sdfc.error(script)
     assert message in errors
@@ -250,20 +286,27 @@ def test_a_mistake_is_reported_in_the_script(sdfc, script, message):
 
 
 def test_the_limits_can_be_reached(sdfc):
-    script = "render(bounces: 64, size: [32768, 1]); for (i in range(256)) { lamp([i, 1, 0]) }; box()"
+    script = (
+        "render(bounces: 64, size: [32768, 1]); for (i in range(256)) { lamp([i, 1, 0]) }; box()"
+    )
     assert sdfc.check(script) == ""
 
 
-@pytest.mark.parametrize("script, message", [
-    ("camera([0, 0, 5], [0, 0, 9]); sphere()", "no shape is in the camera's view"),
-    ("camera([0, 0, 5]); sphere().translate(y: 9)", "around [0, 9, 0]"),
-    ("camera([0, 0, 5]); sphere(6)", "inside a shape"),
-    ("camera([0, -1, 5]); plane()", "under a plane"),
-])
+@pytest.mark.parametrize(
+    "script, message",
+    [
+        ("camera([0, 0, 5], [0, 0, 9]); sphere()", "no shape is in the camera's view"),
+        ("camera([0, 0, 5]); sphere().translate(y: 9)", "around [0, 9, 0]"),
+        ("camera([0, 0, 5]); sphere(6)", "inside a shape"),
+        ("camera([0, -1, 5]); plane()", "under a plane"),
+    ],
+)
 def test_a_camera_that_sees_nothing_says_why(sdfc, script, message):
     assert message in sdfc.check(script)
 
 
-@pytest.mark.parametrize("shape", ["sphere(6).shell(0.1)", "sphere(6).glass()", "box().translate(x: 3)"])
+@pytest.mark.parametrize(
+    "shape", ["sphere(6).shell(0.1)", "sphere(6).glass()", "box().translate(x: 3)"]
+)
 def test_a_camera_that_sees_something_draws_no_warning(sdfc, shape):
     assert sdfc.check(f"camera([0, 0, 5]); {shape}") == ""
