@@ -46,15 +46,19 @@ SDFC_REQUIRE([jansson], [libjansson-dev])
 SDFC_REQUIRE([libdeflate], [libdeflate-dev])
 SDFC_REQUIRE([libjpeg], [libjpeg-dev])
 SDFC_REQUIRE([libzip], [libzip-dev])
-SDFC_REQUIRE([sdl2], [libsdl2-dev])
+SDFC_REQUIRE([minizip], [libminizip-dev])
+SDFC_REQUIRE([sdl2 >= 2.26], [libsdl2-dev])
 SDFC_REQUIRE([SDL2_ttf], [libsdl2-ttf-dev])
 SDFC_REQUIRE([sleef], [libsleef-dev])
 SDFC_REQUIRE([stb], [libstb-dev])
+SDFC_REQUIRE([zlib], [zlib1g-dev])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([install these Debian packages:$missing])])
 
 PKG_CHECK_MODULES([LIBRARIES], [$modules])
 dnl Other projects' headers are not held to our warnings.
 LIBRARIES_CFLAGS=`echo " $LIBRARIES_CFLAGS" | sed 's/ -I/ -isystem /g'`
+
+AC_SEARCH_LIBS([dlopen], [dl])
 
 dnl Only the tests need these.
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
