@@ -46,31 +46,16 @@ static void add_triangle(Tally *tallies, const Patch *patch, int first, const fl
     }
 }
 
-// The triangles of a thin wall sag right through it, where the field tells of its other face.
-static void pin_thin_walls(Tally *tallies, const Patch *patch, const Volume *volume,
-                           Arena *scratch) {
-    int count = patch->vertex_count;
-    float(*points)[3] = arena_alloc(scratch, sizeof *points * (size_t)count);
-    float *values = ARENA_ARRAY(scratch, float, count);
-    for (int i = 0; i < count; i++) {
-        const Vertex *vertex = &patch->vertices[i];
-        vec_store((vertex->position - vertex->normal * GREATEST_SAG) * volume->grid.cell,
-                  points[i]);
-    }
-    field_probe(volume->field, volume->pool, points, values, count);
-    for (int i = 0; i < count; i++) tallies[i].is_pinned |= values[i] > 0;
-}
-
 void balance_patch(Patch *patch, const Volume *volume, Arena *scratch) {
     ArenaMark before = arena_mark(scratch);
     const float *values = probe_centres(patch, volume, scratch);
     Tally *tallies = ARENA_ARRAY(scratch, Tally, patch->vertex_count);
     for (int corner = 0; corner < patch->corner_count; corner += 3, values += 2)
         add_triangle(tallies, patch, corner, values);
-    pin_thin_walls(tallies, patch, volume, scratch);
     for (int i = 0; i < patch->vertex_count; i++) {
         Vertex *vertex = &patch->vertices[i];
-        if (!tallies[i].is_pinned && tallies[i].weight > 0)
+        // Triangles can sag right through foil, where the field tells of its other face.
+        if (!vertex->is_on_foil && !tallies[i].is_pinned && tallies[i].weight > 0)
             vertex->position += vertex->normal * (MEAN_SHARE * tallies[i].sag / tallies[i].weight);
     }
     arena_rewind(scratch, before);

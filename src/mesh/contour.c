@@ -6,6 +6,7 @@
 
 #include "mesh/crossing.h"
 #include "mesh/feature.h"
+#include "mesh/thin.h"
 
 enum { POINTS = CHUNK_SIDE + 1 };
 
@@ -97,6 +98,7 @@ static void add_vertices(Contour *contour) {
                     add_vertex(contour, (GridIndex){__builtin_ctzll(xs), y, z}, axis);
     crossing_locate(contour->sampler, contour->insides.items, contour->outsides.items,
                     contour->vertices.items, contour->vertices.count);
+    thin_mark_foil(contour->sampler, contour->vertices.items, contour->vertices.count);
 }
 
 static void add_triangle(Contour *contour, int a, int b, int c) {
@@ -112,12 +114,13 @@ static void add_plain_fan(Contour *contour, const Polygon *polygon) {
 
 static void add_feature_fan(Contour *contour, const Feature *feature) {
     const Polygon *polygon = &feature->polygon;
-    int apex = contour->vertices.count;
-    LIST_PUSH(contour->sampler->kept, &contour->vertices,
-              (Vertex){feature->position, .rank = feature->rank});
-    for (int i = 0; i < polygon->count; i++)
-        add_triangle(contour, apex, polygon->vertices[i],
+    Vertex apex = {feature->position, .rank = feature->rank};
+    for (int i = 0; i < polygon->count; i++) {
+        apex.is_on_foil |= contour->vertices.items[polygon->vertices[i]].is_on_foil;
+        add_triangle(contour, contour->vertices.count, polygon->vertices[i],
                      polygon->vertices[(i + 1) % polygon->count]);
+    }
+    LIST_PUSH(contour->sampler->kept, &contour->vertices, apex);
 }
 
 static bool is_bent(const Polygon *polygon, const Vertex *vertices) {

@@ -15,7 +15,8 @@ typedef struct {
     Vec position;
     Vec normal; // Zero on a crease or a corner, and where the field gives none.
     Look look;
-    uint64_t edge; // Stands for the edge of the grid that it lies on.
+    uint64_t edge;   // Stands for the edge of the grid that it lies on.
+    bool is_on_foil; // On a wall that is only a sliver of a cell thick.
     uint8_t rank;
     uint8_t seam_bits; // It is on the seam of cubes with sides up to 1 << seam_bits.
 } Vertex;

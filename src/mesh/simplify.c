@@ -13,8 +13,6 @@
 #define TOLERATED_SLOPE 0.02F
 #define LEAST_TOLERANCE 0.01F
 #define MOST_TOLERANCE 0.05F
-// A wall thinner than this, in cells, keeps every vertex of its rim.
-#define FOIL_THICKNESS (3 * MOST_TOLERANCE)
 // Vertices this close, in cells, are always merged.
 #define SAME_PLACE 0.02F
 // A triangle lower than this, in cells, may only replace one that was as bad.
@@ -116,21 +114,12 @@ static Contrast contrast_around(const Patch *patch, const Star *star) {
     return greatest;
 }
 
-static bool are_faces_of_foil(const Vertex *a, const Vertex *b) {
-    return vec_dot(a->normal, b->normal) < -0.98F &&
-           fabsf(vec_dot(a->position - b->position, a->normal)) < FOIL_THICKNESS;
-}
-
-// A wall can be thinner than the tolerance, which then would not stop its rim from wearing away.
+// Foil can be thinner than the tolerance, which then would not stop its rim from wearing away.
 static bool is_on_rim_of_foil(const Patch *patch, const Star *star) {
-    for (const Spoke *spoke = star->spokes; spoke < star->spokes + star->count; spoke++) {
-        const Vertex *tip = &patch->vertices[spoke->tip];
-        if (are_faces_of_foil(star->hub, tip)) return true;
-        if (vec_dot(star->hub->normal, tip->normal) > 0.5F) continue;
-        for (const Spoke *other = star->spokes; other < spoke; other++)
-            if (are_faces_of_foil(tip, &patch->vertices[other->tip])) return true;
-    }
-    return false;
+    if (!star->hub->is_on_foil) return false;
+    for (const Spoke *spoke = star->spokes; spoke < star->spokes + star->count; spoke++)
+        if (vec_dot(star->hub->normal, patch->vertices[spoke->tip].normal) < 0) return true;
+    return star->hub->rank != RANK_SMOOTH;
 }
 
 static float greater(float a, float b) {

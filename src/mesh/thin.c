@@ -8,6 +8,9 @@
 // first is the thinnest wall that is found. It steps over the sheets that a flush cut leaves.
 static const float overshoots[] = {0.002F, 0.01F, 0.01F, 0.01F};
 
+// In cells. A wall thinner than this is within reach of the simplifier's tolerance.
+#define FOIL_THICKNESS 0.15F
+
 typedef struct {
     const Sampler *sampler;
     int count;
@@ -66,4 +69,20 @@ Anchors thin_find_anchors(const Sampler *sampler, const Anchors *points) {
             LIST_PUSH(sampler->kept, &anchors,
                       (Anchor){points->items[i].point, descent.positions[i]});
     return anchors;
+}
+
+// A sharp edge is thin too, but its faces are not back to back.
+void thin_mark_foil(const Sampler *sampler, Vertex *vertices, int count) {
+    Vec *behind = ARENA_ARRAY(sampler->scratch, Vec, count);
+    float *values = ARENA_ARRAY(sampler->scratch, float, count);
+    for (int i = 0; i < count; i++)
+        behind[i] = vertices[i].position - vertices[i].normal * FOIL_THICKNESS;
+    sampler_values(sampler, behind, count, values);
+    int thin_count = 0;
+    for (int i = 0; i < count; i++)
+        if (values[i] > 0) behind[thin_count++] = behind[i];
+    const Tangent *tangent = sampler_tangents(sampler, behind, thin_count);
+    for (int i = 0; i < count; i++)
+        if (values[i] > 0)
+            vertices[i].is_on_foil = vec_dot(tangent++->normal, vertices[i].normal) < -0.95F;
 }

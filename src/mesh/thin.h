@@ -2,9 +2,13 @@
 #pragma once
 
 #include "mesh/chunk.h"
+#include "mesh/patch.h"
 
 // How far a point may move, in cells. A wire can pass 0.71 from every point.
 #define THIN_REACH 0.8F
 
 // Those of the points that have something thin within reach, each with a position inside it.
 Anchors thin_find_anchors(const Sampler *sampler, const Anchors *points);
+
+// Sets `is_on_foil`.
+void thin_mark_foil(const Sampler *sampler, Vertex *vertices, int count);
