@@ -56,7 +56,7 @@ AS_IF([test -n "$missing"], [AC_MSG_ERROR([install these Debian packages:$missin
 
 PKG_CHECK_MODULES([LIBRARIES], [$modules])
 dnl Other projects' headers are not held to our warnings.
-LIBRARIES_CFLAGS=`echo " $LIBRARIES_CFLAGS" | sed 's| -I[^ ]*/minizip||; s/ -I/ -isystem /g'`
+LIBRARIES_CFLAGS=`echo " $LIBRARIES_CFLAGS" | sed 's| -I/usr/include/minizip||; s/ -I/ -isystem /g'`
 
 AC_SEARCH_LIBS([dlopen], [dl])
 
