@@ -201,7 +201,11 @@ def cube(half):
         ("field(p => length(p) - 5000)", cube(5000), 0.02),
         ("field(p => length(p - [100, 0, 0]) - 1)", [[99, -1, -1], [101, 1, 1]], 0.02),
         ("field(p => dot(p^4, [1, 1, 1]) - 5 * dot(p, p) + 11.8)", cube(2.2663), 0.25),
-        ("field(p => max(abs(dot(sin(p * 9), cos(p.yzx * 9))) - 0.3, length(p) - 1))", cube(1), 0.02),
+        (
+            "field(p => max(abs(dot(sin(p * 9), cos(p.yzx * 9))) - 0.3, length(p) - 1))",
+            cube(1),
+            0.02,
+        ),
         ("field(p => box(2).rotate(y: time).distance(p))", cube([2**0.5, 1, 2**0.5]), 0.3),
         ("sphere(1).displace(p => 0.2 * cos(20 * p.y))", cube([1.2, 1.15, 1.2]), 0.05),
         ("union(sphere(), sphere(), blend: 1)", cube(1.25), 0.01),
@@ -293,6 +297,17 @@ def grown(step, count):
 def test_shape_that_doubles_is_refused_past_the_limit(sdfc):
     assert "made of more than" in sdfc.error(grown("union(s, s.translate(x: i))", 80))
     assert sdfc.check(grown("union(s, s.translate(x: i))", 12)) == ""
+
+
+def test_one_formula_is_refused_past_the_limit(sdfc):
+    doubled = grown("union(s, s.translate(x: i))", 17)
+    assert "at once" in sdfc.error(doubled + ".shell(0.1)")
+    assert sdfc.check(doubled) == ""
+
+
+def test_nested_repeats_stay_small(sdfc):
+    nested = grown("s.repeat(3^i, count: 3)", 12)
+    assert sdfc.probe(nested, [[100, 20, 3.5]]) == pytest.approx(0.1, abs=1e-3)
 
 
 def test_nesting_is_refused_past_the_limit(sdfc):

@@ -170,7 +170,10 @@ def test_no_holes_and_no_false_surfaces(sdfc, name):
     expected = march(formula)
     for backend in "cpu", "gl":
         picture = sdfc.render(
-            f"{UNLIT}{script}.matte(p => 0.5 + p / 5)", "--backend", backend, size=f"{WIDTH}x{HEIGHT}"
+            f"{UNLIT}{script}.matte(p => 0.5 + p / 5)",
+            "--backend",
+            backend,
+            size=f"{WIDTH}x{HEIGHT}",
         )
         assert share_wrong(picture, formula, expected) <= 0.003, backend
 
@@ -216,7 +219,10 @@ def color_at_middle(sdfc, shape):
             " blend: 0.3)",
             (RED + BLUE) / 2,
         ),
-        ("box(2).matte(p => abs(p) / 4).rotate(y: 90deg).translate(y: 0.6).scale(3)", [0.25, 0.15, 0]),
+        (
+            "box(2).matte(p => abs(p) / 4).rotate(y: 90deg).translate(y: 0.6).scale(3)",
+            [0.25, 0.15, 0],
+        ),
         ("box(2).rotate(y: 90deg).translate(y: 0.6).matte(p => abs(p) / 4)", BLUE / 4),
         ("box(2).matte((p, n) => max(-n, 0)).rotate(y: 90deg).shell(0.1)", RED),
         ("repeat(cell => sphere().matte(cell / 4), [3, 0, 0]).translate(x: -6)", RED / 2),

@@ -8,11 +8,12 @@
 #include "formula/program.h"
 
 enum {
-    MOMENTS = 64,          // At which a moving part is looked at,
-    SECONDS_APART = 5,     // in sixteenths of a second: they span twenty seconds.
-    LATE_SECONDS = 1000,   // A part that is far away by then never comes back.
-    MOST_ENDS = 6,         // Parts that are searched for one side.
-    MOST_WORK = 500 * 1000 // Instructions for each search.
+    MOMENTS = 64,           // At which a moving part is looked at,
+    SECONDS_APART = 5,      // in sixteenths of a second: they span twenty seconds.
+    LATE_SECONDS = 1000,    // A part that is far away by then never comes back.
+    LARGEST_SEARCHED = 300, // Shapes in a part.
+    MOST_ENDS = 6,          // Parts that are searched for one side.
+    MOST_WORK = 500 * 1000  // Instructions for each search.
 };
 
 typedef struct {
@@ -73,7 +74,7 @@ static void settle(Modeller *modeller, Reach *reach, int side) {
     const Shape *shape = shape_move(modeller, reach->placed->shape, reach->placed->motion);
     int sign = side % 2 ? 1 : -1;
     Bounds world = bounds_transform(modeller, &reach->placed->bounds, reach->placed->motion);
-    if (side / 2 < shape_width(shape))
+    if (side / 2 < shape_width(shape) && shape->size <= LARGEST_SEARCHED)
         reach->sides[side] = sign * shape_end(modeller, shape, &world, side / 2, sign, MOST_WORK);
     reach->settled |= (uint8_t)(1 << side);
 }

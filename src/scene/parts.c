@@ -55,7 +55,7 @@ static Closure leaf_distances(Maker *maker, Closure leaf) {
         inputs[i] = formula_variable(modeller->graph, function->inputs[i]->width, false,
                                      function->input_names[i]);
     const Node *value = closure_apply(modeller, (Closure){.function = function}, inputs);
-    leaf.function = formula_close(modeller->graph, "part", CAPTURE_NOTHING, inputs,
+    leaf.function = formula_close(modeller->graph, "shape", CAPTURE_NOTHING, inputs,
                                   function->input_count, (const Node *[]){value, value, value}, 3)
                         .function;
     map_put(modeller->arena, &maker->leaf_functions, (uintptr_t)function, leaf.function);
@@ -78,7 +78,7 @@ static Closure draft_distances(Maker *maker, const Draft *draft) {
         for (int i = DISTANCE_STEP; i <= DISTANCE_CLEARANCE; i++)
             distances[i] = node_op(modeller, OP_MAX, distances[i], slab);
     }
-    return formula_close(modeller->graph, "part", CAPTURE_OPERANDS, &point, 1, distances, 3);
+    return formula_close(modeller->graph, "shape", CAPTURE_OPERANDS, &point, 1, distances, 3);
 }
 
 // A shape with no points at all still has a distance, so it stays a part, with a box of no size.

@@ -229,11 +229,21 @@ double repeat_cell_count(const Repeat *repeat) {
     return total;
 }
 
+static bool unfolds(const Repeat *repeat, const Shape *child) {
+    double total = repeat_cell_count(repeat);
+    return !repeat->cell && total > 0 && total * child->size <= MOST_UNFOLDED;
+}
+
+double tiling_weight(const Tiling *tiling, const Shape *child) {
+    if (unfolds(&tiling->repeat, child)) return repeat_cell_count(&tiling->repeat);
+    return (double)tiling->copies[0] * tiling->copies[1] * tiling->copies[2];
+}
+
 Shapes tiling_unfold(Modeller *modeller, const Shape *shape) {
     const Repeat *repeat = &shape->tiling->repeat;
     Shapes copies = {0};
     double total = repeat_cell_count(repeat), cell[3];
-    if (repeat->cell || total * shape->child->size > MOST_UNFOLDED) return copies;
+    if (!unfolds(repeat, shape->child)) return copies;
     for (int number = 0; number < total; number++) {
         repeat_cell_at(repeat, number, cell);
         LIST_PUSH(modeller->arena, &copies, shape_in_place(modeller, shape->child, repeat, cell));

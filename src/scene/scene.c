@@ -34,7 +34,7 @@ static void print_operands(const char *label, const Operand *operands, int count
     if (count == 0) return;
     fprintf(stream, "  %s", label);
     for (int i = 0; i < count; i++)
-        fprintf(stream, " %s%.6g", operands[i].live ? "~" : "", operands[i].value + 0.0);
+        fprintf(stream, " %s%.8g", operands[i].live ? "~" : "", operands[i].value + 0.0);
     fputc('\n', stream);
 }
 

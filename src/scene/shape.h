@@ -9,6 +9,7 @@
 
 enum {
     SHAPE_MOST_SIZE = 1 << 20, // Shapes in a tree, with each shared one counted for every use.
+    SHAPE_MOST_FUSED = 100000, // Those that blends, cuts and deformations make into one formula.
     SHAPE_MOST_DEPTH = 1000,   // Nesting. A chain of one kind of combination counts once.
     SHAPE_MOST_OVERLAP = 4096, // Copies in a repeat that may reach one point.
 };
@@ -132,6 +133,7 @@ Span shape_span(const Shape *shape);
 Extent shape_extent(const Shape *shape);
 bool shape_has_props(const Shape *shape);
 double shape_size(const Shape *shape);
+double shape_fused_size(const Shape *shape);
 int shape_depth(const Shape *shape);
 
 // The distance that the script defines, at a point of the shape's width.

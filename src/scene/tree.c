@@ -82,8 +82,9 @@ const Shape *shape_wrap(Modeller *modeller, const Shape *model, const Shape *chi
     shape->flags = child->flags | shape_own_flags(shape);
     shape->depth = child->depth + 1;
     shape->size = child->size;
-    if (shape->kind == SHAPE_REPEAT)
-        for (int i = 0; i < 3; i++) shape->size *= shape->tiling->copies[i];
+    if (shape->kind == SHAPE_REPEAT) shape->size *= tiling_weight(shape->tiling, child);
+    bool fuses = shape->kind == SHAPE_MAP || shape->kind == SHAPE_REPEAT;
+    shape->fused_size = fuses ? shape->size : child->fused_size;
     shape->span = child->span;
     return shape;
 }
@@ -121,9 +122,11 @@ const Shape *shape_combine(Modeller *modeller, const Shape *const *members, int 
         if (members[i]->extent != EXTENT_NONE) shape->extent = members[i]->extent;
         shape->flags |= members[i]->flags;
         shape->size += members[i]->size;
+        shape->fused_size = fmax(shape->fused_size, members[i]->fused_size);
         int depth = members[i]->depth + !continues_fold(shape, i);
         if (depth > shape->depth) shape->depth = depth;
     }
+    if (!shape_is_group(shape)) shape->fused_size = shape->size;
     shape->is_all_group = shape_is_group(shape) &&
                           (!count || members[0]->kind != SHAPE_COMBINE || members[0]->is_all_group);
     return shape;
@@ -201,6 +204,10 @@ bool shape_has_props(const Shape *shape) {
 
 double shape_size(const Shape *shape) {
     return shape->size;
+}
+
+double shape_fused_size(const Shape *shape) {
+    return shape->fused_size;
 }
 
 int shape_depth(const Shape *shape) {

@@ -54,7 +54,7 @@ struct Shape {
     unsigned flags;
     bool is_all_group; // A sharp union, and so is each combination that its fold starts with.
     int depth;
-    double size;
+    double size, fused_size; // Of the whole, and of the largest piece that is one formula.
     Span span;
     const Shape *child;
     union {
@@ -180,6 +180,9 @@ const Node *tiling_local_point(Modeller *modeller, const Tiling *tiling, const N
 // Puts a cell in place of the variable that the child was made with.
 void tiling_bind(Modeller *modeller, const Tiling *tiling, const Node *cell, const Node **nodes,
                  int count);
+
+// By how much repeating a child multiplies the work: the copies looked at, or those unfolded.
+double tiling_weight(const Tiling *tiling, const Shape *child);
 
 // The copies as shapes of their own if they are few, otherwise none.
 Shapes tiling_unfold(Modeller *modeller, const Shape *repeat);

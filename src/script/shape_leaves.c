@@ -48,7 +48,8 @@ static Closure traced_once(Eval *eval, Value function, const char *name, bool is
     }
     const Node *inputs[1 + MOST_OPERANDS] = {new_point(eval, is_flat)};
     for (int i = 0; i < count; i++)
-        inputs[i + 1] = formula_variable(eval_graph(eval), operands[i]->width, false, NULL);
+        inputs[i + 1] = formula_variable(eval_graph(eval), operands[i]->width, false,
+                                         shape_parameter_name(function, i + 1));
     Value value = shape_call(eval, function, inputs, count + 1, "the formula");
     const Node *distance = expect_node(eval, value, 1, false, "the distance");
     Closure traced =

@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#include "script/resolve.h"
+
 // What it costs to lower one shape, in the steps of the script's budget.
 enum { STEPS_PER_SHAPE = 100 };
 
@@ -24,6 +26,11 @@ Value shape_value(Eval *eval, const Shape *shape) {
                   "this shape is made of more than %d others\n"
                   "`repeat` makes any number of copies for the price of a few",
                   SHAPE_MOST_SIZE);
+    if (shape_fused_size(shape) > SHAPE_MOST_FUSED)
+        eval_fail(eval,
+                  "this blends, cuts or deforms more than %d shapes at once\n"
+                  "make it in pieces, and join them with a sharp union",
+                  SHAPE_MOST_FUSED);
     if (shape_depth(shape) > SHAPE_MOST_DEPTH)
         eval_fail(eval,
                   "this shape is nested more than %d deep\n"
@@ -64,6 +71,20 @@ Operand expect_lipschitz(Eval *eval, Value value) {
     return lipschitz;
 }
 
+const char *shape_parameter_name(Value function, int index) {
+    const AstFunction *ast = function.function->code->ast;
+    return index < ast->parameters.count ? ast->parameters.items[index].name.name->text : NULL;
+}
+
+// A formula is named after the `fn` that it is, or is written in.
+static const char *formula_name_of(Value function) {
+    for (const Code *code = function.function->code; code && code->ast; code = code->parent) {
+        const Name *name = code->ast->name.name;
+        if (name) return name->text + (name->text[0] == '_');
+    }
+    return "field";
+}
+
 Value shape_call(Eval *eval, Value function, const Node *const *inputs, int count,
                  const char *what) {
     expect_function(eval, function, what);
@@ -88,8 +109,8 @@ Closure shape_trace(Eval *eval, Value function, const Node *const *inputs, int c
                                : "three numbers",
                   value_describe(eval, value));
     const Node *result = value_to_node(eval, value);
-    return formula_close(eval_graph(eval), width == 1 ? "shape" : "deform", CAPTURE_OPERANDS,
-                         inputs, count, &result, 1);
+    return formula_close(eval_graph(eval), formula_name_of(function), CAPTURE_OPERANDS, inputs,
+                         count, &result, 1);
 }
 
 Closure shape_bind(Eval *eval, Closure closure, const Node *const *values, int count) {

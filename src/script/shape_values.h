@@ -28,6 +28,9 @@ int expect_spread_operands(Eval *eval, Value value, Operand operands[3], const c
 // A positive number, or 0 for one that is to be measured, which `none` gives too.
 Operand expect_lipschitz(Eval *eval, Value value);
 
+// For readable shaders: the name of a function's parameter, or NULL.
+const char *shape_parameter_name(Value function, int index);
+
 // Calls a function with as many of the variables as it takes.
 Value shape_call(Eval *eval, Value function, const Node *const *inputs, int count,
                  const char *what);
