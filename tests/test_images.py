@@ -121,11 +121,11 @@ def test_a_picture_past_the_limit_is_refused_by_its_header(sdfc, height, message
 
 
 def test_png_and_jpeg_hold_the_same_picture(sdfc):
-    png = sdfc.render("sphere(1).plastic(#d9482b)", size="161x91")
+    png = sdfc.render("sphere(1).plastic(#d9482b)", size="961x541")
     with Image.open(sdfc.folder / "picture.png") as picture:
         assert picture.mode == "RGB"
         picture.verify()
-    sdfc("scene.sdf", "-o", "a.jpg", "--size", "161x91")
+    sdfc("scene.sdf", "-o", "a.jpg", "--size", "961x541")
     assert np.abs(load_picture(sdfc.folder / "a.jpg") - png).mean() < 1.5
 
 

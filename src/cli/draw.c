@@ -117,11 +117,12 @@ static void draw_frame(Drawing *drawing, int number) {
     if (problem) report_warning("%s", problem);
 }
 
-static bool write_picture(const Options *options, const Picture *picture, const char *path) {
+static bool write_picture(const Drawing *drawing, const char *path) {
+    const Picture *picture = &drawing->picture;
     Output output;
     if (!output_open(&output, path)) return report_write_error(path);
-    if (is_png(options))
-        picture_write_png(picture, output.stream);
+    if (is_png(drawing->options))
+        picture_write_png(picture, painter_pool(drawing->painter), output.stream);
     else
         picture_write_jpeg(picture, output.stream);
     return output_commit(&output) || report_write_error(path);
@@ -132,7 +133,7 @@ static bool write_frame(Drawing *drawing, int number) {
     Picture *picture = &drawing->picture;
     if (picture->kind == PICTURE_RGBA && !is_png(options)) picture_flatten(picture);
     if (options->task == TASK_VIDEO) return video_add(&drawing->video, picture);
-    return write_picture(options, picture, path_of_frame(options, number));
+    return write_picture(drawing, path_of_frame(options, number));
 }
 
 static bool draw_frames(Drawing *drawing) {

@@ -41,6 +41,7 @@ static const char *read_digits(const char *at, uint64_t *number) {
 
 // Returns the end of the number, or NULL if there is none.
 static const char *read_number(const char *at, float *value) {
+    bool is_quoted = skip_text(&at, "\"");
     bool is_negative = skip_text(&at, "-") || skip_text(&at, "\u2212");
     if (!is_negative) skip_text(&at, "+");
     uint64_t digits = 0;
@@ -51,7 +52,7 @@ static const char *read_number(const char *at, float *value) {
     bool is_plain = count <= MOST_PLAIN_DIGITS && *end != 'e' && *end != 'E';
     double size = is_plain ? (double)digits / tens[decimals] : strtod(at, (char **)&end);
     *value = (float)(is_negative ? -size : size);
-    return end;
+    return !is_quoted || skip_text(&end, "\"") ? end : NULL;
 }
 
 // Gives ',', ';' or ' ' for what lies between two numbers, or 0 if nothing does.
@@ -62,6 +63,11 @@ static int read_separator(const char **at) {
     return separator;
 }
 
+// The space tells a comment from a spreadsheet's #N/A. Its empty rows are separators alone.
+static bool is_over(const char *at, const char *end) {
+    return at + strspn(at, ",;") == end || (at[0] == '#' && (at[1] == ' ' || at + 1 == end));
+}
+
 const char *point_parse(const char *line, const char *end, float point[3], int *count) {
     static const char not_numbers[] = "a point is three numbers, as in \"1 0.5 -2\"";
     if (skip_text(&line, "\xff\xfe") || skip_text(&line, "\xfe\xff"))
@@ -70,11 +76,11 @@ const char *point_parse(const char *line, const char *end, float point[3], int *
     point[0] = point[1] = point[2] = 0;
     *count = 0;
     int first_separator = 0;
-    for (const char *at = skip_spaces(line); at < end && *at != '#';) {
+    for (const char *at = skip_spaces(line); !is_over(at, end);) {
         if (*count == 3 || !(at = read_number(at, &point[*count]))) return not_numbers;
         if (!isfinite(point[(*count)++])) return "a number is too large";
         int separator = read_separator(&at);
-        if (at == end || *at == '#') break;
+        if (is_over(at, end)) break;
         if (!separator) return not_numbers;
         if (!first_separator) first_separator = separator;
         if (separator != first_separator)

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdio.h>
 
+#include "base/pool.h"
+
 enum { PICTURE_MOST_SIDE = 32768 };
 
 // What a file keeps of the four channels.
@@ -29,7 +31,7 @@ size_t picture_size(const Picture *picture);
 // Lays a PICTURE_RGBA over white, for the formats that have no alpha.
 void picture_flatten(Picture *picture);
 
-void picture_write_png(const Picture *picture, FILE *stream);
+void picture_write_png(const Picture *picture, Pool *pool, FILE *stream);
 
 // The picture must not be deep, and its alpha is ignored.
 void picture_write_jpeg(const Picture *picture, FILE *stream);

@@ -1,15 +1,31 @@
-// PNG encoding would take longer than drawing, were it left to libpng and zlib. So every row gets
-// the one filter that suits smooth renders, and libdeflate packs them all in one call.
+// libpng would take longer to write a picture than it took to draw. Here every row gets the one
+// filter that suits smooth renders, and strips of rows are deflated apart from each other, on all
+// threads. Each ends on a whole byte, so that in a row they are one stream.
 #include <arpa/inet.h>
-#include <libdeflate.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "base/arena.h"
 #include "image/picture.h"
 
-enum { FILTER_UP = 2, LEVEL = 1, MOST_CHUNK_BYTES = 1 << 30 };
+enum { FILTER_SUB = 1, STRIP_BYTES = 1 << 18, FLUSH_BYTES = 16, MEMORY_LEVEL = 8 };
+
+_Static_assert(STRIP_BYTES > 4 * PICTURE_MOST_SIDE, "a strip holds at least one row");
+
+typedef struct {
+    uint8_t *bytes;
+    size_t size, plain_size;
+    uLong checksum; // Of the plain bytes.
+} Strip;
+
+typedef struct {
+    const Picture *picture;
+    size_t stride; // A row with its filter's number.
+    int strip_rows, strip_count;
+    Strip *strips;
+} Packing;
 
 static const struct {
     uint8_t bits, color_type, pixel_size;
@@ -27,7 +43,7 @@ static void write_chunk(const char *type, const void *bytes, size_t size, FILE *
     write_number((uint32_t)size, stream);
     fputs(type, stream);
     fwrite(bytes, 1, size, stream);
-    write_number(libdeflate_crc32(libdeflate_crc32(0, type, 4), bytes, size), stream);
+    write_number((uint32_t)crc32_z(crc32_z(0, (const Bytef *)type, 4), bytes, size), stream);
 }
 
 static void write_header(const Picture *picture, FILE *stream) {
@@ -52,37 +68,76 @@ static void pack_row(const Picture *picture, size_t y, uint8_t *row) {
         for (size_t x = 0; x < width; x++) memcpy(row + 2 * x, &(uint16_t){htons(words[4 * x])}, 2);
 }
 
-static void subtract_row(uint8_t *restrict row, const uint8_t *restrict above, size_t size) {
-    for (size_t i = 0; i < size; i++) row[i] -= above[i];
+static void filter_row(const uint8_t *restrict row, size_t size, size_t pixel_size,
+                       uint8_t *restrict filtered) {
+    *filtered++ = FILTER_SUB;
+    memcpy(filtered, row, pixel_size);
+    size_t i = pixel_size;
+    // A fixed count is what lets the compiler use vector instructions at -O2.
+    for (; i + 16 <= size; i += 16)
+        for (size_t k = 0; k < 16; k++)
+            filtered[i + k] = (uint8_t)(row[i + k] - row[i + k - pixel_size]);
+    for (; i < size; i++) filtered[i] = (uint8_t)(row[i] - row[i - pixel_size]);
 }
 
-static uint8_t *filter_rows(const Picture *picture, size_t stride) {
-    size_t height = (size_t)picture->height;
-    uint8_t *rows = memory_resize(NULL, stride * height + 1);
-    for (size_t y = 0; y < height; y++) {
-        rows[stride * y] = FILTER_UP;
-        pack_row(picture, y, rows + stride * y + 1);
+// With memory that cannot run out, none of zlib's calls can fail.
+static void *allocate(void *context, uInt count, uInt size) {
+    (void)context;
+    return memory_resize(NULL, (size_t)count * size);
+}
+
+static Strip deflate_strip(uint8_t *plain, size_t size, bool is_last) {
+    size_t room = compressBound(size) + FLUSH_BYTES;
+    uint8_t *bytes = memory_resize(NULL, room);
+    z_stream stream = {.next_in = plain,
+                       .avail_in = (uInt)size,
+                       .next_out = bytes,
+                       .avail_out = (uInt)room,
+                       .zalloc = allocate};
+    deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, -MAX_WBITS, MEMORY_LEVEL, Z_DEFAULT_STRATEGY);
+    deflate(&stream, is_last ? Z_FINISH : Z_SYNC_FLUSH);
+    deflateEnd(&stream);
+    return (Strip){memory_resize(bytes, stream.total_out), stream.total_out, size,
+                   adler32_z(1, plain, size)};
+}
+
+static void pack_strip(void *context, int index, int worker) {
+    (void)worker;
+    const Packing *packing = context;
+    const Picture *picture = packing->picture;
+    size_t top = (size_t)index * (size_t)packing->strip_rows, stride = packing->stride;
+    bool is_last = index == packing->strip_count - 1;
+    size_t rows = is_last ? (size_t)picture->height - top : (size_t)packing->strip_rows;
+    uint8_t *plain = memory_resize(NULL, (rows + 1) * stride), *row = plain + rows * stride;
+    for (size_t y = 0; y < rows; y++) {
+        pack_row(picture, top + y, row);
+        filter_row(row, stride - 1, layouts[picture->kind].pixel_size, plain + y * stride);
     }
-    for (size_t y = height - 1; y > 0; y--)
-        subtract_row(rows + stride * y + 1, rows + stride * (y - 1) + 1, stride - 1);
-    return rows;
+    packing->strips[index] = deflate_strip(plain, rows * stride, is_last);
+    free(plain);
 }
 
-void picture_write_png(const Picture *picture, FILE *stream) {
-    size_t stride = 1 + (size_t)picture->width * layouts[picture->kind].pixel_size;
-    size_t size = stride * (size_t)picture->height;
-    uint8_t *rows = filter_rows(picture, stride);
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(LEVEL);
-    size_t room = libdeflate_zlib_compress_bound(compressor, size);
-    uint8_t *packed = memory_resize(NULL, room);
-    size = libdeflate_zlib_compress(compressor, rows, size, packed, room);
+static void write_strips(const Strip *strips, int count, FILE *stream) {
+    static const uint8_t zlib_header[] = {0x78, 0x01};
+    uLong checksum = 1;
+    write_chunk("IDAT", zlib_header, sizeof zlib_header, stream);
+    for (const Strip *strip = strips; strip < strips + count; strip++) {
+        write_chunk("IDAT", strip->bytes, strip->size, stream);
+        checksum = adler32_combine(checksum, strip->checksum, (z_off_t)strip->plain_size);
+    }
+    write_chunk("IDAT", &(uint32_t){htonl((uint32_t)checksum)}, sizeof(uint32_t), stream);
+}
+
+void picture_write_png(const Picture *picture, Pool *pool, FILE *stream) {
+    Packing packing = {picture, 1 + (size_t)picture->width * layouts[picture->kind].pixel_size};
+    packing.strip_rows = (int)(STRIP_BYTES / packing.stride);
+    packing.strip_count = (picture->height + packing.strip_rows - 1) / packing.strip_rows;
+    packing.strips = memory_resize(NULL, (size_t)packing.strip_count * sizeof(Strip));
+    pool_run(pool, packing.strip_count, pack_strip, &packing);
 
     write_header(picture, stream);
-    for (size_t at = 0; at < size; at += MOST_CHUNK_BYTES)
-        write_chunk("IDAT", packed + at,
-                    size - at < MOST_CHUNK_BYTES ? size - at : MOST_CHUNK_BYTES, stream);
+    write_strips(packing.strips, packing.strip_count, stream);
     write_chunk("IEND", "", 0, stream);
-    libdeflate_free_compressor(compressor);
-    free(packed);
-    free(rows);
+    for (int i = 0; i < packing.strip_count; i++) free(packing.strips[i].bytes);
+    free(packing.strips);
 }

@@ -44,10 +44,11 @@ typedef struct {
     Orbit script_camera;
     Controls controls;
     View view;
-    Shot shot;               // The latest.
-    double reload_started;   // Or 0, once the picture of that reload has been shown.
-    char *error;             // The diagnostics of a broken save, or NULL.
-    bool has_failed_variant; // The error came with the values of the controls.
+    Shot shot;                        // The latest.
+    char painter[PAINTER_NAME_BYTES]; // The last that was named.
+    double reload_started;            // Or 0, once the picture of that reload has been shown.
+    char *error;                      // The diagnostics of a broken save, or NULL.
+    bool has_failed_variant;          // The error came with the values of the controls.
 
     Rect window, picture;
     Drag drag;

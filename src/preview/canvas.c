@@ -3,8 +3,6 @@
 // are drawn, and are kept in small caches, since the same ones are wanted frame after frame.
 #include "preview/canvas.h"
 
-#include <SDL_ttf.h>
-
 #include "base/list.h"
 #include "base/map.h"
 #include "preview/painter.h"
@@ -37,72 +35,77 @@ struct Canvas {
 };
 
 static bool is_driver(const char *name) {
-    return strcmp(SDL_GetCurrentVideoDriver(), name) == 0;
+    return strcmp(sdl.GetCurrentVideoDriver(), name) == 0;
 }
 
 // X11 counts in pixels however dense they are; other systems scale the window themselves.
 static float display_zoom(void) {
     float dpi;
-    if (!is_driver("x11") || SDL_GetDisplayDPI(0, NULL, NULL, &dpi) != 0) return 1;
+    if (!is_driver("x11") || sdl.GetDisplayDPI(0, NULL, NULL, &dpi) != 0) return 1;
     return SDL_clamp(floorf(2 * dpi / USUAL_DPI + 0.1F) / 2, 1, 3);
 }
 
 Canvas *canvas_new(void) {
-    SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
-    SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
-    SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
+    const char *problem = sdl_load();
+    if (problem) {
+        fprintf(stderr, "sdfc: error: the window needs SDL 2.26 and SDL2_ttf: %s\n", problem);
+        return NULL;
+    }
+    sdl.SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
+    sdl.SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
+    sdl.SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
     // With no display, SDL falls back on a driver that shows nothing.
-    if (SDL_Init(SDL_INIT_VIDEO) != 0 || is_driver("offscreen") || is_driver("dummy")) {
+    if (sdl.Init(SDL_INIT_VIDEO) != 0 || is_driver("offscreen") || is_driver("dummy")) {
         fputs("sdfc: error: there is no display to open a window on; to write a picture instead, "
               "add -o picture.png\n",
               stderr);
-        SDL_Quit();
+        sdl.Quit();
         return NULL;
     }
-    TTF_Init();
+    ttf.Init();
     Canvas *canvas = memory_resize(NULL, sizeof *canvas);
     *canvas = (Canvas){.zoom = display_zoom()};
     return canvas;
 }
 
 static void close_fonts(Canvas *canvas) {
-    for (int i = 0; i < FONT_COUNT; i++) TTF_CloseFont(canvas->fonts[i]);
+    for (int i = 0; i < FONT_COUNT; i++) ttf.CloseFont(canvas->fonts[i]);
 }
 
 void canvas_free(Canvas *canvas) {
     close_fonts(canvas);
-    if (canvas->renderer) SDL_DestroyRenderer(canvas->renderer);
-    if (canvas->window) SDL_DestroyWindow(canvas->window);
-    TTF_Quit();
-    SDL_Quit();
+    if (canvas->renderer) sdl.DestroyRenderer(canvas->renderer);
+    if (canvas->window) sdl.DestroyWindow(canvas->window);
+    ttf.Quit();
+    sdl.Quit();
     free(canvas);
 }
 
 static SDL_Renderer *open_renderer(SDL_Window *window) {
     // With no GPU, SDL would show its pixels through a software OpenGL, on the cores that we need.
     bool is_plain = !painter_may_have_gpu() && is_driver("x11");
-    if (is_plain) SDL_SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
-    return SDL_CreateRenderer(window, -1,
+    if (is_plain) sdl.SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
+    return sdl.CreateRenderer(window, -1,
                               is_plain ? SDL_RENDERER_SOFTWARE : SDL_RENDERER_PRESENTVSYNC);
 }
 
 bool canvas_open(Canvas *canvas, const char *title, int width, int height) {
     SDL_Rect screen;
     float zoom = canvas->zoom;
-    if (SDL_GetDisplayUsableBounds(0, &screen) == 0)
+    if (sdl.GetDisplayUsableBounds(0, &screen) == 0)
         zoom = fminf(zoom, fminf((float)screen.w / (float)width, (float)screen.h / (float)height));
-    canvas->window = SDL_CreateWindow(title, SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED,
+    canvas->window = sdl.CreateWindow(title, SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED,
                                       SDL_max((int)(zoom * (float)width), LEAST_SIDE),
                                       SDL_max((int)(zoom * (float)height), LEAST_SIDE),
                                       SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
     if (canvas->window) canvas->renderer = open_renderer(canvas->window);
     if (!canvas->renderer) {
-        fprintf(stderr, "sdfc: error: cannot open a window: %s\n", SDL_GetError());
+        fprintf(stderr, "sdfc: error: cannot open a window: %s\n", sdl.GetError());
         return false;
     }
-    SDL_SetRenderDrawBlendMode(canvas->renderer, SDL_BLENDMODE_BLEND);
+    sdl.SetRenderDrawBlendMode(canvas->renderer, SDL_BLENDMODE_BLEND);
     // Keys are commands here, so an input method must not hold them back.
-    SDL_StopTextInput();
+    sdl.StopTextInput();
     return true;
 }
 
@@ -114,9 +117,9 @@ static void open_fonts(Canvas *canvas) {
     close_fonts(canvas);
     for (int i = 0; i < FONT_COUNT; i++) {
         canvas->fonts[i] =
-            TTF_OpenFont(font_table[i].path, (int)lrintf(font_table[i].size * canvas->scale));
+            ttf.OpenFont(font_table[i].path, (int)lrintf(font_table[i].size * canvas->scale));
         if (canvas->fonts[i])
-            TTF_SetFontHinting(canvas->fonts[i], TTF_HINTING_LIGHT);
+            ttf.SetFontHinting(canvas->fonts[i], TTF_HINTING_LIGHT);
         else
             fprintf(stderr, "sdfc: warning: the window lacks its font, %s\n", font_table[i].path);
     }
@@ -124,8 +127,8 @@ static void open_fonts(Canvas *canvas) {
 
 Rect canvas_measure(Canvas *canvas) {
     int width, height, own_width;
-    SDL_GetWindowSizeInPixels(canvas->window, &width, &height);
-    SDL_GetWindowSize(canvas->window, &own_width, NULL);
+    sdl.GetWindowSizeInPixels(canvas->window, &width, &height);
+    sdl.GetWindowSize(canvas->window, &own_width, NULL);
     float scale = canvas->zoom * roundf(8 * (float)width / (float)own_width) / 8;
     if (scale != canvas->scale) {
         canvas->scale = scale;
@@ -150,26 +153,26 @@ static SDL_Rect pixels_of(const Canvas *canvas, Rect rect) {
 
 static SDL_Rect extent_of(SDL_Texture *texture) {
     SDL_Rect extent = {0};
-    if (texture) SDL_QueryTexture(texture, NULL, NULL, &extent.w, &extent.h);
+    if (texture) sdl.QueryTexture(texture, NULL, NULL, &extent.w, &extent.h);
     return extent;
 }
 
 void canvas_set_picture(Canvas *canvas, const Picture *picture) {
     SDL_Rect extent = extent_of(canvas->picture);
     if (extent.w != picture->width || extent.h != picture->height) {
-        if (canvas->picture) SDL_DestroyTexture(canvas->picture);
+        if (canvas->picture) sdl.DestroyTexture(canvas->picture);
         // The software renderer only stretches quickly from the window's own format.
         canvas->picture =
-            SDL_CreateTexture(canvas->renderer, SDL_PIXELFORMAT_XRGB8888,
+            sdl.CreateTexture(canvas->renderer, SDL_PIXELFORMAT_XRGB8888,
                               SDL_TEXTUREACCESS_STREAMING, picture->width, picture->height);
-        SDL_SetTextureScaleMode(canvas->picture, SDL_ScaleModeLinear);
+        sdl.SetTextureScaleMode(canvas->picture, SDL_ScaleModeLinear);
     }
     void *pixels;
     int pitch;
-    if (SDL_LockTexture(canvas->picture, NULL, &pixels, &pitch) != 0) return;
-    SDL_ConvertPixels(picture->width, picture->height, SDL_PIXELFORMAT_RGBA32, picture->pixels,
+    if (sdl.LockTexture(canvas->picture, NULL, &pixels, &pitch) != 0) return;
+    sdl.ConvertPixels(picture->width, picture->height, SDL_PIXELFORMAT_RGBA32, picture->pixels,
                       4 * picture->width, SDL_PIXELFORMAT_XRGB8888, pixels, pitch);
-    SDL_UnlockTexture(canvas->picture);
+    sdl.UnlockTexture(canvas->picture);
 }
 
 static SDL_Color channels_of(uint32_t color) {
@@ -179,41 +182,41 @@ static SDL_Color channels_of(uint32_t color) {
 
 static void choose_color(Canvas *canvas, uint32_t color) {
     SDL_Color c = channels_of(color);
-    SDL_SetRenderDrawColor(canvas->renderer, c.r, c.g, c.b, c.a);
+    sdl.SetRenderDrawColor(canvas->renderer, c.r, c.g, c.b, c.a);
 }
 
 static void tint(SDL_Texture *texture, uint32_t color) {
     SDL_Color c = channels_of(color);
-    SDL_SetTextureColorMod(texture, c.r, c.g, c.b);
-    SDL_SetTextureAlphaMod(texture, c.a);
+    sdl.SetTextureColorMod(texture, c.r, c.g, c.b);
+    sdl.SetTextureAlphaMod(texture, c.a);
 }
 
 void canvas_begin(Canvas *canvas, Rect picture_place) {
     choose_color(canvas, COLOR_BACKDROP);
-    SDL_RenderClear(canvas->renderer);
+    sdl.RenderClear(canvas->renderer);
     SDL_Rect place = pixels_of(canvas, picture_place);
-    if (canvas->picture) SDL_RenderCopy(canvas->renderer, canvas->picture, NULL, &place);
+    if (canvas->picture) sdl.RenderCopy(canvas->renderer, canvas->picture, NULL, &place);
 }
 
 void canvas_present(Canvas *canvas) {
-    SDL_RenderPresent(canvas->renderer);
+    sdl.RenderPresent(canvas->renderer);
 }
 
 void canvas_clip(Canvas *canvas, const Rect *rect) {
     SDL_Rect clip = rect ? pixels_of(canvas, *rect) : (SDL_Rect){0};
-    SDL_RenderSetClipRect(canvas->renderer, rect ? &clip : NULL);
+    sdl.RenderSetClipRect(canvas->renderer, rect ? &clip : NULL);
 }
 
 static SDL_Texture *take_surface(Canvas *canvas, SDL_Surface *surface) {
-    SDL_Texture *texture = SDL_CreateTextureFromSurface(canvas->renderer, surface);
-    SDL_FreeSurface(surface);
+    SDL_Texture *texture = sdl.CreateTextureFromSurface(canvas->renderer, surface);
+    sdl.FreeSurface(surface);
     return texture;
 }
 
 static SDL_Texture *disc_of(Canvas *canvas, int radius) {
     if (canvas->discs[radius]) return canvas->discs[radius];
     SDL_Surface *disc =
-        SDL_CreateRGBSurfaceWithFormat(0, 2 * radius, 2 * radius, 32, SDL_PIXELFORMAT_ARGB8888);
+        sdl.CreateRGBSurfaceWithFormat(0, 2 * radius, 2 * radius, 32, SDL_PIXELFORMAT_ARGB8888);
     for (int y = 0; disc && y < disc->h; y++) {
         Uint32 *row = (Uint32 *)((char *)disc->pixels + (ptrdiff_t)y * disc->pitch);
         for (int x = 0; x < disc->w; x++) {
@@ -229,7 +232,7 @@ static void draw_corners(Canvas *canvas, SDL_Rect box, int r, uint32_t color) {
     tint(disc, color);
     for (int corner = 0; corner < 4; corner++) {
         int right = corner % 2, lower = corner / 2;
-        SDL_RenderCopy(canvas->renderer, disc, &(SDL_Rect){right * r, lower * r, r, r},
+        sdl.RenderCopy(canvas->renderer, disc, &(SDL_Rect){right * r, lower * r, r, r},
                        &(SDL_Rect){box.x + right * (box.w - r), box.y + lower * (box.h - r), r, r});
     }
 }
@@ -244,7 +247,7 @@ void canvas_box(Canvas *canvas, Rect rect, float radius, uint32_t color) {
                         {box.x + r, box.y + box.h - r, box.w - 2 * r, r}};
     choose_color(canvas, color);
     for (int i = 0; i < COUNT_OF(bands); i++)
-        if (!SDL_RectEmpty(&bands[i])) SDL_RenderFillRect(canvas->renderer, &bands[i]);
+        if (!SDL_RectEmpty(&bands[i])) sdl.RenderFillRect(canvas->renderer, &bands[i]);
 }
 
 // NULL for an empty text, or a missing font.
@@ -253,9 +256,9 @@ static SDL_Texture *label_of(Canvas *canvas, Font font, const char *text) {
         hash_mix(hash_mix(hash_bytes(text, strlen(text)), font), (uint64_t)(64 * canvas->scale));
     Label *label = &canvas->labels[hash % LABEL_SLOTS];
     if (label->hash == hash) return label->texture;
-    if (label->texture) SDL_DestroyTexture(label->texture);
+    if (label->texture) sdl.DestroyTexture(label->texture);
     SDL_Surface *surface =
-        TTF_RenderUTF8_Blended(canvas->fonts[font], text, channels_of(UINT32_MAX));
+        ttf.RenderUTF8_Blended(canvas->fonts[font], text, channels_of(UINT32_MAX));
     *label = (Label){hash, take_surface(canvas, surface)};
     return label->texture;
 }
@@ -265,9 +268,9 @@ void canvas_text(Canvas *canvas, Font font, Point at, uint32_t color, const char
     if (!label) return;
     SDL_Rect line = pixels_of(canvas, (Rect){at.x, at.y, 0, LINE_HEIGHT}), place = extent_of(label);
     place.x = line.x;
-    place.y = line.y + (line.h - TTF_FontHeight(canvas->fonts[font])) / 2;
+    place.y = line.y + (line.h - ttf.FontHeight(canvas->fonts[font])) / 2;
     tint(label, color);
-    SDL_RenderCopy(canvas->renderer, label, NULL, &place);
+    sdl.RenderCopy(canvas->renderer, label, NULL, &place);
 }
 
 float canvas_text_width(Canvas *canvas, Font font, const char *text) {
@@ -276,7 +279,7 @@ float canvas_text_width(Canvas *canvas, Font font, const char *text) {
 
 size_t canvas_text_fit(Canvas *canvas, Font font, const char *text, float width) {
     int count;
-    if (TTF_MeasureUTF8(canvas->fonts[font], text, (int)(width * canvas->scale), NULL, &count) != 0)
+    if (ttf.MeasureUTF8(canvas->fonts[font], text, (int)(width * canvas->scale), NULL, &count) != 0)
         return strlen(text);
     size_t size = 0;
     for (; text[size]; size++)

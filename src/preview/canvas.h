@@ -2,10 +2,10 @@
 // several pixels each on a dense screen.
 #pragma once
 
-#include <SDL.h>
 #include <stdbool.h>
 
 #include "image/picture.h"
+#include "preview/sdl.h"
 
 typedef struct Canvas Canvas;
 typedef SDL_FRect Rect;

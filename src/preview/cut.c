@@ -3,7 +3,8 @@
 // comes from how much the distance changes to the next pixel, so each band works out a rim too.
 #include "preview/cut.h"
 
-#include "cpu/field.h"
+#include <float.h>
+
 #include "formula/program.h"
 #include "preview/vector.h"
 
@@ -24,16 +25,9 @@ typedef struct {
 } Card;
 
 typedef struct {
-    FieldWorker *worker;
-    float *x, *y, *z, *values;
-    int *slots; // For each pixel of a band and its rim: its place in those arrays, or -1.
-} Scratch;
-
-typedef struct {
     Card card;
     const Field *field;
     Picture *picture;
-    Scratch *scratches;
     const _Atomic bool *cancel;
 } Painting;
 
@@ -66,7 +60,8 @@ static Ray ray_change(Ray centre, Ray other, double pixels) {
     return ray_step((Ray){0}, ray_step(other, centre, -1), 1 / pixels);
 }
 
-static Card card_of(Arena *arena, const Cut *cut, const Frame *frame) {
+static Card card_of(const Cut *cut, const Frame *frame) {
+    Arena *arena = arena_new();
     const Scene *scene = frame->scene;
     const Program *camera =
         program_new(arena, scene->shading.camera, 1 << RAY_ORIGIN | 1 << RAY_DIRECTION);
@@ -82,6 +77,7 @@ static Card card_of(Arena *arena, const Cut *cut, const Frame *frame) {
         card.low[i] = scene->low[i] - margin_share * scene_extent(scene);
         card.high[i] = scene->high[i] + margin_share * scene_extent(scene);
     }
+    arena_free(arena);
     return card;
 }
 
@@ -125,70 +121,50 @@ static void paint_pixel(uint8_t *pixel, float value, float slope, float spacing)
     pixel[3] = UINT8_MAX;
 }
 
-static void measure_band(const Painting *painting, Scratch *scratch, int top) {
-    int count = 0, *slot = scratch->slots;
-    for (int y = top; y <= top + BAND_ROWS; y++) {
-        for (int x = 0; x <= painting->picture->width; x++) {
-            float point[3];
-            bool is_met = meet_card(&painting->card, x, y, point);
-            *slot++ = is_met ? count : -1;
-            if (is_met)
-                scratch->x[count] = point[0], scratch->y[count] = point[1],
-                scratch->z[count++] = point[2];
-        }
+// The distance at each pixel of a band and its rim, or NaN off the card.
+static float *measure_band(Arena *arena, const Painting *painting, int top) {
+    int stride = painting->picture->width + 1, size = (BAND_ROWS + 1) * stride, count = 0;
+    float(*points)[3] = arena_alloc(arena, (size_t)size * sizeof *points);
+    int *places = ARENA_ARRAY(arena, int, size);
+    float *found = ARENA_ARRAY(arena, float, size), *values = ARENA_ARRAY(arena, float, size);
+    for (int i = 0; i < size; i++) {
+        values[i] = NAN;
+        if (meet_card(&painting->card, i % stride, top + i / stride, points[count]))
+            places[count++] = i;
     }
-    field_evaluate(scratch->worker, field_tape(painting->field), scratch->x, scratch->y, scratch->z,
-                   scratch->values, count);
+    Pool *this_thread = pool_new(1);
+    field_probe(painting->field, this_thread, (const float(*)[3])points, found, count);
+    pool_free(this_thread);
+    for (int i = 0; i < count; i++) values[places[i]] = found[i];
+    return values;
 }
 
 static void paint_band(void *context, int band, int worker) {
+    (void)worker;
     const Painting *painting = context;
     if (*painting->cancel) return;
-    Scratch *scratch = &painting->scratches[worker];
     const Picture *picture = painting->picture;
     int top = band * BAND_ROWS, stride = picture->width + 1;
-    measure_band(painting, scratch, top);
+    Arena *arena = arena_new();
+    const float *value = measure_band(arena, painting, top);
     uint8_t *pixel = (uint8_t *)picture->pixels + 4 * (size_t)top * (size_t)picture->width;
-    for (int y = 0; y < BAND_ROWS && top + y < picture->height; y++) {
-        for (int x = 0; x < picture->width; x++, pixel += 4) {
-            const int *slot = &scratch->slots[y * stride + x];
-            if (slot[0] < 0 || slot[1] < 0 || slot[stride] < 0) continue;
-            float value = scratch->values[slot[0]];
-            float across = scratch->values[slot[1]] - value,
-                  down = scratch->values[slot[stride]] - value;
-            float slope = sqrtf(across * across + down * down) + 1e-30F;
-            if (isfinite(slope)) paint_pixel(pixel, value, slope, painting->card.spacing);
+    for (int y = top; y < top + BAND_ROWS && y < picture->height; y++, value++) {
+        for (int x = 0; x < picture->width; x++, value++, pixel += 4) {
+            float across = value[1] - *value, down = value[stride] - *value;
+            float slope = sqrtf(across * across + down * down) + FLT_MIN;
+            if (isfinite(slope)) paint_pixel(pixel, *value, slope, painting->card.spacing);
         }
     }
+    arena_free(arena);
 }
 
-static Scratch scratch_new(Arena *arena, const Field *field, int count) {
-    return (Scratch){field_worker_new(field, arena),   ARENA_ARRAY(arena, float, count),
-                     ARENA_ARRAY(arena, float, count), ARENA_ARRAY(arena, float, count),
-                     ARENA_ARRAY(arena, float, count), ARENA_ARRAY(arena, int, count)};
-}
-
-void cut_draw(const Cut *cut, const Frame *frame, const Function *distance, Pool *pool,
+void cut_draw(const Cut *cut, const Frame *frame, const Field *field, Pool *pool,
               const _Atomic bool *cancel, Picture *picture) {
-    Arena *arena = arena_new();
-    Field *field = field_new(distance, frame->uniforms);
-    Painting painting = {card_of(arena, cut, frame), field, picture,
-                         ARENA_ARRAY(arena, Scratch, pool_size(pool)), cancel};
-    for (int i = 0; i < pool_size(pool); i++)
-        painting.scratches[i] = scratch_new(arena, field, (BAND_ROWS + 1) * (picture->width + 1));
+    Painting painting = {card_of(cut, frame), field, picture, cancel};
     pool_run(pool, (picture->height + BAND_ROWS - 1) / BAND_ROWS, paint_band, &painting);
-    field_free(field);
-    arena_free(arena);
 }
 
-bool cut_pick(const Cut *cut, const Frame *frame, const Function *distance, Pool *pool, int x,
-              int y, float point[3], float *value) {
-    Arena *arena = arena_new();
-    Card card = card_of(arena, cut, frame);
-    arena_free(arena);
-    if (!meet_card(&card, x, y, point)) return false;
-    Field *field = field_new(distance, frame->uniforms);
-    field_probe(field, pool, (const float(*)[3])point, value, 1);
-    field_free(field);
-    return true;
+bool cut_pick(const Cut *cut, const Frame *frame, int x, int y, float point[3]) {
+    Card card = card_of(cut, frame);
+    return meet_card(&card, x, y, point);
 }

@@ -2,9 +2,8 @@
 // is blue and outside is orange, with contour lines at a round spacing and the surface in white.
 #pragma once
 
-#include "base/pool.h"
+#include "cpu/field.h"
 #include "image/picture.h"
-#include "scene/frame.h"
 
 typedef struct {
     bool is_shown;
@@ -15,10 +14,9 @@ typedef struct {
 // The distance from one contour line to the next.
 double cut_spacing(const Scene *scene);
 
-// `distance` is the scene's, from `scene_distance`. The picture has the frame's resolution.
-void cut_draw(const Cut *cut, const Frame *frame, const Function *distance, Pool *pool,
+// The picture has the frame's resolution.
+void cut_draw(const Cut *cut, const Frame *frame, const Field *field, Pool *pool,
               const _Atomic bool *cancel, Picture *picture);
 
-// The point of the card at a pixel, and the distance there. False if the card is not there.
-bool cut_pick(const Cut *cut, const Frame *frame, const Function *distance, Pool *pool, int x,
-              int y, float point[3], float *value);
+// The point of the card at a pixel. False if the card is not there.
+bool cut_pick(const Cut *cut, const Frame *frame, int x, int y, float point[3]);

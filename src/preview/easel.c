@@ -22,6 +22,7 @@ void easel_open(Easel *easel, int threads) {
 static void unload(Easel *easel) {
     if (!easel->script) return;
     painter_forget_scene(easel->painter);
+    field_free(easel->field);
     frame_free(easel->frame);
     script_free(easel->script);
 }
@@ -37,7 +38,16 @@ void easel_load(Easel *easel, Script *script) {
     easel->script = script;
     easel->frame = frame_new(script->scene, 0, script->scene->width, script->scene->height);
     easel->distance = NULL;
+    easel->field = NULL;
     easel->is_warm = false;
+}
+
+// The cut's field has these numbers built in.
+static void set_shape_uniform(Easel *easel, int slot, float value) {
+    if (easel->frame->uniforms[slot] == value) return;
+    easel->frame->uniforms[slot] = value;
+    field_free(easel->field);
+    easel->field = NULL;
 }
 
 void easel_set_view(Easel *easel, const View *view, const float *uniforms) {
@@ -47,7 +57,7 @@ void easel_set_view(Easel *easel, const View *view, const float *uniforms) {
     }
     easel->view = *view;
     for (int i = UNIFORM_PARAMS; i < easel->frame->scene->uniform_count; i++)
-        easel->frame->uniforms[i] = uniforms[i];
+        set_shape_uniform(easel, i, uniforms[i]);
 }
 
 bool easel_is_finished(const Easel *easel) {
@@ -58,7 +68,7 @@ static void pose(Easel *easel, int width, int height) {
     const View *view = &easel->view;
     Frame *frame = easel->frame;
     double time = view_time(view, clock_seconds());
-    frame->uniforms[UNIFORM_TIME] = (float)time;
+    set_shape_uniform(easel, UNIFORM_TIME, (float)time);
     frame->uniforms[UNIFORM_RESOLUTION] = (float)width;
     frame->uniforms[UNIFORM_RESOLUTION + 1] = (float)height;
     easel->orbit = orbit_of_scene(frame->scene, frame->uniforms);
@@ -68,10 +78,11 @@ static void pose(Easel *easel, int width, int height) {
     orbit_apply(&easel->orbit, frame);
 }
 
-static const Function *distance_of(Easel *easel) {
-    if (!easel->distance)
-        easel->distance = scene_distance(easel->frame->scene, DISTANCE_VALUE, true);
-    return easel->distance;
+static const Field *field_of(Easel *easel) {
+    const Frame *frame = easel->frame;
+    if (!easel->distance) easel->distance = scene_distance(frame->scene, DISTANCE_VALUE, true);
+    if (!easel->field) easel->field = field_new(easel->distance, frame->uniforms);
+    return easel->field;
 }
 
 static bool resize(Picture *picture, int width, int height) {
@@ -90,7 +101,7 @@ static double paint(Easel *easel, RenderJob job, Picture *picture) {
     const char *problem = painter_draw(easel->painter, easel->frame, &job);
     if (problem) event_post_message("%s", problem);
     if (easel->view.cut.is_shown)
-        cut_draw(&easel->view.cut, easel->frame, distance_of(easel), painter_pool(easel->painter),
+        cut_draw(&easel->view.cut, easel->frame, field_of(easel), painter_pool(easel->painter),
                  job.cancel, picture);
     return *job.cancel ? -1 : clock_seconds() - started;
 }
@@ -151,6 +162,17 @@ bool easel_draft(Easel *easel, const atomic_bool *cancel, Shot *shot) {
                        shot);
 }
 
+bool easel_sketch(Easel *easel, const atomic_bool *cancel, Shot *shot) {
+    if (easel->is_warm || painter_backend(easel->painter) != BACKEND_GL) return false;
+    painter_choose(easel->painter, BACKEND_CPU);
+    bool is_drawn = easel_draft(easel, cancel, shot);
+    painter_choose(easel->painter, BACKEND_GL);
+    easel->is_warm = false;
+    shot->backend = BACKEND_GL;
+    shot->painter[0] = 0;
+    return is_drawn;
+}
+
 bool easel_refine(Easel *easel, const atomic_bool *cancel, Shot *shot) {
     const View *view = &easel->view;
     size_t pixels = (size_t)view->width * (size_t)view->height, size = 4 * sizeof(float) * pixels;
@@ -171,8 +193,8 @@ void easel_pick(Easel *easel, double x, double y) {
     int column = (int)(x * view->width), row = (int)(y * view->height);
     float p[3], value;
     pose(easel, view->width, view->height);
-    if (view->cut.is_shown && cut_pick(&view->cut, easel->frame, distance_of(easel),
-                                       painter_pool(easel->painter), column, row, p, &value)) {
+    if (view->cut.is_shown && cut_pick(&view->cut, easel->frame, column, row, p)) {
+        field_probe(field_of(easel), painter_pool(easel->painter), (const float(*)[3])p, &value, 1);
         event_post_message("The distance is %.4g at [%.4g, %.4g, %.4g]", value, p[0], p[1], p[2]);
         return;
     }
@@ -197,12 +219,12 @@ static bool claim_name(const char *script_path, char *path, size_t size) {
     }
 }
 
-static void write_screenshot(const Picture *picture, const char *script_path) {
+static void write_screenshot(const Picture *picture, Pool *pool, const char *script_path) {
     char path[PATH_MAX];
     Output output;
     bool is_claimed = claim_name(script_path, path, sizeof path);
     bool is_open = is_claimed && output_open(&output, path);
-    if (is_open) picture_write_png(picture, output.stream);
+    if (is_open) picture_write_png(picture, pool, output.stream);
     if (is_open && output_commit(&output)) {
         event_post_message("Saved %s", path);
         return;
@@ -218,7 +240,7 @@ void easel_save(Easel *easel, const char *script_path, const atomic_bool *cancel
         0, 0, easel->view.width, easel->view.height, 0, scene->samples, .cancel = cancel};
     if (paint(easel, job, &picture) >= 0) {
         picture.kind = scene->is_transparent ? PICTURE_RGBA : PICTURE_RGB;
-        write_screenshot(&picture, script_path);
+        write_screenshot(&picture, painter_pool(easel->painter), script_path);
     }
     picture_free(&picture);
 }

@@ -9,7 +9,8 @@ typedef struct {
     Painter *painter;
     Script *script;
     Frame *frame;
-    const Function *distance; // Made when the cut plane first needs it.
+    const Function *distance; // These two are made when the cut plane first needs them.
+    Field *field;
     View view;
     Orbit orbit; // Of the frame.
     Pace pace;
@@ -34,6 +35,10 @@ bool easel_is_finished(const Easel *easel);
 // nearer to the finished picture. They return false if they were cancelled.
 bool easel_draft(Easel *easel, const atomic_bool *cancel, Shot *shot);
 bool easel_refine(Easel *easel, const atomic_bool *cancel, Shot *shot);
+
+// A shader can take seconds to compile. If the next draft would wait for one, this has the CPU draw
+// one to show meanwhile, and returns true.
+bool easel_sketch(Easel *easel, const atomic_bool *cancel, Shot *shot);
 
 // These two answer with an EVENT_MESSAGE. The place is in shares of the picture's width and height.
 void easel_pick(Easel *easel, double x, double y);

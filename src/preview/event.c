@@ -2,7 +2,7 @@
 #include "preview/event.h"
 
 void event_post(EventKind kind) {
-    SDL_PushEvent(&(SDL_Event){.user = {.type = kind}});
+    sdl.PushEvent(&(SDL_Event){.user = {.type = kind}});
 }
 
 void event_post_message(const char *format, ...) {
@@ -10,6 +10,6 @@ void event_post_message(const char *format, ...) {
     va_start(arguments, format);
     char *text;
     if (vasprintf(&text, format, arguments) >= 0)
-        SDL_PushEvent(&(SDL_Event){.user = {.type = EVENT_MESSAGE, .data1 = text}});
+        sdl.PushEvent(&(SDL_Event){.user = {.type = EVENT_MESSAGE, .data1 = text}});
     va_end(arguments);
 }

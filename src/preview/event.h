@@ -1,7 +1,7 @@
 // How the window's other threads talk to the one that handles input: through SDL's queue.
 #pragma once
 
-#include <SDL.h>
+#include "preview/sdl.h"
 
 typedef enum {
     EVENT_FILES_CHANGED = SDL_USEREVENT,

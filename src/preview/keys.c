@@ -108,7 +108,7 @@ ACTION(copy_view) {
             text = arena_format(arena, "%s\nparam %s = %s%s", text, control->name,
                                 control_text(arena, control), control->range_text);
     }
-    SDL_SetClipboardText(arena_format(arena, "%s\n", text));
+    sdl.SetClipboardText(arena_format(arena, "%s\n", text));
     app_report(app, text);
     app_say(app, "Copied:\n%s", text);
 }
@@ -124,11 +124,11 @@ ACTION(toggle_controls) {
 }
 
 static bool is_full_screen(const App *app) {
-    return SDL_GetWindowFlags(canvas_window(app->canvas)) & SDL_WINDOW_FULLSCREEN;
+    return sdl.GetWindowFlags(canvas_window(app->canvas)) & SDL_WINDOW_FULLSCREEN;
 }
 
 ACTION(toggle_full_screen) {
-    SDL_SetWindowFullscreen(canvas_window(app->canvas),
+    sdl.SetWindowFullscreen(canvas_window(app->canvas),
                             is_full_screen(app) ? 0 : SDL_WINDOW_FULLSCREEN_DESKTOP);
 }
 

@@ -8,7 +8,7 @@ static const double zoom_per_notch = 0.88;
 static const float click_slack = 3;
 
 static bool pans(const App *app) {
-    return app->script->scene->is_flat || (SDL_GetModState() & KMOD_SHIFT);
+    return app->script->scene->is_flat || (sdl.GetModState() & KMOD_SHIFT);
 }
 
 static void press(App *app, const SDL_MouseButtonEvent *event) {

@@ -99,16 +99,18 @@ void app_show(App *app, Script *script) {
 }
 
 static void name_painter(App *app, const Shot *shot) {
-    bool is_first = !app->shot.edition;
+    bool is_first = !app->painter[0];
+    memcpy(app->painter, shot->painter, sizeof app->painter);
     if (!app->options.is_quiet) fprintf(stderr, "sdfc: drawing with %s\n", shot->painter);
-    if (!app->message[0] || app->shot.backend != app->view.backend)
+    // A warning, or the reason why OpenGL gave way, matters more.
+    if (!app->message[0] || (!is_first && shot->backend == app->view.backend))
         app_say(app, is_first ? "%s  ·  press H for help" : "%s", shot->painter);
 }
 
 static void take_shot(App *app) {
     const Shot *shot = studio_take_shot(app->studio);
     if (!shot) return;
-    if (strcmp(shot->painter, app->shot.painter) != 0) name_painter(app, shot);
+    if (shot->painter[0] && strcmp(shot->painter, app->painter) != 0) name_painter(app, shot);
     app->shot = *shot;
     canvas_set_picture(app->canvas, &shot->picture);
     app->needs_redraw = true;
@@ -193,9 +195,9 @@ static void run_loop(App *app) {
         int wait_ms = keep_time(app);
         if (app->needs_redraw && (canvas_window(app->canvas) || open_window(app))) redraw(app);
         SDL_Event event;
-        if (!app->is_over && SDL_WaitEventTimeout(&event, wait_ms)) {
+        if (!app->is_over && sdl.WaitEventTimeout(&event, wait_ms)) {
             do handle(app, &event);
-            while (!app->is_over && SDL_PollEvent(&event));
+            while (!app->is_over && sdl.PollEvent(&event));
         }
         arena_rewind(app->scratch, mark);
     }
@@ -225,7 +227,7 @@ static void run_app(App *app) {
     run_loop(app);
 
     // A driver may be deep in a compile, and the user need not watch it end.
-    if (canvas_window(app->canvas)) SDL_HideWindow(canvas_window(app->canvas));
+    if (canvas_window(app->canvas)) sdl.HideWindow(canvas_window(app->canvas));
     reload_stop(app);
     watch_free(app->watch);
     studio_free(app->studio);

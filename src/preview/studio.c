@@ -88,6 +88,8 @@ static void draw(Studio *studio, Worker *worker, bool is_changed) {
     Easel *easel = &worker->easel;
     double started = clock_seconds();
     if (is_changed || easel->view.is_playing) {
+        if (easel_sketch(easel, &studio->is_closing, studio->drawn))
+            publish(studio, worker->edition);
         if (easel_draft(easel, &studio->is_closing, studio->drawn))
             publish(studio, worker->edition);
         worker->due =

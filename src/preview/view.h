@@ -20,6 +20,8 @@ static inline double view_time(const View *view, double clock) {
     return view->is_playing ? view->time + (clock - view->clock) : view->time;
 }
 
+enum { PAINTER_NAME_BYTES = 128 };
+
 // A picture of a view, perhaps smaller or rougher than the finished one.
 typedef struct {
     Picture picture;
@@ -29,5 +31,5 @@ typedef struct {
     bool is_finished;
     int edition; // How many scripts the studio had been given by then.
     Backend backend;
-    char painter[128]; // Who drew it.
+    char painter[PAINTER_NAME_BYTES]; // Who drew it; empty if the CPU only stood in.
 } Shot;

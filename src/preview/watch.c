@@ -77,8 +77,8 @@ static void *keep_watch(void *context) {
     while (!watch->is_closing) {
         wait_for_news(watch, due ? STILL_MS : LOOK_MS);
         int wait_ms = look(watch);
-        if (wait_ms) due = SDL_GetTicks64() + (Uint64)wait_ms;
-        if (!due || SDL_GetTicks64() < due) continue;
+        if (wait_ms) due = sdl.GetTicks64() + (Uint64)wait_ms;
+        if (!due || sdl.GetTicks64() < due) continue;
         due = 0;
         event_post(EVENT_FILES_CHANGED);
     }
