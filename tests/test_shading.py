@@ -83,6 +83,12 @@ def test_a_light_with_no_size_casts_a_sharp_shadow(sdfc, lights):
     assert not row[:199].any() and (row[201:] > 0.95).all()
 
 
+def test_a_shape_within_a_lamps_radius_casts_no_shadow(sdfc):
+    lamp = "lamp([0, 2, 0], intensity: 3, radius: 0.3)"
+    bulb = "sphere(0.3).translate(y: 2)"
+    assert penumbra(sdfc, bulb, lamp) == near(penumbra(sdfc, "", lamp))
+
+
 def test_occlusion_darkens_a_corner_and_not_an_open_face(sdfc):
     script = (
         FROM_ABOVE.format(half=5)
@@ -110,7 +116,7 @@ def test_a_matcap_is_read_by_the_normal_and_the_lights_are_added(sdfc):
 
 
 def write_sky(sdfc):
-    """A Radiance file whose upper half is 4 in red to the left of -z, and 4 in green to the right."""
+    """A Radiance file whose upper half is 4 in red to the left of -z, and in green to the right."""
     texels = np.zeros((32, 64, 4), dtype=np.uint8)
     texels[:16, :32] = [128, 0, 0, 131]
     texels[:16, 32:] = [0, 128, 0, 131]
@@ -240,7 +246,7 @@ def test_a_flat_scene_shows_its_colours_as_they_are(sdfc):
 @pytest.mark.parametrize(
     "script",
     [
-        "param k = 0 in [0, 1]; sun([1, 1, 1], softness: 0.3 * k); plane(); sphere().translate(y: 1)",
+        "param k = 0 in [0, 1]; sun([1, 1, 1], softness: 0.3 * k); plane(offset: -1); sphere()",
         "param k = 0 in [0, 1]; sphere().glass(1.2 + k, dispersion: 0.1 * k)",
         "param k = 0 in [0, 1]; render(occlusion: k, exposure: 1 + k); torus().metal(1, k)",
     ],
