@@ -182,6 +182,7 @@ bool easel_refine(Easel *easel, const atomic_bool *cancel, Shot *shot) {
     RenderJob job = {0,    0,           view->width, view->height,
                      done, done + more, easel->sums, .cancel = cancel};
     if (!shoot(easel, job, shot)) return false;
+    pace_record(&easel->pace, shot->seconds / more, (double)pixels);
     easel->samples_done += more;
     shot->is_finished = easel_is_finished(easel);
     return true;

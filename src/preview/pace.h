@@ -6,7 +6,7 @@ enum { PACE_STEPS = 16 };
 
 // A zeroed pace knows nothing yet.
 typedef struct {
-    double cost; // Seconds for each sample.
+    double seconds, samples; // Sums over the pictures so far, in which the older ones fade.
     int steps;
 } Pace;
 
