@@ -22,6 +22,14 @@ def test_the_cpu_and_the_shader_agree(sdfc, example):
     assert share_off(cpu, shader) <= 0.02
 
 
+def test_the_dragon_balls_stars_and_their_pool_pulse_together(sdfc):
+    ball = ROOT / "examples/04-dragon-ball.sdf"
+    bright, dim = (sdfc.render(ball, "--samples", 1, "--time", t) for t in (np.pi / 4, -np.pi / 4))
+    redder = (bright - dim)[..., 0] > 15
+    assert redder[:50].sum() > 40 and redder[59:].sum() > 40
+    assert (bright - dim).min() >= -1
+
+
 def test_the_gallery_shows_every_example():
     gallery = (ROOT / "docs/gallery.md").read_text()
     assert {path.name for path in EXAMPLES} == set(re.findall(r"examples/([\w-]+\.sdf)", gallery))

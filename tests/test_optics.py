@@ -259,6 +259,17 @@ def test_a_caustic_carries_what_is_inside_the_glass(sdfc):
     assert red > 0.2 and green == blue == 0
 
 
+@pytest.mark.parametrize("height, is_blue_outside", [(1.1, False), (2.1, True)])
+def test_a_caustic_is_fringed_red_before_the_focus_and_blue_beyond(sdfc, height, is_blue_outside):
+    script = f"""
+        camera([0, 0.05, 0], fov: 2 * atan(20), orthographic: true)
+        sun([0, 1, 0], softness: 0); plane().matte(1)
+        sphere().glass(dispersion: 0.04).translate(y: {height})"""
+    row = light(sdfc, script, size="101x101", exposure=0.25)[50, 50:97]
+    red, _, blue = (row > row[0] / 2).sum(axis=0)
+    assert abs(red - blue) > 2 and (blue > red) == is_blue_outside
+
+
 @pytest.mark.parametrize("softness", [0, "5deg"])
 def test_glass_of_index_1_is_invisible_and_casts_no_shadow(sdfc, softness):
     scene = f"""

@@ -239,6 +239,10 @@ def test_the_studios_floor_touches_the_lowest_point_of_a_shape(sdfc):
     assert turned.min() < 50
 
 
+def test_a_flat_metal_is_not_dark(sdfc):
+    assert center(sdfc.render("circle().metal(#fc6)")) == pytest.approx([255, 204, 102], abs=3)
+
+
 def test_a_flat_scene_shows_its_colours_as_they_are(sdfc):
     assert list(center(sdfc.render("circle().matte(#e8552d)"))) == [0xE8, 0x55, 0x2D]
 
@@ -255,7 +259,7 @@ def test_a_param_stays_live_in_the_shading(sdfc, script):
     constant = script.replace("param k = 0 in [0, 1]", "let k = 0.7")
     live = sdfc.render(script, "-D", "k=0.7", "--samples", 1)
     assert share_off(live, sdfc.render(constant, "--samples", 1)) < 0.002
-    assert "uniform" in sdfc(sdfc.write(script), "-o", "-", "--format", "glsl").stdout
+    assert "uniform float u_k;" in sdfc(sdfc.write(script), "-o", "-", "--format", "glsl").stdout
 
 
 @pytest.mark.parametrize(
