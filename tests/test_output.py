@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from screen import wait_until
-from support import PROGRAM, load_picture
+from support import IS_SANITIZED, PROGRAM, load_picture
 
 BALL = "sphere(1 + time / 9).matte(#d9482b)\n"
 ARGUMENTS = {
@@ -105,6 +105,24 @@ def test_a_stopped_run_leaves_the_old_file(sdfc, stop, kind):
     assert run.returncode == -stop
     assert old.read_text() == "old"
     assert stop == signal.SIGKILL or names_in(sdfc.folder) == [old.name, "scene.sdf"]
+
+
+@pytest.mark.parametrize("kind", ["png", "mp4"])
+def test_standard_output_can_append(sdfc, kind):
+    old = sdfc.write("old", "log")
+    with old.open("a") as log:
+        sdfc(sdfc.write(BALL), "-o", "-", "--format", kind, *ARGUMENTS[kind], stdout=log)
+    assert old.read_bytes().startswith(b"old") and old.stat().st_size > 500
+
+
+@pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer needs all of the address space")
+def test_a_picture_too_large_for_memory_is_refused(sdfc):
+    result = sdfc(
+        *[sdfc.write(BALL), "-o", "a.png", "--size", "32768x32768"],
+        status=1,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30)),
+    )
+    assert "--region" in result.stderr
 
 
 def test_a_link_stays_a_link_and_a_file_keeps_its_mode(sdfc):

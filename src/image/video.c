@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,13 +18,16 @@ static bool fail(Video *video, const char *problem) {
     return false;
 }
 
-// ffmpeg writes to its standard output and never sees the file's name. Only a file that it can seek
-// in gets its index at the start, where browsers want it; a pipe gets the fragmented form.
+// ffmpeg writes to its standard output and never sees the file's name. An empty file, which it can
+// open again and seek in, gets its index at the start; a pipe or a file to append to gets the
+// fragmented form.
 static int spawn_ffmpeg(Video *video, const posix_spawn_file_actions_t *actions) {
     char size[32], rate[32];
     snprintf(size, sizeof size, "%dx%d", video->width, video->height);
     snprintf(rate, sizeof rate, "%.9g", video->fps);
-    bool can_seek = lseek(fileno(video->stream), 0, SEEK_CUR) == 0;
+    struct stat file;
+    bool can_seek =
+        fstat(fileno(video->stream), &file) == 0 && S_ISREG(file.st_mode) && file.st_size == 0;
     // clang-format off
     const char *arguments[] = {
         "ffmpeg", "-loglevel", "error", "-xerror", "-y",
