@@ -197,16 +197,17 @@ def test_random_scenes_are_sound(sdfc, seed):
     assert mesh_of(sdfc, script, cell=rng.choice([0.2, 0.25, 0.5, 1])).volume() > 4
 
 
-# Nothing in these has an end.
-ENDLESS_EXAMPLES = {"12-hall"}
-EXAMPLES = [
-    path for path in sorted(ROOT.glob("examples/*.sdf")) if path.stem not in ENDLESS_EXAMPLES
-]
-
-
-@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.sdf")), ids=lambda path: path.stem)
 def test_every_bounded_example_is_sound(sdfc, example):
-    assert len(mesh_of(sdfc, example)) >= 12
+    scene = sdfc(example, "--dump", "scene").stdout
+    parts = re.findall(r"^part \d+: .*", scene, re.MULTILINE)
+    assert parts
+    if scene.startswith("flat"):
+        assert "extrude" in refusal(sdfc, example)
+    elif all("endless" in part for part in parts):
+        assert "endless" in refusal(sdfc, example)
+    else:
+        assert len(mesh_of(sdfc, example)) >= 12
 
 
 @pytest.mark.parametrize("radius, shift", [(0.001, 0), (5000, 0), (1, 3000)])
