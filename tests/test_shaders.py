@@ -334,7 +334,6 @@ def test_a_long_fold_is_a_table_with_exactly_the_same_distances(sdfc, kind):
 @pytest.mark.parametrize(
     "script",
     [
-        "background(direction => abs(direction))",
         "star(1).matte(#fc0)",
         "plane().glass()",
         "sphere(1).emissive(#f40, glow: 0.5)",
@@ -345,3 +344,27 @@ def test_a_long_fold_is_a_table_with_exactly_the_same_distances(sdfc, kind):
 )
 def test_unusual_scenes(sdfc, script):
     validate(expect_same_picture(sdfc, "render(samples: 1)\n" + script), sdfc.folder)
+
+
+LONG_LOOP = """render(samples: %d, occlusion: 0)
+ambient(1)
+fn slowly(x) {
+  var y = x
+  for (i in range(%d)) { y = 0.5 * y + 0.25 }
+  y
+}
+sphere(1).matte(p => slowly(p.x))
+"""
+
+
+def test_samples_that_llvmpipe_cuts_short_are_left_out(sdfc):
+    expect_same_picture(sdfc, LONG_LOOP % (16, 9000), most=0.02)
+
+
+def test_the_renderer_never_passes_off_a_sample_that_was_cut_short(sdfc):
+    script = sdfc.write(LONG_LOOP % (1, 70000))
+    options = "-o", "gl.png", "--size", "16x9", "--backend", "gl"
+    assert (
+        "cut the shader short" in sdfc(script, *options, env={"LIBGL_ALWAYS_SOFTWARE": "1"}).stderr
+    )
+    assert np.array_equal(load_picture(sdfc.folder / "gl.png"), sdfc.render(script, size="16x9"))

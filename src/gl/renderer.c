@@ -1,6 +1,6 @@
 // A picture is drawn tile by tile. Each sample of a tile is one draw, which is added into a texture
 // of floats; a second shader then turns the sums into pixels. So no draw runs long enough for a
-// driver to reset the GPU, and none reaches llvmpipe's limit of 65,535 trips of loops.
+// driver to reset the GPU, and few reach llvmpipe's limit of 65,535 trips of loops.
 #include "gl/renderer.h"
 
 #include <epoxy/gl.h>
@@ -185,9 +185,12 @@ static void load_sums(const GlRenderer *renderer, const RenderJob *job, Tile til
                     renderer->floats);
 }
 
-static void store_sums(const GlRenderer *renderer, const RenderJob *job, Tile tile) {
+static void store_sums(GlRenderer *renderer, const RenderJob *job, Tile tile) {
     glReadPixels(0, 0, tile.width, tile.height, GL_RGBA, GL_FLOAT, renderer->floats);
-    for (int row = 0; row < tile.height; row++)
+    for (int i = 0; i < tile.width * tile.height; i++)
+        if (renderer->floats[4 * i + 3] < -1)
+            fail(renderer, "the OpenGL driver cut the shader short", "its loops are too long");
+    for (int row = 0; row < tile.height && job->sums; row++)
         memcpy(job->sums + job_offset(job, tile, row), tile_row(renderer, tile, row),
                4 * sizeof(float) * (size_t)tile.width);
 }
@@ -226,7 +229,7 @@ static void draw_tile(GlRenderer *renderer, const Frame *frame, const RenderJob 
         glDrawArrays(GL_TRIANGLES, 0, 3);
         glFinish();
     }
-    if (job->sums) store_sums(renderer, job, tile);
+    store_sums(renderer, job, tile);
     begin_pass(renderer, UNIT_PIXELS, corner);
     set_uniform(renderer->finish, "u_share", &(float){1 / (float)job->sample_count}, 1);
     glDrawArrays(GL_TRIANGLES, 0, 3);

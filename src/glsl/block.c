@@ -4,7 +4,7 @@
 // the new value, which gives `d = min(d, ...)` and loops that update their state in place.
 #include "glsl/block.h"
 
-enum { LONGEST_EXPRESSION = 96, SHORTEST_WORTH_A_VARIABLE = 20, SHORTEST_WORTH_A_NAME = 40 };
+enum { LONGEST_EXPRESSION = 104, SHORTEST_WORTH_A_VARIABLE = 20, SHORTEST_WORTH_A_NAME = 60 };
 
 #define FORMAT(block, ...) arena_format((block)->printer->arena, __VA_ARGS__)
 
@@ -325,6 +325,7 @@ static void write_loop(Block *block, const Value *loop) {
         head = FORMAT(block, "for (int %s = 0; %s < %d%s; %s++)", i, i, node->index, test, i);
         block_value(inner, body->inputs[0])->text = FORMAT(block, "float(%s)", i);
     }
+    if (node->index > block->printer->most_trips) block->printer->most_trips = node->index;
     write_trip(inner, body);
     block_close(block, inner, head);
 }

@@ -71,11 +71,17 @@ static const char *sampler_name(const Emitter *emitter, int index) {
     return index < SHADERTOY_CHANNELS ? EMITTER_FORMAT(emitter, "iChannel%d", index) : "";
 }
 
+static double side_of(const Picture *picture) {
+    return sqrt((double)picture->texture->width * picture->texture->height);
+}
+
+// Larger pictures get more of the room, but not in proportion, so that small ones stay usable.
 static void embed_picture(Emitter *emitter, const Picture *picture) {
     int room = 4 * LAYOUT_MOST_CONSTANTS - (emitter->layout ? emitter->layout->table.count : 0);
-    int share = (room < MOST_TEXELS ? room : MOST_TEXELS) / emitter->printer->pictures.count;
-    PackedPicture packed = data_pack_picture(emitter->arena, picture->texture,
-                                             share > FEWEST_TEXELS ? share : FEWEST_TEXELS);
+    double sides = 0;
+    LIST_EACH (other, &emitter->printer->pictures) sides += side_of(other);
+    double share = fmax(fmin(room, MOST_TEXELS) * side_of(picture) / sides, FEWEST_TEXELS);
+    PackedPicture packed = data_pack_picture(emitter->arena, picture->texture, (int)share);
     set_array(emitter, "copy", packed.texels,
               (Slice){0, 1, (packed.width * packed.height + 3) / 4});
     template_number(emitter->template, "width", packed.width);
@@ -100,7 +106,7 @@ void data_read_row(Emitter *emitter, Block *block, const char *wanted, Slice row
 static void write_table(Emitter *emitter, Text *prototypes, Text *definitions) {
     Template *template = emitter->template;
     const Words *table = &emitter->layout->table;
-    template_flag(template, "is_too_long", table->count > 4 * LAYOUT_MOST_CONSTANTS);
+    template_flag(template, "is_too_long", layout_is_too_long(emitter->layout));
     template_number(template, "table_width", GLSL_TABLE_WIDTH);
     text_add(prototypes, template_fill(template, "table"));
     LIST_EACH (slice, &emitter->slices) {

@@ -12,6 +12,9 @@ extern const char *const glsl_target_names[GLSL_TARGET_COUNT];
 // In all three, `title` names the script in a comment or a heading, and may be any text.
 const char *glsl_shader(Arena *arena, const Scene *scene, const char *title, GlslTarget target);
 
+// Why that shader may not run everywhere, or NULL.
+const char *glsl_warning(const Scene *scene);
+
 // One HTML file that shows the scene through WebGL 2, with a control for each live param.
 const char *glsl_page(Arena *arena, const Scene *scene, const char *title);
 

@@ -31,5 +31,9 @@ typedef struct {
 
 const Layout *layout_new(Arena *arena, const Scene *scene);
 
+static inline bool layout_is_too_long(const Layout *layout) {
+    return layout->table.count > 4 * LAYOUT_MOST_CONSTANTS;
+}
+
 // The HOLDS_ bits of one part.
 int layout_holds(const Part *part);

@@ -6,6 +6,7 @@
 // camera as `u_eye` and `u_target`, its pictures as `u_tex0` and so on (linear, bottom row first),
 // and its table as `u_table`. The second gives the finished pixel from the texture `u_sums`, times
 // `u_share`.
+// A sample whose loops the driver cut short has a hugely negative alpha.
 #pragma once
 
 #include "scene/scene.h"

@@ -40,6 +40,7 @@ static bool would_be_hidden(const Printer *printer, const char *name) {
 const char *printer_global(Printer *printer, const char *wanted) {
     Arena *arena = printer->arena;
     const char *legal = arena_format(arena, "%s%s", printer->prefix, names_clean(arena, wanted));
+    legal = names_clean(arena, legal);
     const char *name = names_take(&printer->names, legal);
     while (would_be_hidden(printer, name)) name = names_take(&printer->names, legal);
     return name;

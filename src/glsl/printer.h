@@ -32,6 +32,7 @@ typedef struct {
     LIST(Picture) pictures;
     LIST(Names *) functions; // The local names of those that are being written.
     Map printed;             // Functions and helpers, to their names.
+    int most_trips;          // Of any loop in a formula.
 } Printer;
 
 // The statements between a pair of braces.

@@ -146,9 +146,6 @@ static void write_sharp_shadow(Emitter *emitter) {
 
 static void write_traces(Emitter *emitter, const Needs *needs) {
     bool has_glass = emitter->layout->holds & HOLDS_GLASS;
-    template_set(emitter->template, "steps", needs->counts_steps ? ", steps" : "");
-    template_set(emitter->template, "no_steps", needs->counts_steps ? ", 0.0" : "");
-    printer_section(emitter->printer, "hit");
     if (!emitter->layout->is_solo) need_function(emitter, "keep_hit");
     if (needs->queries[QUERY_TRACE_GLASS] || has_glass)
         write_round(emitter, trace_round("trace", "trace_glass", HOLDS_GLASS));
@@ -224,6 +221,8 @@ static void set_constants(Emitter *emitter, const Needs *needs) {
     template_set(template, "glass_yield", text_number(emitter->arena, SCENE_GLASS_YIELD));
     template_set(template, "early", text_number(emitter->arena, 1 - 4e-6));
     template_set(template, "is_plane", plane_test(emitter));
+    template_set(template, "steps", needs->counts_steps ? ", steps" : "");
+    template_set(template, "no_steps", needs->counts_steps ? ", 0.0" : "");
     template_flag(template, "has_parts", layout->parts.count > 0);
     template_flag(template, "table", layout->has_table);
     template_flag(template, "mixed", layout->has_table && layout->holds != HOLDS_OPAQUE);
@@ -239,6 +238,7 @@ void queries_write(Emitter *emitter, const Node *const *roots, int count) {
     const bool *queries = needs.queries;
     needs.fields[SURFACE_EMISSION] |= queries[QUERY_GLOW];
     set_constants(emitter, &needs);
+    printer_section(emitter->printer, "types");
     if (emitter->layout->parts.count > 0) parts_write(emitter);
     if (queries[QUERY_SURFACE] || queries[QUERY_GLOW]) parts_write_surface(emitter, needs.fields);
     if (queries[QUERY_NORMAL]) printer_section(emitter->printer, "normal_at");

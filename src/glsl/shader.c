@@ -4,6 +4,9 @@
 #include "glsl/emitter.h"
 #include "glsl/passes.h"
 
+// A formula that loops no more than this, such as the one for occlusion, adds little to a march.
+enum { FEW_TRIPS = 4 };
+
 static void write_camera(Emitter *emitter) {
     Block *body = printer_begin_terse(emitter->printer);
     const Node *args[] = {block_input(body, 2, "pixel"), block_input(body, 1, "index")};
@@ -21,9 +24,8 @@ static void write_bounce(Emitter *emitter) {
     const Node **results = tidy_inline(emitter->tidy, shading->bounce, ray);
     queries_write(emitter, results, shading->bounce->result_count);
 
-    template_flag(emitter->template, "spawns", shading->spawn_count > 0);
     template_number(emitter->template, "pending_limit", shading->pending_limit);
-    printer_section(emitter->printer, "ray");
+    if (shading->spawn_count > 0) printer_section(emitter->printer, "spawn");
     const char **texts = block_write(body, results, shading->bounce->result_count);
     for (const char **spawn = texts + 1; spawn < texts + shading->bounce->result_count;
          spawn += RAY_FIELDS)
@@ -83,14 +85,25 @@ static void write_encode(Emitter *emitter) {
     write_film(emitter, emitter->scene->shading.encode, "vec4 encode(vec4 light, vec2 pixel)");
 }
 
+// Whether all the samples of a pixel together could reach llvmpipe's limit on loops.
+static bool has_long_loops(const Emitter *emitter) {
+    const Scene *scene = emitter->scene;
+    return scene->samples > 1 &&
+           (scene->shading.spawn_count > 0 || emitter->layout->table.count > 0 ||
+            emitter->printer->most_trips > FEW_TRIPS);
+}
+
 static void write_whole(Emitter *emitter) {
     write_sampling(emitter);
     write_encode(emitter);
+    template_flag(emitter->template, "has_long_loops", has_long_loops(emitter));
+    if (has_long_loops(emitter)) printer_section(emitter->printer, "loops_still_run");
     printer_section(emitter->printer, "main");
 }
 
 static void write_sample_pass(Emitter *emitter) {
     write_sampling(emitter);
+    if (emitter->host == HOST_RENDERER) printer_section(emitter->printer, "loops_still_run");
     printer_section(emitter->printer, "main");
 }
 
@@ -122,4 +135,13 @@ GlslPasses glsl_passes(Arena *arena, const Scene *scene, const char *title, bool
     passes.table = table.items;
     passes.table_height = table.count / (4 * GLSL_TABLE_WIDTH);
     return passes;
+}
+
+const char *glsl_warning(const Scene *scene) {
+    Arena *arena = arena_new();
+    bool is_too_long = layout_is_too_long(layout_new(arena, scene));
+    arena_free(arena);
+    return is_too_long ? "this shader's tables are longer than many drivers can hold; a page (-o "
+                         "scene.html) and --backend gl have no such limit"
+                       : NULL;
 }

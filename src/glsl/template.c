@@ -67,6 +67,7 @@ static void fill_line(const Template *template, Text *text, const char *line) {
 // Each open `@if` has a bit in `skipped`, the innermost the lowest.
 static unsigned follow_directive(const Template *template, const char *line, unsigned skipped) {
     if (starts_with(line, "@if ")) return skipped << 1 | !template_is_set(template, line + 4);
+    if (starts_with(line, "@unless ")) return skipped << 1 | template_is_set(template, line + 8);
     if (starts_with(line, "@else")) return skipped ^ 1;
     if (starts_with(line, "@end")) return skipped >> 1;
     return skipped;

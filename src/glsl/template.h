@@ -1,8 +1,8 @@
 // The fixed text of shaders and of the page, from the files in templates/.
 //
 // A line `@section NAME` starts a piece. In a piece, `$name` or `${name}` stands for a setting, and
-// the lines from `@if name` to `@else` or `@end` are kept if that setting is not empty. A line that
-// starts with `@@` is a remark for maintainers.
+// the lines from `@if name` to `@else` or `@end` are kept if that setting is not empty; `@unless`
+// is the opposite. A line that starts with `@@` is a remark for maintainers.
 #pragma once
 
 #include "base/map.h"

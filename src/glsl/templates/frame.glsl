@@ -51,10 +51,8 @@ out vec4 frag_color;
 @end
 $samplers
 @if samples_rays
-@if renderer
-@else
-@if hosted
-@else
+@unless renderer
+@unless hosted
 const int SAMPLES = $samples; // Rays for each pixel; fewer is faster.
 @end
 @if view_lines
@@ -98,10 +96,7 @@ $type $name;
 @section param_choices
 $name = $flag || $uniform != $zero ? $uniform : $value;
 
-@section ray
-struct Ray { vec3 origin, direction, weight; vec4 state; };
-@if spawns
-
+@section spawn
 Ray pending[$pending_limit];
 int pending_count;
 
@@ -111,7 +106,6 @@ void spawn(Ray ray) {
     pending[pending_count] = ray;
     pending_count++;
 }
-@end
 
 @section bounce
 // The light that one ray brings, and in w how much of the pixel it covers.
@@ -140,6 +134,14 @@ void orbit(vec3 up, vec2 turn) {
     eye = target + length(arm) * (cos(rise) * (cos(turn.x) * back + sin(turn.x) * side) + sin(rise) * up);
 }
 
+@section loops_still_run
+// After 65,535 trips in all, llvmpipe silently ends each loop after one. A sample is then worthless.
+bool loops_still_run() {
+    int trips = 0;
+    while (float(trips) < min($resolution.x, 1.0) + 1.0) trips++;
+    return trips > 1;
+}
+
 @section steer
 @if page
 @if orbits
@@ -166,10 +168,24 @@ void main() {
     $steer
 @if hosted
     frag_color = expose($gather(camera(gl_FragCoord.xy + u_corner, u_sample)));
+@if renderer
+    if (!loops_still_run()) frag_color.w = -1e30;
+@end
 @else
     vec4 sum = vec4(0.0);
+@if has_long_loops
+    float count = 0.0;
+    for (int i = 0; i < SAMPLES; i++) {
+        vec4 light = expose($gather(camera($pixel, float(i))));
+        if (i > 0 && !loops_still_run()) break;
+        sum += light;
+        count++;
+    }
+    frag_color = encode(sum / count, $pixel);
+@else
     for (int i = 0; i < SAMPLES; i++) sum += expose($gather(camera($pixel, float(i))));
     frag_color = encode(sum / float(SAMPLES), $pixel);
+@end
 @end
 }
 

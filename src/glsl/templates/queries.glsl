@@ -1,6 +1,10 @@
 @@ Parts, and the queries about them; see parts.c and queries.c. A loop that works out a distance is
 @@ left from its bottom, since llvmpipe runs the rest of a trip even after every pixel has left.
 
+@section types
+struct Ray { vec3 origin, direction, weight; vec4 state; };
+struct Hit { float t, part$steps; };
+
 @section part
 @if is_moved
 // A shape's place: the way from the world to its own coordinates, and a box around it there.
@@ -12,8 +16,7 @@ struct ${prefix}Surface {$fields };
 
 @section surface start
     if (id < 0.0) return $nothing;
-@if solo
-@else
+@unless solo
     Part part = part_at(int(id));
 @end
 @if reads_point
@@ -26,18 +29,23 @@ struct ${prefix}Surface {$fields };
 @section normal_at
 vec3 normal_at(float id, vec3 point, float spacing) {
 @if has_parts
-@if solo
-@else
+@unless solo
     Part part = part_at(int(max(id, 0.0)));
 @end
 @if is_plane
     if ($is_plane) return vec3(0.0, 1.0, 0.0)$turn_back;
 @end
     vec3 p = ${turn}point$shift, slope = vec3(0.0);
+@if solo
+    for (int i = 0; i < 4; i++) {
+@else
     for (int i = 0;; i++) {
+@end
         vec3 corner = vec3(ivec3(9, 12, 10) >> i & 1) * 2.0 - 1.0;
         slope += corner * part_distance(part, p + corner * spacing)$clearance;
+@unless solo
         if (i == 3) break;
+@end
     }
     return slope$turn_back / max(length(slope), 1e-30);
 @else
@@ -71,10 +79,8 @@ vec2 clip_cone(vec3 low, vec3 high, vec3 origin, vec3 direction, float far, floa
 }
 
 @section room_at
-// A distance that is no less than that to the part's box.
-float room_at(Part part, vec3 p, float d) {
-    return p == clamp(p, part.low, part.high) ? d : max(d, distance(p, clamp(p, part.low, part.high)));
-}
+float box_gap(Part part, vec3 p) { return distance(p, clamp(p, part.low, part.high)); }
+float room_at(Part part, vec3 p, float d) { return box_gap(part, p) > 0.0 ? max(d, box_gap(part, p)) : d; }
 
 @section branches
 // A box around some parts. A search's cursor is the next branch, and a range of parts to visit.
@@ -137,13 +143,6 @@ for (ivec3 cursor = ivec3(0, 0, $loose_count); $goes_on$search(cursor, $limits);
 @section hit_walk
 // One step towards a surface. The walk holds t, and a 1 in w once it has arrived.
 vec4 hit_walk(vec4 walk, $distances d, float tolerance, float reach)
-
-@section hit
-@if steps
-struct Hit { float t, part, steps; };
-@else
-struct Hit { float t, part; };
-@end
 
 @section keep_hit
 @if steps
@@ -268,7 +267,7 @@ vec3 glow_along(vec3 origin, vec3 direction, float far, float tolerance) {
 @section approach
 float $visitor(${part}vec3 point, float least) {
     vec3 p = ${turn}point$shift;
-    if (room_at(part, p, -1e30) >= least) return least;
+    if (box_gap(part, p) > max(least, 0.0)) return least;
     return min(least, room_at(part, p, part_distance(part, p)$clearance));
 }
 
