@@ -170,7 +170,9 @@ bool eval_guess(Eval *eval, Task *task, void *context) {
 
 _Noreturn void eval_refuse_operations(Eval *eval) {
     eval->is_stopped = true;
-    eval_fail(eval, "this formula has more than %d operations, with its calls and loops spelled out", MOST_OPERATIONS);
+    eval_fail(eval,
+              "this formula has more than %d operations, with its calls and loops spelled out",
+              MOST_OPERATIONS);
 }
 
 void eval_check_budget(Eval *eval) {

@@ -18,7 +18,7 @@ static void run_stages(Eval *eval, void *context) {
     eval->scene->uniform_count = eval->uniforms.count;
     shading_hook_finish(eval, eval->scene, yields, whole);
     eval_check_budget(eval);
- if (diagnostics->error_count == 0) eval->script->scene = eval->scene;
+    if (diagnostics->error_count == 0) eval->script->scene = eval->scene;
 }
 
 static void *run_thread(void *context) {
