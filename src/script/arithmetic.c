@@ -22,12 +22,44 @@ static const char *domain_fault(Op op, double a, double b) {
     }
 }
 
+static bool is_near(double a, double b) {
+    return fabs(a - b) <= 1e-5 * fmax(fmax(fabs(a), fabs(b)), 1);
+}
+
+// In a large number, rounding alone moves the fraction, as in `fract(sin(i) * 43758.5)`.
+static bool has_doubtful_fraction(double x) {
+    return fabs(x) > 1000 || is_near(x, rint(x));
+}
+
+static bool is_at_jump(Op op, double a, double b) {
+    bool are_whole = a == floor(a) && b == floor(b);
+    switch (op) {
+    case OP_FLOOR:
+    case OP_CEIL:
+    case OP_TRUNC:
+    case OP_FRACT: return has_doubtful_fraction(a);
+    case OP_ROUND: return has_doubtful_fraction(a + 0.5);
+    case OP_MOD: return !(are_whole && b == 2) && has_doubtful_fraction(a / b);
+    case OP_HASH: return a != floor(a);
+    case OP_STEP:
+    case OP_LESS:
+    case OP_LESS_EQUAL:
+    case OP_EQUAL: return !are_whole && is_near(a, b);
+    default: return false;
+    }
+}
+
+void arithmetic_watch_jump(Eval *eval, Op op, double a, double b) {
+    eval->close_calls += is_at_jump(op, a, b);
+}
+
 static Value fold(Eval *eval, Op op, const Value *args, const char *what) {
     int arity = op_table[op].arity;
     Value a = args[0], b = args[arity > 1], c = args[arity - 1];
     Value result = value_number(op_table[op].value(a.number, b.number, c.number));
     result.is_literal = a.is_literal && b.is_literal && c.is_literal;
-    const char *fault = domain_fault(op, a.number, b.number);
+    if (!result.is_literal) arithmetic_watch_jump(eval, op, a.number, b.number);
+ const char *fault = domain_fault(op, a.number, b.number);
     if (!fault && isfinite(result.number)) return result;
     eval_fail(eval, "`%s` has no answer for %s: %s", what,
               value_text(eval, value_list(eval, args, arity), " and "),

@@ -67,7 +67,8 @@ typedef struct {
 struct Eval {
     Control now;
     int64_t fuel, steps; // Steps until the next look at the budget, and all that were handed out.
-    int64_t operations, shapes_made;
+    int64_t operations, shapes_made; // So far.
+ int64_t close_calls; // Constants so far that single precision might have got quite wrong.
     bool is_stopped; // A budget is spent, and nothing more may run.
     const char *stack_start;
     Arena *arena;
@@ -152,6 +153,9 @@ Value arithmetic_apply(Eval *eval, Op op, const Value *args, const char *what);
 Value arithmetic_pair(Eval *eval, Op op, Value a, Value b, const char *what);
 Value arithmetic_operator(Eval *eval, Operator op, Value a, Value b);
 Value arithmetic_dot(Eval *eval, Value a, Value b);
+
+// Counts a close call if this operation on constants lies at a jump.
+void arithmetic_watch_jump(Eval *eval, Op op, double a, double b);
 
 // An operation up to OP_CROSS on values that `value_to_node` takes.
 Value arithmetic_trace(Eval *eval, Op op, const Value *args);

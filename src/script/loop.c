@@ -81,12 +81,14 @@ static void run_clauses(Eval *eval, const Ast *node, int depth, Value list, Sequ
 
 // The evaluator's counts when a loop began.
 typedef struct {
-    int64_t shapes_made, operations;
+    int64_t shapes_made, operations, close_calls;
     int yield_count;
 } Tally;
 
-static bool made_only_numbers(const Eval *eval, const Tally *before) {
-    return eval->shapes_made == before->shapes_made && eval->yields.count == before->yield_count;
+// A loop in the formula works in single precision, on whatever hardware runs the shader. It must not
+// take over a constant that would come out differently there.
+static bool may_roll(const Eval *eval, const Tally *before) {
+    return eval->shapes_made == before->shapes_made && eval->yields.count == before->yield_count && eval->close_calls == before->close_calls;
 }
 
 // Runs the trips, and returns false if the rest of them became a loop in the formula.
@@ -98,7 +100,7 @@ static bool run_range_trips(Eval *eval, Roll *roll, const Tally *before, Sequel 
         set_index(eval, roll->node->for_loop.clauses.items, roll->range, trip);
         run_trip(eval, roll->node->for_loop.body);
         const Node *has_left = exits_any(eval, &eval->now.activation->exits);
-        if (!may_try || !has_left || has_left == eval->yes || !made_only_numbers(eval, before))
+        if (!may_try || !has_left || has_left == eval->yes || !may_roll(eval, before))
             continue;
         tries++;
         if (roll_rest(eval, roll)) return false;
@@ -108,11 +110,11 @@ static bool run_range_trips(Eval *eval, Roll *roll, const Tally *before, Sequel 
 
 static void run_range(Eval *eval, const Ast *node, Value range, Sequel *sequel) {
     ArenaMark mark = arena_mark(eval->scratch);
-    Tally before = {eval->shapes_made, eval->operations, eval->yields.count};
+    Tally before = {eval->shapes_made, eval->operations, eval->close_calls, eval->yields.count};
     Roll rest = roll_new(eval, node, range), whole = roll_new(eval, node, range);
     roll_start_at(eval, &whole, 0);
     if (run_range_trips(eval, &rest, &before, sequel) && value_count(range) > MOST_TRIPS_UNROLLED &&
-        eval->operations > before.operations && made_only_numbers(eval, &before) &&
+        eval->operations > before.operations && may_roll(eval, &before) &&
         sequel->fork_count == 0 && !exits_any(eval, &eval->now.activation->exits))
         roll_again(eval, &whole);
     arena_rewind(eval->scratch, mark);

@@ -5,7 +5,7 @@
 static void run_yield(Eval *eval, const Ast *node) {
     Value value = expression_run(eval, node);
     // A `return` inside a call's block has left before the call's value could be used.
-    if (value.kind == VALUE_NOTHING || eval->now.activation->exits.returned == eval->yes) return;
+    if (eval->now.activation->exits.returned == eval->yes) return;
     if (eval->yields.count >= MOST_LIST_ITEMS + MOST_CALL_DEPTH)
         eval_fail_at(eval, node->span, "a block cannot yield more than %d values", MOST_LIST_ITEMS);
     LIST_PUSH(eval->arena, &eval->yields, (Yield){value, node});
@@ -28,7 +28,11 @@ void statement_run_block(Eval *eval, const Ast *block, Sequel *sequel) {
     }
     LIST_EACH (statement, &block->block.statements) {
         if (!sequel_proceeds(eval, sequel)) break;
+        int count = eval->yields.count;
         statement_run(eval, *statement);
+        // A statement may give nothing. In a list that would be a missing item, so it stays there.
+        if (eval->yields.count == count + 1 && eval->yields.items[count].value.kind == VALUE_NOTHING)
+            eval->yields.count = count;
     }
 }
 
