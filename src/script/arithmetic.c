@@ -59,7 +59,7 @@ static Value fold(Eval *eval, Op op, const Value *args, const char *what) {
     Value result = value_number(op_table[op].value(a.number, b.number, c.number));
     result.is_literal = a.is_literal && b.is_literal && c.is_literal;
     if (!result.is_literal) arithmetic_watch_jump(eval, op, a.number, b.number);
- const char *fault = domain_fault(op, a.number, b.number);
+    const char *fault = domain_fault(op, a.number, b.number);
     if (!fault && isfinite(result.number)) return result;
     eval_fail(eval, "`%s` has no answer for %s: %s", what,
               value_text(eval, value_list(eval, args, arity), " and "),

@@ -73,7 +73,7 @@ Value eval_call(Eval *eval, Value function, const Value *args, int count) {
     Given *given = ARENA_ARRAY(eval->scratch, Given, count);
     for (int i = 0; i < count; i++) given[i] = (Given){args[i], eval->now.span};
     expect_function(eval, function, "this argument");
-Value result = invoke(eval, *function.function, given, count, false);
+    Value result = invoke(eval, *function.function, given, count, false);
     arena_rewind(eval->scratch, mark);
     return result;
 }

@@ -68,8 +68,8 @@ struct Eval {
     Control now;
     int64_t fuel, steps; // Steps until the next look at the budget, and all that were handed out.
     int64_t operations, shapes_made; // So far.
- int64_t close_calls; // Constants so far that single precision might have got quite wrong.
-    bool is_stopped; // A budget is spent, and nothing more may run.
+    int64_t close_calls; // Constants so far that single precision might have got quite wrong.
+    bool is_stopped;     // A budget is spent, and nothing more may run.
     const char *stack_start;
     Arena *arena;
     Arena *scratch; // For slots and arguments, used like a stack.

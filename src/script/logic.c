@@ -5,7 +5,7 @@ static Value connect(Eval *eval, Op op, Value a, Value b) {
     if (a.kind == VALUE_LIVE || b.kind == VALUE_LIVE)
         return arithmetic_trace(eval, op, (Value[3]){a, b});
     arithmetic_watch_jump(eval, op, a.number, b.number);
- return value_boolean(op_table[op].value(a.number, b.number, 0) != 0);
+    return value_boolean(op_table[op].value(a.number, b.number, 0) != 0);
 }
 
 Value logic_not(Eval *eval, Value value) {

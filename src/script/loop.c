@@ -85,10 +85,11 @@ typedef struct {
     int yield_count;
 } Tally;
 
-// A loop in the formula works in single precision, on whatever hardware runs the shader. It must not
-// take over a constant that would come out differently there.
+// A loop in the formula works in single precision, on whatever hardware runs the shader. It must
+// not take over a constant that would come out differently there.
 static bool may_roll(const Eval *eval, const Tally *before) {
-    return eval->shapes_made == before->shapes_made && eval->yields.count == before->yield_count && eval->close_calls == before->close_calls;
+    return eval->shapes_made == before->shapes_made && eval->yields.count == before->yield_count &&
+           eval->close_calls == before->close_calls;
 }
 
 // Runs the trips, and returns false if the rest of them became a loop in the formula.
@@ -100,8 +101,7 @@ static bool run_range_trips(Eval *eval, Roll *roll, const Tally *before, Sequel 
         set_index(eval, roll->node->for_loop.clauses.items, roll->range, trip);
         run_trip(eval, roll->node->for_loop.body);
         const Node *has_left = exits_any(eval, &eval->now.activation->exits);
-        if (!may_try || !has_left || has_left == eval->yes || !may_roll(eval, before))
-            continue;
+        if (!may_try || !has_left || has_left == eval->yes || !may_roll(eval, before)) continue;
         tries++;
         if (roll_rest(eval, roll)) return false;
     }

@@ -31,7 +31,8 @@ void statement_run_block(Eval *eval, const Ast *block, Sequel *sequel) {
         int count = eval->yields.count;
         statement_run(eval, *statement);
         // A statement may give nothing. In a list that would be a missing item, so it stays there.
-        if (eval->yields.count == count + 1 && eval->yields.items[count].value.kind == VALUE_NOTHING)
+        if (eval->yields.count == count + 1 &&
+            eval->yields.items[count].value.kind == VALUE_NOTHING)
             eval->yields.count = count;
     }
 }

@@ -64,9 +64,11 @@ static Value new_range(Eval *eval, double from, double step, int64_t count) {
 // An inner loop asks for the same numbers again and again.
 Value list_range(Eval *eval, double from, double step, int64_t count) {
     bool is_counting = step == 1 && from >= 0 && from <= (double)count && from == floor(from);
- if (!is_counting || 2 * (from + (double)count) >= MOST_LIST_ITEMS) return new_range(eval, from, step, count);
+    if (!is_counting || 2 * (from + (double)count) >= MOST_LIST_ITEMS)
+        return new_range(eval, from, step, count);
     int end = (int)from + (int)count, known = value_count(eval->counting);
-    if (end > known) eval->counting = new_range(eval, 0, 1, end > 2 * known ? end + 1 : 2 * (int64_t)known);
+    if (end > known)
+        eval->counting = new_range(eval, 0, 1, end > 2 * known ? end + 1 : 2 * (int64_t)known);
     ValueList list = *eval->counting.list;
     list.items += (int)from;
     list.count = (int)count;
