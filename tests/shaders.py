@@ -15,6 +15,7 @@ TRIANGLES, TEXTURE_2D, FLOAT, RGBA, RGBA32F = 0x4, 0xDE1, 0x1406, 0x1908, 0x8814
 LINEAR, MAG_FILTER, MIN_FILTER, TEXTURE0 = 0x2601, 0x2800, 0x2801, 0x84C0
 FRAGMENT_SHADER, VERTEX_SHADER, LINK_STATUS = 0x8B30, 0x8B31, 0x8B82
 FRAMEBUFFER, RENDERBUFFER, COLOR_ATTACHMENT0 = 0x8D40, 0x8D41, 0x8CE0
+UNIFORM_BUFFER, STATIC_DRAW = 0x8A11, 0x88E4
 
 VERTEX_MAIN = """
 void main() { gl_Position = vec4(gl_VertexID / 2 * 4 - 1, gl_VertexID % 2 * 4 - 1, 0, 1); }
@@ -113,6 +114,12 @@ class Shader:
         gl.ReadPixels(0, 0, width, height, RGBA, FLOAT, pixels.ctypes.data_as(c_void_p))
         assert gl.GetError() == 0
         return pixels
+
+    def set_block(self, data):
+        """Binds bytes as the uniform block at binding 0."""
+        buffer = self.gl.new("Buffer")
+        self.gl.BindBufferBase(UNIFORM_BUFFER, 0, buffer)
+        self.gl.BufferData(UNIFORM_BUFFER, ctypes.c_ssize_t(len(data)), data, STATIC_DRAW)
 
     def picture(self, width=160, height=90, **uniforms):
         """The picture, in the form of `support.load_picture`."""

@@ -67,6 +67,7 @@ def place_of(browser, name, share=0.5):
 
 def test_the_page_shows_what_the_cpu_draws_and_loads_nothing(browser, sdfc):
     show(browser, sdfc, SCENE, "#t=1.5")
+    assert browser.run("getComputedStyle(byId('panel')).opacity") == "0"
     assert share_off(settled(browser), drawn(sdfc, SCENE, "--time", 1.5)) <= 0.02
     assert browser.errors == []
     assert [url for url in browser.requests if not url.startswith(("file:", "data:"))] == []
@@ -77,6 +78,7 @@ def test_controls_change_the_picture_as_defines_do(browser, sdfc):
     before = settled(browser)
     browser.drag(place_of(browser, "radius"), place_of(browser, "radius", 1.2))
     after = settled(browser)
+    assert browser.run("byId('panel').style.opacity") == "1"
     assert share_off(before, after) > 0.05
     assert share_off(after, drawn(sdfc, SCENE, "-D", "radius=1.5")) <= 0.02
 

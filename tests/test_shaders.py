@@ -2,6 +2,7 @@
 
 import random
 import re
+import struct
 import subprocess
 
 import numpy as np
@@ -73,6 +74,17 @@ def test_a_host_can_set_time_and_params_even_to_zero(sdfc, target):
     assert share_off(drawn, sdfc.render(script, "--time", 0.7, "-D", "shift=[2, 1, -1]")) <= 0.01
     drawn = shader.picture(u_time=0, u_shift=(1, 1, 0), u_size=0, u_size_set=1)
     assert share_off(drawn, sdfc.render(script, "-D", "size=0")) <= 0.01
+
+
+def test_vulkans_block_has_the_documented_layout_and_its_rows_go_down(sdfc):
+    script = STAGE + PARAMS
+    # But for its descriptor set, this is GLSL 4.50 that OpenGL runs too.
+    shader = Shader(export(sdfc, script, target="vulkan").replace("set = 0, ", ""))
+    shader.set_block(struct.pack("2f2ff" + "fI36x", 160, 90, 0, 0, 0.7, 0, True))
+    assert (
+        share_off(shader.picture()[::-1], sdfc.render(script, "--time", 0.7, "-D", "size=0"))
+        <= 0.01
+    )
 
 
 def test_the_header_lists_the_uniforms_and_the_fixed_params(sdfc):

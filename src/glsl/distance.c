@@ -1,6 +1,7 @@
 // The scene as functions of a point, for someone else's renderer. The parts are spelled out one
 // after another in the world's coordinates, so the code needs no uniforms, tables or set-up.
 #include "glsl/emitter.h"
+#include "glsl/idiom.h"
 
 static const Node **part_operands(Emitter *emitter, const Part *part) {
     const Scene *scene = emitter->scene;
@@ -18,12 +19,8 @@ static const Node **part_operands(Emitter *emitter, const Part *part) {
 static const Node *turn(Emitter *emitter, const Node *const *row, const Node *vector) {
     const Node *turned[3];
     for (int i = 0; i < 3; i++) {
-        turned[i] = formula_number(emitter->graph, 0);
-        for (int k = 0; k < 3; k++) {
-            const Node *lane = formula_lane(emitter->graph, vector, k);
-            const Node *term = emitter_op(emitter, OP_MUL, row[ROW_TO_LOCAL + 4 * i + k], lane);
-            turned[i] = emitter_op(emitter, OP_ADD, turned[i], term);
-        }
+        const Node *weights = formula_vector(emitter->graph, row + ROW_TO_LOCAL + 4 * i, 3);
+        turned[i] = idiom_dot(emitter->graph, weights, vector);
     }
     return formula_vector(emitter->graph, turned, 3);
 }

@@ -225,7 +225,33 @@ static Expression call(Block *block, const char *name, const Node *node) {
     return (Expression){FORMAT(block, "%s(%s)", name, expression_arguments(block, node)), ATOM};
 }
 
+// The constant that a part of a vector takes the dot product of `point` with, or NULL.
+static const Node *matrix_row(Block *block, const Node *part, const Node *point) {
+    if (part->width > 1 || part->count == 0 || part->args[part->count - 1] != point) return NULL;
+    double axis[3] = {0};
+    if (part->op == OP_SWIZZLE) axis[part->lanes[0]] = 1;
+    if (part->op == OP_SWIZZLE) return formula_constant(block->printer->graph, axis, 3, true, NULL);
+    bool is_row =
+        part->op == OP_DOT && part->args[0]->op == OP_CONSTANT && part->args[0]->width == 3;
+    return is_row && !block_value(block, part)->text ? part->args[0] : NULL;
+}
+
+// Three dot products with one variable are a matrix's. The text is NULL for any other vector.
+static Expression matrix_product(Block *block, const Node *node) {
+    const Node *first = node->args[0], *rows[3];
+    if (node->count != 3 || first->count == 0) return (Expression){0};
+    const Node *point = first->args[first->count - 1];
+    if (point->width != 3 || !block_value(block, point)->text) return (Expression){0};
+    for (int i = 0; i < 3; i++)
+        if (!(rows[i] = matrix_row(block, node->args[i], point))) return (Expression){0};
+    const char *name = NULL;
+    for (int i = 0; i < 3; i++) name = read(block, point).text;
+    return (Expression){FORMAT(block, "%s * %s", name, block_matrix(block, rows)), PRODUCT};
+}
+
 static Expression vector(Block *block, const Node *node) {
+    Expression product = matrix_product(block, node);
+    if (product.text) return product;
     bool is_spread = node->args[0]->width == 1;
     for (int i = 1; i < node->count; i++) is_spread &= node->args[i] == node->args[0];
     if (!is_spread) return call(block, text_type(node->width), node);
@@ -300,4 +326,16 @@ const char *expression_define(Block *block, const Node *node) {
 const char *expression_type(const Node *node) {
     if (node->op == OP_QUERY) return node->index == QUERY_SURFACE ? "Surface" : "Hit";
     return node->is_boolean ? "bool" : text_type(node->width);
+}
+
+const char *block_matrix(const Block *block, const Node *const columns[3]) {
+    Text numbers = {.arena = block->printer->arena};
+    bool is_identity = true;
+    for (int i = 0; i < 9; i++) {
+        double value = columns[i / 3]->values[i % 3];
+        is_identity &= value == (i % 4 == 0);
+        text_item(&numbers, value == 0 || fabs(value) == 1 ? FORMAT(block, "%d", (int)value)
+                                                           : text_number(numbers.arena, value));
+    }
+    return FORMAT(block, "mat3(%s)", is_identity ? "1.0" : text_string(&numbers));
 }

@@ -24,6 +24,12 @@ static int axis_of(const Node *node) {
     return zeros == node->width - 1 ? axis : -1;
 }
 
+const Node *idiom_dot(Graph *graph, const Node *a, const Node *b) {
+    if (a->width == b->width && axis_of(a) >= 0) return formula_lane(graph, b, axis_of(a));
+    if (a->width == b->width && axis_of(b) >= 0) return formula_lane(graph, a, axis_of(b));
+    return formula_op(graph, OP_DOT, a, b, NULL);
+}
+
 static bool is_falling(const Node *from, const Node *to) {
     return from->op == OP_CONSTANT && to->op == OP_CONSTANT && from->width + to->width == 2 &&
            from->values[0] > to->values[0];
@@ -31,8 +37,7 @@ static bool is_falling(const Node *from, const Node *to) {
 
 const Node *idiom_remake(Graph *graph, const Node *node, const Node *const *args) {
     if (node->op == OP_VECTOR) return join_vector(graph, args, node->count);
-    if (node->op == OP_DOT && args[0]->width == args[1]->width && axis_of(args[1]) >= 0)
-        return formula_lane(graph, args[0], axis_of(args[1]));
+    if (node->op == OP_DOT) return idiom_dot(graph, args[0], args[1]);
     if (node->op == OP_SMOOTHSTEP && is_falling(args[0], args[1]))
         return formula_op(graph, OP_SUB, formula_number(graph, 1),
                           formula_op(graph, OP_SMOOTHSTEP, args[1], args[0], args[2]), NULL);

@@ -5,3 +5,5 @@
 
 // Like `formula_remake`.
 const Node *idiom_remake(Graph *graph, const Node *node, const Node *const *args);
+
+const Node *idiom_dot(Graph *graph, const Node *a, const Node *b);

@@ -51,11 +51,12 @@ static void write_switch(Writer *writer, Aspect aspect, Block *block, FamilyWrit
     family_switch(writer->grouping, block, selector, !layout->has_table, write, writer);
 }
 
-static bool is_unturned(const Node *const *columns) {
+static const char *turn_text(const Block *block, const Node *const *columns, const char **texts) {
     for (int i = 0; i < 3; i++)
-        for (int k = 0; k < 3; k++)
-            if (columns[i]->op != OP_CONSTANT || columns[i]->values[k] != (i == k)) return false;
-    return true;
+        if (columns[i]->op != OP_CONSTANT)
+            return arena_format(block->printer->arena, "mat3(%s, %s, %s)", texts[0], texts[1],
+                                texts[2]);
+    return block_matrix(block, columns);
 }
 
 static const char *place_text(const Writer *writer, const Family *family, Block *block,
@@ -75,8 +76,7 @@ static const char *place_text(const Writer *writer, const Family *family, Block 
 
     Text list = {.arena = emitter->arena};
     text_item(&list, id);
-    const char *turn = EMITTER_FORMAT(emitter, "mat3(%s, %s, %s)", texts[0], texts[1], texts[2]);
-    if (writer->is_turned) text_item(&list, is_unturned(fields) ? "mat3(1.0)" : turn);
+    if (writer->is_turned) text_item(&list, turn_text(block, fields, texts));
     for (int i = writer->is_shifted ? SHIFT : LOW; i < GLOW; i++) text_item(&list, texts[i]);
     if (emitter->layout->holds & HOLDS_GLOW) text_item(&list, texts[GLOW]);
     if (emitter->layout->has_table) text_item(&list, "row");

@@ -7,7 +7,7 @@ const byId = id => document.getElementById(id);
 const scene = JSON.parse(byId("scene").textContent);
 const canvas = document.querySelector("canvas");
 const gl = canvas.getContext("webgl2", {
-  alpha: scene.isTransparent, premultipliedAlpha: false, antialias: false, depth: false,
+  alpha: scene.isTransparent, premultipliedAlpha: false, antialias: false, depth: false, preserveDrawingBuffer: true,
 });
 
 const SLOW_FRAME_MS = 45, QUICK_FRAME_MS = 22, SETTLE_MS = 200, LEAST_EFFORT = 1 / 16;
@@ -70,7 +70,8 @@ function start() {
   try {
     gpu = prepare();
     say("");
-    restart();
+    samplesDone = 0;
+    frame(performance.now());
   } catch (error) {
     if (!gl.isContextLost()) say("This device could not compile the scene's shader.\n" + error.message);
   }
@@ -119,9 +120,8 @@ function show() {
 }
 
 function frame(now) {
-  isRequested = false;
   if (!gpu || document.hidden) return;
-  const elapsed = now - (lastFrameAt ?? now);
+  const elapsed = Math.max(now - (lastFrameAt ?? now), 0);
   const isMoving = view.isPlaying || now - changedAt < SETTLE_MS;
   if (view.isPlaying) view.time += elapsed / 1000;
   if (view.isPlaying) samplesDone = 0;
@@ -138,19 +138,19 @@ function frame(now) {
 }
 
 function request() {
-  if (!isRequested) requestAnimationFrame(frame);
+  if (isRequested) return;
   isRequested = true;
-}
-
-function restart() {
-  samplesDone = 0;
-  canvas.dataset.state = "drawing";
-  request();
+  requestAnimationFrame(now => {
+    isRequested = false;
+    frame(now);
+  });
 }
 
 function changed() {
   changedAt = performance.now();
-  restart();
+  samplesDone = 0;
+  canvas.dataset.state = "drawing";
+  request();
 }
 
 function turn(around, over, away) {
@@ -233,6 +233,9 @@ function addControls() {
     else addControl(name, { type: "checkbox", checked: values[0] !== 0 }, input => { values[0] = Number(input.checked); });
   }
   byId("panel").hidden = !byId("controls").children.length;
+  // The picture stands alone until someone reaches for it.
+  for (const type of ["pointermove", "pointerdown", "keydown"])
+    addEventListener(type, () => { byId("panel").style.opacity = 1; }, { once: true });
 }
 
 // A query for the present density stops matching when the window moves to another screen.
