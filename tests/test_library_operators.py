@@ -139,6 +139,22 @@ def test_copies_along_a_path_are_evenly_spaced_and_follow_it(sdfc):
 
 
 @pytest.mark.parametrize(
+    "shape",
+    [
+        "along(box(0.3), [[0, 0, 0], [a, 1, 0], [2, 0, a]], 4)",
+        "tube([[0, 0, 0], [a, 1, 0], [2, 0, a]], [0.2, 0.2 * a, 0.2])",
+        "round_cone([0, 0, 0], [a, 0, 0], 1, a)",
+        "box([0.3, 2, 1]).bend(a).taper(a)",
+        "stairs_union(box(1), torus(), size: a)",
+        "pie(a, 2 * a).extrude()",
+    ],
+)
+def test_a_moving_shape_is_the_still_one_at_each_moment(sdfc, shape):
+    moving = sdfc.probe(f"let a = time\n{shape}", POINTS[:500], "--time", 1.25)
+    assert np.allclose(moving, sdfc.probe(f"let a = 1.25\n{shape}", POINTS[:500]), atol=0.01)
+
+
+@pytest.mark.parametrize(
     "shape, low, high",
     [
         (f'{OFF_CENTRE}.align(x: "left", y: "top", z: "center")', [0, -1, -1], [1, 0, 1]),
