@@ -100,7 +100,7 @@ static Bounds blended_bounds(Modeller *modeller, Members members, Operand level,
     return bounds_meet(modeller, &result, &worst);
 }
 
-// A member of an intersection is not searched by itself: it may well be endless.
+// A formula in an intersection is not searched by itself, but within what the rest leave.
 static Bounds folded_bounds(Modeller *modeller, Members members, Operand level, bool *is_loose) {
     Bounds result = bounds_empty();
     for (int i = 0; i < members.count; i++) {
@@ -109,7 +109,8 @@ static Bounds folded_bounds(Modeller *modeller, Members members, Operand level, 
         if (kind == JOIN_DIFFERENCE) continue;
         bool is_met = kind == JOIN_INTERSECTION ||
                       (i + 1 < members.count && member[1].join->kind == JOIN_INTERSECTION);
-        bool is_skipped = is_met && member->shape->flags & HAS_UNKNOWN_BOUNDS;
+        bool is_skipped =
+            is_met && member->shape->kind == SHAPE_LEAF && !member->shape->leaf->bounds;
         Bounds bounds =
             is_skipped ? bounds_endless() : shape_bounds_at(modeller, member->shape, level);
         result = (kind == JOIN_UNION ? bounds_join : bounds_meet)(modeller, &result, &bounds);

@@ -21,6 +21,7 @@
 enum {
     WALKS = 56,
     WALK_STEPS = 5,
+    MOST_ZOOMS = 3,
     SETTINGS = 8, // Of time and the params, where the formula has any.
     CLIMBERS = 3,
     CLIMB_STEPS = 16,
@@ -42,6 +43,8 @@ typedef struct {
     Sampler *sampler;
     const Bounds *region;
     double size;
+    Cuboid focus; // Around the surface, if that fills little of the region. Otherwise it is empty.
+    Cuboid ends;  // Around the ends of the latest walks.
     LIST(Sample) samples;
 } Survey;
 
@@ -61,6 +64,7 @@ static int setting_for(const Survey *survey, int number) {
 // An endless region is tried at several scales.
 static Cuboid cuboid_for(const Survey *survey, int number) {
     static const double scales[] = {1, 0.3, 1, 4, 12};
+    if (cuboid_size(&survey->focus) > 0) return survey->focus;
     return cuboid_near(survey->region, survey->size * scales[number % COUNT_OF(scales)]);
 }
 
@@ -91,15 +95,33 @@ static void walk_to_surface(Survey *survey, int number) {
     Cuboid cuboid = cuboid_for(survey, number);
     int setting = setting_for(survey, number);
     choose(survey, setting);
-    cuboid_random_point(survey->sampler, &cuboid, point);
+    sampler_random_point(survey->sampler, &cuboid, point);
     Sample sample;
     for (int step = 0; step < WALK_STEPS && is_in_region(survey, point); step++) {
         if (!take_sample(survey, point, setting, &sample)) return;
         LIST_PUSH(survey->sampler->arena, &survey->samples, sample);
+        if (sample.is_on_surface || sample.value < 0 || step == WALK_STEPS - 1)
+            cuboid_include(&survey->ends, point);
         if (sample.is_on_surface) return;
         double longest = survey->size * (bounds_is_endless(survey->region) ? 16 : 0.25);
         double stride = fmin(fmax(sample.value / sample.slope, -longest), longest);
         for (int i = 0; i < 3; i++) point[i] -= stride * sample.gradient[i] / sample.slope;
+    }
+}
+
+// Where all walks end close together, the region is far too large, and they are taken again there.
+// The earlier samples still tell how steep the way there is.
+static void walk_everywhere(Survey *survey) {
+    for (int zoom = 0;; zoom++) {
+        survey->ends = cuboid_empty();
+        for (int i = 0, count = sampler_effort(survey->sampler, WALKS); i < count; i++)
+            walk_to_surface(survey, i);
+        double size = cuboid_size(&survey->ends);
+        if (zoom == MOST_ZOOMS || size == 0 || size > survey->size / 4) return;
+        Cuboid region = cuboid_of_bounds(survey->region);
+        survey->focus = cuboid_meet(cuboid_widened(survey->ends, 0.25), &region);
+        survey->size = cuboid_size(&survey->focus);
+        LIST_EACH (sample, &survey->samples) sample->is_on_surface = false;
     }
 }
 
@@ -215,7 +237,7 @@ static void find_jumps(Survey *survey, Slopes *slopes) {
     for (int line = 0; branch_signature(sampler) && line < sampler_effort(sampler, LINES); line++) {
         Cuboid cuboid = cuboid_for(survey, line % 3);
         choose(survey, setting_for(survey, line));
-        for (int i = 0; i < 2; i++) cuboid_random_point(sampler, &cuboid, ends[i]);
+        for (int i = 0; i < 2; i++) sampler_random_point(sampler, &cuboid, ends[i]);
         length += apart(ends[0], ends[1]);
         Stop last = stop_between(sampler, ends[0], ends[1], 0);
         for (int step = 1; step <= LINE_STEPS; step++) {
@@ -233,11 +255,12 @@ static bool is_steeper_outside(Survey *survey, double steepest) {
     enum { TRIALS = 12 };
     choose(survey, 0);
     for (int i = 0; i < sampler_effort(survey->sampler, TRIALS); i++) {
-        Operand further = operand_constant(survey->size * (i % 2 ? 1 : 8));
+        Operand further =
+            operand_constant(fmax(survey->size, bounds_size(survey->region)) * (i % 2 ? 1 : 8));
         Bounds around = bounds_grow(survey->sampler->modeller, survey->region, further);
         Cuboid cuboid = cuboid_near(&around, survey->size);
         double point[3];
-        cuboid_random_point(survey->sampler, &cuboid, point);
+        sampler_random_point(survey->sampler, &cuboid, point);
         Sample sample;
         bool has_slope = take_sample(survey, point, 0, &sample);
         if (!isfinite(sample.value) || (has_slope && sample.steepness > MARGIN * steepest))
@@ -253,8 +276,7 @@ static double snapped(double slope, double low, double high, double otherwise) {
 
 static Slopes survey_slopes(Survey *survey) {
     Sampler *sampler = survey->sampler;
-    for (int i = 0, count = sampler_effort(sampler, WALKS); i < count; i++)
-        walk_to_surface(survey, i);
+    walk_everywhere(survey);
     Slopes slopes = {.size = survey->size, .steepest = 1, .typical = 1, .flattest = 1};
     slopes.is_level = survey->samples.count == 0;
     if (slopes.is_level) {
@@ -291,7 +313,10 @@ Slopes slopes_measure(Modeller *modeller, const Node *point, const Node *formula
     if (!known) {
         double size = bounds_size(region);
         if (bounds_is_endless(region)) size = size > 0 ? 4 * size : USUAL_SIZE;
-        Survey survey = {.sampler = sampler, .region = region, .size = size > 0 ? size : 1};
+        Survey survey = {.sampler = sampler,
+                         .region = region,
+                         .size = size > 0 ? size : 1,
+                         .focus = cuboid_empty()};
         Slopes slopes = survey_slopes(&survey);
         slopes.region = *region;
         known = arena_copy(modeller->arena, &slopes, sizeof slopes);

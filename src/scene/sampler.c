@@ -158,25 +158,7 @@ int sampler_effort(const Sampler *sampler, int wanted) {
     return (int)ceil(wanted / fmin(fmax(load, 1), LEAST_EFFORT));
 }
 
-Cuboid cuboid_of_bounds(const Bounds *bounds) {
-    Cuboid cuboid;
-    for (int i = 0; i < 3; i++)
-        cuboid.axes[i] = (Interval){bounds->low[i].value, bounds->high[i].value};
-    return cuboid;
-}
-
-Cuboid cuboid_near(const Bounds *bounds, double size) {
-    Cuboid cuboid = cuboid_of_bounds(bounds);
-    for (Interval *axis = cuboid.axes; axis < cuboid.axes + 3; axis++) {
-        bool has_low = !bounds_side_is_endless(axis->low);
-        bool has_high = !bounds_side_is_endless(axis->high);
-        if (!has_low) axis->low = (has_high ? axis->high : 0) - size;
-        if (!has_high) axis->high = (has_low ? axis->low : 0) + size;
-    }
-    return cuboid;
-}
-
-void cuboid_random_point(Sampler *sampler, const Cuboid *cuboid, double point[3]) {
+void sampler_random_point(Sampler *sampler, const Cuboid *cuboid, double point[3]) {
     for (int i = 0; i < 3; i++)
         point[i] = i < sampler->width
                        ? sampler_random(sampler, cuboid->axes[i].low, cuboid->axes[i].high)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "formula/program.h"
-#include "scene/operand.h"
+#include "scene/cuboid.h"
 
 // A number that a formula depends on besides the point: time, a param or a variable.
 typedef struct {
@@ -11,10 +11,6 @@ typedef struct {
     double present;
     Interval ever, allowed; // All its values, and those that are tried.
 } Unknown;
-
-typedef struct {
-    Interval axes[3];
-} Cuboid;
 
 typedef struct {
     Modeller *modeller;
@@ -46,12 +42,7 @@ void sampler_choose(Sampler *sampler, int setting, bool goes_far);
 
 // From a fixed seed, so a script always compiles to the same scene.
 double sampler_random(Sampler *sampler, double low, double high);
+void sampler_random_point(Sampler *sampler, const Cuboid *cuboid, double point[3]);
 
 // How many of `wanted` tries to make: fewer for a long formula, and after many others.
 int sampler_effort(const Sampler *sampler, int wanted);
-
-Cuboid cuboid_of_bounds(const Bounds *bounds);
-
-// The same with each side that has no end brought in, to `size` from the origin or the other side.
-Cuboid cuboid_near(const Bounds *bounds, double size);
-void cuboid_random_point(Sampler *sampler, const Cuboid *cuboid, double point[3]);

@@ -63,7 +63,7 @@ bool search_agree(Modeller *modeller, const Shape *a, const Shape *b, const Boun
     bool agree = true;
     for (int i = 0, count = sampler_effort(sampler, TRIALS); agree && i < count; i++) {
         sampler_choose(sampler, i, false);
-        cuboid_random_point(sampler, &near, place);
+        sampler_random_point(sampler, &near, place);
         agree = fabs(sampler_value(sampler, place)) <= 1e-9 * (size > 0 ? size : 1);
     }
     sampler_free(sampler);

@@ -36,17 +36,6 @@ static double outwards(int side) {
     return side % 2 ? 1 : -1;
 }
 
-static Cuboid nothing_found(void) {
-    Interval none = {INFINITY, -INFINITY};
-    return (Cuboid){{none, none, none}};
-}
-
-static void include(Cuboid *cuboid, const double point[3]) {
-    for (int i = 0; i < 3; i++)
-        cuboid->axes[i] =
-            (Interval){fmin(cuboid->axes[i].low, point[i]), fmax(cuboid->axes[i].high, point[i])};
-}
-
 static double length_of(Interval interval) {
     return interval.high - interval.low;
 }
@@ -66,7 +55,7 @@ static bool is_clear(Shaver *shaver, Cuboid cuboid) {
         if (length > longest) longest = length, widest = i;
     }
     if (sampler_value(shaver->sampler, middle) <= 0) {
-        include(&shaver->found, middle);
+        cuboid_include(&shaver->found, middle);
         return false;
     }
     Cuboid other = cuboid;
@@ -136,7 +125,7 @@ static bool may_be_loose(Shaver *shaver) {
 }
 
 void shave_by_intervals(Sampler *sampler, Cuboid *box) {
-    Shaver shaver = {.sampler = sampler, .box = *box, .found = nothing_found()};
+    Shaver shaver = {.sampler = sampler, .box = *box, .found = cuboid_empty()};
     for (int side = 0; side < SIDES; side++)
         *side_of(&shaver.box, side) = fmin(fmax(*side_of(box, side), -FARTHEST), FARTHEST);
     shaver.tries_per_slab = sampler_effort(sampler, TRIES_PER_SLAB);
@@ -175,28 +164,9 @@ static void try_from(Sampler *sampler, const Cuboid *starts, int count, Cuboid *
     for (int i = 0; i < count; i++) {
         double point[3];
         sampler_choose(sampler, i, true);
-        cuboid_random_point(sampler, starts, point);
-        if (descend(sampler, point)) include(found, point);
+        sampler_random_point(sampler, starts, point);
+        if (descend(sampler, point)) cuboid_include(found, point);
     }
-}
-
-static Cuboid meet(Cuboid a, const Cuboid *b) {
-    for (int i = 0; i < 3; i++)
-        a.axes[i] =
-            (Interval){fmax(a.axes[i].low, b->axes[i].low), fmin(a.axes[i].high, b->axes[i].high)};
-    return a;
-}
-
-static double longest_side(const Cuboid *cuboid) {
-    return fmax(fmax(length_of(cuboid->axes[0]), length_of(cuboid->axes[1])),
-                length_of(cuboid->axes[2]));
-}
-
-static Cuboid widened(Cuboid cuboid, double share) {
-    double longest = longest_side(&cuboid);
-    for (int side = 0; side < SIDES; side++)
-        *side_of(&cuboid, side) += outwards(side) * share * longest;
-    return cuboid;
 }
 
 static bool has_open_side(const Sampler *sampler, Cuboid *box) {
@@ -218,21 +188,21 @@ void shave_by_trials(Sampler *sampler, Cuboid *box) {
     for (int i = 0; i < sampler->width; i++)
         if (!sampler->uses_axis[i]) return;
     if (!has_open_side(sampler, box)) return;
-    Cuboid found = nothing_found();
+    Cuboid found = cuboid_empty();
     for (int scale = 0; scale < SCALES; scale++) {
         double half = FARTHEST / 10 / pow(SHELL_RATIO, scale);
-        Cuboid starts = meet((Cuboid){{{-half, half}, {-half, half}, {-half, half}}}, box);
+        Cuboid starts = cuboid_meet((Cuboid){{{-half, half}, {-half, half}, {-half, half}}}, box);
         try_from(sampler, &starts, sampler_effort(sampler, SCALE_TRIALS), &found);
         if (reaches_far(&found)) return;
     }
     if (!(length_of(found.axes[0]) > 0)) return;
     for (int round = 0; round < CLOSE_ROUNDS; round++) {
-        Cuboid starts = meet(widened(found, 0.6), box);
-        double before = longest_side(&found);
+        Cuboid starts = cuboid_meet(cuboid_widened(found, 0.6), box);
+        double before = cuboid_size(&found);
         try_from(sampler, &starts, sampler_effort(sampler, CLOSE_TRIALS), &found);
         if (reaches_far(&found)) return;
-        if (round > 0 && longest_side(&found) < (1 + TRIAL_ROOM / 2) * before) {
-            *box = meet(widened(found, TRIAL_ROOM), box);
+        if (round > 0 && cuboid_size(&found) < (1 + TRIAL_ROOM / 2) * before) {
+            *box = cuboid_meet(cuboid_widened(found, TRIAL_ROOM), box);
             return;
         }
     }
