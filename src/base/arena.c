@@ -85,7 +85,7 @@ static void open_block(Arena *arena, size_t needed) {
     arena->current->used = 0;
 }
 
-static void *take(Arena *arena, size_t size) {
+void *arena_take(Arena *arena, size_t size) {
     size_t alignment = size >= VECTOR_BLOCK_SIZE ? VECTOR_ALIGNMENT : WORD_ALIGNMENT;
     if (arena->current->size - arena->current->used < size + alignment)
         open_block(arena, size + alignment);
@@ -97,16 +97,16 @@ static void *take(Arena *arena, size_t size) {
 }
 
 void *arena_alloc(Arena *arena, size_t size) {
-    return memset(take(arena, size), 0, size);
+    return memset(arena_take(arena, size), 0, size);
 }
 
 void *arena_copy(Arena *arena, const void *bytes, size_t size) {
-    void *copy = take(arena, size);
+    void *copy = arena_take(arena, size);
     return size ? memcpy(copy, bytes, size) : copy;
 }
 
 char *arena_string(Arena *arena, const char *text, size_t length) {
-    char *copy = take(arena, length + 1);
+    char *copy = arena_take(arena, length + 1);
     if (length) memcpy(copy, text, length);
     copy[length] = '\0';
     return copy;
@@ -117,7 +117,7 @@ char *arena_format(Arena *arena, const char *format, ...) {
     va_start(arguments, format);
     size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
     va_end(arguments);
-    char *text = take(arena, size);
+    char *text = arena_take(arena, size);
     va_start(arguments, format);
     vsnprintf(text, size, format, arguments);
     va_end(arguments);

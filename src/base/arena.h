@@ -20,6 +20,7 @@ Arena *arena_child(Arena *parent);
 
 // Zeroed memory. Blocks of 256 bytes and more are aligned for any vector instruction.
 void *arena_alloc(Arena *arena, size_t size);
+void *arena_take(Arena *arena, size_t size); // The same, but not zeroed.
 void *arena_copy(Arena *arena, const void *bytes, size_t size);
 char *arena_string(Arena *arena, const char *text, size_t length);
 char *arena_format(Arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));

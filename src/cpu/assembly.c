@@ -16,6 +16,7 @@ typedef struct {
 
 struct Assembly {
     X86 x86;
+    Arena *scratch;
     LIST(Promise) promises;
     void *memory;
 };
@@ -41,6 +42,7 @@ typedef struct {
 Assembly *assembly_new(Arena *arena, int lanes) {
     Assembly *assembly = ARENA_NEW(arena, Assembly);
     assembly->x86 = (X86){.arena = arena, .lanes = lanes};
+    assembly->scratch = arena_child(arena);
     return assembly;
 }
 
@@ -48,8 +50,9 @@ void assembly_free(Assembly *assembly) {
     if (assembly && assembly->memory) munmap(assembly->memory, (size_t)assembly->x86.bytes.count);
 }
 
-bool assembly_has_code(int code) {
-    if (code == OP_ASIN || code == OP_ATAN2 || code == OP_HASH) return false;
+bool assembly_has_code(const Step *step) {
+    int code = step->code;
+    if (step->is_joint || code == OP_ASIN || code == OP_ATAN2 || code == OP_HASH) return false;
     return op_is_primitive((Op)code) || (code >= CODE_COPY && code != CODE_NATIVE);
 }
 
@@ -64,7 +67,8 @@ static Place place_of(const Allocator *allocator, Ref ref) {
     if (ref.kind == REF_CONSTANT) return (Place){PLACE_CONSTANT, index * (int)sizeof(float)};
     if (ref.kind == REF_OPERAND) return (Place){PLACE_OPERAND, index * (int)sizeof(float)};
     const Value *value = &allocator->values[index];
-    return value->reg >= 0 ? x86_register(value->reg) : slot_place(index, value->home == HOME_SPILL);
+    return value->reg >= 0 ? x86_register(value->reg)
+                           : slot_place(index, value->home == HOME_SPILL);
 }
 
 static void vacate(Allocator *allocator, int reg) {
@@ -208,7 +212,8 @@ static NextUses *find_next_uses(Arena *arena, const Step *steps, int count, Valu
 }
 
 size_t assembly_add(Assembly *assembly, const Step *steps, int count, int slot_count) {
-    Arena *scratch = arena_new();
+    Arena *scratch = assembly->scratch;
+    ArenaMark mark = arena_mark(scratch);
     Allocator allocator = {&assembly->x86, ARENA_ARRAY(scratch, Value, slot_count)};
     for (int i = 0; i < slot_count; i++) allocator.values[i] = (Value){-1, NEVER, HOME_LANES};
     memset(allocator.holders, -1, sizeof allocator.holders);
@@ -218,7 +223,7 @@ size_t assembly_add(Assembly *assembly, const Step *steps, int count, int slot_c
     int loop_start = assembly->x86.bytes.count;
     for (int i = 0; i < count; i++) compile_step(&allocator, &steps[i], &next[i]);
     x86_end(&assembly->x86, loop_start);
-    arena_free(scratch);
+    arena_rewind(scratch, mark);
     return entry;
 }
 
@@ -229,8 +234,8 @@ void assembly_promise(Assembly *assembly, Tape *tape, Tape *twin) {
 static void keep_promise(const Assembly *assembly, Promise promise) {
     for (int i = 0; i < promise.twin->length; i++) {
         if (promise.twin->steps[i].code != CODE_NATIVE) continue;
-        Attachment *attachment = &promise.twin->attachments[promise.twin->steps[i].index];
-        attachment->native = (Native *)((char *)assembly->memory + attachment->code_offset);
+        Stretch *stretch = promise.twin->attachments[promise.twin->steps[i].index].stretch;
+        stretch->native = (Native *)((char *)assembly->memory + stretch->offset);
     }
     promise.tape->twin = promise.twin;
 }
@@ -242,5 +247,5 @@ void assembly_seal(Assembly *assembly) {
     if (memory == MAP_FAILED) return;
     assembly->memory = memcpy(memory, assembly->x86.bytes.items, size);
     if (mprotect(memory, size, PROT_READ | PROT_EXEC) != 0) return;
-    LIST_EACH(promise, &assembly->promises) keep_promise(assembly, *promise);
+    LIST_EACH (promise, &assembly->promises) keep_promise(assembly, *promise);
 }

@@ -8,8 +8,8 @@
 Assembly *assembly_new(Arena *arena, int lanes);
 void assembly_free(Assembly *assembly);
 
-// Whether a step of this kind can be machine code.
-bool assembly_has_code(int code);
+// Whether a step is to be machine code.
+bool assembly_has_code(const Step *step);
 
 // Adds a Native that does these steps, and returns its offset.
 size_t assembly_add(Assembly *assembly, const Step *steps, int count, int slot_count);

@@ -4,6 +4,7 @@
 #include "cpu/draft.h"
 
 #include <assert.h>
+#include <math.h>
 
 typedef struct {
     Draft *draft;
@@ -13,11 +14,13 @@ typedef struct {
     Ref *refs;   // For each instruction; NO_REF for a constant that nothing has asked for.
     int *uses;   // Likewise.
     bool *fixed; // Whether its value is the same in every lane and for every part.
+    bool *exact; // Whether a reader could turn its last bit into a whole step.
     QueryCall call;
 } Lowering;
 
 Ref draft_step(Draft *draft, int code, Ref a, Ref b, Ref c) {
-    LIST_PUSH(draft->arena, &draft->steps, (Step){.code = (uint8_t)code, .out = -1, .args = {a, b, c}});
+    LIST_PUSH(draft->arena, &draft->steps,
+              (Step){.code = (uint8_t)code, .out = -1, .args = {a, b, c}});
     return (Ref){REF_SLOT, (unsigned)draft->steps.count - 1};
 }
 
@@ -77,7 +80,8 @@ static Ref fuse_product(Lowering *lowering, int code, int product, int other) {
 }
 
 // Lists the numbers whose squares add up to the value at a position. False if it is no such sum.
-static bool find_squares(const Program *program, int position, int roots[3], int *count, int depth) {
+static bool find_squares(const Program *program, int position, int roots[3], int *count,
+                         int depth) {
     const Instruction *in = &program->code[position];
     if (in->op == OP_SQUARE && *count < 3) {
         roots[(*count)++] = in->args[0];
@@ -92,11 +96,13 @@ static Ref lower_root(Lowering *lowering, int argument) {
     int roots[3] = {-1, -1, -1}, count = 0;
     bool is_length = find_squares(lowering->program, argument, roots, &count, 0) && count > 1;
     if (!lowering->is_native && is_length)
-        return emit(lowering, count == 2 ? CODE_LENGTH2 : CODE_LENGTH3, roots[0], roots[1], roots[2]);
+        return emit(lowering, count == 2 ? CODE_LENGTH2 : CODE_LENGTH3, roots[0], roots[1],
+                    roots[2]);
     if (!lowering->is_native || is_length) return emit(lowering, OP_SQRT, argument, -1, -1);
     // The processor's own root of a negative number is NaN.
     Draft *draft = lowering->draft;
-    Ref safe = draft_step(draft, OP_MAX, ref_of(lowering, argument), draft_number(draft, 0), NO_REF);
+    Ref safe =
+        draft_step(draft, OP_MAX, ref_of(lowering, argument), draft_number(draft, 0), NO_REF);
     return draft_step(draft, OP_SQRT, safe, NO_REF, NO_REF);
 }
 
@@ -109,6 +115,17 @@ static Ref lower_sum(Lowering *lowering, Op op, int a, int b) {
     if (op == OP_SUB && magnitude && !lowering->is_native)
         return emit(lowering, CODE_ABS_SUB, magnitude->args[0], b, -1);
     return emit(lowering, op, a, b, -1);
+}
+
+// A product is several times quicker, and off by the last bit at most.
+static Ref lower_quotient(Lowering *lowering, int position, int a, int b) {
+    const Instruction *divisor = &lowering->program->code[b];
+    if (divisor->op != OP_CONSTANT || lowering->exact[position] ||
+        !isnormal((float)(1 / divisor->value)))
+        return emit(lowering, OP_DIV, a, b, -1);
+    Ref dividend = ref_of(lowering, a),
+        inverse = draft_number(lowering->draft, (float)(1 / divisor->value));
+    return draft_step(lowering->draft, OP_MUL, dividend, inverse, NO_REF);
 }
 
 static Ref in_slot(Lowering *lowering, int position) {
@@ -136,13 +153,15 @@ static Ref lower_query(Lowering *lowering, const Instruction *in) {
     lowering->call = (QueryCall){0};
     call->query = (Query)in->index;
     memset(call->results, -1, sizeof call->results);
-    Ref query = draft_step(lowering->draft, OP_QUERY, in_slot(lowering, in->args[0]), NO_REF, NO_REF);
+    Ref query =
+        draft_step(lowering->draft, OP_QUERY, in_slot(lowering, in->args[0]), NO_REF, NO_REF);
     return attach(lowering, query, (Attachment){.call = call});
 }
 
 static Ref lower_input(Lowering *lowering, int index) {
     TapeLayout layout = lowering->layout;
-    if (index >= layout.input_count) return (Ref){REF_OPERAND, (unsigned)(index - layout.input_count)};
+    if (index >= layout.input_count)
+        return (Ref){REF_OPERAND, (unsigned)(index - layout.input_count)};
     Ref ref = emit(lowering, OP_INPUT, -1, -1, -1);
     step_of(lowering, ref)->out = layout.first_input + index;
     return ref;
@@ -153,15 +172,30 @@ static Ref with_index(Lowering *lowering, Ref ref, int index) {
     return ref;
 }
 
-static Ref lower(Lowering *lowering, const Instruction *in) {
+static Ref lower_choice(Lowering *lowering, const Instruction *in, bool is_joint) {
+    if (lowering->is_native && !is_joint)
+        return emit(lowering, in->op, in->args[0], in->args[1], in->args[2]);
+    Ref a = ref_of(lowering, in->args[0]), b = ref_of(lowering, in->args[1]);
+    Ref ref = draft_step(lowering->draft, in->op, a, b, ref_of(lowering, in->args[2]));
+    Step *step = step_of(lowering, ref);
+    step->index = in->is_boolean;
+    step->span = (int)(in - lowering->program->code);
+    step->is_joint = is_joint;
+    return ref;
+}
+
+static Ref lower(Lowering *lowering, const Instruction *in, bool is_joint) {
+    if (code_is_choice(in->op)) return lower_choice(lowering, in, is_joint);
     int a = in->args[0], b = in->args[1], c = in->args[2];
     if (in->op == OP_LOOP || in->op == OP_END) lowering->draft->stretch++;
     switch (in->op) {
     case OP_INPUT: return lower_input(lowering, in->index);
     case OP_ADD:
     case OP_SUB: return lower_sum(lowering, in->op, a, b);
+    case OP_DIV: return lower_quotient(lowering, (int)(in - lowering->program->code), a, b);
     case OP_SQRT: return lower_root(lowering, a);
-    case OP_TEXTURE: return attach(lowering, emit(lowering, OP_TEXTURE, a, b, -1), (Attachment){in});
+    case OP_TEXTURE:
+        return attach(lowering, emit(lowering, OP_TEXTURE, a, b, -1), (Attachment){in});
     case OP_CARRY: return emit(lowering, CODE_COPY, a, -1, -1);
     case OP_ASSIGN: return emit(lowering, OP_ASSIGN, b, a, -1);
     case OP_LOOP: return with_index(lowering, emit(lowering, OP_LOOP, a, -1, -1), in->index);
@@ -181,6 +215,8 @@ static void survey(Lowering *lowering) {
         bool fixed = op_is_primitive(in->op) || in->op == OP_CONSTANT || in->op == OP_UNIFORM;
         for (int k = 0; k < 3 && in->args[k] >= 0; k++) {
             lowering->uses[in->args[k]]++;
+            lowering->exact[in->args[k]] |= in->op == OP_FLOOR || in->op == OP_ROUND ||
+                                            in->op == OP_NEG || op_gives_boolean(in->op);
             fixed &= lowering->fixed[in->args[k]];
         }
         lowering->fixed[i] = fixed;
@@ -188,17 +224,27 @@ static void survey(Lowering *lowering) {
     for (int i = 0; i < program->result_count; i++) lowering->uses[program->results[i]]++;
 }
 
-void draft_program(Draft *draft, const Program *program, TapeLayout layout, bool is_native) {
+void draft_program(Draft *draft, const Program *program, TapeLayout layout, bool is_native,
+                   const int *pieces) {
     Lowering lowering = {draft,
                          program,
                          layout,
                          is_native,
                          ARENA_ARRAY(draft->arena, Ref, program->length),
                          ARENA_ARRAY(draft->arena, int, program->length),
+                         ARENA_ARRAY(draft->arena, bool, program->length),
                          ARENA_ARRAY(draft->arena, bool, program->length)};
     survey(&lowering);
-    for (int i = 0; i < program->length; i++)
-        if (!lowering.fixed[i]) lowering.refs[i] = lower(&lowering, &program->code[i]);
+    for (int i = 0, piece = JOINT; i < program->length; i++) {
+        if (lowering.fixed[i]) continue;
+        int first = draft->steps.count;
+        bool is_new_piece = pieces && pieces[i] != piece;
+        draft->stretch += is_new_piece;
+        lowering.refs[i] = lower(&lowering, &program->code[i], pieces && pieces[i] == JOINT);
+        if (!is_new_piece || first == draft->steps.count) continue;
+        draft->steps.items[first].is_cut = true;
+        piece = pieces[i];
+    }
     for (int i = 0; i < program->result_count; i++) {
         Ref copy = emit(&lowering, CODE_COPY, program->results[i], -1, -1);
         step_of(&lowering, copy)->out = layout.first_result + i;

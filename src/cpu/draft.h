@@ -26,7 +26,7 @@ typedef struct {
     Tables *tables;
     LIST(Step) steps;
     Map shared;  // Steps that spelled-out operations have in common.
-    int stretch; // Counts loop boundaries, across which nothing is shared.
+    int stretch; // Counts the ends of loops and pieces, across which nothing is shared.
 } Draft;
 
 static const Ref NO_REF = {REF_NONE, 0};
@@ -35,8 +35,14 @@ Ref draft_step(Draft *draft, int code, Ref a, Ref b, Ref c);
 Ref draft_bits(Draft *draft, uint32_t bits);
 Ref draft_number(Draft *draft, float value);
 
-// Lowers a program, either to be interpreted or to become machine code.
-void draft_program(Draft *draft, const Program *program, TapeLayout layout, bool is_native);
+// A piece is a term of a long formula, which pruning keeps or drops as a whole. A joint is a choice
+// between pieces. For each instruction this gives the position of its piece's last one, or JOINT.
+enum { JOINT = -1 };
+const int *draft_find_pieces(Arena *arena, const Program *program);
+
+// Lowers a program, either to be interpreted or to become machine code. `pieces` may be NULL.
+void draft_program(Draft *draft, const Program *program, TapeLayout layout, bool is_native,
+                   const int *pieces);
 
 // An operation in the few steps that machine code has. NO_REF for one that stays as it is.
 Ref draft_spell_out(Draft *draft, int code, Ref a, Ref b, Ref c);

@@ -61,7 +61,7 @@ bool field_tape_is_worth_shortening(const Tape *tape) {
 FieldWorker *field_worker_new(const Field *field, Arena *arena) {
     const Tape *tape = field->tape;
     FieldWorker worker = {field, ARENA_ARRAY(arena, Slot, tape->slot_count),
-                          pruner_new(arena, tape->length, tape->slot_count)};
+                          pruner_new(arena, tape->program->length, tape->slot_count)};
     return arena_copy(arena, &worker, sizeof worker);
 }
 
@@ -70,13 +70,15 @@ void field_evaluate(FieldWorker *worker, const Tape *tape, const float *x, const
     const float *axes[] = {x, y, z};
     for (int first = 0; first < count; first += BATCH_SIZE) {
         int size = count - first < BATCH_SIZE ? count - first : BATCH_SIZE;
-        for (int i = 0; i < 3; i++) memcpy(worker->slots[i].lanes, axes[i] + first, (size_t)size * sizeof(float));
+        for (int i = 0; i < 3; i++)
+            memcpy(worker->slots[i].lanes, axes[i] + first, (size_t)size * sizeof(float));
         worker->field->engine->run(tape, worker->slots, NULL, size);
         memcpy(values + first, worker->slots[VALUE_SLOT].lanes, (size_t)size * sizeof(float));
     }
 }
 
-void field_ranges(FieldWorker *worker, const Tape *tape, const Box *boxes, int count, Interval *ranges) {
+void field_ranges(FieldWorker *worker, const Tape *tape, const Box *boxes, int count,
+                  Interval *ranges) {
     pruner_start(&worker->pruner, tape, boxes, count);
     worker->field->engine->find_ranges(&worker->pruner, NULL);
     const Ranges *result = &worker->pruner.ranges[VALUE_SLOT];
@@ -139,7 +141,8 @@ static int split(Cluster whole, Cluster pieces[FIELD_MOST_BOXES]) {
     return count;
 }
 
-static void evaluate_cluster(FieldWorker *worker, const Tape *tape, Cluster cluster, float *values) {
+static void evaluate_cluster(FieldWorker *worker, const Tape *tape, Cluster cluster,
+                             float *values) {
     for (int first = 0; first < cluster.count; first += BATCH_SIZE) {
         const Probe *probes = cluster.probes + first;
         int size = cluster.count - first < BATCH_SIZE ? cluster.count - first : BATCH_SIZE;
@@ -150,7 +153,8 @@ static void evaluate_cluster(FieldWorker *worker, const Tape *tape, Cluster clus
     }
 }
 
-static void probe_cluster(FieldWorker *worker, Arena *arena, const Tape *tape, Cluster cluster, float *values) {
+static void probe_cluster(FieldWorker *worker, Arena *arena, const Tape *tape, Cluster cluster,
+                          float *values) {
     Cluster pieces[FIELD_MOST_BOXES];
     int count = pruner_is_worthwhile(tape) ? split(cluster, pieces) : 1;
     if (count == 1) {
@@ -186,11 +190,13 @@ static void probe_job(void *context, int job, int worker) {
         const float *point = probing->points[first + i];
         cluster.probes[i] = (Probe){{point[0], point[1], point[2]}, first + i};
     }
-    probe_cluster(field_worker_new(probing->field, arena), arena, probing->field->tape, cluster, probing->values);
+    probe_cluster(field_worker_new(probing->field, arena), arena, probing->field->tape, cluster,
+                  probing->values);
     arena_free(arena);
 }
 
-void field_probe(const Field *field, Pool *pool, const float (*points)[3], float *values, int count) {
+void field_probe(const Field *field, Pool *pool, const float (*points)[3], float *values,
+                 int count) {
     Probing probing = {field, points, values, count};
     pool_run(pool, (count + PROBE_JOB_SIZE - 1) / PROBE_JOB_SIZE, probe_job, &probing);
 }

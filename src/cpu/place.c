@@ -2,6 +2,10 @@
 #include "cpu/assembly.h"
 #include "cpu/draft.h"
 
+// A processor overlaps the turns of a loop only while a few of them fit in its window, and that
+// overlap is what hides the wait for each root and each link of a chain.
+enum { LONGEST_STRETCH = 96 };
+
 typedef LIST(int) Numbers;
 
 typedef struct {
@@ -21,11 +25,13 @@ static QueryCall *call_of(const Placing *placing, const Step *step) {
 }
 
 static void find_structure(Placing *placing) {
-    int loop = -1, stretch = 0;
+    int loop = -1, stretch = 0, start = 0;
     for (int i = 0; i < placing->count; i++) {
-        const Step *step = &placing->steps[i];
-        bool is_plain = assembly_has_code(step->code) || step->code == OP_ASSIGN;
-        stretch += !is_plain;
+        Step *step = &placing->steps[i];
+        bool is_plain = assembly_has_code(step) || step->code == OP_ASSIGN;
+        step->is_cut |= !is_plain || i - start >= LONGEST_STRETCH;
+        if (step->is_cut) start = i;
+        stretch += step->is_cut;
         placing->stretch[i] = stretch;
         stretch += !is_plain;
         placing->last_use[i] = -1;
@@ -102,13 +108,17 @@ static bool resolve(const Placing *placing, Step *step) {
         call_of(placing, &steps[step->args[0].index])->results[step->index] = step->out;
     if (step->code == OP_RESULT || step->code == OP_INPUT) return false;
     for (int k = 0; k < 3; k++)
-        if (step->args[k].kind == REF_SLOT) step->args[k].index = (unsigned)steps[step->args[k].index].out;
+        if (step->args[k].kind == REF_SLOT)
+            step->args[k].index = (unsigned)steps[step->args[k].index].out;
     if (step->code == OP_QUERY) {
         QueryCall *call = call_of(placing, step);
         for (int k = 0; k < call->arg_count; k++) call->args[k] = steps[call->args[k]].out;
     }
-    if (step->code == OP_ASSIGN)
-        *step = (Step){CODE_COPY, true, (int)step->args[1].index, {step->args[0]}};
+    if (step->code == OP_ASSIGN) {
+        step->code = CODE_COPY;
+        step->out = (int)step->args[1].index;
+        step->args[1] = NO_REF;
+    }
     return true;
 }
 
@@ -126,9 +136,11 @@ int draft_place(Draft *draft, TapeLayout layout) {
 
     Step *placed = ARENA_ARRAY(draft->arena, Step, count);
     int length = 0;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0, stretch = -1; i < count; i++) {
         placed[length] = placing.steps[i];
-        length += placing.last_use[i] >= 0 && resolve(&placing, &placed[length]);
+        if (placing.last_use[i] < 0 || !resolve(&placing, &placed[length])) continue;
+        placed[length++].is_cut = placing.stretch[i] != stretch;
+        stretch = placing.stretch[i];
     }
     draft->steps.items = placed;
     draft->steps.count = length;

@@ -10,16 +10,27 @@ enum {
     FEWEST_CHOICES = 4,
 };
 
-Pruner pruner_new(Arena *arena, int most_steps, int most_slots) {
-    return (Pruner){.ranges = ARENA_ARRAY(arena, Ranges, most_slots + 2),
-                    .verdicts = ARENA_ARRAY(arena, Verdict, most_steps),
+Pruner pruner_new(Arena *arena, int most_instructions, int most_slots) {
+    // A tape also has steps that copy its results, and each stretch of a twin stands for a few.
+    int most_steps = 2 * most_instructions + most_slots;
+    return (Pruner){.ranges = ARENA_ARRAY(arena, Ranges, most_slots),
+                    .verdicts = ARENA_ARRAY(arena, Verdict, most_instructions),
                     .needs = ARENA_ARRAY(arena, uint16_t, most_slots),
                     .survivors = ARENA_ARRAY(arena, Survivor, most_steps)};
 }
 
+bool pruner_is_worthwhile_beside_twin(const Tape *tape) {
+    return tape->choice_count >= FEWEST_CHOICES && tape->length >= SHORTEST_PRUNED_TWIN;
+}
+
 bool pruner_is_worthwhile(const Tape *tape) {
-    return tape->choice_count >= FEWEST_CHOICES &&
-           tape->length >= (tape->twin ? SHORTEST_PRUNED_TWIN : SHORTEST_PRUNED_TAPE);
+    if (tape->twin) return pruner_is_worthwhile_beside_twin(tape);
+    return tape->choice_count >= FEWEST_CHOICES && tape->length >= SHORTEST_PRUNED_TAPE;
+}
+
+static const Tape *tape_to_shorten(const Pruner *pruner) {
+    const Tape *twin = pruner->tape->twin;
+    return twin && twin->is_in_pieces ? twin : pruner->tape;
 }
 
 void pruner_start(Pruner *pruner, const Tape *tape, const Box *boxes, int count) {
@@ -52,58 +63,73 @@ static bool is_slot(Ref ref, int slot) {
 }
 
 static void trace_choice(Pruner *pruner, const Step *step, int position, unsigned boxes) {
-    Verdict verdict = pruner->verdicts[position];
+    Verdict verdict = pruner->verdicts[step->span];
     const Ref *choices = choices_of(step);
     need(pruner, choices[0], boxes & ~verdict.second);
     need(pruner, choices[1], boxes & ~verdict.first);
-    need(pruner, step->args[step->code == OP_SELECT ? 0 : 2], boxes & ~(verdict.first | verdict.second));
+    need(pruner, step->args[step->code == OP_SELECT ? 0 : 2],
+         boxes & ~(verdict.first | verdict.second));
     if (is_slot(choices[0], step->out)) boxes &= ~verdict.first;
     if (is_slot(choices[1], step->out)) boxes &= ~verdict.second;
     keep(pruner, position, boxes);
 }
 
+// The boxes that need what a step writes. Unless `keeps`, nothing before it is needed for that.
+static unsigned take_needs(Pruner *pruner, const Step *step, bool keeps) {
+    const int *slots = &step->out;
+    int count = step->out >= 0;
+    if (step->code == CODE_NATIVE) {
+        const Stretch *stretch = pruner->tape->attachments[step->index].stretch;
+        slots = stretch->writes.items;
+        count = stretch->writes.count;
+    }
+    unsigned boxes = 0;
+    for (int i = 0; i < count; i++) {
+        boxes |= pruner->needs[slots[i]];
+        if (!keeps) pruner->needs[slots[i]] = 0;
+    }
+    return boxes;
+}
+
+static void trace_whole(Pruner *pruner, const Step *step, int position, unsigned boxes) {
+    for (int k = 0; k < 3; k++) need(pruner, step->args[k], boxes);
+    if (step->code == CODE_NATIVE)
+        LIST_EACH (slot, &pruner->tape->attachments[step->index].stretch->reads)
+            pruner->needs[*slot] |= (uint16_t)boxes;
+    keep(pruner, position, boxes);
+}
+
 // A choice in a loop may go another way on each trip, so a loop stays or goes as a whole.
-static int trace_loop(Pruner *pruner, int end) {
-    const Step *steps = pruner->tape->steps;
+static int trace_loop(Pruner *pruner, const Step *steps, int end) {
     int start = end - steps[end].span;
     unsigned boxes = 0;
-    for (int i = start; i < end; i++)
-        if (steps[i].out >= 0) boxes |= pruner->needs[steps[i].out];
+    for (int i = start; i < end; i++) boxes |= take_needs(pruner, &steps[i], true);
     for (int i = end; i >= start; i--) {
-        for (int k = 0; k < 3; k++) need(pruner, steps[i].args[k], boxes);
-        pruner->verdicts[i] = (Verdict){0, 0};
-        keep(pruner, i, boxes);
+        if (code_is_choice(steps[i].code)) pruner->verdicts[steps[i].span] = (Verdict){0, 0};
+        trace_whole(pruner, &steps[i], i, boxes);
     }
     return start;
 }
 
-static void find_survivors(Pruner *pruner) {
-    const Tape *tape = pruner->tape;
+static void find_survivors(Pruner *pruner, const Tape *tape) {
     memset(pruner->needs, 0, (size_t)tape->slot_count * sizeof(uint16_t));
     for (int i = 0; i < tape->program->result_count; i++)
         pruner->needs[tape->first_result + i] = (uint16_t)((1U << pruner->box_count) - 1);
     pruner->survivor_count = 0;
     for (int i = tape->length - 1; i >= 0; i--) {
         const Step *step = &tape->steps[i];
-        if (step->code == OP_END) {
-            i = trace_loop(pruner, i);
-            continue;
-        }
-        unsigned boxes = pruner->needs[step->out];
-        if (!boxes) continue;
-        pruner->needs[step->out] = 0;
-        if (code_is_choice(step->code)) {
-            trace_choice(pruner, step, i, boxes);
-        } else {
-            for (int k = 0; k < 3; k++) need(pruner, step->args[k], boxes);
-            keep(pruner, i, boxes);
-        }
+        unsigned boxes = take_needs(pruner, step, false);
+        if (step->code == OP_END)
+            i = trace_loop(pruner, tape->steps, i);
+        else if (boxes)
+            (code_is_choice(step->code) ? trace_choice : trace_whole)(pruner, step, i, boxes);
     }
 }
 
 // The step as a box needs it. `choice_count` counts the choices that stay open.
-static Step settle(Step step, Verdict verdict, int box, int *choice_count) {
+static Step settle(const Pruner *pruner, Step step, int box, int *choice_count) {
     if (!code_is_choice(step.code)) return step;
+    Verdict verdict = pruner->verdicts[step.span];
     bool is_second = verdict.second >> box & 1;
     if (is_second || verdict.first >> box & 1)
         return (Step){.code = CODE_COPY, .out = step.out, .args = {choices_of(&step)[is_second]}};
@@ -112,18 +138,19 @@ static Step settle(Step step, Verdict verdict, int box, int *choice_count) {
 }
 
 const Tape *pruner_shorten(Pruner *pruner, int box, Arena *arena) {
-    if (pruner->survivor_count < 0) find_survivors(pruner);
-    Tape *tape = arena_copy(arena, pruner->tape, sizeof(Tape));
+    const Tape *whole = tape_to_shorten(pruner);
+    if (pruner->survivor_count < 0) find_survivors(pruner, whole);
+    Tape *tape = arena_copy(arena, whole, sizeof(Tape));
     int length = 0;
-    for (int i = 0; i < pruner->survivor_count; i++) length += pruner->survivors[i].boxes >> box & 1;
-    Step *steps = ARENA_ARRAY(arena, Step, length);
+    for (int i = 0; i < pruner->survivor_count; i++)
+        length += pruner->survivors[i].boxes >> box & 1;
+    Step *steps = arena_take(arena, (size_t)length * sizeof(Step));
     tape->length = length;
     tape->choice_count = 0;
     for (int i = 0; length > 0; i++) {
         int position = pruner->survivors[i].position;
         if (pruner->survivors[i].boxes >> box & 1)
-            steps[--length] = settle(tape->steps[position], pruner->verdicts[position], box,
-                                     &tape->choice_count);
+            steps[--length] = settle(pruner, whole->steps[position], box, &tape->choice_count);
     }
     tape->steps = steps;
     if (tape->twin && tape->length * TWIN_ADVANTAGE < tape->twin->stands_for) tape->twin = NULL;

@@ -26,20 +26,23 @@ typedef struct {
 typedef struct {
     const Tape *tape; // The one last run on intervals.
     int box_count;
-    Ranges *ranges;     // By slot. The point is in the first three.
-    Verdict *verdicts;  // By step; only choices have one.
-    uint16_t *needs;    // By slot.
+    Ranges *ranges;      // By slot. The point is in the first three.
+    Verdict *verdicts;   // By position in the program; only choices have one.
+    uint16_t *needs;     // By slot.
     Survivor *survivors; // The steps that some box needs, last first.
     int survivor_count;  // -1 until they are worked out.
 } Pruner;
 
-Pruner pruner_new(Arena *arena, int most_steps, int most_slots);
+// For tapes of programs up to this long.
+Pruner pruner_new(Arena *arena, int most_instructions, int most_slots);
 
 // Whether shortening is likely to beat running the whole tape.
 bool pruner_is_worthwhile(const Tape *tape);
+bool pruner_is_worthwhile_beside_twin(const Tape *tape);
 
 // Readies the pruner for an engine's `find_ranges`.
 void pruner_start(Pruner *pruner, const Tape *tape, const Box *boxes, int count);
 
-// After that: the tape for one of the boxes.
+// After that: the tape for one of the boxes. If the twin is in pieces, this is made of those, and
+// is only good for running.
 const Tape *pruner_shorten(Pruner *pruner, int box, Arena *arena);

@@ -1,5 +1,5 @@
-// Shares a picture out among threads, in strips of a few tiles. Tiles lie on one grid over the whole
-// picture and are always drawn whole, so a pixel comes out the same in any region.
+// Shares a picture out among threads, in strips of a few tiles. Tiles lie on one grid over the
+// whole picture and are always drawn whole, so a pixel comes out the same in any region.
 #include "cpu/render.h"
 
 #include <stdlib.h>
@@ -42,12 +42,13 @@ void renderer_free(Renderer *renderer) {
 
 static Tracer *tracer_of(Renderer *renderer, int worker) {
     Tracer **tracer = &renderer->tracers[worker];
-    if (!*tracer) *tracer = renderer->engine->tracer_new(renderer->arenas[worker], renderer->routines);
+    if (!*tracer)
+        *tracer = renderer->engine->tracer_new(renderer->arenas[worker], renderer->routines);
     return *tracer;
 }
 
 static void set_uniforms(const Renderer *renderer, const Frame *frame) {
-    LIST_EACH(tape, &renderer->routines->all) tape_set_uniforms(*tape, frame->uniforms);
+    LIST_EACH (tape, &renderer->routines->all) tape_set_uniforms(*tape, frame->uniforms);
 }
 
 typedef struct {
@@ -64,16 +65,19 @@ static void draw_strip(void *context, int strip, int worker) {
     int top = drawing->top + strip / drawing->columns * TILE_SIDE;
     for (int x = left; x < left + STRIP_WIDTH && x < job->x + job->width; x += TILE_SIDE) {
         if (job->cancel && *job->cancel) return;
-        drawing->renderer->engine->draw_tile(tracer_of(drawing->renderer, worker), drawing->frame, job, x, top);
+        drawing->renderer->engine->draw_tile(tracer_of(drawing->renderer, worker), drawing->frame,
+                                             job, x, top);
     }
     if (worker == 0 && job->progress) job->progress(job->context, (double)strip / drawing->count);
 }
 
 void renderer_draw(Renderer *renderer, const Frame *frame, const RenderJob *job) {
     set_uniforms(renderer, frame);
-    Drawing drawing = {renderer, frame, job, job->x / TILE_SIDE * TILE_SIDE, job->y / TILE_SIDE * TILE_SIDE};
+    Drawing drawing = {renderer, frame, job, job->x / TILE_SIDE * TILE_SIDE,
+                       job->y / TILE_SIDE * TILE_SIDE};
     drawing.columns = (job->x + job->width - drawing.left + STRIP_WIDTH - 1) / STRIP_WIDTH;
-    drawing.count = drawing.columns * ((job->y + job->height - drawing.top + TILE_SIDE - 1) / TILE_SIDE);
+    drawing.count =
+        drawing.columns * ((job->y + job->height - drawing.top + TILE_SIDE - 1) / TILE_SIDE);
     pool_run(renderer->pool, drawing.count, draw_strip, &drawing);
 }
 
@@ -105,7 +109,8 @@ static void paint_batch(void *context, int batch, int worker) {
     int first = batch * BATCH_SIZE, left = painting->count - first;
     painting->renderer->engine->paint(tracer_of(painting->renderer, worker), painting->frame,
                                       painting->points + first, painting->normals + first,
-                                      left < BATCH_SIZE ? left : BATCH_SIZE, painting->samples + first);
+                                      left < BATCH_SIZE ? left : BATCH_SIZE,
+                                      painting->samples + first);
 }
 
 void renderer_surfaces(Renderer *renderer, const Frame *frame, const float (*points)[3],

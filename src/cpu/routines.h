@@ -29,7 +29,7 @@ enum {
     WALK_Y,
     WALK_Z,
     WALK_W,
-    WALK_ORIGIN,                     // Three.
+    WALK_ORIGIN,                      // Three.
     WALK_DIRECTION = WALK_ORIGIN + 3, // Three.
     WALK_TOLERANCE = WALK_DIRECTION + 3,
     WALK_END,

@@ -53,21 +53,24 @@ static Ref polynomial(Draft *draft, Ref x, const double *coefficients, int count
 
 // An angle is a whole number of half turns, whose lowest bit gives the sign, and a small rest.
 static Ref wave(Draft *draft, int code, Ref angle) {
-    static const double SINE[] = {1, -0.1666665669, 0.008333009375, -0.0001980613346, 2.599126606e-6};
-    static const double COSINE[] = {1, -0.4999993006, 0.04166393961, -0.001385559437, 2.318750307e-5};
+    static const double SINE[] = {1, -0.1666665669, 0.008333009375, -0.0001980613346,
+                                  2.599126606e-6};
+    static const double COSINE[] = {1, -0.4999993006, 0.04166393961, -0.001385559437,
+                                    2.318750307e-5};
     Ref rounded = STEP3(CODE_MUL_ADD, angle, N(M_1_PI), N(ROUNDER));
     Ref half_turns = STEP2(OP_SUB, rounded, N(ROUNDER));
     Ref rest = STEP3(CODE_NEG_MUL_ADD, half_turns, N(M_PI), angle);
     rest = STEP3(CODE_NEG_MUL_ADD, half_turns, N(M_PI - (float)M_PI), rest);
     Ref square = STEP2(OP_MUL, rest, rest), sign = SHIFT_LEFT(rounded, 31);
-    if (code == OP_COS) return STEP2(CODE_XOR, polynomial(draft, square, COSINE, COUNT_OF(COSINE)), sign);
+    if (code == OP_COS)
+        return STEP2(CODE_XOR, polynomial(draft, square, COSINE, COUNT_OF(COSINE)), sign);
     Ref signed_rest = STEP2(CODE_XOR, rest, sign);
     return STEP2(OP_MUL, polynomial(draft, square, SINE, COUNT_OF(SINE)), signed_rest);
 }
 
 static Ref power_of_two(Draft *draft, Ref x) {
-    static const double POWER[] = {1,             0.6931468559,   0.24022238,
-                                   0.05550892952, 0.009671697938, 0.001321867248};
+    static const double POWER[] = {
+        1, 0.6931468559, 0.24022238, 0.05550892952, 0.009671697938, 0.001321867248};
     x = STEP2(OP_MIN, STEP2(OP_MAX, x, N(-EXPONENT_BIAS)), N(EXPONENT_BIAS + 1));
     Ref rounded = STEP2(OP_ADD, x, N(ROUNDER + EXPONENT_BIAS));
     Ref rest = STEP2(OP_SUB, x, STEP2(OP_SUB, rounded, N(ROUNDER + EXPONENT_BIAS)));
@@ -83,8 +86,8 @@ static Ref logarithm(Draft *draft, Ref x) {
     Ref below = STEP2(OP_SUB, x, power);
     Ref ratio = STEP2(OP_DIV, below, STEP2(OP_ADD, x, power));
     Ref series = polynomial(draft, STEP2(OP_MUL, ratio, ratio), SERIES, COUNT_OF(SERIES));
-    Ref exponent = STEP3(CODE_MUL_SUB, STEP1(CODE_FROM_INTEGER, power), N(1.0 / (1 << MANTISSA_WIDTH)),
-                         N(EXPONENT_BIAS));
+    Ref exponent = STEP3(CODE_MUL_SUB, STEP1(CODE_FROM_INTEGER, power),
+                         N(1.0 / (1 << MANTISSA_WIDTH)), N(EXPONENT_BIAS));
     return STEP3(CODE_MUL_ADD, series, ratio, exponent);
 }
 

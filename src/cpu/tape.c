@@ -5,6 +5,7 @@
 
 #include "cpu/assembly.h"
 #include "cpu/draft.h"
+#include "cpu/pruner.h"
 
 // A longer program is only ever run in shortened pieces, so machine code for it would be wasted.
 enum { LONGEST_NATIVE_PROGRAM = 20000 };
@@ -23,20 +24,40 @@ static void link_loops(Step *steps, int length) {
     }
 }
 
+static bool is_written_before(const Step *steps, int position, int slot) {
+    while (position > 0)
+        if (steps[--position].out == slot) return true;
+    return false;
+}
+
+static void list_slots(Arena *arena, Stretch *stretch, const Step *steps, int count) {
+    for (int i = 0; i < count; i++) {
+        if (steps[i].escapes) LIST_PUSH(arena, &stretch->writes, steps[i].out);
+        for (int k = 0; k < 3; k++) {
+            int slot = (int)steps[i].args[k].index;
+            if (steps[i].args[k].kind == REF_SLOT && !is_written_before(steps, i, slot))
+                LIST_PUSH(arena, &stretch->reads, slot);
+        }
+    }
+}
+
 // Replaces each stretch of plain arithmetic by one step that runs machine code.
-static void assemble(Draft *draft, Assembly *assembly, int slot_count) {
+static void assemble(Draft *draft, Assembly *assembly, const Tape *twin) {
     Tables *tables = draft->tables;
     Step *steps = draft->steps.items;
     int length = 0;
     for (int i = 0, end; i < draft->steps.count; i = end) {
-        for (end = i; end < draft->steps.count && assembly_has_code(steps[end].code);) end++;
-        if (end == i) {
-            steps[length++] = steps[end++];
+        for (end = i + 1; end < draft->steps.count && !steps[end].is_cut;) end++;
+        if (!assembly_has_code(&steps[i])) {
+            steps[length++] = steps[i];
             continue;
         }
-        Attachment code = {.code_offset = assembly_add(assembly, steps + i, end - i, slot_count)};
-        steps[length++] = (Step){.code = CODE_NATIVE, .index = tables->attachments.count};
-        LIST_PUSH(tables->arena, &tables->attachments, code);
+        Stretch *stretch = ARENA_NEW(tables->arena, Stretch);
+        stretch->offset = assembly_add(assembly, steps + i, end - i, twin->slot_count);
+        if (twin->is_in_pieces) list_slots(tables->arena, stretch, steps + i, end - i);
+        steps[length++] =
+            (Step){.code = CODE_NATIVE, .out = -1, .index = tables->attachments.count};
+        LIST_PUSH(tables->arena, &tables->attachments, (Attachment){.stretch = stretch});
     }
     draft->steps.count = length;
 }
@@ -44,13 +65,17 @@ static void assemble(Draft *draft, Assembly *assembly, int slot_count) {
 static Tape *write_steps(Tables *tables, Arena *scratch, const Program *program, TapeLayout layout,
                          Assembly *assembly) {
     Draft draft = {.arena = scratch, .tables = tables};
-    draft_program(&draft, program, layout, assembly != NULL);
     Tape *tape = ARENA_NEW(tables->arena, Tape);
+    tape->is_in_pieces = assembly && layout.in_pieces;
+    draft_program(&draft, program, layout, assembly != NULL,
+                  tape->is_in_pieces ? draft_find_pieces(scratch, program) : NULL);
     tape->slot_count = draft_place(&draft, layout);
-    if (assembly) assemble(&draft, assembly, tape->slot_count);
+    if (assembly) assemble(&draft, assembly, tape);
     link_loops(draft.steps.items, draft.steps.count);
     tape->length = draft.steps.count;
     tape->steps = arena_copy(tables->arena, draft.steps.items, (size_t)tape->length * sizeof(Step));
+    for (int i = 0; i < tape->length; i++)
+        tape->choice_count += code_is_choice(tape->steps[i].code);
     return tape;
 }
 
@@ -61,7 +86,6 @@ static void describe(Tape *tape, const Tables *tables, const Program *program, T
     tape->program = program;
     tape->sources = tables->sources.items;
     tape->constant_count = tables->constants.count;
-    for (int i = 0; i < tape->length; i++) tape->choice_count += code_is_choice(tape->steps[i].code);
     for (int i = 0; i < program->length; i++)
         tape->reads_lanes |=
             program->code[i].op == OP_INPUT && program->code[i].index < layout.input_count;
@@ -72,6 +96,7 @@ Tape *tape_new(Arena *arena, const Program *program, TapeLayout layout, Assembly
     Tables tables = {.arena = arena};
     Tape *tape = write_steps(&tables, scratch, program, layout, NULL);
     if (assembly && program->length <= LONGEST_NATIVE_PROGRAM) {
+        layout.in_pieces &= pruner_is_worthwhile_beside_twin(tape);
         Tape *twin = write_steps(&tables, scratch, program, layout, assembly);
         describe(twin, &tables, program, layout);
         if (twin->slot_count > tape->slot_count) tape->slot_count = twin->slot_count;
@@ -93,7 +118,9 @@ static void evaluate_fixed(const Program *program, const float *uniforms, double
         if (op_is_primitive(in->op))
             values[i] = op_table[in->op].value(args[0], args[1], args[2]);
         else
-            values[i] = in->op == OP_CONSTANT ? in->value : in->op == OP_UNIFORM ? uniforms[in->index] : 0;
+            values[i] = in->op == OP_CONSTANT  ? in->value
+                        : in->op == OP_UNIFORM ? uniforms[in->index]
+                                               : 0;
     }
 }
 

@@ -45,13 +45,16 @@ typedef struct {
     unsigned index : 30;
 } Ref;
 
-// A boolean is a lane of all ones or all zeros.
+// A boolean is a lane of all ones or all zeros. OP_SELECT has an `index` of 1 if it gives one.
 //
 // OP_LOOP runs while any lane of args[0] is set, and counts down its `index` trips in its slot.
 // OP_END has the loop's condition and slot as args, and in both `span` is the way to the other.
+// In a choice, `span` is its position in the program, by which a tape and its twin share verdicts.
 typedef struct {
     uint8_t code;
-    bool escapes; // The value is read beyond the stretch of machine code that makes it.
+    bool escapes;  // The value is read beyond the stretch of machine code that makes it.
+    bool is_cut;   // A new stretch starts here.
+    bool is_joint; // It stays out of machine code, so that pruning can settle it.
     int out;
     Ref args[3];
     int index; // For a texture, a query or machine code: among the tape's attachments.
@@ -71,24 +74,30 @@ typedef struct {
 // Machine code for `bytes` of each slot.
 typedef void Native(Slot *slots, const float *constants, const float *operands, size_t bytes);
 
+typedef struct {
+    size_t offset;           // In the assembly.
+    Native *native;          // Once that is sealed.
+    LIST(int) reads, writes; // Slots.
+} Stretch;
+
 typedef union {
     const Instruction *fetch; // OP_TEXTURE
     QueryCall *call;
-    size_t code_offset; // Until the code is sealed.
-    Native *native;
+    Stretch *stretch;
 } Attachment;
 
 typedef struct Tape {
     const Step *steps;
     int length;
-    int slot_count;   // Enough for the twin too.
-    int choice_count; // Steps that intervals may settle.
-    int first_result; // Results lie in consecutive slots.
-    bool reads_lanes; // Otherwise every lane gets the same results.
+    int slot_count;    // Enough for the twin too.
+    int choice_count;  // Steps that intervals may settle.
+    int first_result;  // Results lie in consecutive slots.
+    bool is_in_pieces; // Of a twin: the choices between large terms are steps of their own.
+    bool reads_lanes;  // Otherwise every lane gets the same results.
     float *constants;
     Attachment *attachments;
     const struct Tape *twin; // Gives the same results faster, or NULL.
-    int stands_for; // In a twin: the length of the whole tape that it was made for.
+    int stands_for;          // In a twin: the length of the whole tape that it was made for.
 
     // The constants are values of this program: `sources` holds the position of each, or -1.
     const Program *program;
@@ -100,6 +109,7 @@ typedef struct Tape {
 // Results may replace inputs, unless a result is itself an input.
 typedef struct {
     int first_input, input_count, first_result, first_spare;
+    bool in_pieces; // If the tape is worth pruning, its twin is made so that it can be pruned too.
 } TapeLayout;
 
 typedef struct Assembly Assembly;

@@ -26,12 +26,13 @@ static inline Rig rig_new(const Function *function, const Engine *engine, bool w
     Rig rig = {arena_new(), engine};
     rig.assembly = with_twin ? engine_assembly(engine, rig.arena) : NULL;
     rig.program = program_new(rig.arena, function, PROGRAM_ALL_RESULTS);
-    rig.tape = tape_new(rig.arena, rig.program, (TapeLayout){0, 3, RIG_RESULT, RIG_RESULT + 1}, rig.assembly);
+    rig.tape = tape_new(rig.arena, rig.program, (TapeLayout){0, 3, RIG_RESULT, RIG_RESULT + 1},
+                        rig.assembly);
     assembly_seal(rig.assembly);
     assert_int_equal(rig.tape->twin != NULL, rig.assembly != NULL);
     tape_set_uniforms(rig.tape, RIG_UNIFORMS);
     rig.slots = ARENA_ARRAY(rig.arena, Slot, rig.tape->slot_count);
-    rig.pruner = pruner_new(rig.arena, rig.tape->length, rig.tape->slot_count);
+    rig.pruner = pruner_new(rig.arena, rig.program->length, rig.tape->slot_count);
     return rig;
 }
 
@@ -48,7 +49,8 @@ static inline double rig_plain_value(const Rig *rig, int lane) {
     double point[3], value = 0;
     rig_point(rig, lane, point);
     ArenaMark mark = arena_mark(rig->arena);
-    program_run(rig->program, RIG_UNIFORMS, point, ARENA_ARRAY(rig->arena, double, rig->program->length), &value);
+    program_run(rig->program, RIG_UNIFORMS, point,
+                ARENA_ARRAY(rig->arena, double, rig->program->length), &value);
     arena_rewind(rig->arena, mark);
     return value;
 }
@@ -56,7 +58,8 @@ static inline double rig_plain_value(const Rig *rig, int lane) {
 static inline Interval rig_plain_range(const Rig *rig, const Box *box) {
     Interval inputs[3], range = {0, 0};
     for (int axis = 0; axis < 3; axis++) inputs[axis] = (Interval){box->low[axis], box->high[axis]};
-    program_run_intervals(rig->program, RIG_UNIFORMS, inputs, ARENA_ARRAY(rig->arena, Interval, rig->program->length), &range);
+    program_run_intervals(rig->program, RIG_UNIFORMS, inputs,
+                          ARENA_ARRAY(rig->arena, Interval, rig->program->length), &range);
     return range;
 }
 
@@ -72,7 +75,8 @@ static inline Box seeded_box(uint64_t *seed, double reach, double widest) {
 static inline void rig_fill(Rig *rig, uint64_t *seed, const Box *box) {
     for (int axis = 0; axis < 3; axis++)
         for (int lane = 0; lane < BATCH_SIZE; lane++)
-            rig->slots[axis].lanes[lane] = (float)seeded_between(seed, box->low[axis], box->high[axis]);
+            rig->slots[axis].lanes[lane] =
+                (float)seeded_between(seed, box->low[axis], box->high[axis]);
 }
 
 static inline bool is_close(double found, double expected, double tolerance) {
@@ -84,17 +88,20 @@ static inline bool holds(Interval range, double value, double tolerance) {
 }
 
 // Both kinds of interval must hold the value at every seeded point of each box.
-static inline void rig_check_ranges(Rig *rig, uint64_t *seed, const Box boxes[MOST_LANES], double tolerance, const char *name) {
+static inline void rig_check_ranges(Rig *rig, uint64_t *seed, const Box boxes[MOST_LANES],
+                                    double tolerance, const char *name) {
     pruner_start(&rig->pruner, rig->tape, boxes, MOST_LANES);
     rig->engine->find_ranges(&rig->pruner, NULL);
     const Ranges *ranges = &rig->pruner.ranges[RIG_RESULT];
     for (int i = 0; i < MOST_LANES; i++) {
-        Interval plain = rig_plain_range(rig, &boxes[i]), vector = {ranges->low[i], ranges->high[i]};
+        Interval plain = rig_plain_range(rig, &boxes[i]),
+                 vector = {ranges->low[i], ranges->high[i]};
         rig_fill(rig, seed, &boxes[i]);
         for (int lane = 0; lane < 16; lane++) {
             double value = rig_plain_value(rig, lane);
             if (!holds(plain, value, 1e-12) || !holds(vector, value, tolerance))
-                fail_msg("%s on %s: %g is outside [%g, %g] or [%g, %g]", name, rig->engine->name, value, plain.low, plain.high, vector.low, vector.high);
+                fail_msg("%s on %s: %g is outside [%g, %g] or [%g, %g]", name, rig->engine->name,
+                         value, plain.low, plain.high, vector.low, vector.high);
         }
     }
 }

@@ -20,7 +20,8 @@ static const Function *function_of(Graph *graph, Op op) {
         if (takes_boolean(op, i)) args[i] = formula_op(graph, OP_LESS, zero, args[i], NULL);
     }
     const Node *result = formula_op(graph, op, args[0], args[1], args[2]);
-    if (result->is_boolean) result = formula_op(graph, OP_SELECT, result, formula_number(graph, 1), zero);
+    if (result->is_boolean)
+        result = formula_op(graph, OP_SELECT, result, formula_number(graph, 1), zero);
     return formula_close(graph, "f", CAPTURE_NOTHING, &point, 1, &result, 1).function;
 }
 
@@ -44,9 +45,11 @@ static void check_values(Rig *rig, uint64_t *seed, Op op) {
         if (!isfinite(expected)) continue;
         // A tangent magnifies its cosine's error by its own size.
         double tolerance = 3e-6 * (op == OP_TAN ? fmax(1, fabs(expected)) : 1);
-        if (!is_close(rig_plain_value(rig, lane), expected, 1e-12) || !is_close(found, expected, tolerance))
-            fail_msg("%s(%.9g, %.9g, %.9g) on %s: %.9g and %.9g, not %.9g", op_table[op].name, point[0], point[1], point[2],
-                     rig->engine->name, found, rig_plain_value(rig, lane), expected);
+        if (!is_close(rig_plain_value(rig, lane), expected, 1e-12) ||
+            !is_close(found, expected, tolerance))
+            fail_msg("%s(%.9g, %.9g, %.9g) on %s: %.9g and %.9g, not %.9g", op_table[op].name,
+                     point[0], point[1], point[2], rig->engine->name, found,
+                     rig_plain_value(rig, lane), expected);
     }
 }
 
@@ -72,7 +75,11 @@ static void test_waves_and_powers_hold_far_from_zero(void **state) {
     static const struct {
         Op op;
         float low, high;
-    } CASES[] = {{OP_SIN, -1e4F, 1e4F}, {OP_COS, -1e4F, 1e4F}, {OP_EXP2, -120, 120}, {OP_LOG2, 0, 1e30F}, {OP_LOG2, 0, 1e-30F}};
+    } CASES[] = {{OP_SIN, -1e4F, 1e4F},
+                 {OP_COS, -1e4F, 1e4F},
+                 {OP_EXP2, -120, 120},
+                 {OP_LOG2, 0, 1e30F},
+                 {OP_LOG2, 0, 1e-30F}};
     Arena *arena = arena_new();
     uint64_t seed = 2;
     for (int i = 0; i < COUNT_OF(CASES); i++) {
@@ -80,7 +87,8 @@ static void test_waves_and_powers_hold_far_from_zero(void **state) {
         rig_fill(&rig, &seed, &(Box){{CASES[i].low}, {CASES[i].high}});
         rig.engine->run(rig.tape, rig.slots, NULL, BATCH_SIZE);
         for (int lane = 0; lane < BATCH_SIZE; lane++)
-            assert_true(is_close(rig.slots[RIG_RESULT].lanes[lane], rig_plain_value(&rig, lane), 1e-6));
+            assert_true(
+                is_close(rig.slots[RIG_RESULT].lanes[lane], rig_plain_value(&rig, lane), 1e-6));
         rig_free(&rig);
     }
     arena_free(arena);
@@ -105,7 +113,8 @@ static void test_hashes_of_whole_numbers_spread_evenly(void **state) {
     (void)state;
     int bins[10] = {0};
     for (int x = -50; x < 50; x++)
-        for (int y = -50; y < 50; y++) bins[(int)(10 * value_of(OP_HASH, x, value_of(OP_HASH, y, 0, 0), 0))]++;
+        for (int y = -50; y < 50; y++)
+            bins[(int)(10 * value_of(OP_HASH, x, value_of(OP_HASH, y, 0, 0), 0))]++;
     for (int i = 0; i < COUNT_OF(bins); i++) assert_in_range(bins[i], 900, 1100);
 }
 

@@ -18,27 +18,32 @@ static const Node *any(Maker *maker) {
 }
 
 static const Node *number(Maker *maker, double low, double high) {
-    return formula_constant(maker->graph, &(double){seeded_between(&maker->seed, low, high)}, 1, false, NULL);
+    return formula_constant(maker->graph, &(double){seeded_between(&maker->seed, low, high)}, 1,
+                            false, NULL);
 }
 
 static const Node *any_value(Maker *maker, int depth);
 
 // A state that shrinks towards other values, and stops early or never starts in some lanes. Whether
-// it does depends on a coordinate alone, so that rounding cannot send two evaluators different ways.
+// it does depends on a coordinate alone, so that rounding cannot send two evaluators different
+// ways.
 static const Node *any_loop(Maker *maker, int depth) {
     Graph *graph = maker->graph;
     const Node *coordinate = maker->pool[seeded_below(&maker->seed, 3)];
-    const Node *start[] = {op2(maker, OP_LESS, number(maker, -3, 1), coordinate), any(maker), any(maker)};
+    const Node *start[] = {op2(maker, OP_LESS, number(maker, -3, 1), coordinate), any(maker),
+                           any(maker)};
     const Node *inputs[3];
     for (int i = 0; i < 3; i++) inputs[i] = formula_variable(graph, 1, false, NULL);
     Maker inner = *maker;
     for (int i = 3; i < POOL_SIZE; i += 2) inner.pool[i] = inputs[1 + i / 2 % 2];
-    const Node *results[] = {op2(maker, OP_LESS, inputs[0], coordinate), inputs[2],
-                             op2(maker, OP_MUL, any_value(&inner, depth + 1), number(maker, 0.3, 0.9))};
+    const Node *results[] = {
+        op2(maker, OP_LESS, inputs[0], coordinate), inputs[2],
+        op2(maker, OP_MUL, any_value(&inner, depth + 1), number(maker, 0.3, 0.9))};
     if (seeded_below(&inner.seed, 3) == 0) start[0] = results[0] = formula_boolean(graph, true);
     Closure body = formula_close(graph, "body", CAPTURE_OLDER, inputs, 3, results, 3);
     maker->seed = inner.seed;
-    return formula_result(graph, formula_loop(graph, body, 1 + seeded_below(&maker->seed, 4), start), 2);
+    return formula_result(graph,
+                          formula_loop(graph, body, 1 + seeded_below(&maker->seed, 4), start), 2);
 }
 
 static const Node *any_call(Maker *maker, int depth) {
@@ -58,11 +63,18 @@ static const Node *any_value(Maker *maker, int depth) {
     case 3: return formula_op(maker->graph, OP_MIX, a, b, number(maker, 0, 1));
     case 4: return op2(maker, OP_SUB, op2(maker, OP_ABS, a, NULL), number(maker, 0, 2));
     case 5: return op2(maker, OP_MUL, op2(maker, OP_SIN, a, NULL), op2(maker, OP_COS, b, NULL));
-    case 6: return op2(maker, OP_ATAN, op2(maker, OP_SUB, op2(maker, OP_MUL, a, number(maker, -1, 1)), b), NULL);
-    case 7: return formula_op(maker->graph, OP_SELECT, op2(maker, OP_LESS, number(maker, -2, 2), maker->pool[0]), a, b);
+    case 6:
+        return op2(maker, OP_ATAN,
+                   op2(maker, OP_SUB, op2(maker, OP_MUL, a, number(maker, -1, 1)), b), NULL);
+    case 7:
+        return formula_op(maker->graph, OP_SELECT,
+                          op2(maker, OP_LESS, number(maker, -2, 2), maker->pool[0]), a, b);
     case 8: return op2(maker, OP_SUB, a, formula_uniform(maker->graph, UNIFORM_TIME, 1, "time"));
     case 9:
-        return op2(maker, OP_DIV, op2(maker, OP_LENGTH, formula_vector(maker->graph, (const Node *[]){a, b, c}, 3), NULL), number(maker, 1.5, 2));
+        return op2(
+            maker, OP_DIV,
+            op2(maker, OP_LENGTH, formula_vector(maker->graph, (const Node *[]){a, b, c}, 3), NULL),
+            number(maker, 1.5, 2));
     case 10: return any_call(maker, depth);
     default: return any_loop(maker, depth);
     }
@@ -77,7 +89,8 @@ static const Function *any_function(Graph *graph, uint64_t seed) {
         maker.pool[3 + seeded_below(&maker.seed, POOL_SIZE - 3)] = value;
     }
     const Node *result = maker.pool[0];
-    for (int i = 3; i < POOL_SIZE; i++) result = op2(&maker, i % 4 ? OP_MIN : OP_ADD, result, maker.pool[i]);
+    for (int i = 3; i < POOL_SIZE; i++)
+        result = op2(&maker, i % 4 ? OP_MIN : OP_ADD, result, maker.pool[i]);
     return formula_close(graph, "f", CAPTURE_NOTHING, &point, 1, &result, 1).function;
 }
 
@@ -86,7 +99,8 @@ static void check_values(Rig *rig, uint64_t *seed, int count) {
     rig->engine->run(rig->tape, rig->slots, NULL, count);
     for (int lane = 0; lane < count; lane += 3)
         if (!is_close(rig->slots[RIG_RESULT].lanes[lane], rig_plain_value(rig, lane), 2e-5))
-            fail_msg("%s gives %.9g, not %.9g", rig->engine->name, rig->slots[RIG_RESULT].lanes[lane], rig_plain_value(rig, lane));
+            fail_msg("%s gives %.9g, not %.9g", rig->engine->name,
+                     rig->slots[RIG_RESULT].lanes[lane], rig_plain_value(rig, lane));
 }
 
 // Returns how many steps the shortening saved.
@@ -133,13 +147,17 @@ static void test_a_loop_counts_as_arithmetic_says(void **state) {
     (void)state;
     Arena *arena = arena_new();
     Maker maker = {graph_new(arena)};
-    const Node *point = formula_variable(maker.graph, 3, false, "p"), *x = formula_lane(maker.graph, point, 0);
-    const Node *inputs[] = {formula_variable(maker.graph, 1, false, "i"), formula_variable(maker.graph, 1, false, "sum")};
-    const Node *results[] = {op2(&maker, OP_LESS, inputs[0], x), op2(&maker, OP_ADD, inputs[1], inputs[0])};
+    const Node *point = formula_variable(maker.graph, 3, false, "p"),
+               *x = formula_lane(maker.graph, point, 0);
+    const Node *inputs[] = {formula_variable(maker.graph, 1, false, "i"),
+                            formula_variable(maker.graph, 1, false, "sum")};
+    const Node *results[] = {op2(&maker, OP_LESS, inputs[0], x),
+                             op2(&maker, OP_ADD, inputs[1], inputs[0])};
     const Node *start[] = {formula_boolean(maker.graph, true), formula_number(maker.graph, 0)};
     Closure body = formula_close(maker.graph, "body", CAPTURE_OLDER, inputs, 2, results, 2);
     const Node *sum = formula_result(maker.graph, formula_loop(maker.graph, body, 100, start), 1);
-    Rig rig = rig_new(formula_close(maker.graph, "f", CAPTURE_NOTHING, &point, 1, &sum, 1).function, engine_at(0), true);
+    Rig rig = rig_new(formula_close(maker.graph, "f", CAPTURE_NOTHING, &point, 1, &sum, 1).function,
+                      engine_at(0), true);
     for (int lane = 0; lane < BATCH_SIZE; lane++) rig.slots[0].lanes[lane] = (float)lane;
     rig.engine->run(rig.tape, rig.slots, NULL, BATCH_SIZE);
     for (int lane = 0; lane < BATCH_SIZE; lane++) {
@@ -157,8 +175,10 @@ static void test_code_traced_with_other_numbers_is_one_function(void **state) {
     Closure spheres[2];
     for (int i = 0; i < 2; i++) {
         const Node *point = formula_variable(maker.graph, 3, false, "p");
-        const Node *distance = op2(&maker, OP_SUB, op2(&maker, OP_LENGTH, point, NULL), number(&maker, 1, 2));
-        spheres[i] = formula_close(maker.graph, "sphere", CAPTURE_OPERANDS, &point, 1, &distance, 1);
+        const Node *distance =
+            op2(&maker, OP_SUB, op2(&maker, OP_LENGTH, point, NULL), number(&maker, 1, 2));
+        spheres[i] =
+            formula_close(maker.graph, "sphere", CAPTURE_OPERANDS, &point, 1, &distance, 1);
         assert_int_equal(spheres[i].captured_count, 1);
     }
     assert_ptr_equal(spheres[0].function, spheres[1].function);

@@ -33,8 +33,10 @@ static void paint(Tracer *tracer, const Frame *frame, const float (*points)[3],
                   const float (*normals)[3], int count, SurfaceSample *samples) {
     enum { PART, POINT, NORMAL = 4, UV = 7 };
     Slot args[QUERY_MOST_NUMBERS], results[SURFACE_NUMBERS], mask;
-    Question question = {.query = QUERY_SURFACE, .mask = (Mask *)mask.lanes, .count = count, .vectors = vectors_for(count)};
-    memset(&mask, 0xff, sizeof mask);
+    Question question = {
+        .query = QUERY_SURFACE, .mask = (Mask *)mask.lanes, .vectors = vectors_for(count)};
+    memset(&mask, 0, sizeof mask);
+    memset(&mask, 0xff, (size_t)count * sizeof(float));
     memset(args, 0, sizeof args);
     for (int i = 0; i < count; i++)
         for (int axis = 0; axis < 3; axis++) {
@@ -53,4 +55,5 @@ static void paint(Tracer *tracer, const Frame *frame, const float (*points)[3],
 }
 
 extern const Engine engine PER_ENGINE(engine);
-const Engine engine = {ENGINE_NAME, LANES, LANES > 4, run, find_ranges, tracer_new, draw, ask, paint};
+const Engine engine = {ENGINE_NAME, LANES, LANES > 4, run,  find_ranges,
+                       tracer_new,  draw,  ask,       paint};

@@ -9,6 +9,8 @@ Floats sleef_exp2(Floats) __asm__(SLEEF_NAME(exp2, u35));
 Floats sleef_log2(Floats) __asm__(SLEEF_NAME(log2, u35));
 Floats sleef_atan2(Floats, Floats) __asm__(SLEEF_NAME(atan2, u35));
 
+enum { GROUP_VECTORS = LANES == 16 ? 2 : 4 };
+
 // An argument that is the same in all lanes is one vector, and its cursor stands still.
 typedef struct {
     const Floats *at;
@@ -22,9 +24,14 @@ typedef struct {
     int count, vectors;
 } Machine;
 
-static inline Cursor cursor_for(const Machine *machine, Ref ref, Floats *room) {
+static inline float number_of(const Machine *machine, Ref ref) {
+    return (ref.kind == REF_CONSTANT ? machine->tape->constants : machine->operands)[ref.index];
+}
+
+static inline __attribute__((always_inline)) Cursor cursor_for(const Machine *machine, Ref ref,
+                                                               Floats *room) {
     if (ref.kind == REF_SLOT) return (Cursor){vectors_of(&machine->slots[ref.index]), 1};
-    *room = splat((ref.kind == REF_CONSTANT ? machine->tape->constants : machine->operands)[ref.index]);
+    *room = splat(number_of(machine, ref));
     return (Cursor){room, 0};
 }
 
@@ -43,7 +50,7 @@ static inline Floats hash(Floats x, Floats seed) {
 }
 
 static Floats fetch(const Instruction *in, Floats u, Floats v) {
-    EACH_LANE(i) {
+    EACH_LANE (i) {
         float rgba[4];
         texture_sample(in->texture, u[i], v[i], rgba);
         u[i] = rgba[in->index];
@@ -51,9 +58,16 @@ static Floats fetch(const Instruction *in, Floats u, Floats v) {
     return u;
 }
 
-#define CURSOR(name, k) Floats name##_room; Cursor name##_cursor = cursor_for(machine, step->args[k], &name##_room)
-#define NEXT(name) Floats name = *name##_cursor.at; name##_cursor.at += name##_cursor.stride
-#define EACH_VECTOR_OUT _Pragma("GCC unroll 2") for (; out < end; out++)
+#define CURSOR(name, k)                                                                            \
+    Floats name##_room;                                                                            \
+    Cursor name##_cursor = cursor_for(machine, step->args[k], &name##_room)
+#define NEXT(name)                                                                                 \
+    Floats name = *name##_cursor.at;                                                               \
+    name##_cursor.at += name##_cursor.stride
+// Whole groups of vectors are worked out, needed or not, so that the end of a loop is easy to
+// predict.
+#define EACH_VECTOR_OUT                                                                            \
+    for (; out < end;) _Pragma("GCC unroll 8") for (int i = 0; i < GROUP_VECTORS; i++, out++)
 // clang-format off
 #define ONE(value) { CURSOR(a, 0); EACH_VECTOR_OUT { NEXT(a); *out = (Floats)(value); } } break
 #define TWO(value) { CURSOR(a, 0); CURSOR(b, 1); \
@@ -63,7 +77,8 @@ static Floats fetch(const Instruction *in, Floats u, Floats v) {
 // clang-format on
 
 // NOLINTNEXTLINE(readability-function-size): one line for each operation.
-static inline void compute(const Machine *machine, const Step *step) {
+static inline __attribute__((always_inline)) void compute(const Machine *machine,
+                                                          const Step *step) {
     Floats *out = vectors_of(&machine->slots[step->out]), *end = out + machine->vectors;
     switch (step->code) {
     case CODE_COPY: ONE(a);
@@ -100,28 +115,41 @@ static inline void compute(const Machine *machine, const Step *step) {
     case CODE_MUL_SUB: THREE(mul_add(a, b, -c));
     case CODE_NEG_MUL_ADD: THREE(mul_add(-a, b, c));
     case OP_SELECT: THREE(choose((Mask)a, b, c));
-    case OP_BLEND: THREE(blend(a, b, c, blend_rate(c)));
+    case OP_BLEND:
+        if (step->args[2].kind != REF_SLOT) {
+            Floats k = splat(number_of(machine, step->args[2])), rate = blend_rate(k);
+            TWO(blend(a, b, k, rate));
+        }
+        THREE(blend(a, b, c, blend_rate(c)));
     default: __builtin_trap();
     }
 }
 
-static bool any_lane(const Machine *machine, Ref ref) {
-    const Mask *mask = (const Mask *)machine->slots[ref.index].lanes;
+// A boolean's slot, with the lanes past the end of the batch cleared.
+static const Mask *mask_of(const Machine *machine, Ref ref) {
+    Mask *mask = (Mask *)machine->slots[ref.index].lanes;
     int last = machine->vectors - 1;
-    Mask any = mask[last] & (lane_numbers() < (float)(machine->count - last * LANES));
-    for (int v = 0; v < last; v++) any |= mask[v];
-    return bits_of(any) != 0;
+    mask[last] &= lane_numbers() < (float)(machine->count - last * LANES);
+    return mask;
+}
+
+static bool any_lane(const Machine *machine, Ref ref) {
+    const Mask *mask = mask_of(machine, ref);
+    for (int v = 0; v < machine->vectors; v++)
+        if (bits_of(mask[v])) return true;
+    return false;
 }
 
 static void ask(Tracer *tracer, const Machine *machine, const Step *step) {
     const QueryCall *call = machine->tape->attachments[step->index].call;
     Question question = {.query = call->query, .same_args = call->same_args};
-    question.mask = (const Mask *)machine->slots[step->args[0].index].lanes;
-    question.count = machine->count;
+    question.mask = mask_of(machine, step->args[0]);
     question.vectors = machine->vectors;
-    for (int i = 0; i < call->arg_count; i++) question.args[i] = vectors_of(&machine->slots[call->args[i]]);
+    for (int i = 0; i < call->arg_count; i++)
+        question.args[i] = vectors_of(&machine->slots[call->args[i]]);
     for (int i = 0; i < SURFACE_NUMBERS; i++)
-        if (call->results[i] >= 0) question.results[i] = vectors_of(&machine->slots[call->results[i]]);
+        if (call->results[i] >= 0)
+            question.results[i] = vectors_of(&machine->slots[call->results[i]]);
     if (call->query <= QUERY_GLOW)
         answer_rays(tracer, &question);
     else
@@ -139,7 +167,8 @@ void interpret(Tracer *tracer, const Tape *tape, Slot *slots, const float *opera
     for (const Step *step = tape->steps, *end = step + tape->length; step < end; step++) {
         switch (step->code) {
         case CODE_NATIVE:
-            tape->attachments[step->index].native(slots, tape->constants, operands, (size_t)machine.vectors * sizeof(Floats));
+            tape->attachments[step->index].stretch->native(
+                slots, tape->constants, operands, (size_t)machine.vectors * sizeof(Floats));
             break;
         case OP_QUERY: ask(tracer, &machine, step); break;
         case OP_LOOP:
@@ -147,7 +176,8 @@ void interpret(Tracer *tracer, const Tape *tape, Slot *slots, const float *opera
             if (!any_lane(&machine, step->args[0])) step += step->span;
             break;
         case OP_END:
-            if (--*trips_left(&machine, (int)step->args[1].index) > 0 && any_lane(&machine, step->args[0]))
+            if (--*trips_left(&machine, (int)step->args[1].index) > 0 &&
+                any_lane(&machine, step->args[0]))
                 step -= step->span;
             break;
         default: compute(&machine, step);

@@ -1,10 +1,13 @@
 // Runs a tape on intervals, with one box in each lane, and notes which way each choice goes. The
 // operations that shapes are mostly made of have vector rules here, and the rest ask the table of
-// operations lane by lane. A boolean's range is made of 0 and 1.
+// operations lane by lane. A boolean's range is two masks: surely, and maybe.
 #include "cpu/vector/tracer.h"
 
 // Ends are kept within this, so that no sum or product of two of them is NaN.
 #define WIDEST 1e18F
+
+// A range is two vectors, which only stay in registers if nothing is called.
+#define INLINE static inline __attribute__((always_inline))
 
 typedef struct {
     Floats low, high;
@@ -16,75 +19,77 @@ typedef struct {
     int first_lane;
 } Ranger;
 
-static inline Range range_of(const Ranger *ranger, Ref ref) {
+INLINE Range range_of(const Ranger *ranger, Ref ref) {
     if (ref.kind == REF_SLOT) {
         const Ranges *ranges = &ranger->pruner->ranges[ref.index];
         return (Range){*(const Floats *)(ranges->low + ranger->first_lane),
                        *(const Floats *)(ranges->high + ranger->first_lane)};
     }
-    float value = (ref.kind == REF_CONSTANT ? ranger->pruner->tape->constants : ranger->operands)[ref.index];
-    // The only constant that is NaN is the mask for true.
-    Floats all = splat(isnan(value) ? 1 : value);
-    return (Range){all, all};
+    float value =
+        (ref.kind == REF_CONSTANT ? ranger->pruner->tape->constants : ranger->operands)[ref.index];
+    return (Range){splat(value), splat(value)};
 }
 
-static inline Range negated(Range a) {
+INLINE Range negated(Range a) {
     return (Range){-a.high, -a.low};
 }
 
-static inline Range sum(Range a, Range b) {
+INLINE Range sum(Range a, Range b) {
     return (Range){a.low + b.low, a.high + b.high};
 }
 
-static inline Range magnitude(Range a) {
+INLINE Range magnitude(Range a) {
     return (Range){greater(greater(a.low, -a.high), splat(0)), greater(-a.low, a.high)};
 }
 
 // An end beyond WIDEST stands for any number beyond it. NaN becomes such an end.
-static inline Range tamed(Range a) {
+INLINE Range tamed(Range a) {
     return (Range){lesser(greater(a.low, splat(-WIDEST)), splat(WIDEST)),
                    greater(lesser(a.high, splat(WIDEST)), splat(-WIDEST))};
 }
 
-static inline Range squared(Range a) {
+INLINE Range squared(Range a) {
     a = magnitude(a);
     return tamed((Range){a.low * a.low, a.high * a.high});
 }
 
-static inline Range product(Range a, Range b) {
+INLINE Range product(Range a, Range b) {
     Floats w = a.low * b.low, x = a.low * b.high, y = a.high * b.low, z = a.high * b.high;
-    return tamed((Range){lesser(lesser(w, x), lesser(y, z)), greater(greater(w, x), greater(y, z))});
+    return tamed(
+        (Range){lesser(lesser(w, x), lesser(y, z)), greater(greater(w, x), greater(y, z))});
 }
 
-static inline Range quotient(Range a, Range b) {
+INLINE Range quotient(Range a, Range b) {
     Mask holds_zero = (b.low <= 0) & (b.high >= 0);
     Range inverse = {choose(holds_zero & (b.low < 0), splat(-WIDEST), 1 / b.high),
                      choose(holds_zero & (b.high > 0), splat(WIDEST), 1 / b.low)};
     Mask is_zero = (b.low == 0) & (b.high == 0);
-    return product(a, tamed((Range){choose(is_zero, splat(NAN), inverse.low), choose(is_zero, splat(NAN), inverse.high)}));
+    return product(a, tamed((Range){choose(is_zero, splat(NAN), inverse.low),
+                                    choose(is_zero, splat(NAN), inverse.high)}));
 }
 
-static inline Range fused_product(const Ranger *ranger, const Step *step) {
+INLINE Range fused_product(const Ranger *ranger, const Step *step) {
     Ref a = step->args[0], b = step->args[1];
     if (a.kind == b.kind && a.index == b.index) return squared(range_of(ranger, a));
     return product(range_of(ranger, a), range_of(ranger, b));
 }
 
-static inline Range truth(Mask surely, Mask maybe) {
-    return (Range){(Floats)(surely & (Mask)splat(1)), (Floats)(maybe & (Mask)splat(1))};
+INLINE Range truth(Mask surely, Mask maybe) {
+    return (Range){(Floats)surely, (Floats)maybe};
 }
 
 static Range from_table(Op op, Range a, Range b) {
-    EACH_LANE(i) {
-        Interval x = {a.low[i], a.high[i]}, range = op_table[op].interval(x, (Interval){b.low[i], b.high[i]}, x);
+    EACH_LANE (i) {
+        Interval x = {a.low[i], a.high[i]},
+                 range = op_table[op].interval(x, (Interval){b.low[i], b.high[i]}, x);
         a.low[i] = (float)range.low;
         a.high[i] = (float)range.high;
     }
     return tamed(a);
 }
 
-static inline void note_verdict(const Ranger *ranger, int position, Mask first, Mask second) {
-    Verdict *verdict = &ranger->pruner->verdicts[position];
+INLINE void note_verdict(const Ranger *ranger, const Step *step, Mask first, Mask second) {
+    Verdict *verdict = &ranger->pruner->verdicts[step->span];
     if (ranger->first_lane == 0) *verdict = (Verdict){0, 0};
     verdict->first |= (uint16_t)(bits_of(first) << ranger->first_lane);
     verdict->second |= (uint16_t)(bits_of(second & ~first) << ranger->first_lane);
@@ -94,36 +99,39 @@ static inline void note_verdict(const Ranger *ranger, int position, Mask first, 
 #define B range_of(ranger, step->args[1])
 #define C range_of(ranger, step->args[2])
 
-static inline Range choice(const Ranger *ranger, const Step *step, int position) {
+INLINE Range choice(const Ranger *ranger, const Step *step) {
     Range a = A, b = B;
     if (step->code == OP_MIN) {
-        note_verdict(ranger, position, a.high <= b.low, b.high <= a.low);
+        note_verdict(ranger, step, a.high <= b.low, b.high <= a.low);
         return (Range){lesser(a.low, b.low), lesser(a.high, b.high)};
     }
     if (step->code == OP_MAX) {
-        note_verdict(ranger, position, a.low >= b.high, b.low >= a.high);
+        note_verdict(ranger, step, a.low >= b.high, b.low >= a.high);
         return (Range){greater(a.low, b.low), greater(a.high, b.high)};
     }
     Range c = C;
     if (step->code == OP_SELECT) {
-        Mask yes = a.low > 0, no = a.high <= 0;
-        note_verdict(ranger, position, yes, no);
-        return (Range){choose(yes, b.low, choose(no, c.low, lesser(b.low, c.low))),
-                       choose(yes, b.high, choose(no, c.high, greater(b.high, c.high)))};
+        Mask yes = (Mask)a.low, no = ~(Mask)a.high;
+        note_verdict(ranger, step, yes, no);
+        Range either = step->index ? truth((Mask)b.low & (Mask)c.low, (Mask)b.high | (Mask)c.high)
+                                   : (Range){lesser(b.low, c.low), greater(b.high, c.high)};
+        return (Range){choose(yes, b.low, choose(no, c.low, either.low)),
+                       choose(yes, b.high, choose(no, c.high, either.high))};
     }
     Floats reach = greater(c.high, splat(0));
-    note_verdict(ranger, position, a.high + reach <= b.low, b.high + reach <= a.low);
-    return (Range){blend(a.low, b.low, c.high, blend_rate(c.high)), blend(a.high, b.high, c.low, blend_rate(c.low))};
+    note_verdict(ranger, step, a.high + reach <= b.low, b.high + reach <= a.low);
+    return (Range){blend(a.low, b.low, c.high, blend_rate(c.high)),
+                   blend(a.high, b.high, c.low, blend_rate(c.low))};
 }
 
-static inline Range length(Range x, Range y, Range z) {
+INLINE Range length(Range x, Range y, Range z) {
     x = magnitude(x);
     y = magnitude(y);
     z = magnitude(z);
     return (Range){length3(x.low, y.low, z.low), length3(x.high, y.high, z.high)};
 }
 
-static inline Range range_of_step(const Ranger *ranger, const Step *step, int position) {
+INLINE Range range_of_step(const Ranger *ranger, const Step *step) {
     const Floats zero = splat(0);
     switch (step->code) {
     case CODE_COPY: return A;
@@ -139,9 +147,11 @@ static inline Range range_of_step(const Ranger *ranger, const Step *step, int po
     case OP_DIV: return quotient(A, B);
     case OP_LESS: return truth(A.high < B.low, A.low < B.high);
     case OP_LESS_EQUAL: return truth(A.high <= B.low, A.low <= B.high);
-    case OP_NOT: return (Range){1 - A.high, 1 - A.low};
-    case OP_AND: return (Range){lesser(A.low, B.low), lesser(A.high, B.high)};
-    case OP_OR: return (Range){greater(A.low, B.low), greater(A.high, B.high)};
+    case OP_EQUAL:
+        return truth((A.low == B.high) & (A.high == B.low), (A.low <= B.high) & (B.low <= A.high));
+    case OP_NOT: return truth(~(Mask)A.high, ~(Mask)A.low);
+    case OP_AND: return truth((Mask)A.low & (Mask)B.low, (Mask)A.high & (Mask)B.high);
+    case OP_OR: return truth((Mask)A.low | (Mask)B.low, (Mask)A.high | (Mask)B.high);
     case CODE_MUL_ADD: return sum(fused_product(ranger, step), C);
     case CODE_MUL_SUB: return sum(fused_product(ranger, step), negated(C));
     case CODE_NEG_MUL_ADD: return sum(negated(fused_product(ranger, step)), C);
@@ -151,16 +161,17 @@ static inline Range range_of_step(const Ranger *ranger, const Step *step, int po
     case OP_MIN:
     case OP_MAX:
     case OP_BLEND:
-    case OP_SELECT: return choice(ranger, step, position);
+    case OP_SELECT: return choice(ranger, step);
     case OP_TEXTURE:
-        return (Range){zero, splat(texture_ceiling(ranger->pruner->tape->attachments[step->index].fetch->texture))};
+        return (Range){zero, splat(texture_ceiling(
+                                 ranger->pruner->tape->attachments[step->index].fetch->texture))};
     default: return from_table((Op)step->code, A, step->args[1].kind == REF_NONE ? A : B);
     }
 }
 
 // Returns the position to go on after. A loop's slot counts the trips that are left.
 static int turn_loop(const Ranger *ranger, const Step *step, int position) {
-    bool may_run = bits_of(A.high > 0) != 0;
+    bool may_run = bits_of((Mask)A.high) != 0;
     if (step->code == OP_LOOP) {
         ranger->pruner->ranges[step->out].low[ranger->first_lane] = (float)step->index;
         return may_run ? position : position + step->span;
@@ -179,7 +190,7 @@ void find_ranges(Pruner *pruner, const float *operands) {
                 i = turn_loop(&ranger, step, i);
                 continue;
             }
-            Range range = range_of_step(&ranger, step, i);
+            Range range = range_of_step(&ranger, step);
             *(Floats *)(pruner->ranges[step->out].low + lane) = range.low;
             *(Floats *)(pruner->ranges[step->out].high + lane) = range.high;
         }

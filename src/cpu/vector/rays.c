@@ -22,13 +22,14 @@ static inline Mask meet_plane(const Search *search, const float *row, size_t v, 
 }
 
 // How far behind its place a glass surface counts when hits are compared.
-#define GLASS_YIELD(part, tolerance, t) \
-    (((part)->is_glass ? (float)SCENE_GLASS_YIELD : 0) * ((tolerance) + (float)SCENE_TOLERANCE * (t)))
+#define GLASS_YIELD(part, tolerance, t)                                                            \
+    (((part)->is_glass ? (float)SCENE_GLASS_YIELD : 0) *                                           \
+     ((tolerance) + (float)SCENE_TOLERANCE * (t)))
 
 static void trace_plane(Search *search, const Part *part, int index, VectorSet vectors) {
     const float *row = row_of(search->tracer, part);
     Floats *distances = found(search, FOUND_DISTANCE), *parts = found(search, FOUND_PART);
-    EACH_VECTOR(v, vectors) {
+    EACH_VECTOR (v, vectors) {
         Floats t;
         Mask meets = meet_plane(search, row, v, &t);
         Floats rank = t + GLASS_YIELD(part, search->tolerance[v], t);
@@ -69,7 +70,7 @@ static void trace_part(Search *search, int index, VectorSet vectors) {
 static void shade_with_plane(Search *search, const Part *part, VectorSet vectors) {
     const float *row = row_of(search->tracer, part);
     Floats *lit = found(search, FOUND_LIT);
-    EACH_VECTOR(v, vectors) {
+    EACH_VECTOR (v, vectors) {
         Floats t;
         Mask meets = meet_plane(search, row, v, &t);
         lit[v] = choose(meets, splat(0), lit[v]);
@@ -103,7 +104,8 @@ static void place_glow_points(const Search *search, const float *row) {
         for (int axis = 0; axis < 3; axis++) {
             float direction = ((const float *)search->direction[axis])[lane];
             slots[PAINT_NORMAL + axis].lanes[i] = -direction;
-            slots[PAINT_POINT + axis].lanes[i] = ((const float *)search->origin[axis])[lane] + direction * tracer->finished[WALK_Y].lanes[i];
+            slots[PAINT_POINT + axis].lanes[i] = ((const float *)search->origin[axis])[lane] +
+                                                 direction * tracer->finished[WALK_Y].lanes[i];
         }
     }
     const Floats *world[PAINT_UV];
@@ -112,7 +114,8 @@ static void place_glow_points(const Search *search, const float *row) {
         Floats local[PAINT_FIELDS] = {0};
         for (int axis = 0; axis < 3; axis++) {
             local[PAINT_POINT + axis] = local_point(row, axis, world + PAINT_POINT, (size_t)v);
-            local[PAINT_NORMAL + axis] = local_direction(row, axis, world + PAINT_NORMAL, (size_t)v);
+            local[PAINT_NORMAL + axis] =
+                local_direction(row, axis, world + PAINT_NORMAL, (size_t)v);
         }
         for (int i = 0; i < PAINT_FIELDS; i++) vectors_of(&slots[i])[v] = local[i];
     }
@@ -123,9 +126,11 @@ static void glow_with_part(Search *search, int index, VectorSet vectors) {
     const Part *part = part_at(tracer, index);
     walk_part(search, WALK_GLOW, index, vectors);
     if (tracer->finished_count == 0) return;
-    if (tracer->routines->kernels[part->surface]->reads_lanes) place_glow_points(search, row_of(tracer, part));
+    if (tracer->routines->kernels[part->surface]->reads_lanes)
+        place_glow_points(search, row_of(tracer, part));
     run_surface(tracer, part, tracer->finished_count);
-    const Slot *emission = &tracer->part_slots[PAINT_FIELDS + query_table[QUERY_SURFACE].result_widths[SURFACE_COLOR]];
+    const Slot *emission =
+        &tracer->part_slots[PAINT_FIELDS + query_table[QUERY_SURFACE].result_widths[SURFACE_COLOR]];
     for (int i = 0; i < tracer->finished_count; i++) {
         int lane = (int)tracer->finished[WALK_LANE].lanes[i];
         float amount = tracer->finished[WALK_Z].lanes[i];
@@ -152,11 +157,13 @@ static const Method METHODS[] = {
 void answer_rays(Tracer *tracer, const Question *question) {
     const Method *method = &METHODS[question->query];
     Floats unread[FOUND_COUNT][VECTORS], *findings[FOUND_COUNT];
-    for (int i = 0; i < FOUND_COUNT; i++) findings[i] = question->results[i] ? question->results[i] : unread[i];
+    for (int i = 0; i < FOUND_COUNT; i++)
+        findings[i] = question->results[i] ? question->results[i] : unread[i];
     for (int i = 0; i < method->found_count; i++)
-        for (int v = 0; v < question->vectors; v++) findings[i][v] = splat(method->start[i]);
+        fill(findings[i], question->vectors, splat(method->start[i]));
     if (method->visit == trace_part)
-        for (int v = 0; v < question->vectors; v++) findings[FOUND_DISTANCE][v] = question->args[ARG_FAR][v];
+        for (int v = 0; v < question->vectors; v++)
+            findings[FOUND_DISTANCE][v] = question->args[ARG_FAR][v];
 
     Floats reach[VECTORS];
     Search search = search_for(tracer, question, reach);
@@ -168,7 +175,7 @@ void answer_rays(Tracer *tracer, const Question *question) {
     search.spread = question->args[ARG_SPREAD];
     for (int v = 0; v < question->vectors; v++) {
         Floats far = question->args[ARG_FAR][v];
-        search.far[v] = choose(asking(question, v) & (far > 0), far, splat(-1));
+        search.far[v] = choose(question->mask[v] & (far > 0), far, splat(-1));
     }
     search_run(&search);
 }

@@ -31,7 +31,7 @@ static void find_range(const Search *search, const Floats *values, VectorSet vec
         return;
     }
     Floats least = splat(INFINITY), greatest = -least;
-    EACH_VECTOR(v, vectors) {
+    EACH_VECTOR (v, vectors) {
         // Setting every bit of the other lanes makes them NaN, which these two pass over.
         Floats value = (Floats)((Mask)values[v] | (search->far[v] < 0));
         least = lesser(value, least);
@@ -50,8 +50,9 @@ static Beam beam_of(const Search *search, VectorSet vectors) {
         find_range(search, search->origin[axis], vectors, search->same_args >> axis & 1,
                    &beam.start[0][axis], &beam.start[1][axis]);
         if (search->direction)
-            find_range(search, search->direction[axis], vectors, search->same_args >> (3 + axis) & 1,
-                       &beam.slope[0][axis], &beam.slope[1][axis]);
+            find_range(search, search->direction[axis], vectors,
+                       search->same_args >> (3 + axis) & 1, &beam.slope[0][axis],
+                       &beam.slope[1][axis]);
         for (int side = 0; side < 2; side++) {
             float *slope = &beam.slope[side][axis];
             *slope += side ? beam.spread : -beam.spread;
@@ -82,7 +83,7 @@ static float beam_leaves(const Beam *beam, const Box *box, float margin) {
 static void invert_directions(Descent *descent, VectorSet vectors) {
     const Search *search = descent->search;
     for (int axis = 0; axis < 3; axis++)
-        EACH_VECTOR(v, vectors) {
+        EACH_VECTOR (v, vectors) {
             Floats slope = search->direction ? search->direction[axis][v] : splat(0);
             descent->inverse[axis][v] = 1 / choose(slope == 0, splat(LEAST_SLOPE), slope);
         }
@@ -90,14 +91,15 @@ static void invert_directions(Descent *descent, VectorSet vectors) {
 
 // The vectors with a ray that meets the box. For a branch with children it is enough to find the
 // first, and to take those after it on trust.
-static VectorSet vectors_meeting(const Descent *descent, const Branch *branch, float margin, VectorSet vectors) {
+static VectorSet vectors_meeting(const Descent *descent, const Branch *branch, float margin,
+                                 VectorSet vectors) {
     const Search *search = descent->search;
     Floats low[3], high[3];
     for (int axis = 0; axis < 3; axis++) {
         low[axis] = splat(branch->box.low[axis] - margin);
         high[axis] = splat(branch->box.high[axis] + margin);
     }
-    EACH_VECTOR(v, vectors) {
+    EACH_VECTOR (v, vectors) {
         Floats enter = splat(0), leave = search->far[v];
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++) {
@@ -122,7 +124,8 @@ static void descend(Descent *descent, int index, VectorSet vectors) {
         float leave = beam_leaves(&descent->beam, &branch->box, margin);
         if (leave < 0) return;
         if (descent->tests_vectors)
-            vectors = vectors_meeting(descent, branch, margin + descent->beam.spread * leave, vectors);
+            vectors =
+                vectors_meeting(descent, branch, margin + descent->beam.spread * leave, vectors);
         if (!vectors) return;
     }
     if (branch->part >= 0) {
@@ -130,7 +133,8 @@ static void descend(Descent *descent, int index, VectorSet vectors) {
         return;
     }
     int children[2] = {index + 1, descent->branches[index + 1].skip};
-    bool is_backward = descent->beam.slope[0][branch->axis] + descent->beam.slope[1][branch->axis] < 0;
+    bool is_backward =
+        descent->beam.slope[0][branch->axis] + descent->beam.slope[1][branch->axis] < 0;
     descend(descent, children[is_backward], vectors);
     descend(descent, children[!is_backward], vectors);
 }
@@ -141,16 +145,18 @@ static unsigned holdings(const Part *part) {
 
 // Planes come first, since they cut rays short at little cost.
 static void visit_endless(Search *search, VectorSet vectors, bool planes) {
-    LIST_EACH(index, &search->tracer->frame->endless) {
+    LIST_EACH (index, &search->tracer->frame->endless) {
         const Part *part = part_at(search->tracer, *index);
-        if (part->is_plane == planes && holdings(part) & search->holds) search->visit(search, *index, vectors);
+        if (part->is_plane == planes && holdings(part) & search->holds)
+            search->visit(search, *index, vectors);
     }
 }
 
 void search_run(Search *search) {
     const Frame *frame = search->tracer->frame;
     VectorSet vectors = 0;
-    for (int v = 0; v < search->vectors; v++) vectors |= (VectorSet)(bits_of(search->far[v] >= 0) != 0) << v;
+    for (int v = 0; v < search->vectors; v++)
+        vectors |= (VectorSet)(bits_of(search->far[v] >= 0) != 0) << v;
     if (!vectors) return;
     visit_endless(search, vectors, true);
 

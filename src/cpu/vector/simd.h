@@ -49,6 +49,10 @@ static inline Floats splat(float value) {
     return value - (Floats){0};
 }
 
+static inline void fill(Floats *vectors, int count, Floats value) {
+    for (int v = 0; v < count; v++) vectors[v] = value;
+}
+
 // 0, 1, 2 and so on.
 static inline Floats lane_numbers(void) {
     static const float NUMBERS[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
@@ -101,7 +105,7 @@ static inline Floats mul_add(Floats a, Floats b, Floats c) {
 }
 
 static inline Floats root(Floats a) {
-    EACH_LANE(i) a[i] = sqrtf(a[i]);
+    EACH_LANE (i) a[i] = sqrtf(a[i]);
     return a;
 }
 
@@ -150,10 +154,11 @@ static inline Floats whole_below(Floats a) {
 
 static inline Packer packer_for(unsigned bits) {
     // For each four bits, the places of those that are set, one in each byte.
-    static const uint32_t PLACES[16] = {0,      0,          0x01,     0x0100,   0x02,   0x0200,
-                                        0x0201, 0x020100,   0x03,     0x0300,   0x0301, 0x030100,
-                                        0x0302, 0x030200,   0x030201, 0x03020100};
-    uint64_t upper = (uint64_t)(PLACES[bits >> 4] + 0x04040404) << 8 * __builtin_popcount(bits & 15);
+    static const uint32_t PLACES[16] = {0,      0,        0x01,     0x0100,    0x02,   0x0200,
+                                        0x0201, 0x020100, 0x03,     0x0300,    0x0301, 0x030100,
+                                        0x0302, 0x030200, 0x030201, 0x03020100};
+    uint64_t upper = (uint64_t)(PLACES[bits >> 4] + 0x04040404)
+                     << 8 * __builtin_popcount(bits & 15);
     return _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)(PLACES[bits & 15] | upper)));
 }
 

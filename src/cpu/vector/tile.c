@@ -1,5 +1,5 @@
-// Draws one tile, which is one batch of pixels. The further rays of a sample are packed into batches
-// on a stack, and followed until none is left; each adds its light to its own pixel.
+// Draws one tile, which is one batch of pixels. The further rays of a sample are packed into
+// batches on a stack, and followed until none is left; each adds its light to its own pixel.
 #include "cpu/vector/tracer.h"
 
 enum { RAY_WEIGHT_SLOT = 6, VECTORS_IN_ROW = TILE_SIDE / LANES, CHANNELS = 4 };
@@ -19,13 +19,15 @@ static RayBatch *open_batch(Tracer *tracer, int needed) {
 static void push_rays(Tracer *tracer, Slot *ray, Slot *pixels, int count) {
     for (int v = 0; v < vectors_for(count); v++) {
         Floats weight = splat(0), lanes = lane_numbers() + (float)(v * LANES);
-        for (int i = 0; i < 3; i++) weight = greater(vectors_of(&ray[RAY_WEIGHT_SLOT + i])[v], weight);
+        for (int i = 0; i < 3; i++)
+            weight = greater(vectors_of(&ray[RAY_WEIGHT_SLOT + i])[v], weight);
         unsigned bits = bits_of((weight > 0) & (lanes < (float)count));
         if (!bits) continue;
         RayBatch *batch = open_batch(tracer, __builtin_popcount(bits));
         Packer packer = packer_for(bits);
         append(&batch->slots[0], batch->count, pixels ? vectors_of(pixels)[v] : lanes, packer);
-        for (int i = 0; i < RAY_NUMBERS; i++) append(&batch->slots[1 + i], batch->count, vectors_of(&ray[i])[v], packer);
+        for (int i = 0; i < RAY_NUMBERS; i++)
+            append(&batch->slots[1 + i], batch->count, vectors_of(&ray[i])[v], packer);
         batch->count += __builtin_popcount(bits);
     }
 }
@@ -46,7 +48,8 @@ static void follow_batch(Tracer *tracer) {
     interpret(tracer, tracer->routines->bounce, slots, NULL, count);
     for (int i = 0; i < count; i++)
         for (int channel = 0; channel < CHANNELS; channel++)
-            tracer->pixel_slots[PIXEL_LIGHT + channel].lanes[(int)pixels.lanes[i]] += slots[BOUNCE_LIGHT + channel].lanes[i];
+            tracer->pixel_slots[PIXEL_LIGHT + channel].lanes[(int)pixels.lanes[i]] +=
+                slots[BOUNCE_LIGHT + channel].lanes[i];
     push_further_rays(tracer, &slots[BOUNCE_LIGHT], &pixels, count);
 }
 
@@ -61,7 +64,8 @@ static void add_sample(Tracer *tracer, float sample) {
 // The pixels of a tile that lie in the job's region, counted within the tile.
 typedef struct {
     int left, right, top, bottom;
-    ptrdiff_t origin, stride; // The tile's corner among the region's pixels, and the region's width.
+    ptrdiff_t origin,
+        stride; // The tile's corner among the region's pixels, and the region's width.
 } Overlap;
 
 static int within_tile(int offset) {
@@ -69,9 +73,12 @@ static int within_tile(int offset) {
 }
 
 static Overlap overlap_of(const RenderJob *job, int x, int y) {
-    return (Overlap){within_tile(job->x - x), within_tile(job->x + job->width - x),
-                     within_tile(job->y - y), within_tile(job->y + job->height - y),
-                     (ptrdiff_t)(y - job->y) * job->width + (x - job->x), job->width};
+    return (Overlap){within_tile(job->x - x),
+                     within_tile(job->x + job->width - x),
+                     within_tile(job->y - y),
+                     within_tile(job->y + job->height - y),
+                     (ptrdiff_t)(y - job->y) * job->width + (x - job->x),
+                     job->width};
 }
 
 #define EACH_PIXEL(overlap, lane, place)                                                           \
@@ -86,22 +93,27 @@ static void store_bytes(Slot *color, Overlap overlap, uint32_t *pixels) {
         for (int v = 0; v < VECTORS_IN_ROW; v++)
 #pragma GCC unroll 4
             for (int channel = 0; channel < CHANNELS; channel++) {
-                Floats level = mul_add(vectors_of(&color[channel])[row * VECTORS_IN_ROW + v], splat(UINT8_MAX), splat(0.5F));
-                int shift = 8 * (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? channel : CHANNELS - 1 - channel);
+                Floats level = mul_add(vectors_of(&color[channel])[row * VECTORS_IN_ROW + v],
+                                       splat(UINT8_MAX), splat(0.5F));
+                int shift =
+                    8 *
+                    (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? channel : CHANNELS - 1 - channel);
                 packed[v] |= ((Words) __builtin_convertvector(level, Mask) & UINT8_MAX) << shift;
             }
         uint32_t *to = pixels + (overlap.origin + row * overlap.stride + overlap.left);
         if (overlap.right - overlap.left == TILE_SIDE)
             memcpy(to, packed, sizeof packed);
         else
-            memcpy(to, (uint32_t *)packed + overlap.left, (size_t)(overlap.right - overlap.left) * sizeof *to);
+            memcpy(to, (uint32_t *)packed + overlap.left,
+                   (size_t)(overlap.right - overlap.left) * sizeof *to);
     }
 }
 
 static void store_deep(const Slot *color, Overlap overlap, uint16_t *pixels) {
-    EACH_PIXEL(overlap, lane, place)
+    EACH_PIXEL (overlap, lane, place)
         for (int channel = 0; channel < CHANNELS; channel++)
-            pixels[CHANNELS * place + channel] = (uint16_t)lrintf(color[channel].lanes[lane] * UINT16_MAX);
+            pixels[CHANNELS * place + channel] =
+                (uint16_t)lrintf(color[channel].lanes[lane] * UINT16_MAX);
 }
 
 static void start_pixels(Slot *slots, float left, float top) {
@@ -109,25 +121,28 @@ static void start_pixels(Slot *slots, float left, float top) {
         int row = v / VECTORS_IN_ROW, column = v % VECTORS_IN_ROW * LANES;
         vectors_of(&slots[PIXEL_X])[v] = lane_numbers() + (left + (float)column);
         vectors_of(&slots[PIXEL_Y])[v] = splat(top - (float)row);
-        for (int channel = 0; channel < CHANNELS; channel++) vectors_of(&slots[PIXEL_SUM + channel])[v] = splat(0);
+        for (int channel = 0; channel < CHANNELS; channel++)
+            vectors_of(&slots[PIXEL_SUM + channel])[v] = splat(0);
     }
 }
 
 void draw_tile(Tracer *tracer, const RenderJob *job, int x, int y) {
     Slot *slots = tracer->pixel_slots, *sum = &slots[PIXEL_SUM];
     Overlap overlap = overlap_of(job, x, y);
-    start_pixels(slots, (float)x + 0.5F, tracer->frame->uniforms[UNIFORM_RESOLUTION + 1] - (float)y - 0.5F);
+    start_pixels(slots, (float)x + 0.5F,
+                 tracer->frame->uniforms[UNIFORM_RESOLUTION + 1] - (float)y - 0.5F);
     if (job->first_sample > 0)
-        EACH_PIXEL(overlap, lane, place)
+        EACH_PIXEL (overlap, lane, place)
             for (int i = 0; i < CHANNELS; i++) sum[i].lanes[lane] = job->sums[CHANNELS * place + i];
     for (int sample = job->first_sample; sample < job->sample_count; sample++) {
         if (job->cancel && *job->cancel) return;
         add_sample(tracer, (float)sample);
     }
     if (job->sums)
-        EACH_PIXEL(overlap, lane, place)
+        EACH_PIXEL (overlap, lane, place)
             for (int i = 0; i < CHANNELS; i++) job->sums[CHANNELS * place + i] = sum[i].lanes[lane];
-    interpret(NULL, tracer->routines->encode, slots, &(float){1.0F / (float)job->sample_count}, BATCH_SIZE);
+    interpret(NULL, tracer->routines->encode, slots, &(float){1.0F / (float)job->sample_count},
+              BATCH_SIZE);
     if (job->is_deep)
         store_deep(sum, overlap, job->pixels);
     else

@@ -8,8 +8,8 @@
 typedef uint64_t VectorSet;
 
 #define EACH_VECTOR(v, set)                                                                        \
-    for (VectorSet v##_rest = (set), v; v##_rest && ((v) = (VectorSet)__builtin_ctzll(v##_rest), 1);  \
-         v##_rest &= v##_rest - 1)
+    for (VectorSet v##_rest = (set), v;                                                            \
+         v##_rest && ((v) = (VectorSet)__builtin_ctzll(v##_rest), 1); v##_rest &= v##_rest - 1)
 
 // Further rays that wait for their turn: each one's pixel, then its numbers.
 typedef struct {
@@ -25,7 +25,7 @@ struct Tracer {
     const Frame *frame;
     Arena *arena, *scratch;
     Slot *pixel_slots, *bounce_slots, *part_slots;
-    Slot waiting[WALK_SLOTS];  // Rays that have paused in a part.
+    Slot waiting[WALK_SLOTS];          // Rays that have paused in a part.
     Slot finished[FINISHED_STEPS + 1]; // Rays that are through with it.
     int waiting_count, finished_count;
     Pruner pruner;
@@ -38,15 +38,10 @@ typedef struct {
     Query query;
     const Floats *args[QUERY_MOST_NUMBERS];
     Floats *results[SURFACE_NUMBERS]; // NULL for what nothing reads.
-    const Mask *mask;
+    const Mask *mask;                 // The lanes that are asking.
     unsigned same_args;
-    int count, vectors;
+    int vectors;
 } Question;
-
-// The lanes of a vector that are asking.
-static inline Mask asking(const Question *question, int v) {
-    return question->mask[v] & (lane_numbers() < (float)(question->count - v * LANES));
-}
 
 // The rays or points of a query on their way through the hierarchy.
 typedef struct Search Search;
@@ -67,8 +62,11 @@ struct Search {
 };
 
 static inline Search search_for(Tracer *tracer, const Question *question, Floats *far) {
-    return (Search){.tracer = tracer, .origin = question->args, .vectors = question->vectors,
-                    .same_args = question->same_args, .far = far};
+    return (Search){.tracer = tracer,
+                    .origin = question->args,
+                    .vectors = question->vectors,
+                    .same_args = question->same_args,
+                    .far = far};
 }
 
 // Visits every part that a lane may come near, and perhaps a few more.
@@ -81,12 +79,14 @@ void answer_rays(Tracer *tracer, const Question *question) PER_ENGINE(answer_ray
 void answer_points(Tracer *tracer, const Question *question) PER_ENGINE(answer_points);
 
 // With a NULL tracer, the tape must have no queries.
-void interpret(Tracer *tracer, const Tape *tape, Slot *slots, const float *operands, int count) PER_ENGINE(interpret);
+void interpret(Tracer *tracer, const Tape *tape, Slot *slots, const float *operands, int count)
+    PER_ENGINE(interpret);
 void find_ranges(Pruner *pruner, const float *operands) PER_ENGINE(find_ranges);
 void draw_tile(Tracer *tracer, const RenderJob *job, int x, int y) PER_ENGINE(draw_tile);
 
 // For each point, the part with an end whose surface is nearest, or -1.
-void find_nearest(Tracer *tracer, const Floats *const *point, int count, Floats *parts) PER_ENGINE(find_nearest);
+void find_nearest(Tracer *tracer, const Floats *const *point, int count, Floats *parts)
+    PER_ENGINE(find_nearest);
 
 // The material of one part at its own points and normals, which are in the part slots.
 static inline void run_surface(Tracer *tracer, const Part *part, int count) {
@@ -105,27 +105,19 @@ static inline const float *row_of(const Tracer *tracer, const Part *part) {
 }
 
 // One coordinate of a world vector in a part's own axes.
-static inline Floats to_local(const float *row, int axis, const Floats *const *world, size_t v, float offset) {
+static inline Floats to_local(const float *row, int axis, const Floats *const *world, size_t v,
+                              float offset) {
     const float *turn = row + ROW_TO_LOCAL + 4 * (size_t)axis;
-    return mul_add(splat(turn[0]), world[0][v], mul_add(splat(turn[1]), world[1][v], mul_add(splat(turn[2]), world[2][v], splat(offset))));
+    return mul_add(
+        splat(turn[0]), world[0][v],
+        mul_add(splat(turn[1]), world[1][v], mul_add(splat(turn[2]), world[2][v], splat(offset))));
 }
 
 static inline Floats local_point(const float *row, int axis, const Floats *const *world, size_t v) {
     return to_local(row, axis, world, v, row[ROW_TO_LOCAL + 4 * axis + 3]);
 }
 
-static inline Floats local_direction(const float *row, int axis, const Floats *const *world, size_t v) {
+static inline Floats local_direction(const float *row, int axis, const Floats *const *world,
+                                     size_t v) {
     return to_local(row, axis, world, v, 0);
-}
-
-// The least and the greatest of the first `count` lanes of a slot.
-static inline void slot_range(Slot *slot, int count, float *low, float *high) {
-    Floats first = splat(slot->lanes[0]), least = first, greatest = first;
-    for (int v = 0; v < vectors_for(count); v++) {
-        Floats value = choose(lane_numbers() < (float)(count - v * LANES), vectors_of(slot)[v], first);
-        least = lesser(value, least);
-        greatest = greater(value, greatest);
-    }
-    *low = least_lane(least);
-    *high = greatest_lane(greatest);
 }

@@ -1,23 +1,10 @@
 // Walks rays through one part. The rays that meet its box are packed into the part slots, and all
-// take each step together: one tape gives the distances, and another moves the rays. They are packed
-// again when enough have finished.
-//
-// A long formula is not run whole. The way through the box is cut into stretches, intervals show
-// which are empty, and each of the others is walked with a tape shortened for it.
-#include "cpu/vector/tracer.h"
+// take each step together: one tape gives the distances, and another moves the rays. They are
+// packed again when enough have finished.
+#include "cpu/vector/walker.h"
 
-typedef struct {
-    Tracer *tracer;
-    Walk walk;
-    Slot *slots;
-    const float *row;
-    float operands[WALK_OPERANDS];
-    int count; // Of the rays in the slots.
-    int last_slot; // Of those that belong to a ray.
-    int steps;
-} Walker;
-
-#define FIELD(slot) vectors_of(&walker->slots[slot])
+// Scouting costs about one step of 32 rays, which fewer rays than this would not win back.
+enum { FEWEST_SCOUTED_RAYS = 64 };
 
 typedef struct {
     Floats enter, leave;
@@ -31,7 +18,8 @@ static inline void keep_positive(Reach *reach, Floats start, Floats slope) {
     reach->leave = choose((slope == 0) & (start < 0), splat(-1), reach->leave);
 }
 
-static inline void clip_to_slab(Reach *reach, Floats below, Floats above, Floats slope, const Floats *spread) {
+static inline void clip_to_slab(Reach *reach, Floats below, Floats above, Floats slope,
+                                const Floats *spread) {
     if (spread) {
         keep_positive(reach, -below, slope + *spread);
         keep_positive(reach, above, *spread - slope);
@@ -66,7 +54,7 @@ static inline void admit(Walker *walker, const Search *search, size_t v, float m
         append(&slots[WALK_DIRECTION + axis], count, direction[axis], packer);
     }
     append(&slots[WALK_LANE], count, lane_numbers() + (float)(int)(v * LANES), packer);
-    append(&slots[WALK_X], count, reach.enter, packer);
+    append(&slots[WALK_X], count, reach.enter * (float)SCENE_EARLY_START, packer);
     append(&slots[WALK_END], count, reach.leave, packer);
     append(&slots[WALK_TOLERANCE], count, search->tolerance[v], packer);
     if (spread) append(&slots[WALK_SPREAD], count, *spread, packer);
@@ -80,21 +68,17 @@ static inline int place_rays(const Walker *walker) {
     int running = 0, vectors = vectors_for(walker->count);
     for (int v = 0; v < vectors; v++) {
         Floats t = vectors_of(&slots[WALK_X])[v];
-        Mask runs = (vectors_of(&slots[WALK_W])[v] < 1) & (t <= lesser(vectors_of(&slots[WALK_END])[v], pause));
+        Mask runs = (vectors_of(&slots[WALK_W])[v] < 1) &
+                    (t <= lesser(vectors_of(&slots[WALK_END])[v], pause));
         vectors_of(&slots[WALK_RUNNING])[v] = (Floats)runs;
         running += __builtin_popcount(bits_of(runs));
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++)
-            vectors_of(&slots[WALK_POINT + axis])[v] = mul_add(vectors_of(&slots[WALK_DIRECTION + axis])[v], t, vectors_of(&slots[WALK_ORIGIN + axis])[v]);
+            vectors_of(&slots[WALK_POINT + axis])[v] =
+                mul_add(vectors_of(&slots[WALK_DIRECTION + axis])[v], t,
+                        vectors_of(&slots[WALK_ORIGIN + axis])[v]);
     }
     return running;
-}
-
-// Appends some lanes of the slots from WALK_LANE to `last`.
-static inline int move_rays(Slot *to, int count, Slot *from, int v, unsigned bits, int last) {
-    Packer packer = packer_for(bits);
-    for (int slot = WALK_LANE; slot <= last; slot++) append(&to[slot], count, vectors_of(&from[slot])[v], packer);
-    return count + __builtin_popcount(bits);
 }
 
 // Lanes past the last ray must neither run nor find anything.
@@ -105,9 +89,11 @@ static inline void close_ranks(const Walker *walker) {
 static inline void finish_rays(const Walker *walker, int v, unsigned bits) {
     Tracer *tracer = walker->tracer;
     if (tracer->routines->counts_steps)
-        *(LooseFloats *)(tracer->finished[FINISHED_STEPS].lanes + tracer->finished_count) = splat((float)walker->steps);
+        *(LooseFloats *)(tracer->finished[FINISHED_STEPS].lanes + tracer->finished_count) =
+            splat((float)walker->steps);
     int last = walker->walk == WALK_HIT && !tracer->routines->counts_steps ? WALK_X : WALK_W;
-    tracer->finished_count = move_rays(tracer->finished, tracer->finished_count, walker->slots, v, bits, last);
+    tracer->finished_count =
+        move_rays(tracer->finished, tracer->finished_count, walker->slots, v, bits, last);
 }
 
 // Keeps the running rays, and sends the others off to wait or to be counted.
@@ -119,11 +105,14 @@ static void sift(Walker *walker) {
         unsigned present = bits_of(lane_numbers() < (float)(count - v * LANES));
         unsigned running = bits_of((Mask)FIELD(WALK_RUNNING)[v]);
         unsigned arrived = present & bits_of(FIELD(WALK_W)[v] >= 1);
-        unsigned paused = present & ~running & ~arrived & bits_of(FIELD(WALK_X)[v] <= FIELD(WALK_END)[v]);
+        unsigned paused =
+            present & ~running & ~arrived & bits_of(FIELD(WALK_X)[v] <= FIELD(WALK_END)[v]);
         finish_rays(walker, v, reports_all ? present & ~running & ~paused : arrived);
         if (paused)
-            tracer->waiting_count = move_rays(tracer->waiting, tracer->waiting_count, walker->slots, v, paused, walker->last_slot);
-        if (running) kept = move_rays(walker->slots, kept, walker->slots, v, running, walker->last_slot);
+            tracer->waiting_count = move_rays(tracer->waiting, tracer->waiting_count, walker->slots,
+                                              v, paused, walker->last_slot);
+        if (running)
+            kept = move_rays(walker->slots, kept, walker->slots, v, running, walker->last_slot);
     }
     walker->count = kept;
     close_ranks(walker);
@@ -142,14 +131,14 @@ static inline bool is_time_to_sift(int running, int count) {
     return 3 * vectors_for(running) <= 2 * vectors_for(count);
 }
 
-// Walks until every ray has finished or passed `pause`.
-static void walk_until(Walker *walker, const Tape *distance, float pause) {
+void walk_until(Walker *walker, const Tape *distance, float pause) {
     const Tape *advance = walker->tracer->routines->walks[walker->walk];
     walker->operands[WALK_PAUSE] = pause;
     close_ranks(walker);
     for (int steps = 0; walker->count > 0;) {
         int running = place_rays(walker);
-        if (is_time_to_sift(running, walker->count) || (walker->tracer->routines->counts_steps && running < walker->count)) {
+        if (is_time_to_sift(running, walker->count) ||
+            (walker->tracer->routines->counts_steps && running < walker->count)) {
             sift(walker);
         } else if (steps++ == SCENE_MOST_STEPS) {
             give_up(walker);
@@ -161,79 +150,25 @@ static void walk_until(Walker *walker, const Tape *distance, float pause) {
     }
 }
 
-static void resume(Walker *walker) {
-    Tracer *tracer = walker->tracer;
-    for (int slot = WALK_LANE; slot <= walker->last_slot; slot++)
-        for (int v = 0; v < vectors_for(tracer->waiting_count); v++) FIELD(slot)[v] = vectors_of(&tracer->waiting[slot])[v];
-    walker->count = tracer->waiting_count;
-    tracer->waiting_count = 0;
-}
-
-// Moves the rays that are short of `t` up to it, to start afresh.
-static void skip_to(Walker *walker, float t) {
-    for (int v = 0; v < vectors_for(walker->count); v++) {
-        Mask is_short = FIELD(WALK_X)[v] < t;
-        FIELD(WALK_X)[v] = choose(is_short, splat(t), FIELD(WALK_X)[v]);
-        FIELD(WALK_Y)[v] = choose(is_short, splat(0), FIELD(WALK_Y)[v]);
-        FIELD(WALK_Z)[v] = choose(is_short, splat(0), FIELD(WALK_Z)[v]);
-    }
-}
-
-// Cuts the rays' way into even stretches, and finds a box around each.
-static void find_stretches(const Walker *walker, float ends[MOST_LANES + 1], Box boxes[MOST_LANES]) {
-    float first, last, unused, origin[2], direction[2];
-    slot_range(&walker->slots[WALK_X], walker->count, &first, &unused);
-    slot_range(&walker->slots[WALK_END], walker->count, &unused, &last);
-    for (int i = 0; i <= MOST_LANES; i++) ends[i] = first + (last - first) * (float)i / MOST_LANES;
-    ends[MOST_LANES] = last;
-    for (int axis = 0; axis < 3; axis++) {
-        slot_range(&walker->slots[WALK_ORIGIN + axis], walker->count, &origin[0], &origin[1]);
-        slot_range(&walker->slots[WALK_DIRECTION + axis], walker->count, &direction[0], &direction[1]);
-        for (int i = 0; i < MOST_LANES; i++) {
-            boxes[i].low[axis] = origin[0] + direction[0] * ends[i + (direction[0] < 0)];
-            boxes[i].high[axis] = origin[1] + direction[1] * ends[i + (direction[1] > 0)];
-        }
-    }
-}
-
-static void walk_in_stretches(Walker *walker, const Tape *distance) {
-    Tracer *tracer = walker->tracer;
-    float ends[MOST_LANES + 1];
-    Box boxes[MOST_LANES];
-    find_stretches(walker, ends, boxes);
-    pruner_start(&tracer->pruner, distance, boxes, MOST_LANES);
-    find_ranges(&tracer->pruner, walker->row + ROW_OPERANDS);
-    const Ranges *clearance = &tracer->pruner.ranges[WALK_CLEARANCE];
-    float skipped_to = 0;
-    for (int i = 0; i < MOST_LANES && walker->count > 0; i++) {
-        if (walker->walk == WALK_HIT && (clearance->low[i] > 0 || clearance->high[i] < 0)) {
-            skipped_to = ends[i + 1];
-            continue;
-        }
-        ArenaMark mark = arena_mark(tracer->scratch);
-        skip_to(walker, skipped_to);
-        walk_until(walker, pruner_shorten(&tracer->pruner, i, tracer->scratch), ends[i + 1]);
-        arena_rewind(tracer->scratch, mark);
-        resume(walker);
-    }
-}
-
 void walk_part(const Search *search, Walk walk, int index, VectorSet vectors) {
     Tracer *tracer = search->tracer;
     const Part *part = part_at(tracer, index);
     Walker walker = {tracer, walk, tracer->part_slots, row_of(tracer, part)};
     walker.last_slot = search->spread ? WALK_SPREAD : WALK_END;
     memcpy(walker.operands, walker.row + ROW_LOW, (WALK_GLOW_REACH + 1) * sizeof(float));
-    float margin = !tracer->routines->skips ? (float)SCENE_ENDLESS : walk == WALK_GLOW ? walker.row[ROW_GLOW] : 0;
+    float margin = !tracer->routines->skips ? (float)SCENE_ENDLESS
+                   : walk == WALK_GLOW      ? walker.row[ROW_GLOW]
+                                            : 0;
     tracer->finished_count = 0;
-    EACH_VECTOR(v, vectors) admit(&walker, search, v, margin);
+    EACH_VECTOR (v, vectors) admit(&walker, search, v, margin);
     if (walker.count == 0) return;
     for (int v = 0; v < vectors_for(walker.count); v++)
-        for (int slot = WALK_Y; slot <= WALK_W; slot++) vectors_of(&walker.slots[slot])[v] = splat(0);
+        for (int slot = WALK_Y; slot <= WALK_W; slot++)
+            vectors_of(&walker.slots[slot])[v] = splat(0);
 
     const Tape *distance = tracer->routines->kernels[part->distance];
-    if (tracer->routines->skips && pruner_is_worthwhile(distance))
-        walk_in_stretches(&walker, distance);
+    if (tracer->routines->skips && (walker.count >= FEWEST_SCOUTED_RAYS || !distance->twin))
+        walk_together(&walker, distance);
     else
         walk_until(&walker, distance, INFINITY);
 }

@@ -1,0 +1,51 @@
+// Cuts a long program into pieces, so that pruning and machine code can work together: each piece
+// is compiled by itself, and a shortened tape is a list of the pieces that a region needs.
+#include "cpu/draft.h"
+
+// A choice is a joint if this many instructions serve it alone. Small choices, such as those inside
+// a box, cost less to work out than to skip.
+enum { SMALLEST_JOINT = 16, NO_PIECE = -2 };
+
+static int *count_uses(Arena *arena, const Program *program) {
+    int *uses = ARENA_ARRAY(arena, int, program->length);
+    for (int i = 0; i < program->length; i++)
+        for (int k = 0; k < 3 && program->code[i].args[k] >= 0; k++)
+            uses[program->code[i].args[k]]++;
+    return uses;
+}
+
+static void find_joints(Arena *arena, const Program *program, int *pieces) {
+    const int *uses = count_uses(arena, program);
+    int *weights = ARENA_ARRAY(arena, int, program->length);
+    for (int i = 0; i < program->length; i++) {
+        const Instruction *in = &program->code[i];
+        int below = 0;
+        bool has_constant = false;
+        for (int k = 0; k < 3 && in->args[k] >= 0 && in->args[k] < i; k++) {
+            int arg = in->args[k];
+            if (uses[arg] == 1 || pieces[arg] == JOINT) below += weights[arg];
+            has_constant |= k < 2 && program->code[arg].op == OP_CONSTANT;
+        }
+        if (in->op != OP_CONSTANT) weights[i] = below < SMALLEST_JOINT ? below + 1 : SMALLEST_JOINT;
+        pieces[i] =
+            code_is_choice(in->op) && below >= SMALLEST_JOINT && !has_constant ? JOINT : NO_PIECE;
+    }
+}
+
+const int *draft_find_pieces(Arena *arena, const Program *program) {
+    int *pieces = ARENA_ARRAY(arena, int, program->length);
+    find_joints(arena, program, pieces);
+    // An instruction belongs to its readers' piece if they have one in common, else it ends its
+    // own.
+    for (int i = program->length - 1; i >= 0; i--) {
+        if (pieces[i] == NO_PIECE) pieces[i] = i;
+        for (int k = 0; k < 3; k++) {
+            int arg = program->code[i].args[k];
+            if (arg < 0 || arg > i || pieces[arg] == JOINT) continue;
+            bool may_join =
+                pieces[i] != JOINT && (pieces[arg] == NO_PIECE || pieces[arg] == pieces[i]);
+            pieces[arg] = may_join ? pieces[i] : arg;
+        }
+    }
+    return pieces;
+}
