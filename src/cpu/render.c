@@ -84,7 +84,7 @@ void renderer_draw(Renderer *renderer, const Frame *frame, const RenderJob *job)
 int renderer_pick(Renderer *renderer, const Frame *frame, int x, int y, float point[3]) {
     set_uniforms(renderer, frame);
     Arena *scratch = arena_new();
-    const Tape *tape = routines_pick(scratch, renderer->routines->scene);
+    const Tape *tape = routines_pick(scratch, renderer->routines);
     tape_set_uniforms(tape, frame->uniforms);
     Slot *slots = ARENA_ARRAY(scratch, Slot, tape->slot_count);
     slots[PIXEL_X].lanes[0] = (float)x + 0.5F;

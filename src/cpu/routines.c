@@ -181,6 +181,7 @@ Routines *routines_new(Arena *arena, const Scene *scene, Assembly *assembly) {
     Routines *routines = ARENA_NEW(arena, Routines);
     routines->scene = scene;
     routines->skips = true;
+    for (int i = 0; i < 3; i++) routines->span += (float)(scene->high[i] - scene->low[i]);
     routines->kernels = ARENA_ARRAY(arena, const Tape *, scene->kernels.count);
     Maker maker = {routines, arena, arena_new(), assembly};
     make_shading(&maker, &scene->shading);
@@ -195,11 +196,11 @@ Routines *routines_new(Arena *arena, const Scene *scene, Assembly *assembly) {
     return routines;
 }
 
-const Tape *routines_pick(Arena *arena, const Scene *scene) {
+const Tape *routines_pick(Arena *arena, const Routines *routines) {
     Joint joint = joint_new(arena, 2);
     Graph *graph = joint.graph;
-    double size = 0;
-    for (int i = 0; i < 3; i++) size += scene->high[i] - scene->low[i];
+    const Scene *scene = routines->scene;
+    double size = routines->span;
     const Node **ray = call(&joint, scene->shading.camera,
                             (const Node *[]){input(&joint, 0, 2), formula_number(graph, 0)});
     const Node *args[] = {ray[RAY_ORIGIN], ray[RAY_DIRECTION],

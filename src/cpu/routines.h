@@ -53,6 +53,7 @@ typedef struct {
     const Tape **kernels;          // For each of the scene's.
     LIST(const Tape *) all;
     int shading_slots, part_slots, longest_kernel;
+    float span;        // The sides of the scene's box, added up.
     bool counts_steps; // Shading reads the third result of a trace.
     bool skips;        // False only to test that skipping work never changes the picture.
 } Routines;
@@ -61,6 +62,6 @@ typedef struct {
 Routines *routines_new(Arena *arena, const Scene *scene, Assembly *assembly);
 
 // pixel -> the part that is seen there and the point on it, in the slots of the light.
-const Tape *routines_pick(Arena *arena, const Scene *scene);
+const Tape *routines_pick(Arena *arena, const Routines *routines);
 
 void routines_print(const Routines *routines, FILE *stream);

@@ -164,14 +164,12 @@ static void answer_by_search(Tracer *tracer, const Question *question) {
 enum { NEAREST_SEARCHES = 5 };
 
 void find_nearest(Tracer *tracer, const Floats *const *point, int count, Floats *parts) {
-    const Scene *scene = tracer->routines->scene;
     Floats far[VECTORS], limits[VECTORS], *findings[] = {limits, parts};
     Search search = {.tracer = tracer, .origin = point, .vectors = vectors_for(count), .far = far};
     search.holds = HOLDS_OPAQUE | HOLDS_GLASS;
     search.visit = visit_nearest;
     search.findings = findings;
-    for (int axis = 0; axis < 3; axis++)
-        search.margin += NEAREST_REACH * (float)(scene->high[axis] - scene->low[axis]);
+    search.margin = NEAREST_REACH * tracer->routines->span;
     for (int v = 0; v < search.vectors; v++) parts[v] = splat(-1);
     for (int i = 0; i < NEAREST_SEARCHES; i++, search.margin *= 10) {
         for (int v = 0; v < search.vectors; v++) {

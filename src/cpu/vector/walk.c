@@ -156,9 +156,9 @@ void walk_part(const Search *search, Walk walk, int index, VectorSet vectors) {
     Walker walker = {tracer, walk, tracer->part_slots, row_of(tracer, part)};
     walker.last_slot = search->spread ? WALK_SPREAD : WALK_END;
     memcpy(walker.operands, walker.row + ROW_LOW, (WALK_GLOW_REACH + 1) * sizeof(float));
-    float margin = !tracer->routines->skips ? (float)SCENE_ENDLESS
-                   : walk == WALK_GLOW      ? walker.row[ROW_GLOW]
-                                            : 0;
+    float margin = walk == WALK_GLOW ? walker.row[ROW_GLOW] : 0;
+    // A formula's safe step may shrink without end far away, so the walks stay near the scene.
+    if (!tracer->routines->skips) margin += tracer->routines->span;
     tracer->finished_count = 0;
     EACH_VECTOR (v, vectors) admit(&walker, search, v, margin);
     if (walker.count == 0) return;
