@@ -75,11 +75,12 @@ static bool take_sample(Survey *survey, const double point[3], int setting, Samp
     sample->slope = sampler_gradient(sampler, point, sample->value, GRADIENT_SPACING * survey->size,
                                      sample->gradient);
     if (!(sample->slope > 0 && isfinite(sample->slope))) return false;
-    double end[3], chord = copysign(CHORD * survey->size, sample->value);
+    sample->is_on_surface = fabs(sample->value) < ON_SURFACE * survey->size * sample->slope;
+    double end[3],
+        chord = copysign(CHORD * survey->size, sample->is_on_surface ? 1 : sample->value);
     for (int i = 0; i < 3; i++) end[i] = point[i] + chord * sample->gradient[i] / sample->slope;
     double rise = fabs((sampler_value(sampler, end) - sample->value) / chord);
     sample->steepness = fmin(sample->slope, MARGIN * rise);
-    sample->is_on_surface = fabs(sample->value) < ON_SURFACE * survey->size * sample->slope;
     return true;
 }
 
@@ -168,6 +169,22 @@ static double surface_steepness(const Survey *survey, double share, double other
         if (sample->is_on_surface && rank-- == 0)
             return sample->steepness > 0 ? sample->steepness : otherwise;
     return otherwise;
+}
+
+static int by_rising_value(const void *a, const void *b) {
+    double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+// The slope that nine tenths of the surface exceed. A chord will not do for that: across a thin
+// wall or a narrow hole it is flat, even where the formula is a true distance.
+static double flattest_slope(const Survey *survey, double otherwise) {
+    LIST(double) slopes = {0};
+    LIST_EACH (sample, &survey->samples)
+        if (sample->is_on_surface) LIST_PUSH(survey->sampler->arena, &slopes, sample->slope);
+    if (slopes.count == 0) return otherwise;
+    qsort(slopes.items, (size_t)slopes.count, sizeof(double), by_rising_value);
+    return slopes.items[slopes.count / 10];
 }
 
 // The least growth of the slope that explains each fall, by half or more, from one sample to
@@ -292,7 +309,7 @@ static Slopes survey_slopes(Survey *survey) {
     double typical = surface_steepness(survey, 0.5, steepest);
     slopes.steepest = snapped(steepest, 0.9, 1.03, MARGIN * steepest);
     slopes.typical = fmin(snapped(typical, 0.8, 1.25, typical), slopes.steepest);
-    slopes.flattest = surface_steepness(survey, 0.9, typical);
+    slopes.flattest = flattest_slope(survey, typical);
     find_jumps(survey, &slopes);
     bool varies =
         surface_steepness(survey, 0.1, typical) > 4 * slopes.flattest || steepest > 5 * typical;
