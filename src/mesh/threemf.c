@@ -1,10 +1,9 @@
 // 3MF: a zip archive around an XML model. Triangles share their vertices, as the format demands,
-// and pick a colour for each corner from a colour group. The XML is compressed as it is printed.
-// minizip wants to seek, so the archive is put together in memory. Its dates are fixed, so that the
-// same mesh gives the same bytes.
+// and pick a colour for each corner from a colour group. libzip wants to seek, so the archive is
+// put together in memory. Its dates are fixed, so that the same mesh gives the same bytes.
 #include <errno.h>
-#include <minizip/zip.h>
 #include <stdlib.h>
+#include <zip.h>
 
 #include "base/map.h"
 #include "mesh/formats.h"
@@ -12,11 +11,10 @@
 #define XML_START "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 #define MODEL_PATH "3D/3dmodel.model"
 
-// Higher levels take several times as long, for a slightly smaller file.
-enum { FAST_DEFLATE = 2 };
-
-// Beyond this many triangles the XML may pass 4 GB, and the archive needs its 64-bit form.
-enum { MOST_PLAIN_TRIANGLES = 30000000 };
+enum {
+    FAST_DEFLATE = 2, // Higher levels take several times as long, to save a tenth.
+    FIRST_DOS_DATE = 1 << 5 | 1,
+};
 
 static const char content_types[] =
     XML_START "<Types xmlns=\"http://schemas.openxmlformats.org/package/2006/content-types\">\n"
@@ -96,58 +94,52 @@ static void put_model(const Mesh *mesh, FILE *xml) {
     arena_free(arena);
 }
 
-static ssize_t write_entry(void *archive, const char *bytes, size_t size) {
-    return zipWriteInFileInZip(archive, bytes, (unsigned)size) == ZIP_OK ? (ssize_t)size : 0;
-}
-
-// Its contents are the text, or with none the model.
-static bool add_entry(zipFile archive, const char *name, const char *text, const Mesh *mesh) {
-    static const zip_fileinfo info = {.tmz_date = {.tm_mday = 1, .tm_year = 1980}};
-    bool is_huge = mesh->patch.corner_count / 3 > MOST_PLAIN_TRIANGLES;
-    if (zipOpenNewFileInZip64(archive, name, &info, NULL, 0, NULL, 0, NULL, Z_DEFLATED,
-                              FAST_DEFLATE, is_huge) != ZIP_OK)
+static bool add_entry(zip_t *archive, const char *name, const char *text) {
+    zip_source_t *source = zip_source_buffer(archive, text, strlen(text), 0);
+    zip_int64_t index = source ? zip_file_add(archive, name, source, 0) : -1;
+    if (index < 0) {
+        zip_source_free(source);
         return false;
-    FILE *entry = fopencookie(archive, "w", (cookie_io_functions_t){.write = write_entry});
-    if (!entry) return false;
-    if (text)
-        fputs(text, entry);
-    else
-        put_model(mesh, entry);
-    bool is_whole = !ferror(entry);
-    return fclose(entry) == 0 && is_whole && zipCloseFileInZip(archive) == ZIP_OK;
+    }
+    return zip_set_file_compression(archive, (zip_uint64_t)index, ZIP_CM_DEFLATE, FAST_DEFLATE) ==
+               0 &&
+           zip_file_set_dostime(archive, (zip_uint64_t)index, 0, FIRST_DOS_DATE, 0) == 0;
 }
 
-typedef struct {
-    char *bytes;
-    size_t size;
-} Memory;
-
-static void *open_memory(void *opaque, const void *name, int mode) {
-    (void)name;
-    (void)mode;
-    Memory *memory = opaque;
-    return open_memstream(&memory->bytes, &memory->size);
-}
-
-static bool pack(const Mesh *mesh, Memory *memory) {
-    zlib_filefunc64_def functions;
-    fill_fopen64_filefunc(&functions);
-    functions.zopen64_file = open_memory;
-    functions.opaque = memory;
-    zipFile archive = zipOpen2_64("", APPEND_STATUS_CREATE, NULL, &functions);
+static bool pack(zip_source_t *memory, const char *model) {
+    zip_t *archive = zip_open_from_source(memory, ZIP_TRUNCATE, NULL);
     if (!archive) return false;
-    bool is_whole = add_entry(archive, "[Content_Types].xml", content_types, mesh) &&
-                    add_entry(archive, "_rels/.rels", relationships, mesh) &&
-                    add_entry(archive, MODEL_PATH, NULL, mesh);
-    return zipClose(archive, NULL) == ZIP_OK && is_whole;
+    zip_source_keep(memory);
+    if (add_entry(archive, "[Content_Types].xml", content_types) &&
+        add_entry(archive, "_rels/.rels", relationships) && add_entry(archive, MODEL_PATH, model) &&
+        zip_close(archive) == 0)
+        return true;
+    zip_discard(archive);
+    return false;
+}
+
+static bool copy_out(zip_source_t *memory, FILE *stream) {
+    if (zip_source_open(memory) != 0) return false;
+    char bytes[BUFSIZ];
+    zip_int64_t size;
+    while ((size = zip_source_read(memory, bytes, sizeof bytes)) > 0)
+        fwrite(bytes, 1, (size_t)size, stream);
+    return zip_source_close(memory) == 0 && size == 0;
 }
 
 bool threemf_write(const Mesh *mesh, FILE *stream) {
-    Memory memory = {0};
-    bool is_packed = pack(mesh, &memory);
-    if (is_packed) fwrite(memory.bytes, 1, memory.size, stream);
-    free(memory.bytes);
+    char *model = NULL;
+    size_t size;
+    FILE *xml = open_memstream(&model, &size);
+    if (!xml) return false;
+    put_model(mesh, xml);
+    bool is_whole = !ferror(xml);
+    is_whole &= fclose(xml) == 0;
+    zip_source_t *memory = zip_source_buffer_create(NULL, 0, 0, NULL);
+    bool is_done = is_whole && memory && pack(memory, model) && copy_out(memory, stream);
+    zip_source_free(memory);
+    free(model);
     // Nothing else can go wrong in memory.
-    if (!is_packed) errno = ENOMEM;
-    return is_packed;
+    if (!is_done) errno = ENOMEM;
+    return is_done;
 }
