@@ -1,67 +1,75 @@
 #!/usr/bin/python3
-"""Times whole runs of the command: start-up, a 4K PNG, and --probe on a million points."""
+"""Times whole runs of the command: start-up, a small picture, a 4K PNG, and a million probes."""
 
-import argparse
+import os
 import random
+import shutil
 import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
+from runners import SCENES, SDFC, figure, povray_command, run
+
+TRIO = SCENES / "trio.sdf"
 EMPTY_PROGRAM = "int main(void) { return 0; }"
 
 
-def milliseconds(command: list[str | Path], runs: int, points: Path = Path("/dev/null")) -> float:
+def milliseconds(command: Sequence[str | Path], runs: int, source: str = os.devnull) -> float:
+    """The median time of a whole process."""
     times = []
     for _ in range(runs):
-        with points.open() as source:
+        with open(source, "rb") as given, open(os.devnull, "wb") as nowhere:
             started = time.perf_counter()
-            subprocess.run(command, stdin=source, stdout=subprocess.DEVNULL, check=True)
+            subprocess.run(command, stdin=given, stdout=nowhere, stderr=nowhere, check=True)
             times.append(1000 * (time.perf_counter() - started))
     return statistics.median(times)
 
 
-def time_start_up(program: Path, folder: Path) -> None:
+def print_row(what: str, ours: float, beside: str = "") -> None:
+    print(f"| {what} | {ours:.1f} | {beside} |", flush=True)
+
+
+def time_start_up(folder: Path) -> None:
     empty, script = folder / "empty", folder / "sphere.sdf"
     script.write_text("sphere(1)\n")
     build: list[str | Path] = ["cc", "-xc", "-", "-o", empty, "-Wl,--no-as-needed", "-lSDL2"]
     subprocess.run(build, input=EMPTY_PROGRAM, text=True, check=True)
-    ours, theirs = milliseconds([program, "--check", script], 101), milliseconds([empty], 101)
-    print(f"--check on sphere(1): {ours:.1f} ms, {ours / theirs:.2f} times an empty SDL2 program")
+    ours, theirs = milliseconds([SDFC, "--check", script], 101), milliseconds([empty], 101)
+    print_row("`--check` on `sphere(1)`", ours, f"{ours / theirs:.2f} times an empty SDL2 program")
 
 
-def time_png(program: Path, scene: Path, folder: Path) -> None:
+def time_small_picture(folder: Path) -> None:
+    ours = milliseconds([SDFC, TRIO, "-o", folder / "small.png", "--size", "320x180"], 31)
+    beside = "POV-Ray is not installed"
+    if shutil.which("povray"):
+        theirs = milliseconds(povray_command(TRIO.with_suffix(".pov"), (320, 180)), 5)
+        beside = f"{ours / theirs:.3f} of POV-Ray's {theirs:.0f} ms"
+    print_row("trio to a 320×180 PNG", ours, beside)
+
+
+def time_large_png(folder: Path) -> None:
     picture = folder / "large.png"
-    command: list[str | Path] = [program, scene, "-o", picture, "--size", "3840x2160", "--stats"]
-    times = []
-    for _ in range(5):
-        stats = subprocess.run([*command, "--samples", "1"], capture_output=True, check=True).stderr
-        times.append(float(stats.partition(b"write_ms:")[2].split()[0]))
-    print(
-        f"writing a 4K PNG: {statistics.median(times):.0f} ms, {picture.stat().st_size / 1e6:.1f} MB"
-    )
+    reports = [run(SDFC, TRIO, "-o", picture, "--size", "3840x2160", "--stats")[1] for _ in "12345"]
+    ours = statistics.median(figure(report, "write_ms:") for report in reports)
+    print_row("writing trio's 4K PNG, once drawn", ours, f"{picture.stat().st_size / 1e6:.2f} MB")
 
 
-def time_probe(program: Path, scene: Path, folder: Path) -> None:
+def time_probe(folder: Path) -> None:
     points, chance = folder / "points.txt", random.Random(1)
     lines = (" ".join(f"{chance.uniform(-3, 3):.6f}" for _ in "xyz") + "\n" for _ in range(10**6))
     points.write_text("".join(lines))
-    print(
-        f"--probe on a million points: {milliseconds([program, scene, '--probe'], 5, points):.0f} ms"
-    )
+    ours = milliseconds([SDFC, TRIO, "--probe"], 5, str(points))
+    print_row("`--probe` on a million points of trio", ours)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", type=Path)
-    parser.add_argument("scene", type=Path)
-    options = parser.parse_args()
-    program = options.program.resolve()
+    print("| whole process | ms | |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        time_start_up(program, Path(folder))
-        time_png(program, options.scene, Path(folder))
-        time_probe(program, options.scene, Path(folder))
+        for measure in [time_start_up, time_small_picture, time_large_png, time_probe]:
+            measure(Path(folder))
 
 
 if __name__ == "__main__":
