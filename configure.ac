@@ -4,6 +4,11 @@ AC_CONFIG_AUX_DIR([.build-aux])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
+dnl Without these, Autoconf's own checks would stop, and name no package.
+AS_IF([! command -v "${MAKE-make}" >/dev/null], [AC_MSG_ERROR([install the Debian package make])])
+AC_CHECK_TOOLS([CC], [gcc cc clang])
+AS_IF([test -z "$CC"], [AC_MSG_ERROR([install these Debian packages: gcc libc6-dev])])
+
 AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB
@@ -43,10 +48,8 @@ SDFC_REQUIRE([epoxy], [libepoxy-dev])
 SDFC_REQUIRE([freetype2], [libfreetype-dev])
 SDFC_REQUIRE([harfbuzz], [libharfbuzz-dev])
 SDFC_REQUIRE([jansson], [libjansson-dev])
-SDFC_REQUIRE([libdeflate], [libdeflate-dev])
 SDFC_REQUIRE([libjpeg], [libjpeg-dev])
 SDFC_REQUIRE([libzip], [libzip-dev])
-SDFC_REQUIRE([minizip], [libminizip-dev])
 SDFC_REQUIRE([sdl2 >= 2.26], [libsdl2-dev])
 SDFC_REQUIRE([SDL2_ttf], [libsdl2-ttf-dev])
 SDFC_REQUIRE([sleef], [libsleef-dev])
@@ -56,7 +59,7 @@ AS_IF([test -n "$missing"], [AC_MSG_ERROR([install these Debian packages:$missin
 
 PKG_CHECK_MODULES([LIBRARIES], [$modules])
 dnl Other projects' headers are not held to our warnings.
-LIBRARIES_CFLAGS=`echo " $LIBRARIES_CFLAGS" | sed 's| -I/usr/include/minizip||; s/ -I/ -isystem /g'`
+LIBRARIES_CFLAGS=`echo " $LIBRARIES_CFLAGS" | sed 's/ -I/ -isystem /g'`
 
 AC_SEARCH_LIBS([dlopen], [dl])
 

@@ -1,5 +1,7 @@
-"""./bootstrap, in a copy of the tree that is already built, with stand-ins for the system's tools."""
+"""./bootstrap, in a built copy of the tree with stand-ins for the system's tools; and configure."""
 
+import os
+import re
 import shutil
 import subprocess
 
@@ -64,3 +66,43 @@ def test_arguments_and_standard_output_are_the_programs(bootstrap, sdfc):
     sdfc.write("sphere(1)")
     shader = bootstrap("run", "scene.sdf", "-o", "-", "--format", "glsl").stdout
     assert shader.startswith("#version")
+
+
+def packages_that_configure_names(folder, *flags, **environment):
+    result = subprocess.run(
+        [ROOT / "configure", "-q", *flags],
+        cwd=folder,
+        env={"PATH": os.environ["PATH"], **environment},
+        capture_output=True,
+        text=True,
+        timeout=TIMEOUT,
+        check=False,
+    )
+    assert result.returncode == 1
+    return re.search(r"install th\w+ Debian packages?:? (.*)", result.stderr)[1].split()
+
+
+@pytest.fixture
+def unconfigured():
+    if (ROOT / "config.status").exists():
+        pytest.skip("a tree that is configured in place cannot be configured elsewhere")
+
+
+def test_configure_names_the_libraries_that_bootstrap_installs(tmp_path, unconfigured):
+    installed = re.search(r"build_packages='(.*?)'", (ROOT / "bootstrap").read_text(), re.S)[1]
+    tools = {"autoconf", "automake", "bison", "flex", "gcc", "libc6-dev", "make", "pkgconf"}
+    named = packages_that_configure_names(tmp_path, "--with-fonts=.", PKG_CONFIG_LIBDIR=".")
+    assert set(named) == set(installed.split()) - tools
+
+
+@pytest.mark.parametrize(
+    "programs, package",
+    [("make", "make"), ("cc$|clang", "gcc"), ("pkg-?conf", "pkgconf"), ("bison", "bison")],
+)
+def test_configure_names_a_missing_tool(tmp_path, unconfigured, programs, package):
+    tools = tmp_path / "tools"
+    tools.mkdir()
+    for name in os.listdir("/usr/bin"):
+        if not re.search(programs, name):
+            (tools / name).symlink_to(f"/usr/bin/{name}")
+    assert package in packages_that_configure_names(tmp_path, PATH=str(tools))
