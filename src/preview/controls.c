@@ -5,9 +5,12 @@
 #include <math.h>
 
 #include "image/srgb.h"
+#include "syntax/scanner.h"
 
 // A range with no step of its own gets at least this many.
 enum { LEAST_STEPS = 200 };
+
+static const double degree = M_PI / 180;
 
 static const Control *find_control(const Controls *controls, const Param *param) {
     for (int i = 0; i < controls->list.count; i++) {
@@ -44,6 +47,26 @@ static int byte_of_hsv(const double hsv[3], int channel) {
     return (int)lrint(255 * hsv[2] * (1 - hsv[1] * fmax(fmin(fmin(sixths, 4 - sixths), 1), 0)));
 }
 
+// Whether a number in the rest of the param's line ends in `deg`.
+static bool is_in_degrees(Arena *arena, const Param *param) {
+    Span rest = {param->span.source, param->span.end,
+                 source_line(param->span.source, param->span.start).end};
+    Scanner scanner;
+    Token token;
+    bool is_found = false;
+    scanner_open(&scanner, rest, &(Names){arena});
+    for (scanner_next(&scanner, &token); token.kind != TOKEN_YYEOF && token.kind != ';';
+         scanner_next(&scanner, &token))
+        is_found |= token.kind == TOKEN_NUMBER && rest.source->text[token.span.end - 1] == 'g';
+    scanner_close(&scanner);
+    return is_found;
+}
+
+static const char *number_text(Arena *arena, const Control *control, double value) {
+    return control->is_angle ? arena_format(arena, "%.7gdeg", value / degree)
+                             : arena_format(arena, "%.7g", value);
+}
+
 // With no stated range, a slider reaches twice the value. A positive number stays positive.
 static void choose_range(Control *control, const Param *param) {
     double size = 0;
@@ -53,7 +76,10 @@ static void choose_range(Control *control, const Param *param) {
         return;
     }
     bool is_positive = param->kind == PARAM_NUMBER && param->values[0] > 0;
-    control->high = param->has_range ? param->high : size > 0 ? 2 * size : 1;
+    control->high = param->has_range    ? param->high
+                    : size > 0          ? 2 * size
+                    : control->is_angle ? M_PI
+                                        : 1;
     control->low = param->has_range ? param->low : is_positive ? 0 : -control->high;
     control->step = param->step;
     // A whole number that steers the script is most likely a count.
@@ -73,19 +99,21 @@ static bool is_in_range(const Param *param, const double *values) {
     return true;
 }
 
-static const char *range_text(Arena *arena, const Param *param) {
+static const char *range_text(Arena *arena, const Control *control, const Param *param) {
     if (!param->has_range) return "";
-    const char *step = param->step ? arena_format(arena, ", %.7g", param->step) : "";
-    return arena_format(arena, " in [%.7g, %.7g%s]", param->low, param->high, step);
+    return arena_format(arena, " in [%s, %s%s%s]", number_text(arena, control, param->low),
+                        number_text(arena, control, param->high), param->step ? ", " : "",
+                        param->step ? number_text(arena, control, param->step) : "");
 }
 
 static Control control_new(Arena *arena, const Param *param, const Control *old) {
     Control control = {
         .name = arena_format(arena, "%s", param->name),
         .string = arena_format(arena, "%s", param->kind == PARAM_STRING ? param->string : ""),
-        .range_text = range_text(arena, param),
         .kind = param->kind,
+        .is_angle = param->kind != PARAM_COLOR && is_in_degrees(arena, param),
         .width = param->width};
+    control.range_text = range_text(arena, &control, param);
     memcpy(control.initial, param->values, sizeof control.initial);
     choose_range(&control, param);
     bool is_kept = old && are_equal(old->initial, param->values, param->width) &&
@@ -145,10 +173,20 @@ const char *control_text(Arena *arena, const Control *control) {
     if (control->kind == PARAM_BOOLEAN) return values[0] != 0 ? "true" : "false";
     if (control->kind == PARAM_COLOR && control->high == 1)
         return arena_format(arena, "#%06x", control_color_at(control, 0, control->hsv[0]));
-    const char *text = arena_format(arena, "%.7g", values[0]);
+    const char *text = number_text(arena, control, values[0]);
     for (int i = 1; i < control->width; i++)
-        text = arena_format(arena, "%s, %.7g", text, values[i]);
+        text = arena_format(arena, "%s, %s", text, number_text(arena, control, values[i]));
     return control->width > 1 ? arena_format(arena, "[%s]", text) : text;
+}
+
+// Every digit is needed, or a range's end such as `pi` would round to a value outside it.
+const char *control_define(Arena *arena, const Control *control) {
+    if (control->kind == PARAM_BOOLEAN)
+        return arena_format(arena, "%s=%s", control->name, control_text(arena, control));
+    const char *text = arena_format(arena, "%s=", control->name);
+    for (int i = 0; i < control->width; i++)
+        text = arena_format(arena, "%s%s%.17g", text, i ? "," : "", control->values[i]);
+    return text;
 }
 
 int control_slider_count(const Control *control) {
@@ -164,7 +202,9 @@ double control_share(const Control *control, int slider) {
 static double snapped(const Control *control, double share) {
     double span = control->high - control->low;
     if (span <= 0) return control->low;
-    double step = control->step ? control->step : pow(10, floor(log10(span / LEAST_STEPS)));
+    double unit = control->is_angle ? degree : 1;
+    double step =
+        control->step ? control->step : unit * pow(10, floor(log10(span / unit / LEAST_STEPS)));
     double start = control->step ? control->low : 0;
     double value = start + step * round((control->low + share * span - start) / step);
     if (fabs(value) < 1e-6 * step) value = 0;

@@ -8,6 +8,7 @@ typedef struct {
     const char *name, *string;
     const char *range_text; // Such as " in [0, 1]", or empty.
     ParamKind kind;
+    bool is_angle; // The script wrote it in degrees, so it is shown in them.
     int width;
     double values[4], initial[4];
     double low, high, step;
@@ -36,6 +37,9 @@ void control_reset(Control *control);
 
 // The value as a script would write it.
 const char *control_text(Arena *arena, const Control *control);
+
+// The name and the exact value, as after -D.
+const char *control_define(Arena *arena, const Control *control);
 
 // A control has a slider for each number, or for hue, saturation and brightness. A slider's place
 // is a share of its length.

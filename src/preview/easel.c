@@ -2,18 +2,19 @@
 // with more samples in each round, until it is the very picture that `-o` would write.
 #include "preview/easel.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
+#include <limits.h>
 
 #include "base/clock.h"
-#include "base/output.h"
 #include "preview/event.h"
 
 enum { MOST_PLAYING_SAMPLES = 4, CHECKS_ACROSS = 60 };
 
 // A round is kept short because a click must wait for its end.
 static const double round_seconds = 0.25, playing_seconds = 0.01;
+
+// A draft is sized by what earlier ones cost, even those of an earlier script. One that takes this
+// long was misjudged, and a smaller one will be ready sooner.
+static const double overdue_seconds = 0.25;
 
 void easel_open(Easel *easel, int threads) {
     *easel = (Easel){.painter = painter_new(threads), .view.backend = BACKEND_CPU};
@@ -54,8 +55,10 @@ void easel_set_view(Easel *easel, const View *view, const float *uniforms) {
     if (view->backend != easel->view.backend) {
         painter_choose(easel->painter, view->backend);
         easel->is_warm = false;
+        easel->pace = (Pace){0};
     }
     easel->view = *view;
+    easel->samples_done = 0;
     for (int i = UNIFORM_PARAMS; i < easel->frame->scene->uniform_count; i++)
         set_shape_uniform(easel, i, uniforms[i]);
 }
@@ -130,29 +133,45 @@ static bool shoot(Easel *easel, RenderJob job, Shot *shot) {
     return true;
 }
 
-static bool shoot_draft(Easel *easel, int steps, int samples, const atomic_bool *cancel,
-                        Shot *shot) {
-    RenderJob job = {.width = (easel->view.width * steps + PACE_STEPS - 1) / PACE_STEPS,
-                     .height = (easel->view.height * steps + PACE_STEPS - 1) / PACE_STEPS,
+typedef struct {
+    Pace *pace;
+    atomic_bool *cancel;
+    double started, samples;
+} Deadline;
+
+static void give_up_if_overdue(void *context, double share) {
+    const Deadline *deadline = context;
+    double seconds = clock_seconds() - deadline->started;
+    if (seconds < overdue_seconds || share >= 1 || *deadline->cancel) return;
+    *deadline->pace = (Pace){0};
+    pace_record(deadline->pace, seconds, fmax(share * deadline->samples, 1));
+    *deadline->cancel = true;
+}
+
+static bool shoot_draft(Easel *easel, int steps, int samples, atomic_bool *cancel, Shot *shot) {
+    int width = (easel->view.width * steps + PACE_STEPS - 1) / PACE_STEPS,
+        height = (easel->view.height * steps + PACE_STEPS - 1) / PACE_STEPS;
+    Deadline deadline = {&easel->pace, cancel, clock_seconds(), (double)width * height * samples};
+    RenderJob job = {.width = width,
+                     .height = height,
                      .sample_count = samples,
-                     .cancel = cancel};
+                     .cancel = cancel,
+                     .progress = steps > 1 ? give_up_if_overdue : NULL,
+                     .context = &deadline};
     if (!shoot(easel, job, shot)) return false;
-    pace_record(&easel->pace, shot->seconds, (double)job.width * job.height * samples);
+    pace_record(&easel->pace, shot->seconds, deadline.samples);
     return true;
 }
 
-// A new script could cost anything. One pixel gets the compiling out of the way, and then a
-// thumbnail tells the price.
-static bool warm_up(Easel *easel, const atomic_bool *cancel, Shot *shot) {
+// One pixel gets the compiling out of the way. With no pace to go by, a thumbnail tells the price.
+static bool warm_up(Easel *easel, atomic_bool *cancel, Shot *shot) {
     RenderJob pixel = {.width = 1, .height = 1, .sample_count = 1, .cancel = cancel};
-    easel->pace = (Pace){0};
-    if (!shoot(easel, pixel, shot) || !shoot_draft(easel, 1, 1, cancel, shot)) return false;
-    easel->is_warm = true;
-    return true;
+    easel->is_warm = shoot(easel, pixel, shot) &&
+                     (easel->pace.samples > 0 || shoot_draft(easel, 1, 1, cancel, shot));
+    return easel->is_warm;
 }
 
-bool easel_draft(Easel *easel, const atomic_bool *cancel, Shot *shot) {
-    easel->samples_done = 0;
+bool easel_draft(Easel *easel, atomic_bool *cancel, Shot *shot) {
     if (!easel->is_warm && !warm_up(easel, cancel, shot)) return false;
     double pixels = (double)easel->view.width * easel->view.height;
     int most =
@@ -162,12 +181,14 @@ bool easel_draft(Easel *easel, const atomic_bool *cancel, Shot *shot) {
                        shot);
 }
 
-bool easel_sketch(Easel *easel, const atomic_bool *cancel, Shot *shot) {
+bool easel_sketch(Easel *easel, atomic_bool *cancel, Shot *shot) {
     if (easel->is_warm || painter_backend(easel->painter) != BACKEND_GL) return false;
     painter_choose(easel->painter, BACKEND_CPU);
+    easel->pace = (Pace){0};
     bool is_drawn = easel_draft(easel, cancel, shot);
     painter_choose(easel->painter, BACKEND_GL);
     easel->is_warm = false;
+    easel->pace = (Pace){0};
     shot->backend = BACKEND_GL;
     shot->painter[0] = 0;
     return is_drawn;
@@ -179,10 +200,11 @@ bool easel_refine(Easel *easel, const atomic_bool *cancel, Shot *shot) {
     if (easel->sums_size != size) easel->sums = memory_resize(easel->sums, easel->sums_size = size);
     int done = easel->samples_done, left = easel->frame->scene->samples - done;
     int more = done ? pace_samples_within(&easel->pace, round_seconds, (double)pixels, left) : 1;
+    if (!left) more = 0; // A screenshot has drawn them.
     RenderJob job = {0,    0,           view->width, view->height,
                      done, done + more, easel->sums, .cancel = cancel};
     if (!shoot(easel, job, shot)) return false;
-    pace_record(&easel->pace, shot->seconds / more, (double)pixels);
+    if (more) pace_record(&easel->pace, shot->seconds / more, (double)pixels);
     easel->samples_done += more;
     shot->is_finished = easel_is_finished(easel);
     return true;
@@ -209,39 +231,19 @@ void easel_pick(Easel *easel, double x, double y) {
     event_post_message("%s at [%.4g, %.4g, %.4g]", place, p[0], p[1], p[2]);
 }
 
-// Takes the first free name by making an empty file of it, which no other program can then take.
-static bool claim_name(const char *script_path, char *path, size_t size) {
-    const char *name = strcmp(script_path, "-") == 0 ? "scene" : basename(script_path);
-    const char *dot = strrchr(name, '.');
-    for (int number = 1;; number++) {
-        snprintf(path, size, "%.*s-%03d.png", dot ? (int)(dot - name) : NAME_MAX, name, number);
-        int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (file >= 0 || errno != EEXIST) return file >= 0 && close(file) == 0;
-    }
-}
-
-static void write_screenshot(const Picture *picture, Pool *pool, const char *script_path) {
-    char path[PATH_MAX];
-    Output output;
-    bool is_claimed = claim_name(script_path, path, sizeof path);
-    bool is_open = is_claimed && output_open(&output, path);
-    if (is_open) picture_write_png(picture, pool, output.stream);
-    if (is_open && output_commit(&output)) {
-        event_post_message("Saved %s", path);
-        return;
-    }
-    event_post_message("Cannot write '%s': %s", path, strerror(errno));
-    if (is_claimed) unlink(path);
-}
-
-void easel_save(Easel *easel, const char *script_path, const atomic_bool *cancel) {
+bool easel_finish(Easel *easel, const atomic_bool *cancel, Picture *picture) {
     const Scene *scene = easel->frame->scene;
-    Picture picture = {0};
-    RenderJob job = {
-        0, 0, easel->view.width, easel->view.height, 0, scene->samples, .cancel = cancel};
-    if (paint(easel, job, &picture) >= 0) {
-        picture.kind = scene->is_transparent ? PICTURE_RGBA : PICTURE_RGB;
-        write_screenshot(&picture, painter_pool(easel->painter), script_path);
+    RenderJob job = {.width = easel->view.width,
+                     .height = easel->view.height,
+                     .sample_count = scene->samples,
+                     .cancel = cancel};
+    // Refining may have done most of the work, or all of it.
+    if (easel->samples_done) {
+        job.first_sample = easel->samples_done;
+        job.sums = easel->sums;
+        easel->samples_done = scene->samples;
     }
-    picture_free(&picture);
+    if (paint(easel, job, picture) < 0) return false;
+    picture->kind = scene->is_transparent ? PICTURE_RGBA : PICTURE_RGB;
+    return true;
 }

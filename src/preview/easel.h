@@ -32,14 +32,17 @@ void easel_set_view(Easel *easel, const View *view, const float *uniforms);
 bool easel_is_finished(const Easel *easel);
 
 // The first draws the view as finely as there is time for, and each call of the second brings it
-// nearer to the finished picture. They return false if they were cancelled.
-bool easel_draft(Easel *easel, const atomic_bool *cancel, Shot *shot);
+// nearer to the finished picture. They return false if they were cancelled. A draft that turns out
+// far too slow cancels itself, and the next one will be smaller.
+bool easel_draft(Easel *easel, atomic_bool *cancel, Shot *shot);
 bool easel_refine(Easel *easel, const atomic_bool *cancel, Shot *shot);
 
 // A shader can take seconds to compile. If the next draft would wait for one, this has the CPU draw
 // one to show meanwhile, and returns true.
-bool easel_sketch(Easel *easel, const atomic_bool *cancel, Shot *shot);
+bool easel_sketch(Easel *easel, atomic_bool *cancel, Shot *shot);
 
-// These two answer with an EVENT_MESSAGE. The place is in shares of the picture's width and height.
+// Draws the finished picture in one go, as a file would hold it. The caller frees it.
+bool easel_finish(Easel *easel, const atomic_bool *cancel, Picture *picture);
+
+// Answers with an EVENT_MESSAGE. The place is in shares of the picture's width and height.
 void easel_pick(Easel *easel, double x, double y);
-void easel_save(Easel *easel, const char *script_path, const atomic_bool *cancel);

@@ -51,7 +51,15 @@ static void release(App *app) {
 static void scroll(App *app, const SDL_MouseWheelEvent *event) {
     Point point = canvas_mouse_point(app->canvas, event->mouseX, event->mouseY);
     if (panel_scroll(app, point, event->preciseY)) return;
-    orbit_zoom(app_take_camera(app), pow(zoom_per_notch, event->preciseY));
+    double factor = pow(zoom_per_notch, event->preciseY);
+    Orbit *camera = app_take_camera(app);
+    // A flat scene zooms as a map does, about the pointer.
+    if (app->script->scene->is_flat) {
+        Rect picture = app->picture;
+        orbit_pan(camera, (1 - factor) * (point.x - picture.x - picture.w / 2) / picture.h,
+                  (1 - factor) * (picture.y + picture.h / 2 - point.y) / picture.h);
+    }
+    orbit_zoom(camera, factor);
 }
 
 void mouse_handle(App *app, const SDL_Event *event) {

@@ -77,10 +77,16 @@ static void draw_error(App *app) {
     draw_block(app, block, CARD_GAP, CARD_GAP);
 }
 
+// It is centred in the window, or beside the panel if that reaches down so far.
 static void draw_message(App *app, const char *text) {
-    Block block = lay_out(app, FONT_PLAIN, text, app->window.w - 2 * CARD_GAP, app->window.h / 2);
-    draw_block(app, block, roundf((app->window.w - block.width) / 2),
-               timeline_place(app).y - CARD_GAP - block.height);
+    Rect panel = panel_place(app);
+    float bottom = timeline_place(app).y - CARD_GAP, room = app->window.w;
+    Block block = lay_out(app, FONT_PLAIN, text, room - 2 * CARD_GAP, app->window.h / 2);
+    if (panel.y + panel.h > bottom - block.height && panel.x > room / 2) {
+        room = panel.x;
+        block = lay_out(app, FONT_PLAIN, text, room - 2 * CARD_GAP, app->window.h / 2);
+    }
+    draw_block(app, block, roundf((room - block.width) / 2), bottom - block.height);
 }
 
 // A window too low for one column gets two.

@@ -1,13 +1,12 @@
 // The main loop. It sleeps until an event comes, from the user or from the threads that watch,
 // compile and draw. It takes all that are waiting, and then asks for one picture and draws once.
-#include <errno.h>
 #include <signal.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/utf8.h"
 #include "preview/app.h"
 #include "preview/event.h"
+#include "script/files.h"
 
 enum { USUAL_WIDTH = 960, USUAL_HEIGHT = 540 };
 
@@ -203,16 +202,16 @@ static void run_loop(App *app) {
     }
 }
 
-// Standard input can only be read once, and a new pass or value needs the text again.
-static bool prepare_script(Arena *arena, ScriptOptions *options) {
-    if (strcmp(options->path, "-") != 0) return access(options->path, R_OK) == 0;
-    char *text = NULL;
-    size_t room = 0;
-    ssize_t size = getdelim(&text, &room, 0, stdin);
-    options->text_size = size > 0 ? (size_t)size : 0;
-    options->text = size > 0 ? arena_string(arena, text, options->text_size) : "";
-    free(text);
-    return !ferror(stdin);
+// Standard input or a pipe can only be read once, and a new pass or value needs the text again.
+// Returns NULL, or why there is nothing to show.
+static const char *prepare_script(Arena *arena, ScriptOptions *options) {
+    if (strcmp(options->path, "-") != 0 && !files_fault(options->path)) return NULL;
+    const char *fault = NULL;
+    const Source *source = files_read(arena, options->path, &fault);
+    if (!source) return fault;
+    options->text = source->text;
+    options->text_size = source->size;
+    return NULL;
 }
 
 static void run_app(App *app) {
@@ -237,14 +236,14 @@ static void run_app(App *app) {
 
 PreviewOutcome preview_run(const PreviewOptions *options) {
     App app = {.options = *options, .scratch = arena_new()};
-    if (prepare_script(app.scratch, &app.options.script)) {
+    const char *fault = prepare_script(app.scratch, &app.options.script);
+    if (!fault) {
         // SDL turns these into SDL_QUIT, if nobody else has claimed them.
         signal(SIGINT, SIG_DFL);
         signal(SIGTERM, SIG_DFL);
         app.canvas = canvas_new();
     } else {
-        fprintf(stderr, "sdfc: error: cannot read '%s': %s\n", options->script.path,
-                strerror(errno));
+        fprintf(stderr, "sdfc: error: cannot read '%s': %s\n", options->script.path, fault);
     }
     if (app.canvas) {
         run_app(&app);

@@ -23,8 +23,7 @@ static void add_values(Compile *compile, const Controls *controls) {
     for (int i = 0; i < controls->list.count; i++) {
         const Control *control = &controls->list.items[i];
         if (control_is_changed(control))
-            defines[options->define_count++] = arena_format(compile->arena, "%s=%s", control->name,
-                                                            control_text(compile->arena, control));
+            defines[options->define_count++] = control_define(compile->arena, control);
     }
     options->defines = defines;
     options->print_to = NULL;
@@ -74,26 +73,34 @@ void reload_stop(App *app) {
     if (app->compile.running) script_free(join(&app->compile));
 }
 
-static void show_diagnostics(App *app, const Diagnostics *diagnostics, CompileKind kind) {
-    bool had_error = app->error != NULL;
-    free(app->error);
-    app->error = NULL;
-    app->needs_redraw = true;
-    app->has_failed_variant = diagnostics->error_count && kind == COMPILE_VARIANT;
-    if (diagnostics->error_count) {
-        size_t size;
-        FILE *text = open_memstream(&app->error, &size);
-        diagnostics_print(diagnostics, text, false);
-        fclose(text);
-        app->reload_started = 0;
-    } else if (kind == COMPILE_VARIANT || app->options.is_quiet) {
-        return;
-    } else if (diagnostics->list.count) {
-        app_say(app, "Warning: %s", diagnostics->list.items[0].message);
-    } else if (had_error) {
-        fputs("sdfc: the script compiles again\n", stderr);
-    }
+static char *error_text(const Diagnostics *diagnostics) {
+    if (!diagnostics->error_count) return NULL;
+    char *text;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    diagnostics_print(diagnostics, stream, false);
+    fclose(stream);
+    return text;
+}
+
+// A variant comes with every move of a slider, so it prints only the first of its errors.
+static void print_diagnostics(App *app, const Diagnostics *diagnostics, CompileKind kind) {
+    bool is_wanted = diagnostics->error_count ? kind == COMPILE_FRESH || !app->error
+                                              : kind == COMPILE_FRESH && !app->options.is_quiet;
+    if (!is_wanted) return;
     diagnostics_print(diagnostics, stderr, output_takes_color(stderr));
+    if (diagnostics->error_count) return;
+    if (diagnostics->list.count) app_say(app, "Warning: %s", diagnostics->list.items[0].message);
+    if (app->error) fputs("sdfc: the script compiles again\n", stderr);
+}
+
+static void show_diagnostics(App *app, const Diagnostics *diagnostics, CompileKind kind) {
+    print_diagnostics(app, diagnostics, kind);
+    free(app->error);
+    app->error = error_text(diagnostics);
+    app->needs_redraw = true;
+    app->has_failed_variant = app->error && kind == COMPILE_VARIANT;
+    if (app->error) app->reload_started = 0;
 }
 
 // The user's view outlasts every save, but for one that edits the camera: that is meant to be seen.
@@ -114,6 +121,7 @@ static void follow_camera(App *app, const Scene *scene) {
 // Returns whether the scene can be shown as it is.
 static bool adopt_fresh(App *app, const Scene *scene) {
     if (app->drag.kind == DRAG_SLIDER) app->drag.kind = DRAG_NONE;
+    studio_drop_draft(app->studio);
     controls_adopt(&app->controls, scene);
     follow_camera(app, scene);
     if (!controls_outdate(&app->controls, scene)) return true;

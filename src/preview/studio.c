@@ -1,14 +1,19 @@
-// Requests overwrite each other in one order, so the thread always draws the latest. A draft is
-// short and always runs to its end, since during a drag each would be overtaken before it was done;
-// a refinement is given up for any change. Shots rotate through three places, so neither side
-// waits.
+// Requests overwrite each other in one order, so the thread always draws the latest. Refining is
+// given up for any change. A draft is only given up for a save, since during a drag each would be
+// overtaken before it was done. Shots rotate through three places, so neither side waits.
 #include "preview/studio.h"
 
 #include <pthread.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "preview/easel.h"
 #include "preview/event.h"
+#include "preview/screenshot.h"
+
+// Drawing takes every core, but gives way to input, to compiling and to the user's editor.
+enum { NICENESS = 4 };
 
 // Refining starts a moment after a change, in case another follows. There may be no vsync to hold
 // playing to the screen's rate.
@@ -25,7 +30,7 @@ struct Studio {
     pthread_t thread;
     int threads;
     const char *script_path;
-    atomic_bool is_closing, cancels_refining;
+    atomic_bool is_closing, cancels_draft, cancels_refining;
 
     pthread_mutex_t lock; // For all below, but for the shots that are being drawn and shown.
     pthread_cond_t wake;
@@ -39,7 +44,8 @@ struct Studio {
 typedef struct {
     Easel easel;
     int edition;
-    double due; // When to draw again without being asked.
+    double due;       // When to draw again without being asked.
+    bool needs_draft; // The view has had no picture yet.
 } Worker;
 
 static void swap_shots(Shot **a, Shot **b) {
@@ -78,43 +84,63 @@ static Order take_order(Studio *studio, Worker *worker, float **uniforms) {
     studio->order = (Order){0};
     size_t size = sizeof(float) * (size_t)studio->uniform_count;
     *uniforms = order.has_view ? memcpy(memory_resize(NULL, size), studio->uniforms, size) : NULL;
+    studio->cancels_draft = studio->is_closing;
     studio->cancels_refining = studio->is_closing;
     worker->edition = studio->edition;
     pthread_mutex_unlock(&studio->lock);
     return order;
 }
 
-static void draw(Studio *studio, Worker *worker, bool is_changed) {
+static void draft(Studio *studio, Worker *worker) {
     Easel *easel = &worker->easel;
     double started = clock_seconds();
-    if (is_changed || easel->view.is_playing) {
-        if (easel_sketch(easel, &studio->is_closing, studio->drawn))
-            publish(studio, worker->edition);
-        if (easel_draft(easel, &studio->is_closing, studio->drawn))
-            publish(studio, worker->edition);
-        worker->due =
-            easel->view.is_playing ? started + frame_seconds : clock_seconds() + rest_seconds;
-    } else {
-        bool is_refined = easel_refine(easel, &studio->cancels_refining, studio->drawn);
-        if (is_refined) publish(studio, worker->edition);
-        if (!is_refined || easel_is_finished(easel)) worker->due = INFINITY;
+    if (easel_sketch(easel, &studio->cancels_draft, studio->drawn))
+        publish(studio, worker->edition);
+    worker->needs_draft = !easel_draft(easel, &studio->cancels_draft, studio->drawn);
+    if (worker->needs_draft) {
+        worker->due = started;
+        return;
     }
+    publish(studio, worker->edition);
+    worker->due = easel->view.is_playing ? started + frame_seconds : clock_seconds() + rest_seconds;
+}
+
+static void refine(Studio *studio, Worker *worker) {
+    bool is_refined = easel_refine(&worker->easel, &studio->cancels_refining, studio->drawn);
+    if (is_refined) publish(studio, worker->edition);
+    if (!is_refined || easel_is_finished(&worker->easel)) worker->due = INFINITY;
+}
+
+static void save(Studio *studio, Easel *easel) {
+    Picture picture = {0};
+    if (easel_finish(easel, &studio->is_closing, &picture))
+        screenshot_write(&picture, painter_pool(easel->painter), studio->script_path);
+    picture_free(&picture);
+}
+
+static void follow_order(Studio *studio, Worker *worker) {
+    Easel *easel = &worker->easel;
+    float *uniforms;
+    Order order = take_order(studio, worker, &uniforms);
+    if (order.script) easel_load(easel, order.script);
+    if (order.has_view) easel_set_view(easel, &order.view, uniforms);
+    free(uniforms);
+    if (order.picks) easel_pick(easel, order.pick_x, order.pick_y);
+    if (order.saves) save(studio, easel);
+    if (!order.has_view && clock_seconds() < worker->due) return;
+    if (order.has_view || worker->needs_draft || easel->view.is_playing)
+        draft(studio, worker);
+    else
+        refine(studio, worker);
 }
 
 static void *work(void *context) {
     Studio *studio = context;
     Worker worker = {.due = INFINITY};
+    // On Linux this is for one thread, and for those that it starts.
+    setpriority(PRIO_PROCESS, (id_t)gettid(), getpriority(PRIO_PROCESS, 0) + NICENESS);
     easel_open(&worker.easel, studio->threads);
-    while (!studio->is_closing) {
-        float *uniforms;
-        Order order = take_order(studio, &worker, &uniforms);
-        if (order.script) easel_load(&worker.easel, order.script);
-        if (order.has_view) easel_set_view(&worker.easel, &order.view, uniforms);
-        free(uniforms);
-        if (order.picks) easel_pick(&worker.easel, order.pick_x, order.pick_y);
-        if (order.saves) easel_save(&worker.easel, studio->script_path, &studio->is_closing);
-        if (order.has_view || clock_seconds() >= worker.due) draw(studio, &worker, order.has_view);
-    }
+    while (!studio->is_closing) follow_order(studio, &worker);
     easel_close(&worker.easel);
     return NULL;
 }
@@ -140,6 +166,7 @@ static void unlock_and_wake(Studio *studio) {
 void studio_free(Studio *studio) {
     pthread_mutex_lock(&studio->lock);
     studio->is_closing = true;
+    studio->cancels_draft = true;
     studio->cancels_refining = true;
     unlock_and_wake(studio);
     pthread_join(studio->thread, NULL);
@@ -147,6 +174,10 @@ void studio_free(Studio *studio) {
     for (int i = 0; i < COUNT_OF(studio->shots); i++) picture_free(&studio->shots[i].picture);
     free(studio->uniforms);
     free(studio);
+}
+
+void studio_drop_draft(Studio *studio) {
+    studio->cancels_draft = true;
 }
 
 void studio_show(Studio *studio, Script *script, const View *view, const float *uniforms) {

@@ -10,6 +10,9 @@ typedef struct Studio Studio;
 Studio *studio_new(int threads, const char *script_path);
 void studio_free(Studio *studio);
 
+// Gives up the draft that is being drawn, since another script is about to be shown.
+void studio_drop_draft(Studio *studio);
+
 // Asks for a view, in place of any that is not yet drawn. `script` is NULL to keep the last one.
 // The studio frees each script, but not before it is given the next, so the caller may go on
 // reading it until then. `uniforms` is the array of the latest script, with the params filled in.

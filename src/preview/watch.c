@@ -124,7 +124,6 @@ static void watch_folders(const Watch *watch, const char *path) {
 static uint64_t first_stamp(const Watch *watch, const char *path, struct timespec since) {
     for (int i = 0; i < watch->files.count; i++)
         if (strcmp(watch->files.items[i].path, path) == 0) return watch->files.items[i].stamp;
-    watch_folders(watch, path);
     struct stat status = status_of(path);
     struct timespec saved = status.st_ctim;
     bool is_newer =
@@ -136,9 +135,11 @@ void watch_set(Watch *watch, const char *const *paths, int count, struct timespe
     Arena *arena = arena_new();
     FileList files = {0};
     pthread_mutex_lock(&watch->lock);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        watch_folders(watch, paths[i]);
         LIST_PUSH(arena, &files,
                   (File){arena_format(arena, "%s", paths[i]), first_stamp(watch, paths[i], since)});
+    }
     arena_free(watch->arena);
     watch->arena = arena;
     watch->files = files;
