@@ -50,6 +50,10 @@ void assembly_free(Assembly *assembly) {
     if (assembly && assembly->memory) munmap(assembly->memory, (size_t)assembly->x86.bytes.count);
 }
 
+int assembly_constant_copies(const Assembly *assembly) {
+    return x86_constant_copies(&assembly->x86);
+}
+
 bool assembly_has_code(const Step *step) {
     int code = step->code;
     if (step->is_joint || code == OP_ASIN || code == OP_ATAN2 || code == OP_HASH) return false;
@@ -64,7 +68,7 @@ static Place slot_place(int slot, bool is_spill) {
 
 static Place place_of(const Allocator *allocator, Ref ref) {
     int index = (int)ref.index;
-    if (ref.kind == REF_CONSTANT) return (Place){PLACE_CONSTANT, index * (int)sizeof(float)};
+    if (ref.kind == REF_CONSTANT) return (Place){PLACE_CONSTANT, index * x86_constant_copies(allocator->x86) * (int)sizeof(float)};
     if (ref.kind == REF_OPERAND) return (Place){PLACE_OPERAND, index * (int)sizeof(float)};
     const Value *value = &allocator->values[index];
     return value->reg >= 0 ? x86_register(value->reg)

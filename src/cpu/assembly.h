@@ -11,6 +11,9 @@ void assembly_free(Assembly *assembly);
 // Whether a step is to be machine code.
 bool assembly_has_code(const Step *step);
 
+// How many times over machine code wants each constant.
+int assembly_constant_copies(const Assembly *assembly);
+
 // Adds a Native that does these steps, and returns its offset.
 size_t assembly_add(Assembly *assembly, const Step *steps, int count, int slot_count);
 

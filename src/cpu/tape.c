@@ -91,19 +91,36 @@ static void describe(Tape *tape, const Tables *tables, const Program *program, T
             program->code[i].op == OP_INPUT && program->code[i].index < layout.input_count;
 }
 
+static void copy_constant(const Tape *tape, int index) {
+    for (int i = 0; i < tape->constant_copies; i++)
+        tape->native_constants[index * tape->constant_copies + i] = tape->constants[index];
+}
+
+static void give_native_constants(Arena *arena, Tape *tape, Tape *twin, int copies) {
+    tape->constant_copies = copies;
+    // A table of a slot's size is sure to be aligned for vectors.
+    size_t size = (size_t)(tape->constant_count * copies) * sizeof(float) + sizeof(Slot);
+    tape->native_constants = twin->native_constants = arena_take(arena, size);
+    for (int i = 0; i < tape->constant_count; i++) copy_constant(tape, i);
+}
+
 Tape *tape_new(Arena *arena, const Program *program, TapeLayout layout, Assembly *assembly) {
     Arena *scratch = arena_new();
     Tables tables = {.arena = arena};
     Tape *tape = write_steps(&tables, scratch, program, layout, NULL);
+    Tape *twin = NULL;
     if (assembly && program->length <= LONGEST_NATIVE_PROGRAM) {
         layout.in_pieces &= pruner_is_worthwhile_beside_twin(tape);
-        Tape *twin = write_steps(&tables, scratch, program, layout, assembly);
+        twin = write_steps(&tables, scratch, program, layout, assembly);
+    }
+    describe(tape, &tables, program, layout);
+    if (twin) {
         describe(twin, &tables, program, layout);
         if (twin->slot_count > tape->slot_count) tape->slot_count = twin->slot_count;
         twin->stands_for = tape->length;
+        give_native_constants(arena, tape, twin, assembly_constant_copies(assembly));
         assembly_promise(assembly, tape, twin);
     }
-    describe(tape, &tables, program, layout);
     arena_free(scratch);
     return tape;
 }
@@ -137,6 +154,7 @@ void tape_set_uniforms(const Tape *tape, const float *uniforms) {
             memset(&tape->constants[i], values[source] != 0 ? 0xff : 0, sizeof(float));
         else
             tape->constants[i] = (float)values[source];
+        copy_constant(tape, i);
     }
     free(values);
 }

@@ -95,6 +95,8 @@ typedef struct Tape {
     bool is_in_pieces; // Of a twin: the choices between large terms are steps of their own.
     bool reads_lanes;  // Otherwise every lane gets the same results.
     float *constants;
+    float *native_constants; // The same for machine code, each `constant_copies` times over.
+    int constant_copies;
     Attachment *attachments;
     const struct Tape *twin; // Gives the same results faster, or NULL.
     int stands_for;          // In a twin: the length of the whole tape that it was made for.

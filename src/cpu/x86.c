@@ -57,8 +57,12 @@ static void put_word(X86 *x86, int word) {
     for (int shift = 0; shift < 32; shift += 8) put(x86, (int)((unsigned)word >> shift));
 }
 
-static bool is_number(Place place) {
-    return place.kind == PLACE_CONSTANT || place.kind == PLACE_OPERAND;
+int x86_constant_copies(const X86 *x86) {
+    return x86->lanes == AVX512_LANES ? 1 : x86->lanes;
+}
+
+static bool is_number(const X86 *x86, Place place) {
+    return place.kind == PLACE_OPERAND || (place.kind == PLACE_CONSTANT && x86_constant_copies(x86) == 1);
 }
 
 static int inverted(int value, int bit, int to) {
@@ -91,7 +95,7 @@ static void put_place(X86 *x86, int reg, Place place) {
 // `other` is the register of the vvvv field, or 0 where the instruction has none.
 static void encode(X86 *x86, Opcode opcode, int reg, int other, Place place) {
     bool is_broadcast = opcode.map == VBROADCASTSS.map && opcode.opcode == VBROADCASTSS.opcode;
-    put_prefix(x86, opcode, reg, other, place, is_number(place) && !is_broadcast);
+    put_prefix(x86, opcode, reg, other, place, is_number(x86, place) && !is_broadcast);
     put(x86, opcode.opcode);
     put_place(x86, reg, place);
     if (opcode.has_immediate) put(x86, opcode.immediate);
@@ -102,12 +106,12 @@ int x86_register_count(const X86 *x86) {
 }
 
 bool x86_can_read(const X86 *x86, Place place) {
-    return x86->lanes == AVX512_LANES || !is_number(place);
+    return x86->lanes == AVX512_LANES || !is_number(x86, place);
 }
 
 void x86_load(X86 *x86, int out, Place from) {
     if (from.kind != PLACE_REGISTER || from.offset != out)
-        encode(x86, is_number(from) ? VBROADCASTSS : VMOVAPS_LOAD, out, 0, from);
+        encode(x86, is_number(x86, from) ? VBROADCASTSS : VMOVAPS_LOAD, out, 0, from);
 }
 
 void x86_store(X86 *x86, Place to, int from) {

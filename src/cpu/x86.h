@@ -14,8 +14,8 @@ typedef enum {
     PLACE_REGISTER,
     PLACE_LANES,    // In the slots, at the vector that the loop has reached.
     PLACE_SPILL,    // In the slots, at a fixed place.
-    PLACE_CONSTANT, // One number, as is an operand.
-    PLACE_OPERAND,
+    PLACE_CONSTANT,
+    PLACE_OPERAND, // One number.
 } PlaceKind;
 
 typedef struct {
@@ -28,6 +28,9 @@ static inline Place x86_register(int number) {
 }
 
 int x86_register_count(const X86 *x86);
+
+// How many times over each constant is stored, so that arithmetic can read it.
+int x86_constant_copies(const X86 *x86);
 
 // Whether arithmetic can read from this place. Only AVX-512 spreads a number on the way.
 bool x86_can_read(const X86 *x86, Place place);

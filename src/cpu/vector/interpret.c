@@ -168,7 +168,7 @@ void interpret(Tracer *tracer, const Tape *tape, Slot *slots, const float *opera
         switch (step->code) {
         case CODE_NATIVE:
             tape->attachments[step->index].stretch->native(
-                slots, tape->constants, operands, (size_t)machine.vectors * sizeof(Floats));
+                slots, tape->native_constants, operands, (size_t)machine.vectors * sizeof(Floats));
             break;
         case OP_QUERY: ask(tracer, &machine, step); break;
         case OP_LOOP:
