@@ -49,3 +49,6 @@ Ref draft_spell_out(Draft *draft, int code, Ref a, Ref b, Ref c);
 
 // Drops unused steps, gives the rest their slots, and returns how many slots that takes.
 int draft_place(Draft *draft, TapeLayout layout);
+
+// After that: turns its stretches into machine code. The twin may get a few more slots.
+void draft_assemble(Draft *draft, Assembly *assembly, Tape *twin);

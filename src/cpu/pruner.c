@@ -58,10 +58,6 @@ static const Ref *choices_of(const Step *step) {
     return step->args + (step->code == OP_SELECT);
 }
 
-static bool is_slot(Ref ref, int slot) {
-    return ref.kind == REF_SLOT && (int)ref.index == slot;
-}
-
 static void trace_choice(Pruner *pruner, const Step *step, int position, unsigned boxes) {
     Verdict verdict = pruner->verdicts[step->span];
     const Ref *choices = choices_of(step);
@@ -69,8 +65,9 @@ static void trace_choice(Pruner *pruner, const Step *step, int position, unsigne
     need(pruner, choices[1], boxes & ~verdict.first);
     need(pruner, step->args[step->code == OP_SELECT ? 0 : 2],
          boxes & ~(verdict.first | verdict.second));
-    if (is_slot(choices[0], step->out)) boxes &= ~verdict.first;
-    if (is_slot(choices[1], step->out)) boxes &= ~verdict.second;
+    if (ref_is_slot(choices[0], step->out)) boxes &= ~verdict.first;
+    if (ref_is_slot(choices[1], step->out)) boxes &= ~verdict.second;
+    if (step->is_done) boxes &= verdict.first | verdict.second;
     keep(pruner, position, boxes);
 }
 

@@ -24,44 +24,6 @@ static void link_loops(Step *steps, int length) {
     }
 }
 
-static bool is_written_before(const Step *steps, int position, int slot) {
-    while (position > 0)
-        if (steps[--position].out == slot) return true;
-    return false;
-}
-
-static void list_slots(Arena *arena, Stretch *stretch, const Step *steps, int count) {
-    for (int i = 0; i < count; i++) {
-        if (steps[i].escapes) LIST_PUSH(arena, &stretch->writes, steps[i].out);
-        for (int k = 0; k < 3; k++) {
-            int slot = (int)steps[i].args[k].index;
-            if (steps[i].args[k].kind == REF_SLOT && !is_written_before(steps, i, slot))
-                LIST_PUSH(arena, &stretch->reads, slot);
-        }
-    }
-}
-
-// Replaces each stretch of plain arithmetic by one step that runs machine code.
-static void assemble(Draft *draft, Assembly *assembly, const Tape *twin) {
-    Tables *tables = draft->tables;
-    Step *steps = draft->steps.items;
-    int length = 0;
-    for (int i = 0, end; i < draft->steps.count; i = end) {
-        for (end = i + 1; end < draft->steps.count && !steps[end].is_cut;) end++;
-        if (!assembly_has_code(&steps[i])) {
-            steps[length++] = steps[i];
-            continue;
-        }
-        Stretch *stretch = ARENA_NEW(tables->arena, Stretch);
-        stretch->offset = assembly_add(assembly, steps + i, end - i, twin->slot_count);
-        if (twin->is_in_pieces) list_slots(tables->arena, stretch, steps + i, end - i);
-        steps[length++] =
-            (Step){.code = CODE_NATIVE, .out = -1, .index = tables->attachments.count};
-        LIST_PUSH(tables->arena, &tables->attachments, (Attachment){.stretch = stretch});
-    }
-    draft->steps.count = length;
-}
-
 static Tape *write_steps(Tables *tables, Arena *scratch, const Program *program, TapeLayout layout,
                          Assembly *assembly) {
     Draft draft = {.arena = scratch, .tables = tables};
@@ -70,7 +32,7 @@ static Tape *write_steps(Tables *tables, Arena *scratch, const Program *program,
     draft_program(&draft, program, layout, assembly != NULL,
                   tape->is_in_pieces ? draft_find_pieces(scratch, program) : NULL);
     tape->slot_count = draft_place(&draft, layout);
-    if (assembly) assemble(&draft, assembly, tape);
+    if (assembly) draft_assemble(&draft, assembly, tape);
     link_loops(draft.steps.items, draft.steps.count);
     tape->length = draft.steps.count;
     tape->steps = arena_copy(tables->arena, draft.steps.items, (size_t)tape->length * sizeof(Step));

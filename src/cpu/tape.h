@@ -52,9 +52,10 @@ typedef struct {
 // In a choice, `span` is its position in the program, by which a tape and its twin share verdicts.
 typedef struct {
     uint8_t code;
-    bool escapes;  // The value is read beyond the stretch of machine code that makes it.
-    bool is_cut;   // A new stretch starts here.
-    bool is_joint; // It stays out of machine code, so that pruning can settle it.
+    bool escapes : 1;  // The value is read beyond the stretch of machine code that makes it.
+    bool is_cut : 1;   // A new stretch starts here.
+    bool is_joint : 1; // It stays a step of its own in a twin, so that pruning can settle it.
+    bool is_done : 1;  // Of a joint: the machine code before it has worked it out as well.
     int out;
     Ref args[3];
     int index; // For a texture, a query or machine code: among the tape's attachments.
@@ -123,6 +124,10 @@ Tape *tape_new(Arena *arena, const Program *program, TapeLayout layout, Assembly
 void tape_set_uniforms(const Tape *tape, const float *uniforms);
 
 void tape_print(const Tape *tape, FILE *stream);
+
+static inline bool ref_is_slot(Ref ref, int slot) {
+    return ref.kind == REF_SLOT && (int)ref.index == slot;
+}
 
 static inline bool code_is_choice(int code) {
     return code == OP_MIN || code == OP_MAX || code == OP_BLEND || code == OP_SELECT;

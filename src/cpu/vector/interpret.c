@@ -180,7 +180,8 @@ void interpret(Tracer *tracer, const Tape *tape, Slot *slots, const float *opera
                 any_lane(&machine, step->args[0]))
                 step -= step->span;
             break;
-        default: compute(&machine, step);
+        default:
+            if (!step->is_done) compute(&machine, step);
         }
     }
 }
