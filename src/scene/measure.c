@@ -2,8 +2,9 @@
 // out several times too steep for ordinary formulas, and infinite for fractals and at `floor`.
 //
 // Random points are walked to the surface by Newton's method, which samples where rays will step.
-// The steepest samples then climb to steeper places nearby. Breaks in the values are looked for
-// along lines, where a `floor` or a comparison changes.
+// Small steep places are seldom met by chance, so other walks start from the formula's seams, where
+// a `min` changes sides or a `clamp` sets in. The steepest samples then climb to steeper places
+// nearby. Breaks in the values are looked for along lines, where a `floor` or a comparison changes.
 #include "scene/measure.h"
 
 #include <math.h>
@@ -21,8 +22,11 @@
 enum {
     WALKS = 56,
     WALK_STEPS = 5,
+    SEAM_WALKS = 40,
+    PROBES = 96,
     MOST_ZOOMS = 3,
     SETTINGS = 8, // Of time and the params, where the formula has any.
+    CHORD_ROUNDS = 3,
     CLIMBERS = 3,
     CLIMB_STEPS = 16,
     LINES = 10,
@@ -37,6 +41,7 @@ typedef struct {
     double steepness; // The slope, unless it is less along a chord.
     int setting;
     bool is_on_surface;
+    bool is_guided; // From a seam, and so no fair sample of the surface.
 } Sample;
 
 typedef struct {
@@ -68,6 +73,30 @@ static Cuboid cuboid_for(const Survey *survey, int number) {
     return cuboid_near(survey->region, survey->size * scales[number % COUNT_OF(scales)]);
 }
 
+// The mean slope over a length along the gradient, which is negative for downhill.
+static double chord_slope(Sampler *sampler, const Sample *sample, double length) {
+    double end[3];
+    for (int i = 0; i < 3; i++)
+        end[i] = sample->point[i] + length * sample->gradient[i] / sample->slope;
+    return fabs((sampler_value(sampler, end) - sample->value) / length);
+}
+
+// What counts is the slope over half a step towards the surface, so that a small swirl far from it,
+// as on the axis of an `atan`, does not shorten every step. A flatter slope makes that step longer.
+static double steepness_of(Survey *survey, const Sample *sample) {
+    double least = CHORD * survey->size, steepness = sample->slope;
+    if (sample->is_on_surface)
+        return fmin(steepness, MARGIN * chord_slope(survey->sampler, sample, least));
+    for (int round = 0; round < CHORD_ROUNDS; round++) {
+        double length = fmin(fmax(fabs(sample->value) / steepness / 2, least), survey->size / 4);
+        double before = steepness;
+        steepness = fmin(steepness, MARGIN * chord_slope(survey->sampler, sample,
+                                                         copysign(length, -sample->value)));
+        if (!(steepness > 0 && steepness < 0.8 * before)) break;
+    }
+    return steepness;
+}
+
 static bool take_sample(Survey *survey, const double point[3], int setting, Sample *sample) {
     Sampler *sampler = survey->sampler;
     *sample = (Sample){.point = {point[0], point[1], point[2]}, .setting = setting};
@@ -76,11 +105,7 @@ static bool take_sample(Survey *survey, const double point[3], int setting, Samp
                                      sample->gradient);
     if (!(sample->slope > 0 && isfinite(sample->slope))) return false;
     sample->is_on_surface = fabs(sample->value) < ON_SURFACE * survey->size * sample->slope;
-    double end[3],
-        chord = copysign(CHORD * survey->size, sample->is_on_surface ? 1 : sample->value);
-    for (int i = 0; i < 3; i++) end[i] = point[i] + chord * sample->gradient[i] / sample->slope;
-    double rise = fabs((sampler_value(sampler, end) - sample->value) / chord);
-    sample->steepness = fmin(sample->slope, MARGIN * rise);
+    sample->steepness = steepness_of(survey, sample);
     return true;
 }
 
@@ -91,22 +116,88 @@ static bool is_in_region(const Survey *survey, const double point[3]) {
     return true;
 }
 
-static void walk_to_surface(Survey *survey, int number) {
-    double point[3];
+// Gives the setting.
+static int start_walk(Survey *survey, int number, double point[3]) {
     Cuboid cuboid = cuboid_for(survey, number);
     int setting = setting_for(survey, number);
     choose(survey, setting);
     sampler_random_point(survey->sampler, &cuboid, point);
+    return setting;
+}
+
+// It stops a little short, since a gradient cannot be taken right on a crease.
+static void newton_step(const Survey *survey, double point[3], double value,
+                        const double gradient[3]) {
+    double slope = hypot(hypot(gradient[0], gradient[1]), gradient[2]);
+    double longest = survey->size * (bounds_is_endless(survey->region) ? 16 : 0.25);
+    double stride = fmin(fmax(0.999 * value / slope, -longest), longest);
+    for (int i = 0; i < 3; i++) point[i] -= stride * gradient[i] / slope;
+}
+
+static void walk_to_surface(Survey *survey, double point[3], int setting, bool is_guided) {
     Sample sample;
     for (int step = 0; step < WALK_STEPS && is_in_region(survey, point); step++) {
         if (!take_sample(survey, point, setting, &sample)) return;
+        sample.is_guided = is_guided;
         LIST_PUSH(survey->sampler->arena, &survey->samples, sample);
         if (sample.is_on_surface || sample.value < 0 || step == WALK_STEPS - 1)
             cuboid_include(&survey->ends, point);
         if (sample.is_on_surface) return;
-        double longest = survey->size * (bounds_is_endless(survey->region) ? 16 : 0.25);
-        double stride = fmin(fmax(sample.value / sample.slope, -longest), longest);
-        for (int i = 0; i < 3; i++) point[i] -= stride * sample.gradient[i] / sample.slope;
+        newton_step(survey, point, sample.value, sample.gradient);
+    }
+}
+
+// Moves a point by a random length, from the shortest chord up to a share of the size.
+static void scatter(Survey *survey, double point[3], double share) {
+    double radius = survey->size * exp(sampler_random(survey->sampler, log(CHORD), log(share)));
+    for (int i = 0; i < survey->sampler->width; i++)
+        point[i] += sampler_random(survey->sampler, -radius, radius);
+}
+
+static bool has_seam(Op op) {
+    return op == OP_MIN || op == OP_MAX || op == OP_BLEND || op == OP_LESS || op == OP_LESS_EQUAL ||
+           op == OP_ABS || op == OP_EXP2;
+}
+
+// Zero on an instruction's seam: where its two arguments meet, or its only one changes sign.
+static double seam_gap(Sampler *sampler, const Instruction *seam, const double point[3]) {
+    sampler_value(sampler, point);
+    return sampler->values[seam->args[0]] -
+           (seam->args[1] >= 0 ? sampler->values[seam->args[1]] : 0);
+}
+
+static bool walk_to_seam(Survey *survey, const Instruction *seam, double point[3]) {
+    double spacing = GRADIENT_SPACING * survey->size;
+    for (int step = 0; step < WALK_STEPS && is_in_region(survey, point); step++) {
+        double gap = seam_gap(survey->sampler, seam, point), gradient[3], square = 0;
+        for (int i = 0; i < 3; i++) {
+            double beside[] = {point[0], point[1], point[2]};
+            beside[i] += spacing;
+            gradient[i] = (seam_gap(survey->sampler, seam, beside) - gap) / spacing;
+            square += gradient[i] * gradient[i];
+        }
+        if (!(square > 0 && isfinite(square))) return false;
+        if (fabs(gap) < ON_SURFACE * survey->size * sqrt(square)) break;
+        newton_step(survey, point, gap, gradient);
+    }
+    return true;
+}
+
+// The seams are taken in turn, or at random if they are too many.
+static void walk_from_seams(Survey *survey) {
+    Sampler *sampler = survey->sampler;
+    LIST(const Instruction *) seams = {0};
+    for (int i = 0; i < sampler->program->length; i++)
+        if (has_seam(sampler->program->code[i].op))
+            LIST_PUSH(sampler->arena, &seams, &sampler->program->code[i]);
+    int count = seams.count ? sampler_effort(sampler, SEAM_WALKS) : 0;
+    for (int i = 0; i < count; i++) {
+        int which = seams.count > count ? (int)sampler_random(sampler, 0, seams.count) : i;
+        double point[3];
+        int setting = start_walk(survey, i, point);
+        if (!walk_to_seam(survey, seams.items[which % seams.count], point)) continue;
+        scatter(survey, point, 0.03);
+        walk_to_surface(survey, point, setting, true);
     }
 }
 
@@ -115,8 +206,10 @@ static void walk_to_surface(Survey *survey, int number) {
 static void walk_everywhere(Survey *survey) {
     for (int zoom = 0;; zoom++) {
         survey->ends = cuboid_empty();
-        for (int i = 0, count = sampler_effort(survey->sampler, WALKS); i < count; i++)
-            walk_to_surface(survey, i);
+        for (int i = 0, count = sampler_effort(survey->sampler, WALKS); i < count; i++) {
+            double point[3];
+            walk_to_surface(survey, point, start_walk(survey, i, point), false);
+        }
         double size = cuboid_size(&survey->ends);
         if (zoom == MOST_ZOOMS || size == 0 || size > survey->size / 4) return;
         Cuboid region = cuboid_of_bounds(survey->region);
@@ -160,13 +253,17 @@ static double find_steepest(Survey *survey) {
     return outside > 0 ? fmax(outside, fmin(inside, 1.5 * outside)) : inside;
 }
 
+static bool is_fair(const Sample *sample) {
+    return sample->is_on_surface && !sample->is_guided;
+}
+
 // The steepness that this share of the surface exceeds, or `otherwise` if none was found.
 static double surface_steepness(const Survey *survey, double share, double otherwise) {
     int count = 0;
-    LIST_EACH (sample, &survey->samples) count += sample->is_on_surface;
+    LIST_EACH (sample, &survey->samples) count += is_fair(sample);
     int rank = (int)(share * count);
     LIST_EACH (sample, &survey->samples)
-        if (sample->is_on_surface && rank-- == 0)
+        if (is_fair(sample) && rank-- == 0)
             return sample->steepness > 0 ? sample->steepness : otherwise;
     return otherwise;
 }
@@ -181,25 +278,41 @@ static int by_rising_value(const void *a, const void *b) {
 static double flattest_slope(const Survey *survey, double otherwise) {
     LIST(double) slopes = {0};
     LIST_EACH (sample, &survey->samples)
-        if (sample->is_on_surface) LIST_PUSH(survey->sampler->arena, &slopes, sample->slope);
+        if (is_fair(sample)) LIST_PUSH(survey->sampler->arena, &slopes, sample->slope);
     if (slopes.count == 0) return otherwise;
     qsort(slopes.items, (size_t)slopes.count, sizeof(double), by_rising_value);
     return slopes.items[slopes.count / 10];
 }
 
-// The least growth of the slope that explains each fall, by half or more, from one sample to
-// another.
-static double find_curvature(const Survey *survey) {
+static double apart(const double a[3], const double b[3]) {
+    double x = a[0] - b[0], y = a[1] - b[1], z = a[2] - b[2];
+    return sqrt(x * x + y * y + z * z);
+}
+
+// The least growth of the slope that explains a fall, by half or more, from one sample to another.
+static double curvature_between(const Sample *from, const Sample *to) {
+    double fall = fabs(from->value) - copysign(1, from->value) * to->value;
+    if (from->is_on_surface || from->setting != to->setting || fall < fabs(from->value) / 2)
+        return 0;
+    double length = apart(from->point, to->point);
+    return 2 * (fmin(fall, fabs(from->value)) - from->slope * length) / (length * length);
+}
+
+// The worst place to step from is a flat one just beside a steep one. So the samples are probed all
+// round, the steepest most often.
+static double find_curvature(Survey *survey) {
     double most = 0;
-    LIST_EACH (from, &survey->samples) {
-        LIST_EACH (to, &survey->samples) {
-            double fall = fabs(from->value) - copysign(1, from->value) * to->value, square = 0;
-            if (from->is_on_surface || from->setting != to->setting || fall < fabs(from->value) / 2)
-                continue;
-            for (int i = 0; i < 3; i++) square += pow(from->point[i] - to->point[i], 2);
-            fall = fmin(fall, fabs(from->value));
-            most = fmax(most, 2 * (fall - from->slope * sqrt(square)) / square);
-        }
+    LIST_EACH (from, &survey->samples)
+        LIST_EACH (to, &survey->samples) most = fmax(most, curvature_between(from, to));
+    for (int i = 0, count = sampler_effort(survey->sampler, PROBES); i < count; i++) {
+        double rank = pow(sampler_random(survey->sampler, 0, 1), 3) * survey->samples.count;
+        const Sample *to = &survey->samples.items[(int)rank];
+        double point[] = {to->point[0], to->point[1], to->point[2]};
+        Sample from;
+        choose(survey, to->setting);
+        scatter(survey, point, 0.1);
+        if (is_in_region(survey, point) && take_sample(survey, point, to->setting, &from))
+            most = fmax(most, curvature_between(&from, to));
     }
     return most;
 }
@@ -227,10 +340,6 @@ static Stop stop_between(Sampler *sampler, const double a[3], const double b[3],
     stop.value = sampler_value(sampler, stop.point);
     stop.signature = branch_signature(sampler);
     return stop;
-}
-
-static double apart(const double a[3], const double b[3]) {
-    return hypot(hypot(a[0] - b[0], a[1] - b[1]), a[2] - b[2]);
 }
 
 // The size of a break between two stops, beyond what the slope explains.
@@ -294,6 +403,7 @@ static double snapped(double slope, double low, double high, double otherwise) {
 static Slopes survey_slopes(Survey *survey) {
     Sampler *sampler = survey->sampler;
     walk_everywhere(survey);
+    walk_from_seams(survey);
     Slopes slopes = {.size = survey->size, .steepest = 1, .typical = 1, .flattest = 1};
     slopes.is_level = survey->samples.count == 0;
     if (slopes.is_level) {
@@ -310,6 +420,7 @@ static Slopes survey_slopes(Survey *survey) {
     slopes.steepest = snapped(steepest, 0.9, 1.03, MARGIN * steepest);
     slopes.typical = fmin(snapped(typical, 0.8, 1.25, typical), slopes.steepest);
     slopes.flattest = flattest_slope(survey, typical);
+    slopes.surface_steepest = surface_steepness(survey, 0, steepest);
     find_jumps(survey, &slopes);
     bool varies =
         surface_steepness(survey, 0.1, typical) > 4 * slopes.flattest || steepest > 5 * typical;
@@ -341,4 +452,23 @@ Slopes slopes_measure(Modeller *modeller, const Node *point, const Node *formula
     }
     sampler_free(sampler);
     return *known;
+}
+
+int slopes_growth(Modeller *modeller, const Node *point, const Node *formula) {
+    enum { TRIALS = 9, NEARER = 100, FURTHER = 400, MOST_GROWTH = 12 };
+    Sampler *sampler = sampler_new(modeller, point, formula);
+    double powers[TRIALS];
+    for (int trial = 0; trial < TRIALS; trial++) {
+        double way[3], place[3], gradient[3], slopes[2];
+        sampler_random_point(sampler, &(Cuboid){{{-1, 1}, {-1, 1}, {-1, 1}}}, way);
+        for (int far = 0; far < 2; far++) {
+            for (int i = 0; i < 3; i++) place[i] = way[i] * (far ? FURTHER : NEARER);
+            slopes[far] = sampler_gradient(sampler, place, sampler_value(sampler, place),
+                                           GRADIENT_SPACING * NEARER, gradient);
+        }
+        powers[trial] = fmax(log(slopes[1] / slopes[0]) / log((double)FURTHER / NEARER), 0);
+    }
+    sampler_free(sampler);
+    qsort(powers, TRIALS, sizeof *powers, by_rising_value);
+    return (int)round(fmin(powers[TRIALS / 2], MOST_GROWTH));
 }

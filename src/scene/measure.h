@@ -4,10 +4,10 @@
 #include "scene/operand.h"
 
 typedef struct {
-    Bounds region;            // What was measured.
-    double size;              // Its length, or a usual one where it is endless.
-    double steepest;          // Anywhere in it, with a margin.
-    double typical, flattest; // On the surface.
+    Bounds region;                              // What was measured.
+    double size;                                // Its length, or a usual one where it is endless.
+    double steepest;                            // Anywhere in it, with a margin.
+    double typical, flattest, surface_steepest; // On the surface.
     // Whether no one number will do for the slope. Along a step, it then grows by at most
     // `curvature` for each unit.
     bool is_uneven;
@@ -25,3 +25,7 @@ typedef struct {
 // `point` is the variable that `formula` depends on.
 Slopes slopes_measure(Modeller *modeller, const Node *point, const Node *formula,
                       const Bounds *region);
+
+// The power of the distance from the origin that the slope grows by, far from there. It is one less
+// than a polynomial's degree, and 0 for a distance.
+int slopes_growth(Modeller *modeller, const Node *point, const Node *formula);

@@ -93,6 +93,10 @@ static inline const Node *node_times(Modeller *modeller, const Node *node, Opera
     return node_op(modeller, OP_MUL, node, operand_node(modeller, factor));
 }
 
+static inline const Node *node_over(Modeller *modeller, const Node *node, double divisor) {
+    return node_times(modeller, node, operand_constant(1 / divisor));
+}
+
 Affine affine_identity(void);
 Affine affine_scaling(const Operand by[3]);
 Affine affine_rotation(Modeller *modeller, const Operand unit_axis[3], Operand angle);

@@ -5,11 +5,8 @@
 // values themselves, and is taken whole: its step is its value over its slope, stated or measured.
 #include <math.h>
 
-#include "scene/jumps.h"
-#include "scene/search.h"
-
-// A gradient is taken over this share of a shape's size, which floats can still resolve.
-#define GRADIENT_SPACING 5e-4
+#include "scene/estimate.h"
+#include "scene/tree.h"
 
 // A region is this much larger than the shapes in it, as a share of its size.
 #define REGION_ROOM 0.02
@@ -25,112 +22,25 @@
 
 enum { LARGEST_SQUASHED = 8 }; // Shapes in a blend whose clearance is worth a gradient.
 
-typedef struct {
-    const Node *step, *clearance;
-} Paces;
-
 static Paces paces_of(Modeller *modeller, const Shape *shape, const Node *point,
                       const Bounds *region);
 
-static const Node *over(Modeller *modeller, const Node *value, double divisor) {
-    return node_times(modeller, value, operand_constant(1 / divisor));
-}
-
-static const Node *at_least(Modeller *modeller, const Node *value, double least) {
-    return node_op(modeller, OP_MAX, value, node_number(modeller, least));
-}
-
-static Closure close_over(Modeller *modeller, const Node *variable, const Node *formula) {
-    return formula_close(modeller->graph, "formula", CAPTURE_OPERANDS, &variable, 1, &formula, 1);
-}
-
-static const Node *gradient_length(Modeller *modeller, Closure function, const Node *point,
-                                   double size) {
-    const Node *value = closure_apply(modeller, function, &point), *rises[3];
-    for (int i = 0; i < point->width; i++) {
-        Operand shift[3] = {0};
-        shift[i].value = GRADIENT_SPACING * size;
-        const Node *beside =
-            node_op(modeller, OP_ADD, point, operands_node(modeller, shift, point->width));
-        rises[i] = node_op(modeller, OP_SUB, closure_apply(modeller, function, &beside), value);
-    }
-    const Node *rise = formula_vector(modeller->graph, rises, point->width);
-    return over(modeller, node_op(modeller, OP_LENGTH, rise, NULL), GRADIENT_SPACING * size);
-}
-
-// The step h is where |value| - slope * h - curvature * h² / 2 reaches 0, unless the steepest slope
-// allows a longer one.
-static Paces uneven_paces(Modeller *modeller, const Slopes *slopes, Closure function,
-                          const Node *point) {
-    const Node *value = closure_apply(modeller, function, &point);
-    const Node *slope = gradient_length(modeller, function, point, slopes->size);
-    const Node *local = node_times(modeller, slope, operand_constant(SLOPES_LOCAL_MARGIN));
-    const Node *bend = node_times(modeller, node_op(modeller, OP_ABS, value, NULL),
-                                  operand_constant(2 * slopes->curvature));
-    const Node *square = node_op(modeller, OP_ADD, node_op(modeller, OP_SQUARE, local, NULL), bend);
-    const Node *mean = over(
-        modeller, node_op(modeller, OP_ADD, local, node_op(modeller, OP_SQRT, square, NULL)), 2);
-    const Node *divisor =
-        node_op(modeller, OP_MIN, mean, at_least(modeller, slope, slopes->steepest));
-    return (Paces){
-        node_op(modeller, OP_DIV, value, at_least(modeller, divisor, OP_TINY)),
-        node_op(modeller, OP_DIV, value, at_least(modeller, slope, slopes->flattest / 2))};
-}
-
-// From a distance at the nearest point of a box that holds the surface, to one from further out.
-static const Node *from_outside(Modeller *modeller, const Node *distance, const Node *gap) {
-    const Node *both[] = {at_least(modeller, distance, 0), gap};
-    const Node *length =
-        node_op(modeller, OP_LENGTH, formula_vector(modeller->graph, both, 2), NULL);
-    const Node *is_inside =
-        node_op(modeller, OP_LESS, distance, formula_number(modeller->graph, 0));
-    return formula_op(modeller->graph, OP_SELECT, is_inside, distance, length);
-}
-
-static Slopes measured_slopes(Modeller *modeller, const Shape *shape, const Bounds *region,
-                              Closure *function) {
+// A shape's distance as a formula of a new variable.
+static Formula formula_of(Modeller *modeller, const Shape *shape) {
     const Node *variable = formula_variable(modeller->graph, shape_width(shape), false, "p");
-    const Node *formula = shape_distance(modeller, shape, variable);
-    *function = close_over(modeller, variable, formula);
-    Bounds fixed = search_settle(modeller, region, VARIES_PARAM | VARIES_TIME | VARIES_POINT);
-    if (bounds_is_endless(&fixed)) fixed = bounds_at_present(region);
-    return slopes_measure(modeller, variable, formula, &fixed);
+    return (Formula){variable, shape_distance(modeller, shape, variable)};
 }
 
-static Paces measured_paces(Modeller *modeller, const Shape *shape, const Node *point,
-                            const Bounds *region) {
-    Closure function;
-    Slopes slopes = measured_slopes(modeller, shape, region, &function);
-    const Node *inner = point;
-    if (slopes.is_undefined_at_origin)
-        inner = point =
-            node_op(modeller, OP_ADD, point, node_number(modeller, HAIR / 100 * slopes.size));
-    if (slopes.is_steeper_outside) inner = bounds_clamp(modeller, region, point);
-    Paces paces;
-    if (slopes.is_uneven) {
-        paces = uneven_paces(modeller, &slopes, function, inner);
-    } else {
-        const Node *value = shape_distance(modeller, shape, inner);
-        paces.step = over(modeller, value, slopes.steepest);
-        if (slopes.jump > 0)
-            paces.step = jumps_limit_step(modeller, &slopes, function, inner, paces.step);
-        paces.clearance = over(modeller, value, slopes.typical);
-    }
-    if (inner == point) return paces;
-    const Node *gap = node_op(modeller, OP_LENGTH, node_op(modeller, OP_SUB, point, inner), NULL);
-    return (Paces){from_outside(modeller, paces.step, gap),
-                   from_outside(modeller, paces.clearance, gap)};
-}
-
-// Divides a squashed shape's clearance, a formula of `variable`, by its own slope.
-static const Node *unsquashed(Modeller *modeller, const Node *variable, const Node *clearance,
-                              const Node *point, const Bounds *region) {
-    Closure function = close_over(modeller, variable, clearance);
+// A squashed shape's distance over its own slope.
+static const Node *unsquashed(Modeller *modeller, const Shape *shape, const Node *point,
+                              const Bounds *region) {
     double size = bounds_size(region);
-    const Node *slope = gradient_length(modeller, function, point, size > 0 ? size : 1);
-    slope = formula_op(modeller->graph, OP_CLAMP, slope, node_number(modeller, FLATTEST_SQUASH),
-                       formula_number(modeller->graph, 1));
-    return node_op(modeller, OP_DIV, closure_apply(modeller, function, &point), slope);
+    Local local =
+        estimate_locally(modeller, formula_of(modeller, shape), point, size > 0 ? size : 1);
+    const Node *slope =
+        formula_op(modeller->graph, OP_CLAMP, local.slope, node_number(modeller, FLATTEST_SQUASH),
+                   formula_number(modeller->graph, 1));
+    return node_op(modeller, OP_DIV, local.value, slope);
 }
 
 static Paces stated_paces(Modeller *modeller, const Shape *shape, const Node *point,
@@ -140,23 +50,19 @@ static Paces stated_paces(Modeller *modeller, const Shape *shape, const Node *po
     if (lowered.slope) paces.step = node_op(modeller, OP_DIV, lowered.value, lowered.slope);
     if (shape->kind == SHAPE_LEAF && shape->leaf->lipschitz.value < 1) paces.clearance = paces.step;
     if (shape->kind == SHAPE_LEAF && shape->leaf->lipschitz.value > LOOSE_SLOPE) {
-        Closure function;
-        double typical = measured_slopes(modeller, shape, region, &function).typical;
+        double typical = estimate_slopes(modeller, formula_of(modeller, shape), region).typical;
         paces.clearance =
-            over(modeller, lowered.value, fmin(typical, shape->leaf->lipschitz.value));
+            node_over(modeller, lowered.value, fmin(typical, shape->leaf->lipschitz.value));
     }
-    if (shape->flags & HAS_SQUASH && shape->size <= LARGEST_SQUASHED) {
-        const Node *variable = formula_variable(modeller->graph, point->width, false, "p");
-        paces.clearance = unsquashed(modeller, variable, shape_distance(modeller, shape, variable),
-                                     point, region);
-    }
+    if (shape->flags & HAS_SQUASH && shape->size <= LARGEST_SQUASHED)
+        paces.clearance = unsquashed(modeller, shape, point, region);
     return paces;
 }
 
 static Paces whole_paces(Modeller *modeller, const Shape *shape, const Node *point,
                          const Bounds *region) {
-    return (shape->flags & HAS_UNKNOWN_SLOPE ? measured_paces : stated_paces)(modeller, shape,
-                                                                              point, region);
+    if (!(shape->flags & HAS_UNKNOWN_SLOPE)) return stated_paces(modeller, shape, point, region);
+    return estimate_paces(modeller, formula_of(modeller, shape), point, region);
 }
 
 static Bounds roomy(Modeller *modeller, const Bounds *bounds) {
@@ -180,8 +86,7 @@ static const Node *point_for_cut_formula(Modeller *modeller, const Shape *formul
     if (formula->kind != SHAPE_LEAF || !(formula->flags & HAS_UNKNOWN_SLOPE) ||
         box->kind != SHAPE_LEAF || !box->leaf->bounds)
         return point;
-    Closure function;
-    Slopes slopes = measured_slopes(modeller, formula, region, &function);
+    Slopes slopes = estimate_slopes(modeller, formula_of(modeller, formula), region);
     if (slopes.jump == 0) return point;
     Bounds inner = bounds_grow(modeller, box->leaf->bounds, operand_constant(-HAIR * slopes.size));
     return bounds_clamp(modeller, &inner, point);

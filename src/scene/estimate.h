@@ -1,0 +1,25 @@
+// Steps through a formula that nothing is stated for. Not for use outside this folder.
+#pragma once
+
+#include "scene/measure.h"
+
+// A number that depends on a variable for the point.
+typedef struct {
+    const Node *variable, *value;
+} Formula;
+
+// DISTANCE_STEP and DISTANCE_CLEARANCE.
+typedef struct {
+    const Node *step, *clearance;
+} Paces;
+
+typedef struct {
+    const Node *value, *slope;
+} Local;
+
+// A formula at a point, and its slope there by differences, for a shape of about this size.
+Local estimate_locally(Modeller *modeller, Formula formula, const Node *point, double size);
+
+// In both, `region` holds all of the surface that matters, and may be live.
+Slopes estimate_slopes(Modeller *modeller, Formula formula, const Bounds *region);
+Paces estimate_paces(Modeller *modeller, Formula formula, const Node *point, const Bounds *region);
