@@ -11,9 +11,10 @@ PLAIN = 'render(samples: 1, tonemap: "none", occlusion: 0, exposure: {exposure})
 FROM_ABOVE = "camera([0, 10, 0], fov: 2 * atan({half} / 10), orthographic: true)\n"
 
 
-def light(sdfc, script, size="33x33", exposure=1):
+def light(sdfc, script, size="33x33", exposure=1, samples=1):
     """The light at each pixel."""
-    return to_linear(sdfc.render(PLAIN.format(exposure=exposure) + script, size=size)) / exposure
+    picture = sdfc.render(PLAIN.format(exposure=exposure) + script, "--samples", samples, size=size)
+    return to_linear(picture) / exposure
 
 
 def center(picture):
@@ -268,6 +269,8 @@ def test_a_caustic_is_fringed_red_before_the_focus_and_blue_beyond(sdfc, height,
     row = light(sdfc, script, size="101x101", exposure=0.25)[50, 50:97]
     red, _, blue = (row > row[0] / 2).sum(axis=0)
     assert abs(red - blue) > 2 and (blue > red) == is_blue_outside
+    assert np.ptp(row[0]) < 0.1 * row[0, 1], "clear glass leaves the middle of its pool white"
+    assert np.abs(np.diff(row[:15], axis=0)).max() < 0.1 * row[0, 1], "the pool has no noise"
 
 
 @pytest.mark.parametrize("softness", [0, "5deg"])
