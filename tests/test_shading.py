@@ -49,7 +49,7 @@ def test_a_halo_fades_smoothly_to_nothing_at_its_reach(sdfc):
     assert (np.diff(halo) < 0).all()
 
 
-def penumbra(sdfc, shape, lights):
+def penumbra(sdfc, shape, lights, samples=1):
     """The light along the floor, through the shadow of a shape whose edge is 2 above the origin."""
     return light(
         sdfc,
@@ -57,6 +57,7 @@ def penumbra(sdfc, shape, lights):
         camera([0, 0.5, 0], fov: 2 * atan(0.01), orthographic: true)
         {lights}; plane().matte(1); {shape}""",
         size="400x2",
+        samples=samples,
     )[0, :, 0]
 
 
@@ -75,6 +76,25 @@ def test_a_soft_shadow_rises_evenly_and_lets_no_light_through(sdfc, shape):
     assert (row[across > 0.55] == 1).all()
     assert ((row > 0.05) & (row < 0.95)).sum() > 40
     assert 0 <= np.diff(row).min() and np.diff(row).max() < 0.04
+
+
+def share_of_disc_below(x):
+    x = np.clip(x, -1, 1)
+    return 0.5 + (np.arcsin(x) + x * np.sqrt(1 - x * x)) / np.pi
+
+
+@pytest.mark.parametrize("samples, within", [(16, 0.3), (1024, 0.05)])
+def test_more_samples_approach_the_true_shadow_of_an_edge(sdfc, samples, within):
+    plate = "box([4, 0.002, 4]).translate([-2, 2, 0])"
+    row = penumbra(sdfc, plate, "sun([0, 1, 0], softness: 12deg)", samples)
+    true = share_of_disc_below(places(400, 1) / (2 * np.tan(np.radians(12))))
+    assert np.abs(row - true).max() < within
+    assert np.diff(row).min() >= 0 and np.diff(row).max() < 0.02
+
+
+def test_a_wire_hides_only_part_of_a_large_light(sdfc):
+    wire = "cylinder(0.005, 4, axis: [0, 0, 1]).translate(y: 2)"
+    assert 0.3 < penumbra(sdfc, wire, "sun([0, 1, 0], softness: 12deg)", 16).min() < 0.99
 
 
 @pytest.mark.parametrize("lights", ["sun([0, 1, 0], softness: 0)", "lamp([0, 9, 0], 1, 81, 0)"])
