@@ -8,7 +8,7 @@
 
 // A blur hides any finer detail than this.
 enum { BLURRED_WIDTH = 64, BLURRED_HEIGHT = 32, CHANNELS = 4 };
-enum { BLURRED_TEXELS = BLURRED_WIDTH * BLURRED_HEIGHT };
+enum { BLURRED_TEXELS = BLURRED_WIDTH * BLURRED_HEIGHT, ROW_NUMBERS = BLURRED_WIDTH * CHANNELS };
 
 typedef struct {
     const char *path;
@@ -49,7 +49,7 @@ static int span_start(int cell, int cells, int size) {
     return (int)((int64_t)cell * size / cells);
 }
 
-static void average_cell(const Texture *texture, int column, int row, float *mean) {
+static void average_cell(const Texture *texture, int column, int row, float *restrict mean) {
     int left = span_start(column, BLURRED_WIDTH, texture->width);
     int top = span_start(row, BLURRED_HEIGHT, texture->height);
     int right = span_start(column + 1, BLURRED_WIDTH, texture->width);
@@ -57,7 +57,8 @@ static void average_cell(const Texture *texture, int column, int row, float *mea
     int width = right > left ? right - left : 1, height = bottom > top ? bottom - top : 1;
     for (int y = top; y < top + height; y++) {
         const float *texels = texture->texels + ((size_t)y * texture->width + left) * CHANNELS;
-        for (int i = 0; i < width * CHANNELS; i++) mean[i % CHANNELS] += texels[i];
+        for (int x = 0; x < width; x++, texels += CHANNELS)
+            for (int i = 0; i < CHANNELS; i++) mean[i] += texels[i];
     }
     for (int i = 0; i < CHANNELS; i++) mean[i] /= (float)(width * height);
 }
@@ -69,23 +70,30 @@ static double latitude(int row) {
 // The weight of each texel in the blur about the first texel of a row: a power of the cosine
 // between them, times its area. A blur of 1 is the plain cosine, which lights a matte surface.
 static void blur_weights(int row, double blur, float *weights) {
-    double total = 0, here = latitude(row);
-    for (int i = 0; i < BLURRED_TEXELS; i++) {
-        double there = latitude(i / BLURRED_WIDTH);
-        double turn = 2 * M_PI * (i % BLURRED_WIDTH) / BLURRED_WIDTH;
-        double cosine = sin(here) * sin(there) + cos(here) * cos(there) * cos(turn);
-        weights[i] = cosine > 0 ? (float)(pow(cosine, 1 / (blur * blur)) * cos(there)) : 0;
-        total += weights[i];
+    float turns[BLURRED_WIDTH], power = (float)(1 / (blur * blur)), total = 0;
+    for (int x = 0; x < BLURRED_WIDTH; x++) turns[x] = (float)cos(2 * M_PI * x / BLURRED_WIDTH);
+    for (int y = 0; y < BLURRED_HEIGHT; y++) {
+        float area = (float)cos(latitude(y)), across = (float)cos(latitude(row)) * area;
+        float along = (float)(sin(latitude(row)) * sin(latitude(y)));
+        for (int x = 0; x < BLURRED_WIDTH; x++) {
+            float cosine = along + across * turns[x];
+            total += weights[y * BLURRED_WIDTH + x] = cosine > 0 ? powf(cosine, power) * area : 0;
+        }
     }
-    for (int i = 0; i < BLURRED_TEXELS; i++) weights[i] /= (float)total;
+    for (int i = 0; i < BLURRED_TEXELS; i++) weights[i] /= total;
 }
 
-static void blur_row(const float *small, const float *weights, float *row) {
-    for (int i = 0; i < BLURRED_TEXELS; i++) {
-        const float *from = small + (size_t)(i - i % BLURRED_WIDTH) * CHANNELS;
-        for (int x = 0; weights[i] > 1e-9F && x < BLURRED_WIDTH; x++)
-            for (int c = 0; c < CHANNELS; c++)
-                row[x * CHANNELS + c] += weights[i] * from[(i + x) % BLURRED_WIDTH * CHANNELS + c];
+// Each row of the small picture is laid twice end to end, so that no index has to wrap.
+static void blur_row(const float *small, const float *weights, float *restrict row) {
+    for (size_t y = 0; y < BLURRED_HEIGHT; y++) {
+        float twice[2 * ROW_NUMBERS];
+        memcpy(twice, small + y * ROW_NUMBERS, sizeof twice / 2);
+        memcpy(twice + ROW_NUMBERS, twice, sizeof twice / 2);
+        for (size_t x = 0; x < BLURRED_WIDTH; x++) {
+            float weight = weights[y * BLURRED_WIDTH + x];
+            if (weight < 1e-7F) continue;
+            for (size_t i = 0; i < ROW_NUMBERS; i++) row[i] += weight * twice[x * CHANNELS + i];
+        }
     }
 }
 
@@ -98,7 +106,7 @@ static Image blur_panorama(Eval *eval, const Texture *sharp, double blur) {
     for (int row = 0; row < BLURRED_HEIGHT; row++) {
         float weights[BLURRED_TEXELS];
         blur_weights(row, fmax(blur, 0.01), weights);
-        blur_row(small, weights, texels + (size_t)row * BLURRED_WIDTH * CHANNELS);
+        blur_row(small, weights, texels + (size_t)row * ROW_NUMBERS);
     }
     return (Image){BLURRED_WIDTH, BLURRED_HEIGHT, texels};
 }
