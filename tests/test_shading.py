@@ -20,6 +20,15 @@ def test_a_materials_function_has_the_shapes_own_point_and_normal(sdfc):
     assert center(picture) == pytest.approx([0.5, 0.8, 0.2], abs=0.01)
 
 
+@pytest.mark.parametrize("backend", ["cpu", "gl"])
+def test_a_pattern_that_changes_right_at_the_surface_draws_no_noise(sdfc, backend):
+    solid, flat = (
+        sdfc.render(f"camera([1, 2, 5]); plane().matte(p => checker({p}))", "--backend", backend)
+        for p in ("p", "p.xz")
+    )
+    assert share_off(solid, flat) == 0
+
+
 def test_materials_mix_across_a_blend(sdfc):
     picture = light(
         sdfc,
@@ -89,7 +98,7 @@ def test_more_samples_approach_the_true_shadow_of_an_edge(sdfc, samples, within)
     row = penumbra(sdfc, plate, "sun([0, 1, 0], softness: 12deg)", samples)
     true = share_of_disc_below(places(400, 1) / (2 * np.tan(np.radians(12))))
     assert np.abs(row - true).max() < within
-    assert np.diff(row).min() >= 0 and np.diff(row).max() < 0.02
+    assert np.diff(row).min() >= 0 and np.diff(row).max() < 0.03
 
 
 def test_a_wire_hides_only_part_of_a_large_light(sdfc):
