@@ -253,6 +253,22 @@ def test_a_panes_shadow_is_what_the_pane_passes(sdfc):
     assert lit == near(0.96 / 1.04 * np.sqrt([1, 0.5, 0.1]))
 
 
+def test_a_lamp_inside_glass_is_tinted_by_it(sdfc):
+    script = """
+        camera([3, 0.05, 0], fov: 0.1deg); lamp([0, 2, 0], intensity: 4, radius: 0)
+        plane().matte(1); box([2, 1, 2]).translate(y: 2).glass(color: [1, 0.5, 0.1])"""
+    assert center(light(sdfc, script)) == near(0.96 * np.sqrt([1, 0.5, 0.1]))
+
+
+def test_waves_gather_light_under_their_crests(sdfc):
+    def floor_light(height):
+        water = f"field(p => p.y - 1 - {height} * cos(4 * p.x), bounds: [[-5, -1, -5], [5, 2, 5]])"
+        return under_glass(sdfc, water + ".glass(1.33)")[0]
+
+    assert floor_light(0) == near(1 - (0.33 / 2.33) ** 2)
+    assert floor_light(0.05) > 1.1 and floor_light(-0.05) < 0.9
+
+
 def test_a_caustic_carries_what_is_inside_the_glass(sdfc):
     pane = "box([2, 0.5, 2]).translate(y: 2).glass(); sphere(0.1).translate(y: 2).matte(0)"
     assert under_glass(sdfc, pane) == near([0, 0, 0])
