@@ -6,7 +6,7 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from support import load_picture, to_linear
 
@@ -105,6 +105,31 @@ def test_a_picture_that_is_cut_short_is_an_error(sdfc, name, share):
     path.write_bytes(whole[: int(share * len(whole))])
     errors = sdfc.error(VIEWER.format(name=name, exposure=1))
     assert "scene.sdf:4:" in errors and name in errors
+
+
+def test_a_jpeg_that_stops_early_but_ends_properly_is_an_error(sdfc):
+    noise = np.random.default_rng(1).integers(0, 256, (64, 64, 3), dtype=np.uint8)
+    Image.fromarray(noise).save(sdfc.folder / "a.jpg")
+    sdfc.write((sdfc.folder / "a.jpg").read_bytes()[:-500] + b"\xff\xd9", "a.jpg")
+    assert "cut short" in sdfc.error(VIEWER.format(name="a.jpg", exposure=1))
+
+
+def test_a_png_with_a_changed_byte_is_an_error(sdfc):
+    Image.fromarray(COLORS).convert("P").save(sdfc.folder / "a.png")
+    data = bytearray((sdfc.folder / "a.png").read_bytes())
+    data[data.index(b"PLTE") + 5] ^= 1
+    sdfc.write(bytes(data), "a.png")
+    assert "damaged" in sdfc.error(VIEWER.format(name="a.png", exposure=1))
+
+
+@pytest.mark.parametrize("orientation", range(10))
+def test_a_photograph_is_turned_as_a_viewer_turns_it(sdfc, orientation):
+    exif = Image.Exif()
+    exif[0x112], exif.endian = orientation, "<>"[orientation % 2]
+    Image.fromarray(quarters(COLORS)).save(sdfc.folder / "a.jpg", quality=98, exif=exif)
+    with Image.open(sdfc.folder / "a.jpg") as picture:
+        upright = np.asarray(ImageOps.exif_transpose(picture), dtype=int)
+    assert np.abs(corners_seen(sdfc, "a.jpg") - upright[[0, -1]][:, [0, -1]]).max() <= 1
 
 
 def test_another_format_is_named_as_such(sdfc):

@@ -22,9 +22,14 @@ static bool fail(Video *video, const char *problem) {
 // open again and seek in, gets its index at the start; a pipe or a file to append to gets the
 // fragmented form.
 static int spawn_ffmpeg(Video *video, const posix_spawn_file_actions_t *actions) {
-    char size[32], rate[32];
+    char size[32], rate[32], filters[160];
     snprintf(size, sizeof size, "%dx%d", video->width, video->height);
     snprintf(rate, sizeof rate, "%.9g", video->fps);
+    // Players want even sides, and must be told how the colours were converted.
+    snprintf(filters, sizeof filters,
+             "pad=ceil(iw/2)*2:ceil(ih/2)*2,fillborders=right=%d:bottom=%d,"
+             "scale=out_color_matrix=bt709:flags=accurate_rnd",
+             video->width % 2, video->height % 2);
     struct stat file;
     bool can_seek =
         fstat(fileno(video->stream), &file) == 0 && S_ISREG(file.st_mode) && file.st_size == 0;
@@ -33,8 +38,7 @@ static int spawn_ffmpeg(Video *video, const posix_spawn_file_actions_t *actions)
         "ffmpeg", "-loglevel", "error", "-xerror", "-y",
         "-f", "rawvideo", "-pixel_format", "rgb0", "-video_size", size, "-framerate", rate,
         "-i", "pipe:0",
-        // Players want even sides, and must be told how the colours were converted.
-        "-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709:flags=accurate_rnd",
+        "-vf", filters,
         "-pix_fmt", "yuv420p", "-colorspace", "bt709", "-color_primaries", "bt709",
         "-color_trc", "iec61966-2-1", "-crf", "17",
         "-movflags", can_seek ? "faststart" : "frag_keyframe+empty_moov",
