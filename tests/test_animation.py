@@ -121,7 +121,10 @@ def test_an_mp4_holds_the_frames(sdfc, name):
     stream = json.loads(decode("ffprobe -show_streams -of json -"))["streams"][0]
     assert (stream["pix_fmt"], stream["r_frame_rate"]) == ("yuv420p", "24/1")
     pixels = np.frombuffer(decode("ffmpeg -i - -f rawvideo -pix_fmt rgb24 -"), np.uint8)
-    assert np.abs(pixels.reshape(6, 54, 96, 3)[:, :53, :95] - expected).mean() < 4
+    errors = np.abs(
+        pixels.reshape(6, 54, 96, 3) - np.pad(expected, [(0, 0), (0, 1), (0, 1), (0, 0)], "edge")
+    )
+    assert errors.mean() < 4 and errors[:, -1].mean() < 4
 
 
 def test_a_missing_ffmpeg_is_named(sdfc):
@@ -143,6 +146,18 @@ def test_an_interrupted_run_leaves_whole_frames_and_resumes(sdfc):
     stats = sdfc(*arguments, "--frames", f"0-{len(before) + 2}", "--resume", "--stats").stderr
     assert "frames: 3\n" in stats
     assert before == {path: path.stat().st_ino for path in before}
+
+
+@pytest.mark.parametrize("name, written", [("%d", "7"), ("%3d", "007"), ("5%-%02d", "5%-07")])
+def test_a_name_takes_the_number(sdfc, name, written):
+    sdfc(sdfc.write(MOVING), "-o", f"{name}.png", "--frames", 7)
+    assert (sdfc.folder / f"{written}.png").exists()
+
+
+def test_resume_skips_a_single_picture_too(sdfc):
+    old = sdfc.write("old", "a.png")
+    assert "skipping 1 of 1" in sdfc(sdfc.write(MOVING), "-o", old, "--resume").stderr
+    assert old.read_text() == "old"
 
 
 def test_progress_shows_on_a_terminal_only(sdfc):

@@ -17,7 +17,7 @@ COMPLETION = ROOT / "src/cli/completion/sdfc"
     "arguments, message",
     [
         ("", "no script"),
-        ("a.sdf --sizes 3", "unknown option '--sizes'"),
+        ("a.sdf --sizes 3", "unknown option '--sizes'; did you mean --size or"),
         ("a.sdf -x", "unknown option '-x'"),
         ("a.sdf -o", "needs a value"),
         ("a.sdf --check=yes", "takes no value"),
@@ -45,22 +45,19 @@ COMPLETION = ROOT / "src/cli/completion/sdfc"
         ("a.sdf -o a%04d.png", "--frames"),
         ("a.sdf -o a%d.png --frames 9-0", "such as 0-59"),
         ("a.sdf -o a%d.png --frames 10000000", "to 9999999"),
+        ("a.sdf -o a.mp4 --frames 60", "--frames 0-59"),
+        ("a.sdf -o a.mp4 --turntable 8", "--turntable=8"),
         ("a.sdf -o a.mp4 --fps 1001", "to 1000"),
         ("a.sdf -o a.gif --fps 51", "50 frames a second"),
         ("a.sdf -o a.stl --cell 0", "above 0"),
         ("a.sdf --check --probe", "cannot be combined"),
         ("- --probe", "must be a file"),
         ("a.sdf -o - --format glsl --dump ast", "both"),
-        # An option that nothing would use.
-        ("a.sdf -o a.png --cell 1", "--cell has no effect on a picture"),
-        ("a.sdf -o a.png --target vulkan", "--target has no effect"),
-        ("a.sdf -o a.png --fps 24", "--fps has no effect"),
-        ("a.sdf -o a.png --resume", "numbered pictures"),
-        ("a.sdf -o a.gif --resume", "--resume has no effect"),
-        ("a.sdf -o a.stl --size 9x9", "--size has no effect"),
-        ("a.sdf -o a.frag --backend gl", "--backend has no effect"),
+        # An option that asks for what the task cannot give.
+        ("a.sdf -o - --format png --resume", "needs files"),
+        ("a.sdf -o a.stl --frames 0-9", "--frames has no effect on a mesh"),
+        ("a.sdf -o a.html --emit distance", "--emit has no effect"),
         ("a.sdf -o a.frag --prefix my", "--prefix has no effect"),
-        ("a.sdf -o a.html --target vulkan", "--target has no effect"),
         ("a.sdf --check -o a.png", "--output has no effect"),
         ("a.sdf --frames 0-9", "with -o"),
     ],
@@ -69,6 +66,27 @@ def test_a_wrong_command_line_is_explained_and_writes_nothing(sdfc, arguments, m
     script = sdfc.write(BALL, "a.sdf")
     assert message in sdfc(*arguments.split(), status=2).stderr
     assert list(sdfc.folder.iterdir()) == [script]
+
+
+@pytest.mark.parametrize(
+    "output, option",
+    [
+        ("a.png --size 9x9", "--cell 1"),
+        ("a.png --size 9x9", "--fps 24"),
+        ("a.gif --size 9x9 --frames 0-1 --turntable", "--resume"),
+        ("a.stl --cell 0.5", "--size 9x9"),
+        ("a.frag", "--backend gl"),
+        ("a.html", "--target vulkan"),
+    ],
+)
+def test_a_harmless_option_for_another_task_only_draws_a_warning(sdfc, output, option):
+    path = sdfc.folder / output.split()[0]
+    sdfc(sdfc.write(BALL), "-o", *output.split())
+    plain = path.read_bytes()
+    path.write_text("old")
+    warnings = sdfc("scene.sdf", "-o", *output.split(), *option.split()).stderr
+    assert f"warning: {option.split()[0]} has no effect" in warnings
+    assert path.read_bytes() == plain
 
 
 @pytest.mark.parametrize("size", ["32768x1", "1x32768"])

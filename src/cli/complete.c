@@ -14,13 +14,18 @@ static bool is_dash(const char *path) {
     return path && strcmp(path, "-") == 0;
 }
 
+static const char *hint_for_stray_operand(const Options *options) {
+    if (options->turns && !options->turn_seconds)
+        return "; a turn's time is given as --turntable=8";
+    return options->task == TASK_WINDOW ? "; a file to write goes after -o" : "";
+}
+
 static void check_operands(const Options *options) {
     int count = options->operands.count;
     int most = options->task == TASK_CHECK ? count : options->task != TASK_LSP;
     if (count > most)
         report_usage("'%s' is one argument too many for %s%s", options->operands.items[most],
-                     task_name(options->task),
-                     options->task == TASK_WINDOW ? "; a file to write goes after -o" : "");
+                     task_name(options->task), hint_for_stray_operand(options));
     if (!count && !(options->task & (TASK_DOC | TASK_LSP))) report_usage("no script is given");
     if (options->task == TASK_PROBE && is_dash(options->operands.items[0]))
         report_usage("--probe reads points from standard input, so the script must be a file");
@@ -44,14 +49,21 @@ static void check_picture_frames(const Options *options) {
     if (options->frame_count > 1 && !is_numbered && !is_dash(options->output))
         report_usage("every frame would go to '%s'; number them, as in -o 'frame%%04d.%s'",
                      options->output, options->format->name);
-    if (options->resumes && !is_numbered)
-        report_usage("--resume needs numbered pictures, as in -o 'frame%%04d.png'");
+    if (options->resumes && is_dash(options->output))
+        report_usage("--resume needs files, as in -o 'frame%%04d.png'");
+}
+
+static void check_video_frames(const Options *options) {
+    if (options->names_one_frame)
+        report_usage("a video needs its first frame and its last; for 60 frames, --frames 0-59");
+    if (options->format->kind == VIDEO_GIF && options->fps > GIF_MOST_FPS)
+        report_usage("a GIF plays %d frames a second at most; use .mp4 for more", GIF_MOST_FPS);
 }
 
 static void complete_frames(Options *options) {
     options->is_animation = options->frame_count || options->turns || options->task == TASK_VIDEO;
     if (options->fps && !options->is_animation)
-        report_usage("--fps has no effect without --frames");
+        report_warning("--fps has no effect without --frames");
     if (!options->fps) options->fps = DEFAULT_FPS;
     if (!options->frame_count) {
         double seconds = options->turn_seconds ? options->turn_seconds : ORBIT_TURN_SECONDS;
@@ -63,8 +75,8 @@ static void complete_frames(Options *options) {
         options->turn_seconds = options->frame_count / options->fps;
     if (options->task == TASK_PICTURE)
         check_picture_frames(options);
-    else if (options->format->kind == VIDEO_GIF && options->fps > GIF_MOST_FPS)
-        report_usage("a GIF plays %d frames a second at most; use .mp4 for more", GIF_MOST_FPS);
+    else
+        check_video_frames(options);
 }
 
 void options_complete(Options *options) {

@@ -49,13 +49,16 @@ static bool choose_frames(Drawing *drawing, const Script *script) {
         int number = options->first_frame + i;
         ArenaMark mark = arena_mark(options->arena);
         const char *path = path_of_frame(options, number);
-        bool is_wanted = !options->resumes || !is_finished(path);
+        bool is_wanted = !options->resumes || options->task == TASK_VIDEO || !is_finished(path);
         // Trying the folder once is enough, but any file that exists could be an input.
         bool is_suspect = !drawing->numbers.count || (path != options->output && is_finished(path));
         if (is_wanted && is_suspect && !task_may_write(script, path)) return false;
         arena_rewind(options->arena, mark);
         if (is_wanted) LIST_PUSH(options->arena, &drawing->numbers, number);
     }
+    int skipped = options->frame_count - drawing->numbers.count;
+    if (skipped)
+        report_note("sdfc: skipping %d of %d, drawn before", skipped, options->frame_count);
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include "cli/format.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <strings.h>
 
 #include "base/list.h"
@@ -50,9 +51,10 @@ const char *format_names(Arena *arena) {
 }
 
 static const char *find_number(const char *path) {
-    for (const char *at = path; (at = strchr(at, '%')); at++)
-        if (at[1] == 'd' || (at[1] == '0' && isdigit((unsigned char)at[2]) && at[3] == 'd'))
-            return at;
+    for (const char *at = path; (at = strchr(at, '%')); at++) {
+        const char *rest = at + 1 + (at[1] == '0');
+        if (rest[isdigit((unsigned char)*rest) != 0] == 'd') return at;
+    }
     return NULL;
 }
 
@@ -63,7 +65,7 @@ bool path_is_numbered(const char *path) {
 const char *path_with_number(Arena *arena, const char *path, int number) {
     const char *at = find_number(path);
     if (!at) return path;
-    int digits = at[1] == 'd' ? 1 : at[2] - '0';
+    int digits = (int)strtol(at + 1, NULL, 10);
     return arena_format(arena, "%.*s%0*d%s", (int)(at - path), path, digits, number,
                         strchr(at, 'd') + 1);
 }

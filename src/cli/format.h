@@ -37,6 +37,6 @@ const Format *format_of_path(const char *path);
 
 const char *format_names(Arena *arena);
 
-// A numbered path holds `%d`, or `%04d` for at least four digits. Any other `%` is itself.
+// A numbered path holds `%d`, or `%04d` or `%4d` for at least four digits. Any other `%` is itself.
 bool path_is_numbered(const char *path);
 const char *path_with_number(Arena *arena, const char *path, int number);

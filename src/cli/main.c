@@ -108,7 +108,6 @@ int main(int count, char **arguments) {
     Options options;
     handle_signals();
     options_parse(&options, arena, count, arguments);
-    report_configure(options.is_quiet, options.prints_stats);
     int status = report_finish(run(&options));
     arena_free(arena);
     return status;

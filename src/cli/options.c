@@ -20,12 +20,14 @@ typedef struct {
 } Option;
 
 enum {
-    FOR_ALL = -1,
+    FOR_ALL = (TASK_LSP << 1) - 1,
     FOR_FRAMES = TASK_PICTURE | TASK_VIDEO,
     FOR_DRAWING = FOR_FRAMES | TASK_WINDOW,
     FOR_VIEWS = FOR_DRAWING | TASK_SHADER | TASK_PAGE | TASK_CHECK,
     FOR_FILES = FOR_FRAMES | TASK_SHADER | TASK_PAGE | TASK_MESH,
     FOR_SCRIPTS = FOR_VIEWS | TASK_MESH | TASK_PROBE,
+    // Given to another task, it only draws a warning: a makefile may pass the same size to all.
+    HARMLESS = FOR_ALL + 1,
 };
 
 static void choose_task(Options *options, Task task) {
@@ -113,6 +115,7 @@ READER(read_frames) {
     int count = value_integers(argument, "-", ends, 2);
     if (!count || ends[count - 1] < ends[0])
         value_refuse(argument, "the first frame and the last, such as 0-59");
+    options->names_one_frame = count == 1;
     options->first_frame = ends[0];
     options->frame_count = value_within(argument, ends[count - 1], 0, MOST_FRAME) - ends[0] + 1;
 }
@@ -191,28 +194,30 @@ static const Option table[] = {
     {NULL, "DIR", "look for imports here too", read_import_folder, FOR_SCRIPTS | TASK_LSP, 'I'},
     {"time", "SECONDS", "the moment to show, or to start from (0)", read_time, FOR_SCRIPTS, 0},
     {.help = "Pictures"},
-    {"size", "WxH", "in pixels (the script's, or 960x540)", read_size, FOR_VIEWS, 0},
-    {"samples", "N", "rays for each pixel", read_samples, FOR_VIEWS, 0},
+    {"size", "WxH", "in pixels (the script's, or 960x540)", read_size, FOR_VIEWS | HARMLESS, 0},
+    {"samples", "N", "rays for each pixel", read_samples, FOR_VIEWS | HARMLESS, 0},
     {"pass", "NAME", "color, depth, normal or steps", read_pass, FOR_VIEWS, 0},
-    {"backend", "NAME", "who draws: cpu or gl", read_backend, FOR_DRAWING, 0},
+    {"backend", "NAME", "who draws: cpu or gl", read_backend, FOR_DRAWING | HARMLESS, 0},
     {"region", "X,Y,W,H", "only this part, from the top left", read_region, FOR_FRAMES, 0},
     {.help = "Animation"},
     {"frames", "FIRST-LAST", "to a video, or to pictures named like f%04d.png", read_frames,
      FOR_FRAMES, 0},
-    {"fps", "N", "frames for each second of time (30)", read_fps, FOR_FRAMES, 0},
+    {"fps", "N", "frames for each second of time (30)", read_fps, FOR_FRAMES | HARMLESS, 0},
     {"turntable", "[=SECONDS]", "circle the camera about its target", read_turntable, FOR_DRAWING,
      0},
-    {"resume", NULL, "skip the numbered pictures that exist", read_resume, TASK_PICTURE, 0},
+    {"resume", NULL, "skip the pictures that exist", read_resume, TASK_PICTURE | HARMLESS, 0},
     {.help = "Shaders and meshes"},
     {"target", "NAME", "es300 (the default), glsl330, shadertoy or vulkan", read_target,
-     TASK_SHADER, 0},
+     TASK_SHADER | HARMLESS, 0},
     {"emit", "distance", "only the distance and material functions", read_emit, TASK_SHADER, 0},
     {"prefix", "NAME", "start the emitted names with this", read_prefix, TASK_SHADER, 0},
-    {"cell", "SIZE", "the detail of a mesh, in the scene's units", read_cell, TASK_MESH, 0},
+    {"cell", "SIZE", "the detail of a mesh, in the scene's units", read_cell, TASK_MESH | HARMLESS,
+     0},
     {.help = "General"},
     {"threads", "N", "use this many threads at most (all cores)", read_threads, FOR_ALL, 'j'},
     {"quiet", NULL, "show no progress, summary or warning", read_quiet, FOR_ALL, 'q'},
-    {"stats", NULL, "print times and counts on standard error", read_stats, FOR_SCRIPTS, 0},
+    {"stats", NULL, "print times and counts on standard error", read_stats, FOR_SCRIPTS | HARMLESS,
+     0},
     {"dump", "STAGE", "print the ast, the scene or the tape", read_dump, FOR_FILES | TASK_CHECK, 0},
     {"help", NULL, "show this", print_help, FOR_ALL, 'h'},
     {"version", NULL, "show the version", print_version, FOR_ALL, 0},
@@ -236,17 +241,19 @@ static void print_option(Arena *arena, const Option *option) {
     printf("  %-23s %s\n", left, option->help);
 }
 
+static const char usage[] =
+    "Usage: sdfc SCENE.sdf             show it in a window, and follow each save\n"
+    "       sdfc SCENE.sdf -o FILE     write a picture, shader, page, video or mesh\n"
+    "       sdfc SCENE.sdf --probe\n"
+    "       sdfc --check SCENE.sdf...\n"
+    "       sdfc --doc [NAME]\n"
+    "       sdfc --lsp";
+
 static void print_help(Options *options, Argument argument) {
     (void)argument;
-    printf("Usage: sdfc SCENE.sdf             show it in a window, and follow each save\n"
-           "       sdfc SCENE.sdf -o FILE     write a picture, shader, page, video or mesh\n"
-           "       sdfc SCENE.sdf --probe\n"
-           "       sdfc --check SCENE.sdf...\n"
-           "       sdfc --doc [NAME]\n"
-           "       sdfc --lsp\n\n"
-           "Formats: %s.\n"
+    printf("%s\n\nFormats: %s.\n"
            "A SCENE of - is standard input, and a FILE of - is standard output.\n",
-           format_names(options->arena));
+           usage, format_names(options->arena));
     for (const Option *option = table; option < table + COUNT_OF(table); option++) {
         if (option->read)
             print_option(options->arena, option);
@@ -286,12 +293,23 @@ static void make_grammar(Arena *arena, Grammar *grammar) {
     }
 }
 
+// The options with the initial of one that is misspelt, or cut too short.
+static const char *guesses_at(Arena *arena, const char *word) {
+    const char *start = word + strlen("--"), *guesses = "";
+    for (const Option *option = table; option < table + COUNT_OF(table); option++)
+        if (option->name && option->name[0] == start[0])
+            guesses = arena_format(arena, "%s%s--%s", guesses,
+                                   guesses[0] ? " or " : "; did you mean ", option->name);
+    return guesses[0] ? arena_format(arena, "%s?", guesses) : "";
+}
+
 static _Noreturn void refuse_option(Arena *arena, int key, const char *word) {
     const Option *option = option_with_key(optopt);
     if (option && key == ':')
         report_usage("%s needs a value: %s", spelling(arena, option), option->value);
     if (option) report_usage("%s takes no value", spelling(arena, option));
-    report_usage("unknown option '%s'", optopt ? arena_format(arena, "-%c", optopt) : word);
+    if (optopt) report_usage("unknown option '-%c'", optopt);
+    report_usage("unknown option '%s'%s", word, guesses_at(arena, word));
 }
 
 static void choose_format(Options *options) {
@@ -304,8 +322,19 @@ static void choose_format(Options *options) {
     options->task = options->format->task;
 }
 
+static void check_use(const Options *options, const Option *option) {
+    if (option->tasks & (int)options->task) return;
+    const char *complaint =
+        arena_format(options->arena, "%s has no effect on %s%s", spelling(options->arena, option),
+                     task_name(options->task),
+                     options->task == TASK_WINDOW ? "; name a file to write with -o" : "");
+    if (!(option->tasks & HARMLESS)) report_usage("%s", complaint);
+    report_warning("%s", complaint);
+}
+
 void options_parse(Options *options, Arena *arena, int count, char **arguments) {
     *options = (Options){.arena = arena};
+    if (count == 1) report_usage("no script is given\n%s", usage);
     bool is_given[COUNT_OF(table)] = {0};
     Grammar grammar;
     make_grammar(arena, &grammar);
@@ -323,12 +352,10 @@ void options_parse(Options *options, Arena *arena, int count, char **arguments) 
     }
     while (optind < count) LIST_PUSH(arena, &options->operands, arguments[optind++]);
 
+    report_configure(options->is_quiet, options->prints_stats);
     if (!options->task && options->output) choose_format(options);
     if (!options->task) options->task = options->dump ? TASK_CHECK : TASK_WINDOW;
     for (int i = 0; i < COUNT_OF(table); i++)
-        if (is_given[i] && !(table[i].tasks & (int)options->task))
-            report_usage("%s has no effect on %s%s", spelling(arena, &table[i]),
-                         task_name(options->task),
-                         options->task == TASK_WINDOW ? "; name a file to write with -o" : "");
+        if (is_given[i]) check_use(options, &table[i]);
     options_complete(options);
 }

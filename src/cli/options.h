@@ -34,6 +34,7 @@ typedef struct {
 
     bool is_animation; // Frames are drawn, and not one still picture.
     int first_frame, frame_count;
+    bool names_one_frame; // As in `--frames 60`, which could be meant as a count.
     double fps;
     double turn_seconds; // The period of the turntable.
     bool turns, resumes;

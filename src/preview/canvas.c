@@ -54,6 +54,8 @@ Canvas *canvas_new(void) {
     sdl.SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
     sdl.SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
     sdl.SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
+    // Without this folder Wayland is out of the question, and its library would complain.
+    if (!getenv("XDG_RUNTIME_DIR")) sdl.SetHint(SDL_HINT_VIDEODRIVER, "x11");
     // With no display, SDL falls back on a driver that shows nothing.
     if (sdl.Init(SDL_INIT_VIDEO) != 0 || is_driver("offscreen") || is_driver("dummy")) {
         fputs("sdfc: error: there is no display to open a window on; to write a picture instead, "
