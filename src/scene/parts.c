@@ -126,6 +126,7 @@ static Part make_part(Maker *maker, const Draft *draft) {
         .moves = affine_is_live(draft->placed.motion) || bounds_is_live(&bounds) ||
                  draft->finish.glow.live,
         .span = draft->placed.shape->span,
+        .shape = draft->placed.shape,
     };
     append_row(maker, draft, &bounds);
     return part;

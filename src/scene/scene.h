@@ -46,8 +46,9 @@ typedef struct {
     int row;     // Where its operands start.
     bool is_plane; // The distance is the local y, and rays meet it exactly.
     bool is_glass, glows, is_endless;
-    bool moves; // Its place or its box is live.
-    Span span;  // The user's call that made it.
+    bool moves;                // Its place or its box is live.
+    Span span;                 // The user's call that made it.
+    const struct Shape *shape; // In its own coordinates.
 } Part;
 
 // A walk goes along a ray through one part's box. It starts as (t where the ray enters, 0, 0, 0).
@@ -139,6 +140,7 @@ typedef struct {
     Shading shading;
     const Node *eye, *target, *up, *fov; // The script's camera, or the default one.
     bool has_camera;                     // The script gave one.
+    Span camera_call;                    // Where, or nowhere.
     int width, height, samples;
     bool is_transparent; // The picture has an alpha channel.
     bool is_animated;    // Something depends on time.
@@ -147,5 +149,10 @@ typedef struct {
 // (world point) -> one of the three distances to the union of the parts, with all operands built
 // in. This adds to the scene's graph, so it is for one thread at a time.
 const Function *scene_distance(const Scene *scene, int which, bool with_endless_parts);
+
+// The user's call that made the shape, among those of a part, whose surface a point lies on. This
+// too adds to the graph.
+Span scene_origin(const Scene *scene, const Part *part, const float *uniforms,
+                  const float point[3]);
 
 void scene_print(const Scene *scene, FILE *stream);
