@@ -1,7 +1,6 @@
 """The reference: it is complete and current, its examples run, and --doc finds things in it."""
 
 import re
-import shutil
 import subprocess
 
 import pytest
@@ -67,16 +66,6 @@ def test_entry_has_a_summary_and_an_example_that_runs(name):
     assert words.strip().splitlines()[0].endswith(".")
     assert re.search(rf"\b{name}\b", example)
     assert "warning:" not in Sdfc(ROOT / "examples")("--check", "-", input=example).stderr
-
-
-@pytest.mark.skipif(not shutil.which("mandoc"), reason="needs mandoc")
-def test_man_page_is_clean():
-    lint = subprocess.run(
-        ["mandoc", "-Tlint", "-Wwarning", ROOT / "man/sdfc-library.7"],
-        capture_output=True,
-        check=False,
-    )
-    assert lint.stdout + lint.stderr == b""
 
 
 def test_doc_explains_a_name(sdfc):

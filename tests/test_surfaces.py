@@ -3,6 +3,8 @@
 Each shape is painted with its own coordinates, so a pixel tells where its ray stopped.
 """
 
+import re
+
 import numpy as np
 import pytest
 from numpy.linalg import norm
@@ -133,6 +135,34 @@ HARD_SHAPES = {
         "field(p => length(p) - 1 - 0.3 * sin(rate * p.x + time) * sin(rate * p.y))",
         lambda p: sphere(p) - 0.3 * ripples(p[:, :2], 9),
     ),
+    "spike": (
+        "sphere(0.8).displace(p => 0.8 * exp(-200 * dot(p.xz - 0.2, p.xz - 0.2)))",
+        lambda p: sphere(p, 0.8) - 0.8 * np.exp(-200 * ((p[:, [0, 2]] - 0.2) ** 2).sum(axis=1)),
+    ),
+    "ribs": (
+        "box(1.6).displace(p => 0.2 * clamp(20 * sin(9 * p.y) - 18, 0, 1))",
+        lambda p: box(p, 1.6) - 0.2 * np.clip(20 * np.sin(9 * p[:, 1]) - 18, 0, 1),
+    ),
+    "flat and steep terms": (
+        "field(p => min(0.05 * (length(p - 0.5) - 0.5), 20 * box([1, 0.02, 1]).distance(p + 0.4)))",
+        lambda p: np.minimum(sphere(p - 0.5, 0.5), box(p + 0.4, [1, 0.02, 1])),
+    ),
+    "small steep term in a blend": (
+        "field(p => smooth_min(length(p) - 1, 30 * (length(p - 0.9) - 0.08), 1e-4))",
+        lambda p: np.minimum(sphere(p), sphere(p - 0.9, 0.08)),
+    ),
+    "voxels": (
+        "field(p => length(floor(p * 3) + 0.5) / 3 - 1.2)",
+        lambda p: sphere((np.floor(p * 3) + 0.5) / 3, 1.2),
+    ),
+    "comparison": (
+        "field(p => p.x < 0.1 ? length(p) - 1.2 : box([2.6, 0.6, 0.6]).distance(p))",
+        lambda p: np.where(p[:, 0] < 0.1, sphere(p, 1.2), box(p, [2.6, 0.6, 0.6])),
+    ),
+    "offset of a cut": (
+        "difference(box(1.6), cylinder(0.6, 2)).offset(0.3)",
+        lambda p: np.maximum(box(p, 1.6), -box(profile(p), [1.2, 2])) - 0.3,
+    ),
     "flush cuts": (
         "difference(box(2), cylinder(0.6, 1).translate(y: 0.5), box(1).translate([0.5, -0.5, 0.5]))",
         lambda p: np.max(
@@ -176,6 +206,46 @@ def test_no_holes_and_no_false_surfaces(sdfc, name):
             size=f"{WIDTH}x{HEIGHT}",
         )
         assert share_wrong(picture, formula, expected) <= 0.003, backend
+
+
+def test_endless_polynomial_looks_like_a_piece_of_it(sdfc):
+    formula = "p => dot(p.xz^4, [9, 9]) - 0.1 * p.y^4 - 0.2"
+    whole, piece = (
+        sdfc.render(f"{UNLIT}field({formula}{cut}).matte(p => 0.5 + p / 5)")
+        for cut in ("", ", bounds: [vec3(-12), vec3(12)]")
+    )
+    assert 0.1 < (whole.max(axis=2) > 0).mean() < 0.9
+    assert share_off(whole, piece) < 0.003
+
+
+def test_pole_is_no_surface(sdfc):
+    script = "field(p => abs(p.y - 0.2 * tan(3 * p.x)) - 0.05, bounds: [vec3(-1), vec3(1)])"
+    picture = sdfc.render(f"{UNLIT}{script}.matte(p => abs(cos(3 * p.x)) < 0.1 ? 1 : 0.01)")
+    assert 0 < picture.max() < 100
+
+
+def longest_kernel(sdfc, script):
+    tape = sdfc(sdfc.path_of(script), "--dump", "tape").stdout
+    return max(map(int, re.findall(r"^kernel \d+: (\d+) steps", tape, re.M)))
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "max(box(2).distance(p), 1 / 81 - abs(mod(p.x * 27, 2) - 1) / 27, length(p.yz) - 0.9)",
+        "max(abs(dot(sin(p * 9), cos(p.yzx * 9))) / 15.7 - 0.002, length(p) - 1)",
+        "box([2, 1, 0.01]).distance(abs(p) - 0.5) + 0 * sin(p.x)",
+    ],
+)
+def test_a_distance_pays_nothing_for_safety(sdfc, formula):
+    measured = longest_kernel(sdfc, f"field(p => {formula})")
+    assert measured == longest_kernel(sdfc, f"field(p => {formula}, lipschitz: 1)")
+
+
+def test_steep_term_costs_no_gradient(sdfc):
+    formula = "max(abs(dot(sin(p * 9), cos(p.yzx * 9))) - 0.1, length(p) - 1)"
+    measured = longest_kernel(sdfc, f"field(p => {formula})")
+    assert measured < 1.5 * longest_kernel(sdfc, f"field(p => {formula}, lipschitz: 1)")
 
 
 def test_flush_cut_casts_the_soft_shadow_of_an_open_one(sdfc):

@@ -34,7 +34,7 @@ static void print_roff(const char *text, bool is_code) {
     bool is_bold = false;
     int column = 0;
     for (const char *c = text; *c; c++) {
-        bool wraps = *c == ' ' && !is_code && (c[-1] == '.' || column + strcspn(c + 1, " ") > 76);
+        bool wraps = *c == ' ' && !is_code && (c[-1] == '.' || column + strcspn(c + 1, " ") > 68);
         if (column == 0 && (*c == '.' || *c == '\'')) fputs("\\&", stdout);
         if (*c == '\n' || wraps) {
             putchar('\n');

@@ -1,5 +1,5 @@
-// Finds where a shape really ends along an axis, since the box of a turned,
-// cut or deformed shape is too large to stand it on a floor by.
+// Finds where a shape really ends along an axis, since the box of a turned, cut or deformed shape
+// is too large to stand it on a floor by.
 //
 // Points on one face of the box are dropped onto the surface by Newton's method, and the furthest
 // few then climb along it. A point dropped from far away lands on the very end of any exact shape,
@@ -10,7 +10,13 @@
 #include "scene/sampler.h"
 #include "scene/tree.h"
 
-enum { START_COUNT = 40, CLIMBER_COUNT = 4, MOST_DROP_STEPS = 16, MOST_CLIMB_STEPS = 40 };
+enum {
+    START_COUNT = 40,
+    FEWEST_STARTS = 6,
+    CLIMBER_COUNT = 4,
+    MOST_DROP_STEPS = 16,
+    MOST_CLIMB_STEPS = 40
+};
 
 typedef struct {
     double at[3];
@@ -22,15 +28,20 @@ typedef struct {
     Cuboid box;
     double size;
     int axis, sign;
-    int64_t last_work; // Past this count of instructions, the search gives up.
+    int64_t last_work; // Past this count of instructions, the search makes do with what it has.
+    bool is_distance;  // The formula does not overstate.
 } EndSearch;
+
+static int64_t work_left(const EndSearch *search) {
+    return search->last_work - search->sampler->modeller->sampled;
+}
 
 // Lifts a spot towards the end, and lets it fall onto the surface.
 static Spot drop(EndSearch *search, Spot spot, double lift) {
     Sampler *sampler = search->sampler;
     spot.at[search->axis] += search->sign * lift;
     spot.reach = -INFINITY;
-    for (int i = 0; i < MOST_DROP_STEPS && sampler->modeller->sampled < search->last_work; i++) {
+    for (int i = 0; i < MOST_DROP_STEPS; i++) {
         double distance = sampler_value(sampler, spot.at), gradient[3];
         if (!isfinite(distance)) break;
         if (distance < 1e-7 * search->size) {
@@ -46,7 +57,8 @@ static Spot drop(EndSearch *search, Spot spot, double lift) {
 
 static double climb(EndSearch *search, Spot spot) {
     double lift = search->size / 8;
-    for (int i = 0; i < MOST_CLIMB_STEPS && lift > 1e-4 * search->size; i++) {
+    for (int i = 0; i < MOST_CLIMB_STEPS && lift > 1e-4 * search->size && work_left(search) > 0;
+         i++) {
         Spot next = drop(search, spot, lift);
         if (!(next.reach > spot.reach + 1e-7 * search->size)) lift /= 3;
         if (next.reach > spot.reach) spot = next;
@@ -80,29 +92,32 @@ static double find_reach(EndSearch *search, double limit) {
     far.at[search->axis] += search->sign * 1e4 * search->size;
     double promised = search->sign * far.at[search->axis] - sampler_value(search->sampler, far.at);
     Spot spots[START_COUNT] = {drop(search, far, 0)};
-    if (fabs(spots[0].reach - promised) < 1e-4 * search->size)
+    if (search->is_distance && fabs(spots[0].reach - promised) < 1e-4 * search->size)
         return spots[0].reach > enough ? limit : spots[0].reach;
-    for (int i = 1; i < START_COUNT; i++) {
-        spots[i] = drop(search, start(search, i), 0);
-        if (spots[i].reach > enough) return limit;
+    int count = 1;
+    for (int64_t kept = work_left(search) / 3; count < START_COUNT && work_left(search) > kept;
+         count++) {
+        spots[count] = drop(search, start(search, count), 0);
+        if (spots[count].reach > enough) return limit;
     }
-    qsort(spots, START_COUNT, sizeof *spots, furthest_first);
+    if (count < FEWEST_STARTS) return limit;
+    qsort(spots, (size_t)count, sizeof *spots, furthest_first);
     double reach = -INFINITY;
     for (int i = 0; i < CLIMBER_COUNT && isfinite(spots[i].reach); i++)
         reach = fmax(reach, climb(search, spots[i]));
-    bool is_finished = search->sampler->modeller->sampled < search->last_work;
-    return is_finished && isfinite(reach) && reach <= enough ? reach : limit;
+    return isfinite(reach) && reach <= enough ? reach : limit;
 }
 
-double shape_end(Modeller *modeller, const Shape *shape, const Bounds *bounds, int axis, int sign,
-                 int64_t work) {
+double shape_search_end(Modeller *modeller, const Shape *shape, const Bounds *bounds, int axis,
+                        int sign, int64_t work) {
     const Node *point = formula_variable(modeller->graph, shape_width(shape), false, "p");
     EndSearch search = {sampler_new(modeller, point, shape_distance(modeller, shape, point)),
                         cuboid_of_bounds(bounds),
                         bounds_size(bounds),
                         axis,
                         sign,
-                        modeller->sampled + work};
+                        modeller->sampled + work,
+                        !(shape->flags & (HAS_SLOPE | HAS_UNKNOWN_SLOPE))};
     double side = (sign > 0 ? bounds->high : bounds->low)[axis].value;
     double reach = find_reach(&search, sign * side);
     sampler_free(search.sampler);

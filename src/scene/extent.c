@@ -8,19 +8,34 @@
 #include "formula/program.h"
 
 enum {
-    MOMENTS = 64,           // At which a moving part is looked at,
-    SECONDS_APART = 5,      // in sixteenths of a second: they span twenty seconds.
-    LATE_SECONDS = 1000,    // A part that is far away by then never comes back.
-    LARGEST_SEARCHED = 300, // Shapes in a part.
-    MOST_ENDS = 6,          // Parts that are searched for one side.
-    MOST_WORK = 500 * 1000  // Instructions for each search.
+    MOMENTS = 64,        // At which a moving part is looked at,
+    SECONDS_APART = 5,   // in sixteenths of a second: they span twenty seconds.
+    LATE_SECONDS = 1000, // A part that is far away by then never comes back.
 };
+
+// What the search for one side may cost.
+typedef struct {
+    int parts;
+    double largest; // Shapes in a part.
+    int64_t work;   // Instructions for each part.
+} Effort;
+
+// A frame need only look right, while a script may build on the answer.
+static const Effort for_framing = {6, 300, 500 * 1000};
+static const Effort for_placing = {1000, INFINITY, 20 * 1000 * 1000};
 
 typedef struct {
     const Placed *placed;
     double sides[6]; // How far out each lies: -low.x, high.x, -low.y, and so on.
     uint8_t settled; // A bit for each side that needs no search.
 } Reach;
+
+// A plane is the same at any scale, and must stay a leaf to be met exactly.
+Placed placed_piece(Modeller *modeller, const Shape *shape, const Pose *pose) {
+    if (!operand_is(pose->scale, 1) && !(shape->kind == SHAPE_LEAF && shape->leaf->is_plane))
+        shape = shape_pose(modeller, shape, &(Pose){affine_identity(), pose->scale});
+    return (Placed){shape, &pose->motion, shape_bounds(modeller, shape)};
+}
 
 static double longest_side(const double sides[6]) {
     return fmax(fmax(sides[0] + sides[1], sides[2] + sides[3]), sides[4] + sides[5]);
@@ -70,22 +85,24 @@ static Reach reach_of(Modeller *modeller, const Placed *placed) {
     return reach;
 }
 
-static void settle(Modeller *modeller, Reach *reach, int side) {
+static void settle(Modeller *modeller, Reach *reach, int side, const Effort *effort) {
     const Shape *shape = shape_move(modeller, reach->placed->shape, reach->placed->motion);
     int sign = side % 2 ? 1 : -1;
     Bounds world = bounds_transform(modeller, &reach->placed->bounds, reach->placed->motion);
-    if (side / 2 < shape_width(shape) && shape->size <= LARGEST_SEARCHED)
-        reach->sides[side] = sign * shape_end(modeller, shape, &world, side / 2, sign, MOST_WORK);
+    if (side / 2 < shape_width(shape) && shape->size <= effort->largest)
+        reach->sides[side] =
+            sign * shape_search_end(modeller, shape, &world, side / 2, sign, effort->work);
     reach->settled |= (uint8_t)(1 << side);
 }
 
-static double furthest(Modeller *modeller, Reach *reaches, int count, int side, int searches) {
-    for (;; searches--) {
+static double furthest(Modeller *modeller, Reach *reaches, int count, int side,
+                       const Effort *effort) {
+    for (int searches = effort->parts;; searches--) {
         Reach *outermost = reaches;
         for (int i = 1; i < count; i++)
             if (reaches[i].sides[side] > outermost->sides[side]) outermost = &reaches[i];
         if (searches == 0 || outermost->settled >> side & 1) return outermost->sides[side];
-        settle(modeller, outermost, side);
+        settle(modeller, outermost, side, effort);
     }
 }
 
@@ -96,9 +113,33 @@ Bounds extent_of(Modeller *modeller, const Placed *const *shapes, int count, boo
         if (!bounds_is_empty(&shapes[i]->bounds) && !bounds_is_endless(&shapes[i]->bounds))
             reaches[bounded++] = reach_of(modeller, shapes[i]);
     Bounds extent = bounds_empty();
-    for (int i = 0, searches = is_tight ? MOST_ENDS : 0; bounded && i < 3; i++) {
-        extent.low[i].value = -furthest(modeller, reaches, bounded, 2 * i, searches);
-        extent.high[i].value = furthest(modeller, reaches, bounded, 2 * i + 1, searches);
+    const Effort *effort = is_tight ? &for_framing : &(Effort){0};
+    for (int i = 0; bounded && i < 3; i++) {
+        extent.low[i].value = -furthest(modeller, reaches, bounded, 2 * i, effort);
+        extent.high[i].value = furthest(modeller, reaches, bounded, 2 * i + 1, effort);
     }
     return extent;
+}
+
+typedef struct {
+    Modeller *modeller;
+    LIST(Reach) reaches;
+} Pieces;
+
+static void add_piece(void *context, const Shape *shape, const Pose *pose, const Coat *coats) {
+    (void)coats;
+    Pieces *pieces = context;
+    Arena *arena = pieces->modeller->arena;
+    Placed placed = placed_piece(pieces->modeller, shape, pose);
+    if (!bounds_is_empty(&placed.bounds))
+        LIST_PUSH(arena, &pieces->reaches,
+                  reach_of(pieces->modeller, arena_copy(arena, &placed, sizeof placed)));
+}
+
+double shape_end(Modeller *modeller, const Shape *shape, int axis, int sign) {
+    Pieces pieces = {.modeller = modeller};
+    shape_split(modeller, shape, add_piece, &pieces);
+    if (pieces.reaches.count == 0) return 0;
+    return sign * furthest(modeller, pieces.reaches.items, pieces.reaches.count,
+                           2 * axis + (sign > 0), &for_placing);
 }

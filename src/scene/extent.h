@@ -11,6 +11,9 @@ typedef struct {
     Bounds bounds;
 } Placed;
 
+// The piece that `shape_split` gives with this pose.
+Placed placed_piece(Modeller *modeller, const Shape *shape, const Pose *pose);
+
 // A constant box around those that have an end. If `is_tight`, it is worth some work to make its
 // sides touch them.
 Bounds extent_of(Modeller *modeller, const Placed *const *shapes, int count, bool is_tight);

@@ -3,6 +3,9 @@
 // better, since soft shadows see the low distance. So the shape that is drawn has its straight
 // cutters lengthened wherever they end in the open. The solid is the same, and the script's own
 // distance is left alone.
+//
+// An offset, a blend or a displacement makes a surface out of other distances than zero, which a
+// longer cutter would change. Beneath those, only a cutter that really leaves a film is lengthened.
 #include <math.h>
 
 #include "scene/tree.h"
@@ -24,6 +27,7 @@ typedef struct {
     Bounds bounds;      // In the cutter's coordinates.
     const Shape *shape; // NULL if it is not to be tried.
     Affine from_cutter;
+    bool values_matter; // Not just their signs.
 } Body;
 
 static double body_distance(Modeller *modeller, const Body *body, int axis, double place) {
@@ -42,6 +46,8 @@ static Operand lengthening(Modeller *modeller, const Body *body, const Prism *pr
     Operand side = sign > 0 ? body->bounds.high[axis] : body->bounds.low[axis];
     Operand lead = operand_sub(modeller, prism->half[axis],
                                operand_mul(modeller, side, operand_constant(sign)));
+    if (body->values_matter)
+        lead = operand_unary(modeller, OP_NEG, operand_unary(modeller, OP_ABS, lead));
     Operand is_open = operand_binary(modeller, OP_STEP, operand_constant(-FLUSH * size), lead);
     if (is_open.value > 0)
         return operand_mul(modeller, is_open, operand_constant(size + bounds_size(&body->bounds)));
@@ -141,35 +147,47 @@ static bool is_sharp_cut(const Join *join) {
     return join && join->kind == JOIN_DIFFERENCE && join_is_sharp(join);
 }
 
-static const Shape *combination_without_films(Modeller *modeller, const Shape *shape) {
+static const Shape *mended(Modeller *modeller, const Shape *shape, bool values_matter);
+
+static const Shape *mended_combination(Modeller *modeller, const Shape *shape, bool values_matter) {
     Members members = shape_members(modeller, shape);
+    const Member *last_soft = NULL;
+    LIST_EACH (member, &members)
+        if (member->join && !join_is_sharp(member->join)) last_soft = member;
     Body body = {.from_cutter = affine_identity()};
     const Shape *before = NULL;
     int bodies = 0;
     bool changes = false;
     LIST_EACH (member, &members) {
-        const Shape *mended = shape_without_films(modeller, member->shape);
+        body.values_matter = values_matter || (last_soft && member <= last_soft);
+        const Shape *next = mended(modeller, member->shape, body.values_matter);
         if (is_sharp_cut(member->join)) {
             if (!is_sharp_cut(member[-1].join))
                 body.bounds =
                     bodies++ < MOST_BODIES ? shape_bounds(modeller, before) : bounds_endless();
-            body.shape = before->size + mended->size <= LARGEST_TRIED ? before : NULL;
-            if (!bounds_is_empty(&body.bounds)) mended = opened(modeller, mended, &body);
+            body.shape = before->size + next->size <= LARGEST_TRIED ? before : NULL;
+            if (!bounds_is_empty(&body.bounds)) next = opened(modeller, next, &body);
         }
-        changes |= mended != member->shape;
-        const Shape *pair[] = {before, mended};
-        before = before ? shape_combine(modeller, pair, 2, member->join, shape->span) : mended;
+        changes |= next != member->shape;
+        const Shape *pair[] = {before, next};
+        before = before ? shape_combine(modeller, pair, 2, member->join, shape->span) : next;
     }
     return changes ? before : shape;
 }
 
-const Shape *shape_without_films(Modeller *modeller, const Shape *shape) {
+static const Shape *mended(Modeller *modeller, const Shape *shape, bool values_matter) {
     if (!(shape->flags & HAS_FILM) || shape->extent == EXTENT_NONE) return shape;
-    if (shape->kind == SHAPE_COMBINE) return combination_without_films(modeller, shape);
-    const Shape *child = shape_without_films(modeller, shape->child);
-    if (shape->kind != SHAPE_MAP || !shape->map->drawn_point.function)
-        return rewrapped(modeller, shape, child);
+    if (shape->kind == SHAPE_COMBINE) return mended_combination(modeller, shape, values_matter);
+    if (shape->kind != SHAPE_MAP)
+        return rewrapped(modeller, shape, mended(modeller, shape->child, values_matter));
     ShapeMap map = *shape->map;
+    values_matter |= map.outward.function || (map.distance.function && !map.prism);
+    const Shape *child = mended(modeller, shape->child, values_matter);
+    if (!map.drawn_point.function) return rewrapped(modeller, shape, child);
     map.point = map.drawn_point;
     return shape_map(modeller, child, &map);
+}
+
+const Shape *shape_without_films(Modeller *modeller, const Shape *shape) {
+    return mended(modeller, shape, false);
 }

@@ -1,7 +1,7 @@
-// A formula with `floor` or `mod` may break at the borders of its cells, and then its value in one
-// cell says nothing about what the next one holds. Near the surface, a step therefore ends just
-// past the next border, which is read off the formula itself. Breaks of other origins are passed in
-// short steps.
+// A formula with `floor`, `mod` or a comparison may break at the borders of its cells, and then its
+// value in one cell says nothing about what the next one holds. Near the surface, a step therefore
+// ends just past the next border, which is read off the formula itself. Where there are too many
+// borders for that, breaks are passed in short steps.
 #include "scene/jumps.h"
 
 // Lengths, as shares of the way from one break to the next.
@@ -9,21 +9,21 @@
 #define GUIDED_STRIDE 0.4 // And where they are, since there may be other breaks.
 #define PAST_BORDER 0.005
 
-enum { MOST_COUNTERS = 6, MOST_CALL_DEPTH = 4 };
+enum { MOST_BORDERS = 6, MOST_CALL_DEPTH = 4 };
 
-// Looks for the numbers whose whole part a formula takes.
+// Looks for the numbers whose whole part a formula takes, and those whose sign it tests.
 typedef struct {
     Modeller *modeller;
-    NodeList counters;
+    NodeList counters, tests;
     Map entered; // Calls that have been looked into.
 } Finder;
 
-static void add_counter(Finder *finder, const Node *counter) {
-    for (int i = 0; i < counter->width; i++) {
-        const Node *lane = formula_lane(finder->modeller->graph, counter, i);
+static void add_lanes(Modeller *modeller, NodeList *list, const Node *node) {
+    for (int i = 0; node && i < node->width && list->count <= MOST_BORDERS; i++) {
+        const Node *lane = formula_lane(modeller->graph, node, i);
         bool is_new = lane->varies & VARIES_POINT;
-        LIST_EACH (known, &finder->counters) is_new &= *known != lane;
-        if (is_new) LIST_PUSH(finder->modeller->arena, &finder->counters, lane);
+        LIST_EACH (known, list) is_new &= *known != lane;
+        if (is_new) LIST_PUSH(modeller->arena, list, lane);
     }
 }
 
@@ -40,21 +40,27 @@ static const Node *counter_of(Modeller *modeller, const Node *node) {
     }
 }
 
-static void find_counters(Finder *finder, Closure function, const Node *const *args, int depth) {
+static const Node *test_of(Modeller *modeller, const Node *node) {
+    if (node->op == OP_SIGN) return node->args[0];
+    if (node->op != OP_LESS && node->op != OP_LESS_EQUAL && node->op != OP_STEP) return NULL;
+    return node_op(modeller, OP_SUB, node->args[0], node->args[1]);
+}
+
+static void find_borders(Finder *finder, Closure function, const Node *const *args, int depth) {
     Modeller *modeller = finder->modeller;
     int count = function.function->result_count;
     const Node **results = ARENA_ARRAY(modeller->arena, const Node *, count);
     formula_inline(modeller->graph, function, args, results);
     NodeList nodes = formula_order(modeller->arena, results, count);
     LIST_EACH (node, &nodes) {
-        if (finder->counters.count > MOST_COUNTERS) return;
-        const Node *counter = counter_of(modeller, *node);
-        if (counter) add_counter(finder, counter);
+        if (finder->counters.count > MOST_BORDERS) return;
+        add_lanes(modeller, &finder->counters, counter_of(modeller, *node));
+        add_lanes(modeller, &finder->tests, test_of(modeller, *node));
         if ((*node)->op != OP_CALL || depth == MOST_CALL_DEPTH ||
             map_get(&finder->entered, (*node)->id))
             continue;
         map_put(modeller->arena, &finder->entered, (*node)->id, *node);
-        find_counters(finder, (Closure){.function = (*node)->function}, (*node)->args, depth + 1);
+        find_borders(finder, (Closure){.function = (*node)->function}, (*node)->args, depth + 1);
     }
 }
 
@@ -62,14 +68,18 @@ static void find_counters(Finder *finder, Closure function, const Node *const *a
 static const Node *border_distance(Modeller *modeller, const Slopes *slopes, Closure function,
                                    const Node *variable) {
     Finder finder = {.modeller = modeller};
-    find_counters(&finder, function, &variable, 0);
-    if (finder.counters.count > MOST_COUNTERS) return NULL;
+    find_borders(&finder, function, &variable, 0);
+    if (finder.counters.count > MOST_BORDERS) return NULL;
+    NodeList borders = finder.counters;
+    if (borders.count + finder.tests.count <= MOST_BORDERS)
+        LIST_EACH (test, &finder.tests) LIST_PUSH(modeller->arena, &borders, *test);
     const Node *least = NULL;
-    LIST_EACH (counter, &finder.counters) {
-        Slopes own = slopes_measure(modeller, variable, *counter, &slopes->region);
+    for (int i = 0; i < borders.count; i++) {
+        const Node *off = borders.items[i];
+        Slopes own = slopes_measure(modeller, variable, off, &slopes->region);
         if (own.is_level) continue;
-        const Node *off =
-            node_op(modeller, OP_SUB, *counter, node_op(modeller, OP_ROUND, *counter, NULL));
+        if (i < finder.counters.count)
+            off = node_op(modeller, OP_SUB, off, node_op(modeller, OP_ROUND, off, NULL));
         const Node *distance = node_times(modeller, node_op(modeller, OP_ABS, off, NULL),
                                           operand_constant(1 / own.steepest));
         least = least ? node_op(modeller, OP_MIN, least, distance) : distance;

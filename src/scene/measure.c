@@ -356,25 +356,38 @@ static double jump_between(Sampler *sampler, Stop a, Stop b, double steepest) {
     return fmax(fabs(a.value - b.value) - MARGIN * steepest * apart(a.point, b.point), 0);
 }
 
+// Breaks that all go one way add up to a slope, as stairs do.
+static double stair_slope(const Stop *stops, double jump) {
+    double most = 0;
+    for (int i = 0; i <= LINE_STEPS; i++)
+        for (int j = 0; j < i; j++)
+            most = fmax(most, (fabs(stops[i].value - stops[j].value) - 2 * jump) /
+                                  apart(stops[i].point, stops[j].point));
+    return most;
+}
+
 static void find_jumps(Survey *survey, Slopes *slopes) {
     Sampler *sampler = survey->sampler;
+    Stop stops[LINES][LINE_STEPS + 1];
     double length = 0, ends[2][3];
-    int count = 0;
-    for (int line = 0; branch_signature(sampler) && line < sampler_effort(sampler, LINES); line++) {
+    int count = 0, lines = branch_signature(sampler) ? sampler_effort(sampler, LINES) : 0;
+    for (int line = 0; line < lines; line++) {
         Cuboid cuboid = cuboid_for(survey, line % 3);
         choose(survey, setting_for(survey, line));
         for (int i = 0; i < 2; i++) sampler_random_point(sampler, &cuboid, ends[i]);
         length += apart(ends[0], ends[1]);
-        Stop last = stop_between(sampler, ends[0], ends[1], 0);
-        for (int step = 1; step <= LINE_STEPS; step++) {
-            Stop next = stop_between(sampler, ends[0], ends[1], (double)step / LINE_STEPS);
-            double jump = jump_between(sampler, last, next, slopes->steepest);
+        for (int i = 0; i <= LINE_STEPS; i++) {
+            Stop *stop = &stops[line][i];
+            *stop = stop_between(sampler, ends[0], ends[1], (double)i / LINE_STEPS);
+            double jump = i ? jump_between(sampler, stop[-1], *stop, slopes->steepest) : 0;
             count += jump > 0;
             slopes->jump = fmax(slopes->jump, jump);
-            last = next;
         }
     }
-    if (count) slopes->jump_spacing = fmin(length / count, survey->size);
+    if (count == 0) return;
+    slopes->jump_spacing = fmin(length / count, survey->size);
+    for (int line = 0; line < lines; line++)
+        slopes->steepest = fmax(slopes->steepest, 1.5 * stair_slope(stops[line], slopes->jump));
 }
 
 static bool is_steeper_outside(Survey *survey, double steepest) {
@@ -408,9 +421,10 @@ static Slopes survey_slopes(Survey *survey) {
     slopes.is_level = survey->samples.count == 0;
     if (slopes.is_level) {
         // A formula that is constant on each cell is all breaks.
-        slopes.steepest = slopes.typical = OP_TINY;
+        slopes.steepest = OP_TINY;
         find_jumps(survey, &slopes);
-        slopes.steepest = slopes.typical = slopes.jump > 0 ? slopes.jump / survey->size : 1;
+        slopes.typical = slopes.flattest = slopes.jump > 0 ? slopes.jump / slopes.jump_spacing : 1;
+        slopes.steepest = fmax(slopes.steepest, slopes.typical);
         return slopes;
     }
     qsort(survey->samples.items, (size_t)survey->samples.count, sizeof(Sample),

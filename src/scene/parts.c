@@ -35,12 +35,9 @@ static void draft_piece(void *context, const Shape *shape, const Pose *pose, con
     Maker *maker = context;
     Modeller *modeller = maker->modeller;
     bool is_plane = shape->kind == SHAPE_LEAF && shape->leaf->is_plane;
-    if (!operand_is(pose->scale, 1) && !is_plane)
-        shape = shape_pose(modeller, shape, &(Pose){affine_identity(), pose->scale});
     Draft *draft = ARENA_NEW(modeller->arena, Draft);
-    *draft = (Draft){{shape, &pose->motion, shape_bounds(modeller, shape)}, .is_plane = is_plane};
-    draft->finish = shape_finish(modeller, shape, draft->placed.motion, coats, maker->clay);
-
+    *draft = (Draft){placed_piece(modeller, shape, pose), .is_plane = is_plane};
+    draft->finish = shape_finish(modeller, draft->placed.shape, &pose->motion, coats, maker->clay);
     LIST_PUSH(modeller->arena, &maker->drafts, draft);
 }
 

@@ -16,6 +16,9 @@
 // A formula longer than this is left with the box that it was given, if that has an end.
 enum { LONGEST_TO_TIGHTEN = 1000 };
 
+// A shape made of more than this is taken to hold something.
+enum { LARGEST_VOID = 16 };
+
 static const Node *new_point(Modeller *modeller, int width) {
     return formula_variable(modeller->graph, width, false, "p");
 }
@@ -141,4 +144,19 @@ Bounds search_bounds(Modeller *modeller, const Shape *shape, Operand level, cons
     }
     sampler_free(sampler);
     return bounds_meet(modeller, found, within);
+}
+
+bool shape_is_void(Modeller *modeller, const Shape *shape) {
+    Bounds bounds = shape_bounds(modeller, shape);
+    if (bounds_is_live(&bounds)) return false;
+    if (bounds_is_empty(&bounds) || (!bounds_is_endless(&bounds) && bounds_size(&bounds) < OP_TINY))
+        return true;
+    if (shape->size > LARGEST_VOID || (shape->kind == SHAPE_LEAF && shape->leaf->bounds))
+        return false;
+    const Node *point = new_point(modeller, shape_width(shape));
+    Sampler *sampler = sampler_new(modeller, point, shape_distance(modeller, shape, point));
+    Cuboid box = cuboid_of_bounds(&bounds);
+    bool is_void = shave_leaves_nothing(sampler, &box);
+    sampler_free(sampler);
+    return is_void;
 }

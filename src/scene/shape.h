@@ -142,10 +142,12 @@ const Node *shape_distance(Modeller *modeller, const Shape *shape, const Node *p
 // A box around the shape. A flat one has no depth.
 Bounds shape_bounds(Modeller *modeller, const Shape *shape);
 
-// Where a shape in a box with an end really ends at present, along an axis and on the side of
-// `sign`. It is the box's side if no better is found within `work` instructions.
-double shape_end(Modeller *modeller, const Shape *shape, const Bounds *bounds, int axis, int sign,
-                 int64_t work);
+// Whether a shape is sure to have no points, at any time.
+bool shape_is_void(Modeller *modeller, const Shape *shape);
+
+// Where a shape whose box has an end really ends at present, along an axis and on the side of
+// `sign`.
+double shape_end(Modeller *modeller, const Shape *shape, int axis, int sign);
 
 // The props in a shape, in source order.
 PropList shape_props(Modeller *modeller, const Shape *shape);

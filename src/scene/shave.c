@@ -17,6 +17,9 @@
 #define FINE_PRECISION 2e-5
 #define LOOSE 0.08 // A gap that is worth another pass with more tries, likewise.
 
+// Instructions after which no further pass begins. A looser box only costs a few steps.
+enum { MOST_WORK = 1000 * 1000 };
+
 enum { SIDES = 6, TRIES_PER_SLAB = 32, MOST_BISECTIONS = 24, MOST_PASSES = 4 };
 
 typedef struct {
@@ -130,11 +133,13 @@ void shave_by_intervals(Sampler *sampler, Cuboid *box) {
         *side_of(&shaver.box, side) = fmin(fmax(*side_of(box, side), -FARTHEST), FARTHEST);
     shaver.tries_per_slab = sampler_effort(sampler, TRIES_PER_SLAB);
     sampler_choose(sampler, 0, false);
+    int64_t last_work = sampler->modeller->sampled + MOST_WORK;
     shave_shells(&shaver);
     for (int pass = 0; pass < MOST_PASSES; pass++, shaver.tries_per_slab *= 2) {
         shaver.gave_up = false;
         bisect_sides(&shaver, 1, PRECISION);
-        if (!shaver.gave_up || !may_be_loose(&shaver)) break;
+        if (!shaver.gave_up || !may_be_loose(&shaver) || sampler->modeller->sampled > last_work)
+            break;
     }
     // Where intervals are exact, a few single tries bring a side right up to a flat face.
     shaver.tries_per_slab = 1;
@@ -142,6 +147,12 @@ void shave_by_intervals(Sampler *sampler, Cuboid *box) {
     for (int side = 0; side < 2 * sampler->width; side++)
         if (fabs(*side_of(&shaver.box, side)) < FARTHEST)
             *side_of(box, side) = *side_of(&shaver.box, side);
+}
+
+bool shave_leaves_nothing(Sampler *sampler, const Cuboid *box) {
+    Shaver shaver = {.sampler = sampler, .found = cuboid_empty()};
+    shaver.tries = sampler_effort(sampler, 8 * TRIES_PER_SLAB);
+    return is_clear(&shaver, *box);
 }
 
 // Follows Newton's method, a little too far, and gives whether it got into the shape.

@@ -8,3 +8,6 @@ void shave_by_intervals(Sampler *sampler, Cuboid *box);
 
 // Closes the open sides beyond which no trial finds the shape.
 void shave_by_trials(Sampler *sampler, Cuboid *box);
+
+// Whether intervals show that the formula is above zero all over the box.
+bool shave_leaves_nothing(Sampler *sampler, const Cuboid *box);

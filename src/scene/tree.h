@@ -187,6 +187,13 @@ double tiling_weight(const Tiling *tiling, const Shape *child);
 // The copies as shapes of their own if they are few, otherwise none.
 Shapes tiling_unfold(Modeller *modeller, const Shape *repeat);
 
+// ends.c
+
+// Where a shape really ends along an axis, on the side of `sign`, as far as about `work`
+// instructions show. It is the side of `bounds`, which has an end, if no better is found.
+double shape_search_end(Modeller *modeller, const Shape *shape, const Bounds *bounds, int axis,
+                        int sign, int64_t work);
+
 // films.c
 
 // The same solid, with no film left where the face of a cut lies in the face that it cuts.

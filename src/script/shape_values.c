@@ -178,7 +178,6 @@ static Value builtin_bounds(Eval *eval, const Value *args) {
 
 // The end of a shape that has no end or changes with time is that of its box.
 static Value builtin_end(Eval *eval, const Value *args) {
-    enum { MOST_WORK = 100 * 1000 * 1000 };
     Modeller *modeller = shape_modeller(eval);
     const Shape *shape = args[0].shape;
     int width = shape_is_flat(shape) ? 2 : 3,
@@ -190,12 +189,24 @@ static Value builtin_end(Eval *eval, const Value *args) {
     Value stated = value_of_node(eval, operand_node(modeller, side));
     if (bounds_is_endless(&bounds) || probe->varies & ~VARIES_PARAM) return stated;
     int64_t before = modeller->sampled;
-    double end = shape_end(modeller, shape, &bounds, axis, sign, MOST_WORK);
+    double end = shape_end(modeller, shape, axis, sign);
     eval_spend(eval, (modeller->sampled - before) / 2);
-    if (end == side.value) return stated;
+    if (fabs(end - side.value) <= 1e-12 * bounds_size(&bounds)) return stated;
     // The answer only holds for the params' present values, and reading this fixes them.
     if (probe->varies) expect_number(eval, value_of_node(eval, probe), "the distance");
     return value_number(end);
+}
+
+void shape_check_parts(Eval *eval, const Scene *scene) {
+    LIST_EACH (part, &scene->parts)
+        if (!part->is_plane && !shape_is_void(shape_modeller(eval), part->shape)) return;
+    LIST_EACH (part, &scene->parts) {
+        if (part->is_plane) continue;
+        eval_warn_at(eval, part->span,
+                     "there is nothing of this shape to draw\n"
+                     "it has no size, is all cut away, or is a formula that is never below 0");
+        return;
+    }
 }
 
 static Value builtin_is_flat(Eval *eval, const Value *args) {

@@ -41,3 +41,6 @@ Closure shape_trace(Eval *eval, Value function, const Node *const *inputs, int c
 
 // Gives a closure values for the last `count` of the inputs that it did not capture.
 Closure shape_bind(Eval *eval, Closure closure, const Node *const *values, int count);
+
+// Warns if none of the scene's shapes has any points, planes aside.
+void shape_check_parts(Eval *eval, const Scene *scene);
