@@ -1,6 +1,6 @@
 /* The scanner. It reports nothing: what is not a token becomes TOKEN_INVALID, with a message that
-   gives the sdfc spelling where the habit is a known one. Newlines are no tokens either. They are
-   noted as the gap before the next token, and src/syntax/tokens.c decides what they mean. */
+   gives the sdfc spelling if the habit is a known one, or else NULL. Newlines are no tokens. They
+   are noted as the gap before the next token, and src/syntax/tokens.c decides what they mean. */
 
 %option reentrant extra-type="Scanner *"
 %option 8bit full ecs never-interactive nodefault warn
@@ -127,6 +127,7 @@ none      { return TOKEN_NONE; }
 {DIGITS}\.{NAME} {
     INVALID("put the number in parentheses to call a function on it: (2).sqrt()");
 }
+{DIGITS}(_{DIGITS})+    { INVALID("a number has no separators: write 1000000 or 1e6"); }
 {NUMBER}{NAME} {
     INVALID("only `deg` can follow a number; a product is written as 2 * x");
 }
@@ -146,8 +147,9 @@ none      { return TOKEN_NONE; }
     INVALID("this is a Unicode minus or dash; write the plain `-`");
 }
 \xc3\x97|\xc2\xb7       { INVALID("a product is written with `*`"); }
+\xe2\x89[\xa0\xa4\xa5]  { INVALID("comparisons are written as `!=`, `<=` and `>=`"); }
 \xcf\x80                { INVALID("this number is written as `pi`"); }
-#define{REST} {
+#(define|undef|version|extension|pragma|if|ifdef|ifndef|elif|else|endif)([ \t]{REST})? {
     INVALID("there is no preprocessor: write `let name = value` or `fn name(x) = value`");
 }
 #include{REST}          { INVALID("another file is brought in with: import \"file.sdf\""); }
@@ -159,7 +161,7 @@ none      { return TOKEN_NONE; }
 "```"{REST} {
     INVALID("this line is Markdown's fence around the script; leave it out");
 }
-"**"                    { INVALID("a power is written with `^`, as in x^2"); }
+"**"|\xc2[\xb2\xb3]     { INVALID("a power is written with `^`, as in x^2"); }
 "++"                    { INVALID("there is no `++`: write `+= 1`"); }
 "--"/[ \t]*([;)}\r\n]|"//")  { INVALID("there is no `--`: write `-= 1`"); }
 [%^]= {
@@ -172,9 +174,12 @@ none      { return TOKEN_NONE; }
 [&|] {
     INVALID("conditions are joined with `&&` and `||`, and shapes with intersection() and union()");
 }
-[\xc2-\xf4][\x80-\xbf]{1,3}|. {
-    INVALID(literal_stray_character(yyextra->names->arena, token->span));
+"<<"|">>"|"~"           { INVALID("there are no operations on bits; hash() makes random numbers"); }
+\\ {
+    INVALID("there is no `\\`: a statement goes on after an operator, or before a dot");
 }
+\x1b\[[0-9;]*m          { INVALID("this is a terminal's colour code; leave it out"); }
+[\xc2-\xf4][\x80-\xbf]{1,3}|.  { INVALID(NULL); }
 
 <<EOF>> {
     token->span.start = token->span.end = yyextra->span.end;

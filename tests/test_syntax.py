@@ -197,6 +197,37 @@ def test_scripts_as_people_save_them(sdfc, content):
         ("fn f() { param a = 1 }", 10, "top level"),
         ("let f = (a, 1) => a", 13, "names of parameters"),
         ("[1] { }", 5, "only follow a call"),
+        ("#version 300 es", 1, "no preprocessor"),
+        ("#endif", 1, "no preprocessor"),
+        ("precision highp float;", 11, "no precision"),
+        ("struct Hit { float d; };", 8, "in a list"),
+        ("switch (a) { case 1: b }", 19, "else if"),
+        ("do { a } while (b)", 10, "while (condition)"),
+        ('import "a.sdf" as a', 16, 'import "file.sdf"'),
+        ("from a import b", 6, 'import "file.sdf"'),
+        ("uniform float r;", 9, "param name"),
+        ("fn f(in vec3 p) = p", 6, "no qualifier"),
+        ("fn f(inout p) = p", 12, "no qualifier"),
+        ("fn f(p): number = 1", 8, "no result type"),
+        ("fn f(p) { return }", 17, "needs a value"),
+        ("let f = (a, b = 1) => a", 15, "parameters of a `fn`"),
+        ("let r: number = 1", 6, "let name = value"),
+        ("let [a, b] = v", 5, "v[0]"),
+        ("let a = 1, b = 2", 10, "let a = 1; let b = 2"),
+        ("let a = 1_000", 9, "no separators"),
+        ("let a = x²", 10, "x^2"),
+        ("let a = 1 ≤ 2", 11, "`<=`"),
+        ("let a = 1 << 2", 11, "bits"),
+        ("let a = 1 + \\\n  2", 13, "after an operator"),
+        ("let a = v[1:2]", 12, "slice"),
+        ("\x1b[32msphere(1)", 1, "colour code"),
+        ("box(<1, 2, 3>)", 5, "[1, 2, 3]"),
+        ("union { a, b }", 10, "not by commas"),
+        ("union(a; b)", 8, "by commas"),
+        ("if (a) { b }; else { c }", 15, "does not follow"),
+        ("if (a) { b } else c", 19, "in braces"),
+        ("for (i in a) { b }.scale(2)", 19, "union { ... }"),
+        ("translate([1, 2, 3]) box(1)", 22, "go in braces"),
         ("sphere(1) box(1)", 11, "new line or `;`"),
         ('print("a', 7, "never closed"),
         ("sphere(1 /* a\n\n", 10, "comment is never closed"),
@@ -266,6 +297,11 @@ def test_a_long_line_is_cut_around_the_error(sdfc):
     assert len(line) < 200 and line[mark.index("^")] == "@"
 
 
+def test_a_long_name_is_cut_in_its_message(sdfc):
+    [(_, _, message)] = errors(sdfc, "a" * 1_000_000)
+    assert len(message) < 10_000 and message.endswith("...")
+
+
 def test_no_control_character_reaches_the_terminal(sdfc):
     path = sdfc.write("/* \x1b[2J \x07 \x9b \u202e */ \x1b", name="\x1b[1m.sdf")
     assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]", sdfc.error(path))
@@ -282,7 +318,7 @@ def test_limit_on_nesting(sdfc):
 
 @pytest.mark.parametrize("prefix", ["- ", "1 ^ ", "false ? 2 : "])
 def test_limit_on_nested_operators(sdfc, prefix):
-    sdfc.check(f"sphere({prefix * DEEPEST}1)")
+    sdfc.check(f"sphere({prefix * 1900}1)")
     [(_, _, message)] = errors(sdfc, f"sphere({prefix * 100_000}1)")
     assert "nested too deeply" in message
 

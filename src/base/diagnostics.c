@@ -1,16 +1,15 @@
 // Diagnostics are printed as compilers print them, so that editors can jump to them: the place and
 // the message, then the line with the span underlined. Scripts that a tool wrote may have endless
-// lines and the same mistake on each, so both the excerpt and the number shown are cut short.
+// lines and the same mistake on each, so excerpts, messages and their number are cut short.
 #include "base/diagnostics.h"
-
-#include <stdlib.h>
 
 #include "base/utf8.h"
 
 enum {
-    MOST_SHOWN = 50,     // Of each severity.
-    EXCERPT_BEFORE = 80, // Bytes of a long line that are shown before the span's start,
-    EXCERPT_AFTER = 100, // and after it.
+    MOST_SHOWN = 50,        // Of each severity.
+    EXCERPT_BEFORE = 80,    // Bytes of a long line that are shown before the span's start,
+    EXCERPT_AFTER = 100,    // and after it.
+    LONGEST_MESSAGE = 8000, // It may quote a name or a string of any length.
     TAB_WIDTH = 4,
 };
 
@@ -18,11 +17,9 @@ static const char *format_message(Arena *arena, const char *format, va_list argu
     __attribute__((format(printf, 2, 0)));
 
 static const char *format_message(Arena *arena, const char *format, va_list arguments) {
-    char *text = NULL;
-    if (vasprintf(&text, format, arguments) < 0) return format;
-    const char *message = arena_string(arena, text, strlen(text));
-    free(text);
-    return message;
+    char text[LONGEST_MESSAGE + 1];
+    int length = vsnprintf(text, sizeof text, format, arguments);
+    return arena_format(arena, "%s%s", text, length > LONGEST_MESSAGE ? "..." : "");
 }
 
 static bool is_same_text(const void *stored, const void *wanted) {

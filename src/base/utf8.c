@@ -31,12 +31,15 @@ static bool is_safe(int32_t code) {
     return code == '\t' || code == '\n' || !(is_control || reorders);
 }
 
+// Standard error has no buffer, so each safe stretch is written at once.
 void utf8_print_safely(FILE *stream, const char *text, size_t size) {
-    for (const char *end = text + size; text < end;) {
+    const char *unwritten = text, *end = text + size;
+    while (text < end) {
         const char *start = text;
-        if (is_safe(utf8_next(&text, end)))
-            fwrite(start, 1, (size_t)(text - start), stream);
-        else
-            fputs("\uFFFD", stream);
+        if (is_safe(utf8_next(&text, end))) continue;
+        fwrite(unwritten, 1, (size_t)(start - unwritten), stream);
+        fputs("\uFFFD", stream);
+        unwritten = text;
     }
+    fwrite(unwritten, 1, (size_t)(end - unwritten), stream);
 }

@@ -182,6 +182,19 @@ struct Ast {
     };
 };
 
+static inline bool ast_is_declaration(const Ast *node) {
+    return node->kind == AST_LET || node->kind == AST_VAR || node->kind == AST_PARAM;
+}
+
+static inline bool ast_is_exit(const Ast *node) {
+    return node->kind == AST_RETURN || node->kind == AST_BREAK || node->kind == AST_CONTINUE;
+}
+
+// Such a statement is often meant as the rest of a sum on the line above.
+static inline bool ast_starts_with_minus(const Ast *node) {
+    return *span_text(node->span) == '-';
+}
+
 const char *operator_spelling(Operator op);
 
 // The `doc` of a function or a declaration without its slashes, a line to a line; "" if it has

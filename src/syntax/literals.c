@@ -11,8 +11,6 @@
 // A double holds a whole number of this many digits exactly, and that power of ten too.
 enum { EXACT_DIGITS = 15 };
 
-static const char not_utf8[] = "this text is not UTF-8; save the file as UTF-8";
-
 static int invalid(YYSTYPE *value, const char *message) {
     value->text = message;
     return TOKEN_INVALID;
@@ -60,7 +58,7 @@ int literal_color(const char *text, YYSTYPE *value) {
 int literal_string(Arena *arena, Span span, YYSTYPE *value) {
     const char *text = span_text(span) + 1;
     size_t size = (size_t)span_length(span) - 2;
-    if (!utf8_is_valid(text, size)) return invalid(value, not_utf8);
+    if (!utf8_is_valid(text, size)) return invalid(value, LITERAL_NOT_UTF8);
     if (memchr(text, '\0', size)) return invalid(value, "a string cannot hold a NUL character");
 
     char *string = arena_alloc(arena, size + 1);
@@ -74,17 +72,4 @@ int literal_string(Arena *arena, Span span, YYSTYPE *value) {
         *string++ = is_escaped && *at == 'n' ? '\n' : *at;
     }
     return TOKEN_STRING;
-}
-
-const char *literal_stray_character(Arena *arena, Span span) {
-    const char *text = span_text(span), *end = text;
-    int32_t code = utf8_next(&end, text + span_length(span));
-    if (code == UTF8_INVALID) return not_utf8;
-    if (code < ' ' || code == 0x7f)
-        return arena_format(arena, "unexpected control character U+%04X", (unsigned)code);
-    if (code < 0x80) return arena_format(arena, "unexpected character `%c`", code);
-    return arena_format(arena,
-                        "unexpected character `%.*s` (U+%04X); only strings and comments "
-                        "can hold more than ASCII",
-                        (int)(end - text), text, (unsigned)code);
 }

@@ -4,9 +4,8 @@
 
 #include "parser.h"
 
+#define LITERAL_NOT_UTF8 "this text is not UTF-8; save the file as UTF-8"
+
 int literal_number(const char *text, YYSTYPE *value);
 int literal_color(const char *text, YYSTYPE *value);
 int literal_string(Arena *arena, Span span, YYSTYPE *value);
-
-// The message for a character that starts no token.
-const char *literal_stray_character(Arena *arena, Span span);

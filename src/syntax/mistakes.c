@@ -1,143 +1,35 @@
-// A syntax error is nearly always a slip or a habit from another language, and the two tokens at
-// the error and the bracket around them tell which. Each guess below returns a message or NULL, and
-// if none fits, the message lists what the grammar expected.
+// A syntax error gets the most telling message there is: that a bracket was never closed, what the
+// scanner says of a bad token, a guess at a habit, or else what the grammar expected.
 #include "syntax/mistakes.h"
 
-#include <ctype.h>
-
-#include "syntax/tokens.h"
+#include "base/utf8.h"
+#include "syntax/literals.h"
 
 enum { LONGEST_QUOTE = 40 };
 
-static const char decimal_comma[] = "decimals are written with a point: 1.5, not 1,5";
-static const char loop_form[] = "a loop is written as: for (i in range(10)) { ... }";
-
-// Whether the token is a name among these words, each of which has a space on either side.
-static bool is_word(const Parser *parser, const Token *token, const char *words) {
-    return token->kind == TOKEN_NAME &&
-           strstr(words, arena_format(parser->arena, " %s ", token->value.name->text));
-}
-
-static char next_character(const Token *token) {
-    const char *text = token->span.source->text + token->span.end;
-    return text[strspn(text, " \t")];
-}
-
-static bool is_decimal_comma(const Source *source, uint32_t offset) {
-    const unsigned char *text = (const unsigned char *)source->text + offset;
-    return offset > 0 && text[0] == ',' && isdigit(text[-1]) && isdigit(text[1]);
-}
-
-static bool is_reserved(int kind) {
-    return kind >= TOKEN_LET && kind <= TOKEN_NONE;
-}
-
-// A list may be empty or end in a comma, so there the grammar expects only its closing bracket.
-static bool wants_value(const Parser *parser, const Expected *expected) {
-    int previous = parser->previous.kind;
-    bool starts_item = previous == '(' || previous == '[' || previous == ',';
-    return expected->kinds[TOKEN_NUMBER] ||
-           (starts_item && (expected->kinds[')'] || expected->kinds[']']));
-}
-
-// `float r`, `def f`, `const x`: one name straight after another.
-static const char *guess_declaration(const Parser *parser) {
-    static const char types[] =
-        " float double int uint bool vec2 vec3 vec4 ivec2 ivec3 mat2 mat3 mat4 "
-        "void auto number const local ";
-    const Token *first = &parser->previous, *second = &parser->current;
-    if (second->kind == TOKEN_STRING && is_word(parser, first, " include use require "))
-        return "another file is brought in with: import \"file.sdf\"";
-    if (second->kind != TOKEN_NAME) return NULL;
-    const char *name = is_word(parser, second, types) ? "name" : second->value.name->text;
-    if (is_word(parser, first, " uniform "))
-        return "a value that can be changed from outside is declared as: param name = 1";
-    if (is_word(parser, first, " def func function module ") ||
-        (is_word(parser, first, types) && next_character(second) == '('))
-        return arena_format(parser->arena, "a function is declared as: fn %s(a, b) { ... }", name);
-    if (!is_word(parser, first, types)) return NULL;
-    if (parser_bracket(parser)->kind == '(')
-        return arena_format(parser->arena, "a parameter needs no type: write `%s`, or `%s: number`",
-                            name, name);
-    return arena_format(parser->arena,
-                        "a name is declared without a type: write `let %s = ...`, or "
-                        "`var %s = ...` to assign to it later",
-                        name, name);
-}
-
-static const char *guess_word(const Parser *parser) {
-    const Token *token = &parser->current;
-    if (is_word(parser, token, " and or ") || is_word(parser, &parser->previous, " not "))
-        return "conditions are written with `&&`, `||` and `!`";
-    if (parser->previous.kind == TOKEN_NUMBER && is_word(parser, token, " deg degrees "))
-        return "degrees are written without a space, as in 45deg";
-    if (parser->previous.kind == TOKEN_COLOR && parser->previous.gap != GAP_NONE)
-        return "a comment starts with `//`, not `#`";
-    return NULL;
-}
-
-static const char *guess_from_bracket(const Parser *parser, const Expected *expected) {
-    const Bracket *bracket = parser_bracket(parser);
-    int kind = parser->current.kind;
-    if (bracket->kind == '[' && kind == TOKEN_FOR && !expected->kinds[TOKEN_NUMBER])
-        return "in a list the loop comes first: [for (i in range(10)) i * i]";
-    if (bracket->kind != '(') return NULL;
-    if (bracket->after == TOKEN_FOR &&
-        (expected->kinds[TOKEN_IN] || kind == ';' || kind == TOKEN_LET || kind == TOKEN_VAR))
-        return loop_form;
-    if (kind != '=') return NULL;
-    if (bracket->after == TOKEN_IF || bracket->after == TOKEN_WHILE)
-        return "values are compared with `==`, not `=`";
-    if (parser->previous.kind != TOKEN_NAME) return NULL;
-    return arena_format(parser->arena, "an argument is named with a colon: write `%s: value`",
-                        parser->previous.value.name->text);
-}
-
-static const char *guess_from_token(const Parser *parser, const Expected *expected) {
-    const Token *token = &parser->current;
-    bool starts_statement = parser->previous.kind == TOKEN_END;
-    if (token->kind == ',' && is_decimal_comma(token->span.source, token->span.start))
-        return decimal_comma;
-    if (starts_statement && token->gap == GAP_BLANK_LINE && token_continues_statement(token->kind))
-        return "this cannot start a statement, and the blank line above ended the last one";
-    if (token->kind == '+' && wants_value(parser, expected))
-        return "`+` needs a value on each side; a positive number is written without it";
-    if (token->kind == '{' && wants_value(parser, expected))
-        return "a block cannot stand alone: shapes are grouped with union { ... }, and a list is "
-               "written as [1, 2, 3]";
-    if (is_reserved(token->kind) && !expected->kinds[TOKEN_NUMBER] && expected->kinds[TOKEN_NAME])
-        return arena_format(parser->arena, "`%.*s` is a reserved word, and cannot be a name",
-                            span_length(token->span), span_text(token->span));
-    if (token->kind == TOKEN_IF && wants_value(parser, expected))
-        return "`if` is a statement; a value is chosen with: condition ? a : b";
-    return NULL;
-}
-
-static const char *guess_from_expected(const Parser *parser, const Expected *expected) {
-    const Token *previous = &parser->previous;
-    if (expected->kinds[TOKEN_ARROW] && previous->kind == ')')
-        return "expected `=>`; a vector is written in square brackets, as in [1, 2, 3]";
-    if (previous->kind == TOKEN_FOR) return loop_form;
-    if (previous->kind == TOKEN_IF || previous->kind == TOKEN_WHILE)
-        return "a condition is written in parentheses, as in: if (x > 0) { ... }";
-    if (previous->kind == ':' && expected->kinds[TOKEN_NAME] && !expected->kinds[TOKEN_NUMBER])
-        return "expected a type; a parameter's default is written as `name = value`";
-    return NULL;
+static const char *describe_stray_character(Arena *arena, Span span) {
+    const char *text = span_text(span), *end = text;
+    int32_t code = utf8_next(&end, text + span_length(span));
+    if (code == UTF8_INVALID) return LITERAL_NOT_UTF8;
+    if (code < ' ' || code == 0x7f)
+        return arena_format(arena, "unexpected control character U+%04X", (unsigned)code);
+    if (code < 0x80) return arena_format(arena, "unexpected character `%c`", code);
+    return arena_format(arena,
+                        "unexpected character `%.*s` (U+%04X); only strings and comments "
+                        "can hold more than ASCII",
+                        (int)(end - text), text, (unsigned)code);
 }
 
 static const char *guess(const Parser *parser, const Expected *expected) {
-    const char *message = guess_from_expected(parser, expected);
-    if (parser->is_at_end) return message;
-    if (parser->current.kind == TOKEN_INVALID) return parser->current.value.text;
-    if (!message) message = guess_from_bracket(parser, expected);
-    if (!message) message = guess_declaration(parser);
-    if (!message) message = guess_word(parser);
-    return message ? message : guess_from_token(parser, expected);
+    const Token *token = &parser->current;
+    if (parser->is_at_end || token->kind != TOKEN_INVALID) return habits_guess(parser, expected);
+    return token->value.text ? token->value.text
+                             : describe_stray_character(parser->arena, token->span);
 }
 
 static const char *describe_expected(const Parser *parser, const Expected *expected) {
     if (expected->kinds[TOKEN_LET]) return "a statement";
-    if (wants_value(parser, expected)) return "a value";
+    if (habits_wants_value(parser, expected)) return "a value";
     if (expected->kinds[TOKEN_NAME]) return "a name";
     if (expected->kinds[TOKEN_STRING]) return "a file name in quotes";
     if (expected->kinds[TOKEN_END]) return "a new line or `;`";
@@ -198,10 +90,9 @@ void mistakes_report_cut_off(Parser *parser) {
 }
 
 void mistakes_report_late_argument(Parser *parser, Span span) {
+    const char *comma = habits_decimal_comma(span.source, span.start - 1);
     parser_error(parser, span, "%s",
-                 is_decimal_comma(span.source, span.start - 1)
-                     ? decimal_comma
-                     : "an argument without a name cannot follow a named one");
+                 comma ? comma : "an argument without a name cannot follow a named one");
 }
 
 static bool is_molecule(const Source *source) {

@@ -1,12 +1,7 @@
 // The wording of syntax errors.
 #pragma once
 
-#include "syntax/parser_state.h"
-
-// The kinds of token that the grammar would have taken.
-typedef struct {
-    bool kinds[TOKEN_UNARY + 1];
-} Expected;
+#include "syntax/habits.h"
 
 // Reports that the parser's current token does not fit.
 void mistakes_report(Parser *parser, const Expected *expected, bool is_unclosed);
