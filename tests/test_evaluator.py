@@ -44,6 +44,7 @@ LIMITS = {
     "string": (doubled('"a"', "N", "s += s"), 24, 25, "16777216 bytes"),
     "operations in a loop": (SUMMING_LOOP, 1_000_000, 10_000_000, "16777216 operations"),
     "operations in calls": (doubled("sphere()", "N", DOUBLED_FIELD), 10, 80, "16777216 operations"),
+    "lights": ("for (i in range(N)) { lamp([i, 2, 0]) }", 256, 257, "256 lights"),
     "live exits": (LEAVING_WHILE, 10_000, 10_001, "how long a `while`"),
 }
 
@@ -61,7 +62,7 @@ def test_limit(sdfc, name):
     "script, message",
     [
         ("while (true) { }", "268435456 steps"),
-        (doubled("[sphere()]", 80, "s = [s, s]") + "s", "268435456 steps"),
+        (doubled("[sphere()]", 80, "s = [s, s]") + "s", "16777216 shapes"),
         ("while (true) { let x = range(0.5, 1e6); assert(x[0] > 0) }", "2048 MB"),
     ],
 )

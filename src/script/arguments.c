@@ -7,25 +7,27 @@ static const char *plural(int count) {
     return count == 1 ? "" : "s";
 }
 
-// Numbers that were meant as one vector, or as one number with a decimal comma.
-static const char *advice_on_surplus(Eval *eval, const Given *given, int count) {
-    int first = count;
+static bool follows_decimal_comma(Span span) {
+    return span.source && span.start > 1 && span_text(span)[-1] == ',' &&
+           isdigit((unsigned char)span_text(span)[-2]) && isdigit((unsigned char)*span_text(span));
+}
+
+// Numbers that were meant as one vector, or as numbers with decimal commas.
+static const char *advice_on_surplus(Eval *eval, const Code *code, const Given *given, int count) {
+    int first = count, commas = 0;
     while (first > 0 && value_is_number(given[first - 1].value)) first--;
-    Span last = given[count - 1].span;
-    if (count - first < 2 || count - first > 4 || !last.source) return "";
-    Span span = {last.source, given[first].span.start, last.end};
-    if (given[first].span.source != last.source || span.start >= last.start) return "";
-    const char *text = last.source->text;
-    const char *brackets = arena_format(eval->arena, "\na vector is written in brackets: `[%.*s]`",
-                                        (int)(span.end - span.start), text + span.start);
-    for (int i = first + 1; i < count; i++) {
-        const char *start = text + given[i].span.start;
-        if (start[-1] == ',' && isdigit((unsigned char)start[0]) &&
-            isdigit((unsigned char)start[-2]))
-            return arena_format(eval->arena, "%s\ndecimals are written with a point, as in `1.5`",
-                                brackets);
-    }
-    return brackets;
+    for (int i = first + 1; i < count; i++) commas += follows_decimal_comma(given[i].span);
+    // In `1,2,3` no comma is a decimal one, since a number has at most one.
+    const char *decimals = commas && 2 * commas <= count - first
+                               ? "\ndecimals are written with a point, as in `1.5`"
+                               : "";
+    if (count - first < 2 || count - first > 4 || first >= code->positional_count ||
+        code->types[first] == TYPE_NUMBER)
+        return decimals;
+    Span span = given[first].span, last = given[count - 1].span;
+    if (!span.source || span.source != last.source || span.start >= last.start) return decimals;
+    return arena_format(eval->arena, "\na vector is written in brackets: `[%.*s]`%s",
+                        (int)(last.end - span.start), span_text(span), decimals);
 }
 
 static _Noreturn void refuse_surplus(Eval *eval, const Code *code, const Given *given, int count) {
@@ -33,7 +35,7 @@ static _Noreturn void refuse_surplus(Eval *eval, const Code *code, const Given *
     bool has_names = code->ast->parameters.count > most;
     eval_fail(eval, "%s takes at most %d argument%s%s, and was given %d%s%s",
               code_title(eval, code), most, plural(most), has_names ? " without a name" : "", count,
-              code_signature(eval, code), advice_on_surplus(eval, given, count));
+              code_signature(eval, code), advice_on_surplus(eval, code, given, count));
 }
 
 static int parameter_named(Eval *eval, const Code *code, const Identifier *label) {
@@ -62,8 +64,9 @@ static Value value_for(Eval *eval, const Code *code, int index, const Given *giv
                                   : given->value;
     Span site = eval->now.activation->site;
     if (!parameter->fallback)
-        eval_fail_at(eval, site, "%s needs an argument for `%s`%s", code_title(eval, code),
-                     parameter->name.name->text, code_signature(eval, code));
+        eval_fail_at(eval, site, "%s needs an argument for `%s`%s%s", code_title(eval, code),
+                     parameter->name.name->text, code_signature(eval, code),
+                     signature_advice(eval, code, index, value_none()));
     Value value = expression_run(eval, parameter->fallback);
     eval->now.span = site;
     if (value.kind == VALUE_NONE || !code->types[index]) return value;

@@ -61,8 +61,12 @@ static Value fold(Eval *eval, Op op, const Value *args, const char *what) {
     if (!result.is_literal) arithmetic_watch_jump(eval, op, a.number, b.number);
     const char *fault = domain_fault(op, a.number, b.number);
     if (!fault && isfinite(result.number)) return result;
-    eval_fail(eval, "`%s` has no answer for %s: %s", what,
-              value_text(eval, value_list(eval, args, arity), " and "),
+    const char *operands = value_text(eval, value_list(eval, args, arity), " and ");
+    const Code *callee = eval_library_callee(eval);
+    if (callee && !callee->builtin)
+        eval_fail(eval, "%s has no answer for these arguments\nit comes to `%s` of %s",
+                  code_title(eval, callee), what, operands);
+    eval_fail(eval, "`%s` has no answer for %s: %s", what, operands,
               fault ? fault : "the result is too large");
 }
 
@@ -74,6 +78,17 @@ Value arithmetic_trace(Eval *eval, Op op, const Value *args) {
     return value_of_node(eval, formula_op(eval->graph, op, nodes[0], nodes[1], nodes[2]));
 }
 
+static const char *advice_on_operand(Value value) {
+    switch (value.kind) {
+    case VALUE_SHAPE:
+        return "\nshapes are joined by `union`, `difference` and `intersection`, and moved by "
+               "`translate` and `scale`";
+    case VALUE_STRING: return "\n`str` joins any values into a string, as in `str(\"n = \", 1)`";
+    case VALUE_FUNCTION: return "\nto call it, put its arguments in parentheses";
+    default: return value_is_boolean(value) ? "\n`float` makes it 0 or 1" : "";
+    }
+}
+
 // The first list among the arguments, which any other must match; or else a number.
 static Value widest_argument(Eval *eval, const Value *args, int arity, const char *what) {
     Value widest = value_number(0);
@@ -81,16 +96,15 @@ static Value widest_argument(Eval *eval, const Value *args, int arity, const cha
         if (value_is_number(args[i])) continue;
         if (value_count(args[i]) < 0)
             eval_fail(eval, "`%s` works on numbers and lists of them, not on %s%s", what,
-                      value_describe(eval, args[i]),
-                      args[i].kind == VALUE_SHAPE
-                          ? "\nshapes are joined by `union`, `difference` and `intersection`, and "
-                            "moved by `translate` and `scale`"
-                          : "");
+                      value_describe(eval, args[i]), advice_on_operand(args[i]));
         if (widest.kind == VALUE_NUMBER) widest = args[i];
         if (value_count(args[i]) != value_count(widest) ||
             value_depth(args[i]) != value_depth(widest))
-            eval_fail(eval, "`%s` cannot pair %s with %s", what, value_describe(eval, widest),
-                      value_describe(eval, args[i]));
+            eval_fail(eval, "`%s` cannot pair %s with %s%s", what, value_describe(eval, widest),
+                      value_describe(eval, args[i]),
+                      *what == '*' && value_depth(args[i]) != value_depth(widest)
+                          ? "\na matrix is made by `mat2`, `mat3` or `mat4`"
+                          : "");
     }
     return widest;
 }

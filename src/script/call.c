@@ -3,10 +3,13 @@
 #include "script/trace.h"
 
 static _Noreturn void refuse_several(Eval *eval, const Yield *yield, const char *owner) {
-    eval_fail_at(eval, yield->statement->span,
-                 "%s yields several values, and this one is %s\nonly shapes, lights and settings "
-                 "are grouped; name a step with `let`, or put several results in a list",
-                 owner, value_describe(eval, yield->value));
+    const Yield *last = &eval->yields.items[eval->yields.count - 1];
+    if (ast_starts_with_minus(last->statement)) yield = last;
+    const char *advice = "\nonly shapes, lights and settings are grouped; name a step with `let`, "
+                         "or put several results in a list";
+    eval_fail_at(eval, yield->statement->span, "%s yields several values, and this one is %s%s",
+                 owner, value_describe(eval, yield->value),
+                 ast_starts_with_minus(yield->statement) ? ADVICE_ON_MINUS : advice);
 }
 
 // The one value that was yielded from `first` on, or the group of several.
@@ -24,6 +27,8 @@ static Value take_one_yield(Eval *eval, int first, const Code *function) {
 Value call_body(Eval *eval) {
     const Activation *activation = eval->now.activation;
     const Ast *body = activation->code->ast->body;
+    // A function with no result was reported when names were resolved.
+    if (body->kind == AST_BLOCK && !activation->code->has_result) eval_abandon(eval);
     statement_run(eval, body);
     const Exits *exits = &activation->exits;
     if (exits->returned == eval->yes) return exits->result;
@@ -102,8 +107,7 @@ static Given *add_block(Eval *eval, const Code *code, const Ast *block, Given *g
     return all;
 }
 
-// `len` keeps no hold on its list, so a loop that sets items can ask for it without a copy each
-// time.
+// `len` keeps no hold on its list, so a loop that sets items can ask for it without making copies.
 static Value run_argument(Eval *eval, const Code *code, const Ast *node) {
     if (code->builtin == core_len && node->kind == AST_NAME)
         return variable_glance(eval, node->name.resolved, node->span);
@@ -130,8 +134,9 @@ static Value call(Eval *eval, Callable callable, bool is_fresh, const Suffix *su
 
 Value call_value(Eval *eval, Value function, const Suffix *suffix, Span span) {
     if (function.kind != VALUE_FUNCTION)
-        eval_fail_at(eval, span, "only a function can be called, and this is %s",
-                     value_describe(eval, function));
+        eval_fail_at(eval, span, "only a function can be called, and this is %s%s",
+                     value_describe(eval, function),
+                     value_is_number(function) ? "\na product is written with `*`" : "");
     return call(eval, *function.function, false, suffix, NULL, span);
 }
 

@@ -55,6 +55,13 @@ Span eval_user_span(const Eval *eval) {
     return user_span_for(eval, eval->now.span);
 }
 
+const Code *eval_library_callee(const Eval *eval) {
+    if (is_users(eval->now.span)) return NULL;
+    for (const Activation *call = eval->now.activation; call; call = call->caller)
+        if (is_users(call->site)) return call->code->ast ? call->code : NULL;
+    return NULL;
+}
+
 static void report(Eval *eval, Severity severity, Span span, const char *format, va_list arguments)
     __attribute__((format(printf, 4, 0)));
 

@@ -11,6 +11,9 @@
 // How far from a whole number a count or an index may be, and still be taken for it.
 #define ROUNDING_ERROR 1e-9
 
+#define ADVICE_ON_MINUS                                                                            \
+    "\nto carry a sum over to this line, put the `-` at the end of the one before"
+
 // A step is the work of one small expression. Making a node or printing takes longer.
 enum { STEPS_FOR_A_NODE = 10, STEPS_FOR_A_LINE = 300 };
 
@@ -96,6 +99,9 @@ typedef void Task(Eval *eval, void *context);
 // Each runs a task, and returns false if it failed. After `eval_guess` no error was reported.
 bool eval_try(Eval *eval, Task *task, void *context);
 bool eval_guess(Eval *eval, Task *task, void *context);
+
+// While the library's code runs, the function of it that the user called. Otherwise NULL.
+const Code *eval_library_callee(const Eval *eval);
 
 // Gives up the task in hand, with no message.
 _Noreturn void eval_abandon(Eval *eval);

@@ -47,8 +47,12 @@ Value logic_compare(Eval *eval, Operator op, Value a, Value b) {
     if (op == OPERATOR_EQUAL) return equal(eval, a, b);
     if (op == OPERATOR_NOT_EQUAL) return logic_not(eval, equal(eval, a, b));
     if (!value_is_number(a) || !value_is_number(b))
-        eval_fail(eval, "`%s` compares two numbers, not %s and %s", operator_spelling(op),
-                  value_describe(eval, a), value_describe(eval, b));
+        eval_fail(
+            eval, "`%s` compares two numbers, not %s and %s%s", operator_spelling(op),
+            value_describe(eval, a), value_describe(eval, b),
+            value_is_vector(a) || value_is_vector(b)
+                ? "\ncompare one item, as in `p.x`, or the `length`; `lessThan` compares each item"
+                : "");
     Op order = op == OPERATOR_LESS || op == OPERATOR_GREATER ? OP_LESS : OP_LESS_EQUAL;
     bool is_reversed = op == OPERATOR_GREATER || op == OPERATOR_GREATER_EQUAL;
     return is_reversed ? connect(eval, order, b, a) : connect(eval, order, a, b);

@@ -13,7 +13,6 @@ enum { MOST_IMPORTS_SHOWN = 8 };
 typedef struct Module {
     const Source *source;
     struct Module *importer; // The chain of files that are being loaded.
-
     int depth;
     bool is_done, has_failed;
     VariableList names;
@@ -123,8 +122,7 @@ static void run_import(Eval *eval, void *context) {
 static const char *advice_on_stray(const Yield *yield) {
     if (yield->value.kind == VALUE_FUNCTION)
         return "\ncall it with `()`; a formula of the point becomes a shape through `field`";
-    if (yield->statement->kind == AST_NEGATE)
-        return "\nto carry a sum over to this line, put the `-` at the end of the one before";
+    if (ast_starts_with_minus(yield->statement)) return ADVICE_ON_MINUS;
     return "\nto see a value, use `print`";
 }
 
@@ -134,13 +132,14 @@ static void run_top_statement(Eval *eval, void *context) {
     eval->now.activation->exits = (Exits){0};
     statement_run(eval, job->statement);
     LIST_EACH (yield, &eval->yields) {
-        if (!value_holds_shapes(eval, yield->value))
-            eval_fail_at(eval, yield->statement->span,
-                         "a scene holds shapes, lights and settings, and this is %s%s",
-                         value_describe(eval, yield->value), advice_on_stray(yield));
-        ShapeList *scene = &job->module->scene;
         eval->now.span = yield->statement->span;
-        expect_more_shapes(eval, yield->value, "", scene);
+        // The message for a list of mixed items names the one that is no shape.
+        bool is_mixed = yield->value.kind == VALUE_LIST && !value_is_vector(yield->value);
+        if (!is_mixed && !value_holds_shapes(eval, yield->value))
+            eval_fail(eval, "a scene holds shapes, lights and settings, and this is %s%s",
+                      value_describe(eval, yield->value), advice_on_stray(yield));
+        expect_more_shapes(eval, yield->value, "each item of a list in a scene",
+                           &job->module->scene);
     }
     eval->yields.count = 0;
 }
@@ -150,9 +149,10 @@ static void run_statements(Eval *eval, Module *module, const Ast *file, Code *co
     activation_enter(eval, &activation, code, NULL);
     LIST_EACH (statement, &file->block.statements) {
         if (eval_diagnostics(eval)->error_count >= MOST_ERRORS) eval_abandon(eval);
+        int shape_count = module->scene.count;
         if (eval_try(eval, run_top_statement, &(Job){module, *statement})) continue;
-        AstKind kind = (*statement)->kind;
-        if (kind == AST_LET || kind == AST_VAR || kind == AST_PARAM)
+        module->scene.count = shape_count;
+        if (ast_is_declaration(*statement))
             variable_place(eval, (*statement)->declaration->name.resolved)->kind = VALUE_FAILED;
     }
     activation_leave(eval);

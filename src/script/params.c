@@ -1,6 +1,5 @@
 // `param` declarations, and the `-D name=value` that change them. A param is a uniform in formulas.
-// The value after -D is read as an expression of the language, so `45deg` and `#f80` work there
-// too.
+// The value after -D is read as an expression, so `45deg` and `#f80` work there too.
 #include "script/eval.h"
 #include "syntax/parse.h"
 

@@ -10,6 +10,7 @@ typedef struct Loop {
 typedef struct {
     Eval *eval;
     Code *code;
+    const Enclosing *enclosing;
     Loop *loop;         // The innermost one in this function.
     VariableList scope; // All that this walk has declared and not yet left.
 } Resolver;
@@ -51,7 +52,7 @@ static void note_use(Resolver *resolver, Variable *variable) {
 
 static Variable *find(Resolver *resolver, Identifier *identifier, bool is_called) {
     Variable *variable = scope_find(resolver->eval, identifier->name);
-    if (!variable) scope_report_unknown(resolver->eval, identifier, is_called);
+    if (!variable) unknown_name_report(resolver->eval, identifier, is_called, resolver->enclosing);
     return identifier->resolved = variable ? variable : &resolver->eval->unknown;
 }
 
@@ -99,7 +100,7 @@ static Code *code_new(Resolver *resolver, AstFunction *function, bool is_global)
 }
 
 static void resolve_function(Resolver *resolver, AstFunction *function) {
-    Resolver inner = {resolver->eval, function->resolved};
+    Resolver inner = {resolver->eval, function->resolved, resolver->enclosing};
     signature_resolve(inner.eval, inner.code);
     // The parameters take the first slots, although a default may declare variables among them.
     inner.code->slot_count = function->parameters.count;
@@ -141,20 +142,39 @@ static void resolve_declaration(Resolver *resolver, Ast *node, bool is_global) {
     declare(resolver, &node->declaration->name, kind, is_global);
 }
 
+// An early `return` helps while trying things out, but half a sum would give a wrong picture.
+static void check_reach(Eval *eval, const Ast *block) {
+    bool has_left = false;
+    LIST_EACH (item, &block->block.statements) {
+        const Ast *statement = *item;
+        if (has_left && statement->kind != AST_FN) {
+            if (ast_starts_with_minus(statement))
+                eval_report(eval, statement->span, "this is never reached" ADVICE_ON_MINUS);
+            else
+                eval_warn_at(eval, statement->span, "this is never reached");
+            return;
+        }
+        has_left |= ast_is_exit(statement);
+    }
+}
+
 static void resolve_statements(Resolver *resolver, Ast *block, bool is_file) {
     int first_variable = resolver->scope.count, first_slot = resolver->code->slot_count;
     LIST_EACH (statement, &block->block.statements)
         if ((*statement)->kind == AST_FN)
             declare_function(resolver, (*statement)->function, block->span, is_file);
     bool has_functions = resolver->scope.count > first_variable;
+    Enclosing enclosing = {resolver->enclosing, block};
+    resolver->enclosing = &enclosing;
     LIST_EACH (statement, &block->block.statements) {
-        AstKind kind = (*statement)->kind;
-        if (kind < AST_BLOCK) resolver->code->has_result = true;
-        if (kind == AST_LET || kind == AST_VAR || kind == AST_PARAM)
+        if ((*statement)->kind < AST_BLOCK) resolver->code->has_result = true;
+        if (ast_is_declaration(*statement))
             resolve_declaration(resolver, *statement, is_file);
         else
             resolve(resolver, *statement);
     }
+    resolver->enclosing = enclosing.outer;
+    if (!is_file) check_reach(resolver->eval, block);
     SlotRange slots = {first_slot, resolver->code->slot_count};
     if (has_functions)
         block->block.resolved = arena_copy(resolver->eval->arena, &slots, sizeof slots);

@@ -104,7 +104,6 @@ void resolve_library(Eval *eval, Variable *variable, Ast *declaration);
 void scope_add(Eval *eval, Variable *variable);
 void scope_remove(Eval *eval, const Variable *variable);
 Variable *scope_find(const Eval *eval, const Name *name);
-void scope_report_unknown(Eval *eval, const Identifier *identifier, bool is_called);
 
 bool variable_set_add(Arena *arena, VariableSet *set, Variable *variable);
 int variable_set_position(const VariableSet *set, const Variable *variable); // -1 if absent.
@@ -116,10 +115,24 @@ const VariableSet *code_captures(Eval *eval, Code *code);
 const char *code_title(Eval *eval, const Code *code);
 const char *code_signature(Eval *eval, const Code *code);
 
+// unknown_names.c
+
+// The blocks around a place, from the innermost out.
+typedef struct Enclosing {
+    const struct Enclosing *outer;
+    const Ast *block;
+} Enclosing;
+
+void unknown_name_report(Eval *eval, const Identifier *use, bool is_called,
+                         const Enclosing *enclosing);
+
 // signature.c
 
 // Fills in what a function's list of parameters says, and finds the C function of a built-in.
 void signature_resolve(Eval *eval, Code *code);
+
+// A line to append to the message that a parameter cannot take this value; or "".
+const char *signature_advice(Eval *eval, const Code *code, int parameter, Value value);
 
 // The value as a parameter of this type takes it, or an error at `span`.
 Value signature_check(Eval *eval, const Code *code, int parameter, Value value, Span span);

@@ -28,7 +28,6 @@ static void write_carried(Eval *eval, const Roll *roll, const Value *values) {
 
 void roll_start_at(Eval *eval, Roll *roll, int trip) {
     roll->first = trip;
-
     read_carried(eval, roll, roll->start);
 }
 
@@ -79,13 +78,10 @@ static void trace_trip(Eval *eval, void *context) {
 static bool try_rolling(Eval *eval, Roll *roll) {
     Value *values = ARENA_ARRAY(eval->scratch, Value, roll->facts->carried.list.count);
     Exits exits = eval->now.activation->exits;
-
     read_carried(eval, roll, values);
-
     bool has_worked = eval_guess(eval, trace_trip, roll);
     write_carried(eval, roll, values);
     eval->now.activation->exits = exits;
-
     return has_worked;
 }
 

@@ -8,11 +8,9 @@ typedef struct {
     const Ast *node;
     const LoopFacts *facts;
     Value range;
-    int first; // The trip that the loop starts at.
-
+    int first;    // The trip that the loop starts at.
     Value *start; // The carried variables before that trip, in scratch memory.
-
-    Value final; // A list of them after the loop, then of whether it returned, and its result.
+    Value final;  // A list of them after the loop, then of whether it returned, and its result.
 } Roll;
 
 Roll roll_new(Eval *eval, const Ast *node, Value range);

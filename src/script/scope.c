@@ -1,37 +1,6 @@
-// What each name means at the place being resolved, and what to say of one that means nothing.
+// What each name means at the place being resolved, and what a function takes from outside.
 // Meanings are an array by the name's id, so finding one takes the same time among any number.
 #include "script/eval.h"
-
-// The spellings of other languages.
-static const struct {
-    const char *word, *advice;
-} habits[] = {
-    {"True", "`true`"},
-    {"False", "`false`"},
-    {"null", "`none`"},
-    {"None", "`none`"},
-    {"nil", "`none`"},
-    {"undefined", "`none`"},
-    {"PI", "`pi`"},
-    {"M_PI", "`pi`"},
-    {"iTime", "`time`"},
-    {"u_time", "`time`"},
-    {"elif", "`else if`"},
-
-    {"lerp", "`mix`"},
-    {"frac", "`fract`"},
-    {"fmod", "`mod`"},
-    {"atan2", "`atan(y, x)`"},
-    {"float3", "`vec3`"},
-    {"float2", "`vec2`"},
-    {"subtract", "`difference`"},
-    {"move", "`translate`"},
-    {"random", "`hash`"},
-    {"rand", "`hash`"},
-    {"append", "`concat(list, [item])`"},
-    {"push", "`concat(list, [item])`"},
-    {"smooth_union", "`union(blend: k)`"},
-};
 
 Variable *scope_find(const Eval *eval, const Name *name) {
     return name->id < eval->meanings.count ? eval->meanings.items[name->id].variable : NULL;
@@ -49,32 +18,6 @@ void scope_add(Eval *eval, Variable *variable) {
 
 void scope_remove(Eval *eval, const Variable *variable) {
     eval->meanings.items[variable->name->id].variable = variable->shadowed;
-}
-
-static const char *advice_for(Eval *eval, const Name *name, bool is_called) {
-    for (int i = 0; i < COUNT_OF(habits); i++)
-        if (strcmp(name->text, habits[i].word) == 0)
-            return arena_format(eval->arena, "\nin sdfc it is written %s", habits[i].advice);
-    if (name->id < eval->meanings.count && eval->meanings.items[name->id].text)
-        return "\nit was declared in a block that has ended";
-    // Names of the kind that is wanted come first, and so win a tie.
-    Suggestion suggestion = {.word = name->text};
-    for (int round = 0; round < 2; round++) {
-        LIST_EACH (meaning, &eval->meanings) {
-            const Variable *variable = meaning->variable;
-            if (!variable || (meaning->text[0] == '_' && variable->span.source->is_library))
-                continue;
-            if (((variable->function != NULL) == is_called) == (round == 0))
-                suggestion_offer(&suggestion, meaning->text);
-        }
-    }
-    return suggestion_line(eval, &suggestion);
-}
-
-void scope_report_unknown(Eval *eval, const Identifier *identifier, bool is_called) {
-    if (eval_diagnostics(eval)->error_count >= MOST_ERRORS) return;
-    eval_report(eval, identifier->span, "unknown %s `%s`%s", is_called ? "function" : "name",
-                identifier->name->text, advice_for(eval, identifier->name, is_called));
 }
 
 int variable_set_position(const VariableSet *set, const Variable *variable) {

@@ -96,13 +96,24 @@ static void warn_of_degrees(Eval *eval, Value angle, Span span) {
                  angle.number, angle.number);
 }
 
+const char *signature_advice(Eval *eval, const Code *code, int parameter, Value value) {
+    Type type = code->types[parameter];
+    const Name *name = code->ast->name.name;
+    if (type == TYPE_SHAPE && parameter == 0)
+        return arena_format(eval->arena, "\nwrite `sphere(1).%s(...)`, or `%s(...) { sphere(1) }`",
+                            name->text, name->text);
+    if (type == TYPE_ANGLE && is_vector_of(value, 3))
+        return "\nturns about several axes are named, as in `rotate(x: 10deg, y: 20deg)`";
+    return "";
+}
+
 Value signature_check(Eval *eval, const Code *code, int parameter, Value value, Span span) {
     Type type = code->types[parameter];
     if (!has_type(eval, value, type))
-        eval_fail_at(eval, span, "`%s` of %s must be %s, not %s%s",
+        eval_fail_at(eval, span, "`%s` of %s must be %s, not %s%s%s",
                      code->ast->parameters.items[parameter].name.name->text, code_title(eval, code),
                      types[type].description, value_describe(eval, value),
-                     code_signature(eval, code));
+                     code_signature(eval, code), signature_advice(eval, code, parameter, value));
     if (type == TYPE_ANGLE) warn_of_degrees(eval, value, span);
     if ((type != TYPE_SHAPE && type != TYPE_FLAT) || parameter == code->rest) return value;
     return value_shape(expect_shape(eval, value, ""));

@@ -141,10 +141,14 @@ static void run_return(Eval *eval, const Ast *node) {
     Activation *activation = eval->now.activation;
     Value result = expression_run(eval, node->operand);
     if (!activation->code->ast) eval_abandon(eval); // It was reported when names were resolved.
-    if (eval->yields.count > activation->first_yield)
-        eval_fail_at(eval, eval->yields.items[activation->first_yield].statement->span,
-                     "this value is lost, because the function goes on to a `return`\n"
-                     "make it part of what is returned, or use `if` and `else` with no `return`");
+    if (eval->yields.count > activation->first_yield) {
+        const Ast *lost = eval->yields.items[activation->first_yield].statement;
+        eval_fail_at(
+            eval, lost->span, "this value is lost, because the function goes on to a `return`%s",
+            ast_starts_with_minus(lost)
+                ? ADVICE_ON_MINUS
+                : "\nmake it part of what is returned, or use `if` and `else` with no `return`");
+    }
     activation->exits.returned = eval->yes;
     activation->exits.result = result;
 }

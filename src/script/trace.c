@@ -145,7 +145,6 @@ Value carry_end(Eval *eval, Carry *carry, int trips, const Node *goes_on, Value 
     NodeList results = {0};
     LIST_PUSH(eval->arena, &results, goes_on);
     collect_like(eval, inside, next, &results);
-
     Closure body = formula_close(eval->graph, NULL, CAPTURE_OLDER, carry->inputs.items,
                                  carry->inputs.count, results.items, results.count);
     if (body.function->size * trips > MOST_OPERATIONS) eval_refuse_operations(eval);

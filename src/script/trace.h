@@ -11,7 +11,6 @@ Value trace_call(Eval *eval);
 // The values that a loop carries from trip to trip.
 typedef struct {
     NodeList inputs, starts; // The trip and the entry come first.
-
 } Carry;
 
 // Begins a loop that is entered where `enter` holds, and gives the trip's number, from 0.
