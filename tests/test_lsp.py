@@ -178,6 +178,9 @@ def test_completion_in_a_half_written_script(editor, script):
 def test_completion_after_a_dot_offers_functions(editor):
     offers = editor.offers("let scale = 2\nlet size = 1\nsphere(1)\n  .|")
     assert {"translate", "scale"} <= set(offers) and not {"size", "let"} & set(offers)
+    for likely in ["translate", "union", "extrude", "matte"]:
+        assert offers.index(likely) < offers.index("xz") < offers.index("sphere")
+    assert editor.offers("field(p => p.|")[:3] == ["x", "y", "z"]
 
 
 @pytest.mark.parametrize(
@@ -224,6 +227,7 @@ def test_completion_of_types(editor):
         ("let scale = 2\nbox(1).sc|ale(scale)", "scale(shape"),
         ("let scale = 2\nbox(1).scale(sc|ale)", "let scale = 2"),
         ("torus(mi|nor: 1)", "= 0.25"),
+        ("/// `a` is its size.\nfn peg(a) = box(a)\npeg(|a: 1)", "`a` is its size."),
     ],
 )
 def test_hover(editor, script, words):
@@ -280,6 +284,9 @@ def test_definition_in_the_document_and_an_import(editor):
     part.write_text("fn peg() = 1")
     found = editor.at("definition", 'import "peg #1.sdf"\nimport "missing.sdf"\npe|g(')
     assert found == {"uri": part.as_uri(), "range": span("fn ", "peg")}
+    for marked in ["|peg #1.sdf", "peg #|1.sdf", "peg #1.sdf|"]:
+        assert editor.at("definition", f'import "{marked}"\n')["uri"] == part.as_uri()
+    assert editor.at("definition", 'import "miss|ing.sdf"') is None
 
 
 def test_definition_in_the_library(editor):

@@ -10,6 +10,7 @@
 #include "lsp/server.h"
 #include "preview/preview.h"
 #include "reference/reference.h"
+#include "script/files.h"
 
 static void stop(int signal_number) {
     output_abandon();
@@ -40,13 +41,14 @@ static void dump(Dump stage, const Scene *scene) {
 }
 
 static bool use_scene(const Options *options, const Script *script) {
+    const char *path = options->operands.items[0];
     report_count("parts", script->scene->parts.count);
     report_count("kernels", script->scene->kernels.count);
     dump(options->dump, script->scene);
     if (options->task != TASK_CHECK && !script->scene->parts.count)
         return report_error("the scene of '%s' has no shapes; a shape joins it by standing alone "
                             "on a line, as in sphere(1)",
-                            options->operands.items[0]);
+                            strcmp(path, "-") == 0 ? STANDARD_INPUT_NAME : path);
     switch (options->task) {
     case TASK_PICTURE:
     case TASK_VIDEO: return task_draw(options, script);

@@ -1,5 +1,7 @@
 // Offers everything that could stand at the cursor, the nearest first, and leaves the matching of
 // what has been typed to the editor.
+#include <ctype.h>
+
 #include "lsp/describe.h"
 #include "lsp/request.h"
 #include "lsp/transport.h"
@@ -9,6 +11,7 @@ enum { KIND_FUNCTION = 3, KIND_FIELD = 5, KIND_VARIABLE = 6, KIND_TYPE = 7, KIND
 
 static const char keywords[] =
     "let var fn param import for in if else return break continue while true false none";
+static const char swizzles[] = "x y z w xy xz yz xyz r g b rgb";
 static const char types[] = "number angle bool string vec2 vec3 color list function shape flat";
 
 static json_t *add_item(json_t *items, const char *label, int kind) {
@@ -57,26 +60,56 @@ static void add_labels(const Request *request, json_t *items) {
     }
 }
 
-static void add_symbols(const Request *request, json_t *items, bool only_methods) {
-    Map offered = {0};
+typedef bool Filter(const Symbol *symbol);
+
+static bool is_anything(const Symbol *symbol) {
+    (void)symbol;
+    return true;
+}
+
+static bool is_method(const Symbol *symbol) {
+    return symbol->function && symbol->function->parameters.count;
+}
+
+// The script's own functions seldom state a type, and are few.
+static bool may_take_shape(const Symbol *symbol) {
+    if (!is_method(symbol)) return false;
+    const AstParameter *first = &symbol->function->parameters.items[0];
+    const char *kind = (first->type.name ? first->type.name : first->name.name)->text;
+    return !symbol->entry || !strncmp(kind, "shape", strlen("shape")) || !strcmp(kind, "flat");
+}
+
+static void add_symbols(const Request *request, json_t *items, Map *offered, Filter *is_wanted) {
     LIST_EACH (symbol, &request->symbols) {
         const Name *name = symbol->name.name;
-        bool is_method = symbol->function && symbol->function->parameters.count;
-        if ((only_methods && !is_method) || map_get(&offered, (uintptr_t)name)) continue;
-        map_put(request->arena, &offered, (uintptr_t)name, name);
+        if (!is_wanted(symbol) || map_get(offered, (uintptr_t)name)) continue;
+        map_put(request->arena, offered, (uintptr_t)name, name);
         add_symbol(request->arena, items, symbol, name->text,
                    symbol->function ? KIND_FUNCTION : KIND_VARIABLE);
     }
+}
+
+// Nothing has been run, so the text before the dot must tell: a call or a line break is most likely
+// a shape's, and a name or an index may be a vector's.
+static void add_members(const Request *request, json_t *items) {
+    const char *dot = span_text(request->cursor.word) - 1;
+    unsigned char before = dot > request->source->text ? (unsigned char)dot[-1] : 0;
+    bool may_be_vector = isalnum(before) || before == ']';
+    Map offered = {0};
+    if (may_be_vector) add_words(request->arena, items, swizzles, KIND_FIELD);
+    add_symbols(request, items, &offered, may_take_shape);
+    if (!may_be_vector) add_words(request->arena, items, swizzles, KIND_FIELD);
+    add_symbols(request, items, &offered, is_method);
 }
 
 json_t *request_completion(Request *request) {
     json_t *items = json_array();
     Role role = request->cursor.role;
     if (role == ROLE_TYPE) add_words(request->arena, items, types, KIND_TYPE);
-    if (role == ROLE_MEMBER) add_symbols(request, items, true);
+    if (role == ROLE_MEMBER) add_members(request, items);
     if (role == ROLE_ARGUMENT) add_labels(request, items);
     if (role == ROLE_ARGUMENT || role == ROLE_VALUE) {
-        add_symbols(request, items, false);
+        add_symbols(request, items, &(Map){0}, is_anything);
         add_words(request->arena, items, keywords, KIND_KEYWORD);
     }
     return items;

@@ -15,6 +15,7 @@ typedef struct {
 
 typedef enum {
     ROLE_NONE,     // In a comment, a string or a number.
+    ROLE_IMPORT,   // In the string after `import`, which is then the word, quotes aside.
     ROLE_NEW_NAME, // After `let` and the like, or a parameter in a `fn`.
     ROLE_TYPE,
     ROLE_MEMBER,   // After a dot.

@@ -58,10 +58,15 @@ static json_t *markdown(const char *text) {
     return json_pack("{ss so}", "kind", "markdown", "value", transport_string(text));
 }
 
+static const char *full_text(Arena *arena, const Symbol *symbol) {
+    if (symbol->entry) return reference_markdown(arena, symbol->entry);
+    return arena_format(arena, "```sdf\n%s\n```\n\n%s", describe_declaration(arena, symbol),
+                        symbol->owner ? full_text(arena, symbol->owner)
+                                      : ast_doc(arena, symbol->doc));
+}
+
 json_t *describe_fully(Arena *arena, const Symbol *symbol) {
-    if (symbol->entry) return markdown(reference_markdown(arena, symbol->entry));
-    return markdown(arena_format(arena, "```sdf\n%s\n```\n\n%s",
-                                 describe_declaration(arena, symbol), ast_doc(arena, symbol->doc)));
+    return markdown(full_text(arena, symbol));
 }
 
 json_t *describe_signature(Arena *arena, const Symbol *symbol) {

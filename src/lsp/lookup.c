@@ -3,6 +3,7 @@
 #include "lsp/library_copy.h"
 #include "lsp/places.h"
 #include "lsp/request.h"
+#include "script/files.h"
 
 const Symbol *request_callee(const Request *request) {
     const Symbol *symbol = symbols_find(&request->symbols, request->cursor.call.callee, true);
@@ -36,6 +37,7 @@ static const Symbol *labelled_parameter(const Request *request, const Name *labe
     int index = parameter_named(callee->function, label);
     if (index == callee->function->parameters.count) return NULL;
     Symbol symbol = symbol_of_parameter(&callee->function->parameters.items[index]);
+    symbol.owner = callee;
     return arena_copy(request->arena, &symbol, sizeof symbol);
 }
 
@@ -44,7 +46,8 @@ static const Symbol *symbol_at_cursor(Request *request) {
     const Name *name =
         names_intern(&request->names, span_text(cursor->word), (size_t)span_length(cursor->word));
     bool is_called = cursor->next == '(' || cursor->next == '{';
-    if (cursor->role == ROLE_NONE || cursor->role == ROLE_TYPE) return NULL;
+    if (cursor->role == ROLE_NONE || cursor->role == ROLE_IMPORT || cursor->role == ROLE_TYPE)
+        return NULL;
     if (cursor->role == ROLE_MEMBER && !is_called) return NULL;
     if (cursor->role == ROLE_ARGUMENT && cursor->next == ':')
         return labelled_parameter(request, name);
@@ -58,7 +61,19 @@ json_t *request_hover(Request *request) {
                      places_range(&(Ruler){0}, request->cursor.word));
 }
 
+static json_t *imported_file(const Request *request) {
+    Span word = request->cursor.word;
+    const Source *source = files_read_import(
+        request->arena, request->source->path,
+        arena_string(request->arena, span_text(word), (size_t)span_length(word)),
+        request->surroundings->import_folders, request->surroundings->import_folder_count);
+    if (!source) return json_null();
+    return json_pack("{ss so}", "uri", places_uri(request->arena, source->path), "range",
+                     places_range(&(Ruler){0}, (Span){source}));
+}
+
 json_t *request_definition(Request *request) {
+    if (request->cursor.role == ROLE_IMPORT) return imported_file(request);
     const Symbol *symbol = symbol_at_cursor(request);
     if (!symbol) return json_null();
     const Source *source = symbol->name.span.source;

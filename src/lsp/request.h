@@ -11,6 +11,7 @@ typedef struct {
     const Source *source;
     const char *uri;
     const json_t *params;
+    const Surroundings *surroundings;
     // Only for questions about a position.
     Cursor cursor;
     Symbols symbols;

@@ -116,7 +116,7 @@ static json_t *ask(const Server *server, const Question *question, const json_t 
     Arena *arena = arena_new();
     const char *uri = json_text(document, "uri");
     Source source = source_of(document, places_path(arena, uri));
-    Request request = {arena, {arena}, &source, uri, params};
+    Request request = {arena, {arena}, &source, uri, params, &server->surroundings};
     if (question->has_position) {
         uint32_t offset = places_offset(&source, json_object_get(params, "position"));
         request.cursor = cursor_at(&request.names, &source, offset);

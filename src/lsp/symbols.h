@@ -4,12 +4,13 @@
 #include "lsp/cursor.h"
 #include "reference/reference.h"
 
-typedef struct {
+typedef struct Symbol {
     Identifier name;
     const AstFunction *function; // NULL for a value.
     const ReferenceEntry *entry; // Only for the library's names.
     Span declaration, doc;       // The text to show for it, and its `///` lines.
     int64_t rank;                // Of two with one name, the higher hides the lower.
+    const struct Symbol *owner;  // Of a named argument: the function, whose text explains it.
 } Symbol;
 
 typedef LIST(Symbol) Symbols;
