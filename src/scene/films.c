@@ -171,6 +171,7 @@ static const Shape *mended_combination(Modeller *modeller, const Shape *shape, b
         changes |= next != member->shape;
         const Shape *pair[] = {before, next};
         before = before ? shape_combine(modeller, pair, 2, member->join, shape->span) : next;
+        shape_name(before, member->name);
     }
     return changes ? before : shape;
 }

@@ -81,6 +81,7 @@ static Lowered lower_combination(Modeller *modeller, const Shape *shape, const N
         const Join *join = members.items[i].join;
         Lowered next = shape_lower(modeller, members.items[i].shape, point);
         so_far.value = join_values(modeller, join, so_far.value, next.value, point);
+        formula_name(so_far.value, members.items[i].name);
         so_far.slope = steeper(modeller, so_far.slope, next.slope);
         if (join->joint.function)
             so_far.slope = steepened_by(modeller, so_far.slope, join->lipschitz);
@@ -119,7 +120,7 @@ static Lowered lower_wrapper(Modeller *modeller, const Shape *shape, const Node 
     return lowered;
 }
 
-Lowered shape_lower(Modeller *modeller, const Shape *shape, const Node *point) {
+static Lowered lower_any(Modeller *modeller, const Shape *shape, const Node *point) {
     if (shape->extent == EXTENT_NONE)
         return (Lowered){formula_number(modeller->graph, SHAPE_FAR), NULL};
     switch (shape->kind) {
@@ -130,6 +131,12 @@ Lowered shape_lower(Modeller *modeller, const Shape *shape, const Node *point) {
     case SHAPE_REPEAT: return lower_repeat(modeller, shape, point);
     default: return lower_wrapper(modeller, shape, point);
     }
+}
+
+Lowered shape_lower(Modeller *modeller, const Shape *shape, const Node *point) {
+    Lowered lowered = lower_any(modeller, shape, point);
+    formula_name(lowered.value, shape->name);
+    return lowered;
 }
 
 const Node *shape_distance(Modeller *modeller, const Shape *shape, const Node *point) {

@@ -97,6 +97,15 @@ static double steepness_of(Survey *survey, const Sample *sample) {
     return steepness;
 }
 
+// Newton's method sees a zero close by at a pole too. But one step of it leaves more than 1 / e of
+// the value there, and less at a zero of any order.
+static bool is_on_surface(Survey *survey, const Sample *sample) {
+    double stride = sample->value / sample->slope;
+    if (fabs(stride) >= ON_SURFACE * survey->size) return false;
+    return fabs(stride) < GRADIENT_SPACING * survey->size ||
+           chord_slope(survey->sampler, sample, -stride) > (1 - exp(-1)) * sample->slope;
+}
+
 static bool take_sample(Survey *survey, const double point[3], int setting, Sample *sample) {
     Sampler *sampler = survey->sampler;
     *sample = (Sample){.point = {point[0], point[1], point[2]}, .setting = setting};
@@ -104,7 +113,7 @@ static bool take_sample(Survey *survey, const double point[3], int setting, Samp
     sample->slope = sampler_gradient(sampler, point, sample->value, GRADIENT_SPACING * survey->size,
                                      sample->gradient);
     if (!(sample->slope > 0 && isfinite(sample->slope))) return false;
-    sample->is_on_surface = fabs(sample->value) < ON_SURFACE * survey->size * sample->slope;
+    sample->is_on_surface = is_on_surface(survey, sample);
     sample->steepness = steepness_of(survey, sample);
     return true;
 }
@@ -440,7 +449,7 @@ static Slopes survey_slopes(Survey *survey) {
         surface_steepness(survey, 0.1, typical) > 4 * slopes.flattest || steepest > 5 * typical;
     slopes.is_uneven = varies && slopes.jump == 0 && sampler->program->length <= LONGEST_UNEVEN;
     if (slopes.is_uneven)
-        slopes.curvature = fmax(2 * find_curvature(survey), steepest / survey->size);
+        slopes.curvature = fmax(2 * find_curvature(survey), fmin(steepest, 10 * slopes.surface_steepest) / survey->size);
     slopes.is_steeper_outside = is_steeper_outside(survey, slopes.steepest);
     slopes.is_undefined_at_origin = isnan(sampler_value(sampler, (const double[3]){0}));
     return slopes;
@@ -461,6 +470,13 @@ Slopes slopes_measure(Modeller *modeller, const Node *point, const Node *formula
                          .focus = cuboid_empty()};
         Slopes slopes = survey_slopes(&survey);
         slopes.region = *region;
+        if (getenv("DBG"))
+            fprintf(
+                stderr,
+                "len %d size %g steep %g typ %g flat %g uneven %d curv %g jump %g/%g outside %d\n",
+                sampler->program->length, slopes.size, slopes.steepest, slopes.typical,
+                slopes.flattest, slopes.is_uneven, slopes.curvature, slopes.jump,
+                slopes.jump_spacing, slopes.is_steeper_outside); // DBG
         known = arena_copy(modeller->arena, &slopes, sizeof slopes);
         map_put(modeller->arena, &modeller->measured_slopes, key, known);
     }

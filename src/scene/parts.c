@@ -19,6 +19,7 @@ typedef struct {
     Finish finish;
     const Sharing *distance_sharing, *surface_sharing;
     bool is_plane;
+    const char *name;
 } Draft;
 
 typedef struct {
@@ -31,12 +32,13 @@ typedef struct {
     double thickness;
 } Maker;
 
-static void draft_piece(void *context, const Shape *shape, const Pose *pose, const Coat *coats) {
+static void draft_piece(void *context, const Shape *shape, const Pose *pose, const Coat *coats,
+                        const char *name) {
     Maker *maker = context;
     Modeller *modeller = maker->modeller;
     bool is_plane = shape->kind == SHAPE_LEAF && shape->leaf->is_plane;
     Draft *draft = ARENA_NEW(modeller->arena, Draft);
-    *draft = (Draft){placed_piece(modeller, shape, pose), .is_plane = is_plane};
+    *draft = (Draft){placed_piece(modeller, shape, pose), .is_plane = is_plane, .name = name};
     draft->finish = shape_finish(modeller, draft->placed.shape, &pose->motion, coats, maker->clay);
     LIST_PUSH(modeller->arena, &maker->drafts, draft);
 }
@@ -124,6 +126,7 @@ static Part make_part(Maker *maker, const Draft *draft) {
                  draft->finish.glow.live,
         .span = draft->placed.shape->span,
         .shape = draft->placed.shape,
+        .name = draft->name,
     };
     append_row(maker, draft, &bounds);
     return part;

@@ -49,6 +49,7 @@ typedef struct {
     bool moves;                // Its place or its box is live.
     Span span;                 // The user's call that made it.
     const struct Shape *shape; // In its own coordinates.
+    const char *name; // The script's name for it or for a shape that holds it, or NULL.
 } Part;
 
 // A walk goes along a ray through one part's box. It starts as (t where the ray enters, 0, 0, 0).

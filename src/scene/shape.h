@@ -129,6 +129,9 @@ void repeat_cell_at(const Repeat *repeat, int number, double cell[3]);
 const Shape *shape_in_place(Modeller *modeller, const Shape *shape, const Repeat *repeat,
                             const double cell[3]);
 
+// Names a shape that has no name yet. Like a formula's, it only serves to make shaders readable.
+void shape_name(const Shape *shape, const char *name);
+
 Span shape_span(const Shape *shape);
 Extent shape_extent(const Shape *shape);
 bool shape_has_props(const Shape *shape);

@@ -7,6 +7,7 @@ typedef struct {
     const Shape *shape;
     const Pose *pose;
     const Coat *coats;
+    const char *name;
 } Pending;
 
 typedef LIST(Pending) PendingList;
@@ -86,7 +87,7 @@ static Shapes pieces_of(Modeller *modeller, const Shape *shape) {
 static void push_all(Arena *arena, PendingList *pending, Pending around, const Shape *const *shapes,
                      int count) {
     for (int i = count - 1; i >= 0; i--)
-        LIST_PUSH(arena, pending, (Pending){shapes[i], around.pose, around.coats});
+        LIST_PUSH(arena, pending, (Pending){shapes[i], around.pose, around.coats, around.name});
 }
 
 static const Pose *posed(Modeller *modeller, const Pose *outer, const Pose *inner) {
@@ -98,6 +99,7 @@ static const Pose *posed(Modeller *modeller, const Pose *outer, const Pose *inne
 // Takes off the poses and materials around a shape. A coat that covers hides those that follow.
 static Pending peeled(Modeller *modeller, Pending item, const Pose *identity) {
     for (;; item.shape = item.shape->child) {
+        item.name = item.shape->name ?: item.name;
         if (item.shape->kind == SHAPE_POSE) {
             item.pose = posed(modeller, item.pose, item.shape->pose);
         } else if (item.shape->kind != SHAPE_MATERIAL) {
@@ -128,7 +130,7 @@ void shape_split(Modeller *modeller, const Shape *shape, PieceVisitor *visit, vo
         if (pieces.count > 1)
             push_all(modeller->arena, &pending, item, pieces.items, pieces.count);
         else
-            visit(context, item.shape, item.pose ? item.pose : identity, item.coats);
+            visit(context, item.shape, item.pose ? item.pose : identity, item.coats, item.name);
     }
 }
 

@@ -157,8 +157,9 @@ static void push_members(Arena *arena, Members *pending, Member member, bool is_
     const Shape *shape = member.shape;
     for (int i = shape->member_count - 1; i >= 0; i--) {
         const Join *join = i == 0 && is_first ? member.join : shape->join;
+        const char *name = is_first && i == shape->member_count - 1 ? shape->name : NULL;
         if (!is_only_props(shape->members[i]))
-            LIST_PUSH(arena, pending, (Member){shape->members[i], join});
+            LIST_PUSH(arena, pending, (Member){shape->members[i], join, name});
     }
 }
 
@@ -188,6 +189,10 @@ const Shape *shape_of_members(Modeller *modeller, Members members, Span span) {
         shape = shape_combine(modeller, pair, 2, members.items[i].join, span);
     }
     return shape;
+}
+
+void shape_name(const Shape *shape, const char *name) {
+    if (shape->extent != EXTENT_NONE && !shape->name) ((Shape *)shape)->name = name;
 }
 
 Span shape_span(const Shape *shape) {

@@ -56,6 +56,7 @@ struct Shape {
     int depth;
     double size, fused_size; // Of the whole, and of the largest piece that is one formula.
     Span span;
+    const char *name; // The script's, or NULL.
     const Shape *child;
     union {
         const Leaf *leaf;
@@ -101,6 +102,7 @@ unsigned shape_own_flags(const Shape *shape);
 typedef struct {
     const Shape *shape;
     const Join *join;
+    const char *name; // Of the combination that the fold has become after this step, or NULL.
 } Member;
 
 typedef LIST(Member) Members;
@@ -226,7 +228,9 @@ Finish shape_finish(Modeller *modeller, const Shape *shape, const Affine *motion
 
 // split.c
 
-typedef void PieceVisitor(void *context, const Shape *shape, const Pose *pose, const Coat *coats);
+// `name` is that of the piece, or else of the nearest shape around it that has one.
+typedef void PieceVisitor(void *context, const Shape *shape, const Pose *pose, const Coat *coats,
+                          const char *name);
 
 // Visits in source order the pieces that a shape is the sharp union of.
 void shape_split(Modeller *modeller, const Shape *shape, PieceVisitor *visit, void *context);
