@@ -3,9 +3,6 @@
 
 #include "script/eval.h"
 
-// A loop that would choose among more items than this on each trip is better unrolled.
-enum { MOST_CHOICES_IN_A_LOOP = 8 };
-
 typedef struct {
     uint8_t lanes[4];
     int width;
@@ -21,7 +18,7 @@ static Value checked_index(Eval *eval, Value list, Value index) {
     if (count == 0) eval_fail(eval, "this list is empty, so no index is in it");
     index = params_settle(eval, index);
     if (index.kind == VALUE_LIVE) {
-        if (eval->now.wants_constants && count > MOST_CHOICES_IN_A_LOOP) eval_abandon(eval);
+        if (eval->now.most_choices && count > eval->now.most_choices) eval_abandon(eval);
         return index;
     }
     double whole = rint(index.number);
