@@ -73,15 +73,23 @@ static void add_candidates(Arena *arena, const Function *kernel, Box box, Chains
     }
 }
 
+static Grouping group_operands(Arena *arena, const Operand *operands, int count, RowPlan *plan) {
+    Row *rows = ARENA_ARRAY(arena, Row, count);
+    for (int i = 0; i < count; i++) rows[i] = (Row){0, &operands[i], 1};
+    return family_group(arena, rows, count, plan);
+}
+
 static void group_members(Arena *arena, Chain *chain) {
-    Row *rows = ARENA_ARRAY(arena, Row, chain->members.count);
-    for (int i = 0; i < chain->members.count; i++) {
-        Operand member = {.live = chain->members.items[i]};
-        rows[i] = (Row){0, arena_copy(arena, &member, sizeof member), 1};
-    }
-    chain->shapes = family_group(arena, rows, chain->members.count, true, 1);
-    chain->stride = (1 + chain->shapes.word_count + 3) / 4;
-    chain->bits_for_a_member = chain->members.count <= 256 ? 8 : 16;
+    int count = chain->members.count;
+    Operand *shapes = ARENA_ARRAY(arena, Operand, count),
+            *heads = ARENA_ARRAY(arena, Operand, count);
+    RowPlan plan = {0};
+    for (int i = 0; i < count; i++) shapes[i].live = chain->members.items[i];
+    chain->shapes = group_operands(arena, shapes, count, &plan);
+    for (int i = 0; i < count; i++) heads[i].value = chain->shapes.family_of[i];
+    chain->heads = group_operands(arena, heads, count, &plan);
+    chain->stride = family_stride(&plan);
+    chain->id_bits = count <= UINT8_MAX ? 8 : 16;
 }
 
 // Cuts a box, grown by a share of its longest side, into about so many cubes.
@@ -123,29 +131,33 @@ static void pad(Arena *arena, Words *table, int count) {
     while (table->count < count) LIST_PUSH(arena, table, 0);
 }
 
-static void pack(Arena *arena, Chain *chain, Lists lists, Words *table) {
+static void pack_rows(Arena *arena, Chain *chain, Words *table) {
     chain->first_row = table->count / 4;
     for (int i = 0; i < chain->members.count; i++) {
         int row = table->count;
         pad(arena, table, row + 4 * chain->stride);
-        table->items[row] = (uint32_t)chain->shapes.family_of[i];
         family_pack(&chain->shapes, i, table->items + row);
+        family_pack(&chain->heads, i, table->items + row);
     }
-    int start = table->count, in_a_word = 32 / chain->bits_for_a_member, place = 0;
-    chain->first_cell = start / 4;
-    chain->cell_count = lists.count;
-    chain->length = (lists.count + listed_from(lists, 0) / in_a_word) / 4 + 1;
-    pad(arena, table, start + 4 * chain->length);
+}
+
+// The cells, and after them the lists.
+static Words pack_lists(Arena *arena, const Chain *chain, Lists lists) {
+    Words words = {0};
+    int in_a_word = 32 / chain->id_bits;
+    pad(arena, &words, lists.count);
     for (int cell = 0; cell < lists.count; cell++) {
-        uint32_t *words = table->items + start + lists.count;
-        table->items[start + cell] =
-            (uint32_t)place << CHAIN_COUNT_BITS | (uint32_t)lists.items[cell].count;
-        LIST_EACH (member, &lists.items[cell]) {
-            words[place / in_a_word] |= (uint32_t)*member
-                                        << place % in_a_word * chain->bits_for_a_member;
-            place++;
+        Members list = lists.items[cell];
+        int first = words.count;
+        for (int i = 0; i < list.count; i++) {
+            pad(arena, &words, first + i / in_a_word + 1);
+            words.items[words.count - 1] |= (uint32_t)(list.items[i] + 1)
+                                            << i % in_a_word * chain->id_bits;
         }
+        words.items[cell] = (uint32_t)first << CHAIN_COUNT_BITS | (uint32_t)(words.count - first);
     }
+    pad(arena, &words, (words.count + 3) / 4 * 4);
+    return words;
 }
 
 // Takes as many cells as fit. A chain whose rows alone overrun the room is only of use to a host
@@ -158,16 +170,20 @@ static bool build(Arena *arena, Chain *chain, Words *table, int room) {
     Sieve *sieve = sieve_new(arena, chain->top, chain->members);
     Box box = chain->grids[0].box;
     Lists lists;
+    Words words;
     for (;;) {
         lists = sift_grids(arena, sieve, chain, box, cell_count);
-        int words = lists.count + listed_from(lists, 0) * chain->bits_for_a_member / 32;
-        if (words <= room || room <= 0 || cell_count <= FEWEST_CELLS) break;
-        cell_count = (int)fmax(0.8 * cell_count * room / words, FEWEST_CELLS);
+        words = pack_lists(arena, chain, lists);
+        if (words.count <= room || room <= 0 || cell_count <= FEWEST_CELLS) break;
+        cell_count = (int)fmax(0.8 * cell_count * room / words.count, FEWEST_CELLS);
     }
     sieve_free(sieve);
     int inner = chain->grids[CHAIN_GRIDS - 1].first_cell;
     if (TABLE_COST * listed_from(lists, inner) > count * (lists.count - inner)) return false;
-    pack(arena, chain, lists, table);
+    pack_rows(arena, chain, table);
+    chain->first_cell = table->count / 4;
+    chain->length = words.count / 4;
+    LIST_EACH (word, &words) LIST_PUSH(arena, table, *word);
     return true;
 }
 

@@ -14,17 +14,17 @@ typedef struct {
     int first_cell;
 } ChainGrid;
 
-// In the table, each cell has a word: where its list starts, above CHAIN_COUNT_BITS for its length.
+// In the table, each cell has a word: the word where its list starts, above CHAIN_COUNT_BITS for
+// how many it takes. A list holds each member's index plus one, and is filled up with zeros.
 // The cell before those of the grids lists every member, for points outside them.
 typedef struct {
     const Node *top; // In the scene's graph: a min, max or blend. It depends on input 0 alone.
     NodeList members;
-    Grouping shapes;              // The first word of a member's row starts with its family.
+    Grouping shapes, heads;       // A member's head is the index of its family.
     ChainGrid grids[CHAIN_GRIDS]; // Each lies inside the one before.
     int first_row, stride;        // In uvec4.
     int first_cell, length;       // In uvec4: the cells, and after them the lists.
-    int cell_count;
-    int bits_for_a_member; // In a list: 8 or 16.
+    int id_bits;                  // For a member in a list: 8 or 16.
 } Chain;
 
 typedef LIST(Chain) Chains;

@@ -1,16 +1,13 @@
 // Constant arrays are scarce and slow to compile, so a table holds as little as it can: no column
-// that is the same in every row, none that repeats another, and only 16 bits for a column of short
-// decimals. No value changes by more than a float's rounding.
+// that is the same in every row, none that repeats another, and for a column of short
+// decimals only the bits that it needs. No value changes by more than a float's rounding.
 #include "glsl/family.h"
 
 #include <math.h>
 
 // A family that has more columns than this for each member would widen the table for little gain.
 enum { MOST_COLUMNS_FOR_A_MEMBER = 8 };
-// Mesa makes a loop of a `switch`, which is slow. But it nests each `if` that returns inside the
-// one before, and llvmpipe goes wrong at a depth of 80.
-enum { MOST_IFS = 16 };
-enum { NARROW_MOST = 0xffff, NARROW_MOST_DECIMALS = 6 };
+enum { WORD_BITS = 32, MOST_STEPS = (1 << 20) - 1, MOST_DECIMALS = 6 };
 
 typedef LIST(double) Numbers;
 
@@ -70,20 +67,24 @@ static bool is_close(double a, double b) {
 // Whether a column is `base + sign * other` in every row.
 static bool follows(const Grouping *grouping, const Family *family, int column, Column model) {
     for (int i = 0; i < family->members.count; i++) {
-        double other = number_at(grouping, family, i, model.place);
+        double other = number_at(grouping, family, i, model.original);
         if (!is_close(number_at(grouping, family, i, column), model.base + model.step * other))
             return false;
     }
     return true;
 }
 
-static bool fits_steps(const Grouping *grouping, const Family *family, int column, Column model) {
+// The bits that a column takes as steps from the model's base, or 0 if it does not lie on them.
+static int bits_for_steps(const Grouping *grouping, const Family *family, int column,
+                          Column model) {
+    int bits = 1;
     for (int i = 0; i < family->members.count; i++) {
         double value = number_at(grouping, family, i, column);
         double steps = rint((value - model.base) / model.step);
-        if (steps > NARROW_MOST || !is_close(value, model.base + model.step * steps)) return false;
+        if (steps > MOST_STEPS || !is_close(value, model.base + model.step * steps)) return 0;
+        while (steps >= 1 << bits) bits++;
     }
-    return true;
+    return bits;
 }
 
 static Column choose_column(const Grouping *grouping, const Family *family, int column) {
@@ -94,29 +95,40 @@ static Column choose_column(const Grouping *grouping, const Family *family, int 
             Column copy = {COLUMN_COPY, other, .step = sign};
             if (follows(grouping, family, column, copy)) return copy;
         }
-    Column narrow = {COLUMN_NARROW};
+    Column steps = {COLUMN_STEPS};
     for (int i = 0; i < family->members.count; i++)
-        narrow.base = fmin(narrow.base, floor(number_at(grouping, family, i, column)));
-    for (int decimals = 0; decimals <= NARROW_MOST_DECIMALS; decimals++) {
-        narrow.step = pow(10, -decimals);
-        if (fits_steps(grouping, family, column, narrow)) return narrow;
+        steps.base = fmin(steps.base, floor(number_at(grouping, family, i, column)));
+    for (int decimals = 0; decimals <= MOST_DECIMALS; decimals++) {
+        steps.step = pow(10, -decimals);
+        steps.bits = bits_for_steps(grouping, family, column, steps);
+        if (steps.bits > 0) return steps;
     }
-    return (Column){COLUMN_WIDE, .step = 1};
+    return (Column){COLUMN_FLOAT, .bits = WORD_BITS, .step = 1};
 }
 
-// Returns how many words the family stores. The wide columns come first, to stay on whole words.
-static int lay_out(Arena *arena, const Grouping *grouping, Family *family) {
-    family->columns = ARENA_ARRAY(arena, Column, family->column_count);
-    for (int i = 0; i < family->column_count; i++)
-        family->columns[i] = choose_column(grouping, family, i);
-    int halves = 0;
-    for (int size = 2; size >= 1; size--)
-        for (int i = 0; i < family->column_count; i++) {
-            if (family->columns[i].kind != (size == 2 ? COLUMN_WIDE : COLUMN_NARROW)) continue;
-            family->columns[i].place = 2 * grouping->first_word + halves;
-            halves += size;
-        }
-    return (halves + 1) / 2;
+// Returns the first bit of a place in the first word that has room.
+static int take_bits(Arena *arena, RowPlan *plan, int bits) {
+    int word = 0;
+    while (word < plan->count && plan->items[word] + bits > WORD_BITS) word++;
+    if (word == plan->count) LIST_PUSH(arena, plan, 0);
+    plan->items[word] += bits;
+    return word * WORD_BITS + plan->items[word] - bits;
+}
+
+// A row is of one family only, so all families start from the same plan, and `widest` covers them.
+static void lay_out(Arena *arena, const Grouping *grouping, Family *family, RowPlan start,
+                    RowPlan *widest) {
+    RowPlan plan = {0};
+    LIST_EACH (taken, &start) LIST_PUSH(arena, &plan, *taken);
+    for (int i = 0; i < family->column_count; i++) {
+        Column *column = &family->columns[i];
+        *column = choose_column(grouping, family, i);
+        if (column->bits > 0) column->first_bit = take_bits(arena, &plan, column->bits);
+    }
+    for (int i = 0; i < plan.count; i++) {
+        if (i == widest->count) LIST_PUSH(arena, widest, 0);
+        if (plan.items[i] > widest->items[i]) widest->items[i] = plan.items[i];
+    }
 }
 
 static void join_family(Arena *arena, Grouping *grouping, Map *known, uint64_t form, int row) {
@@ -128,9 +140,9 @@ static void join_family(Arena *arena, Grouping *grouping, Map *known, uint64_t f
     LIST_PUSH(arena, &grouping->families.items[grouping->family_of[row]].members, row);
 }
 
-Grouping family_group(Arena *arena, const Row *rows, int count, bool has_table, int first_word) {
+Grouping family_group(Arena *arena, const Row *rows, int count, RowPlan *plan) {
     Grouping grouping = {rows, ARENA_ARRAY(arena, const double *, count),
-                         ARENA_ARRAY(arena, int, count), .first_word = first_word};
+                         ARENA_ARRAY(arena, int, count)};
     Numbers *numbers = ARENA_ARRAY(arena, Numbers, count);
     uint64_t *forms = ARENA_ARRAY(arena, uint64_t, count);
     Map sizes = {0}, known = {0};
@@ -141,15 +153,17 @@ Grouping family_group(Arena *arena, const Row *rows, int count, bool has_table, 
     }
     for (int i = 0; i < count; i++) {
         intptr_t members = (intptr_t)map_get(&sizes, forms[i]);
-        if (!has_table || numbers[i].count > MOST_COLUMNS_FOR_A_MEMBER * members)
+        if (!plan || numbers[i].count > MOST_COLUMNS_FOR_A_MEMBER * members)
             forms[i] ^= hash_bytes(numbers[i].items, (size_t)numbers[i].count * sizeof(double));
         join_family(arena, &grouping, &known, forms[i], i);
         grouping.families.items[grouping.family_of[i]].column_count = numbers[i].count;
     }
+    RowPlan widest = {0};
     LIST_EACH (family, &grouping.families) {
-        int words = lay_out(arena, &grouping, family);
-        if (words > grouping.word_count) grouping.word_count = words;
+        family->columns = ARENA_ARRAY(arena, Column, family->column_count);
+        lay_out(arena, &grouping, family, plan ? *plan : (RowPlan){0}, &widest);
     }
+    if (plan && count > 0) *plan = widest;
     return grouping;
 }
 
@@ -158,21 +172,23 @@ void family_pack(const Grouping *grouping, int row, uint32_t *words) {
     for (int i = 0; i < family->column_count; i++) {
         Column column = family->columns[i];
         double value = grouping->numbers[row][i];
-        if (column.kind == COLUMN_WIDE) memcpy(&words[column.place / 2], &(float){(float)value}, 4);
-        if (column.kind != COLUMN_NARROW) continue;
-        uint32_t steps = (uint32_t)rint((value - column.base) / column.step);
-        words[column.place / 2] |= steps << column.place % 2 * 16;
+        uint32_t *word = &words[column.first_bit / WORD_BITS];
+        if (column.kind == COLUMN_FLOAT) memcpy(word, &(float){(float)value}, sizeof *word);
+        if (column.kind != COLUMN_STEPS) continue;
+        *word |= (uint32_t)rint((value - column.base) / column.step)
+                 << column.first_bit % WORD_BITS;
     }
 }
 
 static const Node *stored_number(Block *block, Column column, const char *source) {
-    const char *reader = column.kind == COLUMN_WIDE ? "uintBitsToFloat"
-                         : column.place % 2         ? "upper"
-                                                    : "lower";
-    int word = column.place / 2;
+    Arena *arena = block->printer->arena;
+    int index = column.first_bit / WORD_BITS;
+    const char *word = arena_format(arena, "%s[%d].%c", source, index / 4, "xyzw"[index % 4]);
     return block_input(block, 1,
-                       arena_format(block->printer->arena, "%s(%s[%d].%c)", reader, source,
-                                    word / 4, "xyzw"[word % 4]));
+                       column.kind == COLUMN_FLOAT
+                           ? arena_format(arena, "uintBitsToFloat(%s)", word)
+                           : arena_format(arena, "bits_of(%s, %d, %d)", word,
+                                          column.first_bit % WORD_BITS, column.bits));
 }
 
 static const Node **column_nodes(const Family *family, Block *block, const char *source) {
@@ -182,8 +198,8 @@ static const Node **column_nodes(const Family *family, Block *block, const char 
         Column column = family->columns[i];
         nodes[i] = formula_number(graph, column.base);
         if (column.kind == COLUMN_CONSTANT) continue;
-        const Node *number =
-            column.kind == COLUMN_COPY ? nodes[column.place] : stored_number(block, column, source);
+        const Node *number = column.kind == COLUMN_COPY ? nodes[column.original]
+                                                        : stored_number(block, column, source);
         number = column.step < 0
                      ? formula_op(graph, OP_NEG, number, NULL, NULL)
                      : formula_op(graph, OP_MUL, number, formula_number(graph, column.step), NULL);
@@ -222,35 +238,50 @@ const Node **family_operands(const Grouping *grouping, const Family *family, Tid
     return operands;
 }
 
-static const char *case_head(Arena *arena, const Grouping *grouping, int index,
-                             const char *selector, bool by_row) {
-    const Family *family = &grouping->families.items[index];
-    bool is_switch = grouping->families.count > MOST_IFS;
-    Text head = {.arena = arena};
-    for (int i = 0; i < (by_row ? family->members.count : 1); i++) {
-        int value = by_row ? family->members.items[i] : index;
-        if (i > 0) text_add(&head, is_switch ? " " : " || ");
-        text_add(&head, is_switch ? arena_format(arena, "case %d:", value)
-                                  : arena_format(arena, "%s == %d", selector, value));
-    }
-    return is_switch ? text_string(&head) : arena_format(arena, "if (%s)", text_string(&head));
+const char *family_integer(const Grouping *grouping, int operand, Tidy *tidy, Block *block,
+                           const char *source) {
+    Block *inner = block_inside(block);
+    const Node *number =
+        family_operands(grouping, grouping->families.items, tidy, inner, source, NULL)[operand];
+    return arena_format(block->printer->arena, "int(%s)", block_write(inner, &number, 1)[0]);
+}
+
+static void write_case(const FamilyChoice *choice, int index, Block *block, const char *lead) {
+    const Family *family = &choice->grouping->families.items[index];
+    const char *result = choice->write(choice->context, family, block);
+    text_line(block->text, "%s %s;", lead, result);
 }
 
 // The last family needs no test, so every compiler sees that the function returns.
-void family_switch(const Grouping *grouping, Block *block, const char *selector, bool by_row,
-                   FamilyWriter *write, void *context) {
-    int last = grouping->families.count - 1;
-    bool is_switch = grouping->families.count > MOST_IFS;
-    if (!by_row && last > 0) {
-        text_line(block->text, "int family = %s;", selector);
-        names_reserve(&block->names, selector = "family");
-    }
-    if (is_switch) text_line(block->text, "switch (%s) {", selector);
+void family_choose_by_row(const FamilyChoice *choice, Block *block, const char *id) {
+    Arena *arena = block->printer->arena;
+    int last = choice->grouping->families.count - 1;
     for (int i = 0; i < last; i++) {
+        Text test = {.arena = arena};
+        LIST_EACH (row, &choice->grouping->families.items[i].members)
+            text_add(&test,
+                     arena_format(arena, "%s%s == %d", test.chars.count ? " || " : "", id, *row));
         Block *inner = block_open(block);
-        write(context, &grouping->families.items[i], inner);
-        block_close(block, inner, case_head(block->printer->arena, grouping, i, selector, by_row));
+        write_case(choice, i, inner, "return");
+        block_close(block, inner, arena_format(arena, "if (%s)", text_string(&test)));
     }
-    if (is_switch) text_line(block->text, "}");
-    write(context, &grouping->families.items[last], block_inside(block));
+    write_case(choice, last, block_inside(block), "return");
+}
+
+// Mesa makes a slow loop of a `switch`, and nests each `if` that returns inside the one before,
+// which goes wrong on llvmpipe at a depth of 80. So these cases stand side by side.
+void family_choose_by_index(const FamilyChoice *choice, Block *block, const char *index) {
+    if (choice->grouping->families.count == 1) {
+        write_case(choice, 0, block_inside(block), "return");
+        return;
+    }
+    names_reserve(&block->names, "family result");
+    text_line(block->text, "int family = %s;", index);
+    text_line(block->text, "%s result;", choice->type);
+    for (int i = 0; i < choice->grouping->families.count; i++) {
+        Block *inner = block_open(block);
+        write_case(choice, i, inner, "result =");
+        block_close(block, inner, arena_format(block->printer->arena, "if (family == %d)", i));
+    }
+    text_line(block->text, "return result;");
 }

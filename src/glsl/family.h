@@ -14,12 +14,16 @@ typedef struct {
     int count;
 } Row;
 
-// One number of each row of a family.
+// One number of each row of a family. It is stored as a float, or as a count of steps in few bits.
 typedef struct {
-    enum { COLUMN_CONSTANT, COLUMN_COPY, COLUMN_WIDE, COLUMN_NARROW } kind;
-    int place;         // The column that it copies, or where it is stored, in 16-bit halves.
-    double base, step; // The value is base + step * (the number that is stored or copied).
+    enum { COLUMN_CONSTANT, COLUMN_COPY, COLUMN_FLOAT, COLUMN_STEPS } kind;
+    int original;        // The column that it copies.
+    int first_bit, bits; // Where a row holds it.
+    double base, step;   // The value is base + step * (the number that is stored or copied).
 } Column;
+
+// How many bits are taken in each 32-bit word of a row. Several groupings can share one row.
+typedef LIST(int) RowPlan;
 
 typedef struct {
     LIST(int) members; // Rows, by their index.
@@ -32,11 +36,15 @@ typedef struct {
     const double **numbers; // For each row.
     int *family_of;         // For each row.
     LIST(Family) families;
-    int first_word, word_count; // The 32-bit words that it takes in each row of the table.
 } Grouping;
 
-// Without a table, only equal rows share a family.
-Grouping family_group(Arena *arena, const Row *rows, int count, bool has_table, int first_word);
+// Adds the columns to the plan. With none there is no table, and only equal rows share a family.
+Grouping family_group(Arena *arena, const Row *rows, int count, RowPlan *plan);
+
+// The length of a row, in uvec4.
+static inline int family_stride(const RowPlan *plan) {
+    return plan->count > 0 ? (plan->count + 3) / 4 : 1;
+}
 
 // Stores a row in its own row of the table, which starts as zeros.
 void family_pack(const Grouping *grouping, int row, uint32_t *words);
@@ -46,9 +54,20 @@ void family_pack(const Grouping *grouping, int row, uint32_t *words);
 const Node **family_operands(const Grouping *grouping, const Family *family, Tidy *tidy,
                              Block *block, const char *source, const Node *const *inputs);
 
-// Writes the statements for one family, which must end by returning.
-typedef void FamilyWriter(void *context, const Family *family, Block *block);
+// The same for one operand that is a whole number in a grouping of one family, as GLSL's `int`.
+const char *family_integer(const Grouping *grouping, int operand, Tidy *tidy, Block *block,
+                           const char *source);
 
-// Writes a choice among the families. The selector is a family's index, or a row's if `by_row`.
-void family_switch(const Grouping *grouping, Block *block, const char *selector, bool by_row,
-                   FamilyWriter *write, void *context);
+// Writes the statements for one family, and gives the expression for its result.
+typedef const char *FamilyWriter(void *context, const Family *family, Block *block);
+
+typedef struct {
+    const Grouping *grouping;
+    const char *type; // Of the result.
+    FamilyWriter *write;
+    void *context;
+} FamilyChoice;
+
+// These return the result of one family: that of the row `id`, or that with the given index.
+void family_choose_by_row(const FamilyChoice *choice, Block *block, const char *id);
+void family_choose_by_index(const FamilyChoice *choice, Block *block, const char *index);

@@ -8,11 +8,12 @@ typedef struct {
     const Chain *chain;
 } Fold;
 
-static void write_member(void *context, const Family *family, Block *block) {
+static const char *write_member(void *context, const Family *family, Block *block) {
     const Fold *fold = context;
     const Node *point = block_input(block, 3, "p");
-    block_return(block, family_operands(&fold->chain->shapes, family, fold->emitter->tidy, block,
-                                        "row", &point)[0]);
+    const Node **distance =
+        family_operands(&fold->chain->shapes, family, fold->emitter->tidy, block, "row", &point);
+    return block_write(block, distance, 1)[0];
 }
 
 static void write_members(Emitter *emitter, const Chain *chain) {
@@ -21,8 +22,9 @@ static void write_members(Emitter *emitter, const Chain *chain) {
     names_reserve(&body->names, "id row");
     data_read_row(emitter, body, "members",
                   (Slice){chain->first_row, chain->stride, chain->members.count});
-    family_switch(&chain->shapes, body, "int(row[0].x)", false, write_member,
-                  &(Fold){emitter, chain});
+    FamilyChoice choice = {&chain->shapes, "float", write_member, &(Fold){emitter, chain}};
+    family_choose_by_index(&choice, body,
+                           family_integer(&chain->heads, 0, emitter->tidy, body, "row"));
     printer_end(body, EMITTER_FORMAT(emitter, "float %s(int id, vec3 p)", name));
     template_set(emitter->template, "member", name);
 }
@@ -67,9 +69,10 @@ static void write_fold(Emitter *emitter, const Chain *chain) {
     template_set(template, "lists",
                  data_slice(emitter, "lists", (Slice){chain->first_cell, 1, chain->length}));
     template_set(template, "word", printer_global(emitter->printer, "list_word"));
-    template_number(template, "first_list", chain->cell_count);
     template_number(template, "count_bits", CHAIN_COUNT_BITS);
-    template_flag(template, "has_bytes", chain->bits_for_a_member == 8);
+    template_number(template, "id_bits", chain->id_bits);
+    template_number(template, "in_a_word", 32 / chain->id_bits);
+    template_set(template, "id_mask", EMITTER_FORMAT(emitter, "0x%xu", (1U << chain->id_bits) - 1));
     printer_section(emitter->printer, "fold");
     tidy_replace(emitter->tidy, chain->top, printer_written(emitter->printer, name));
 }

@@ -1,8 +1,8 @@
 // The hierarchy is the one that the CPU builds for the parts that stay still. A branch is packed
 // into one uvec4: the box as 16-bit steps on a grid, rounded outwards, and a word that holds its
 // link, what it holds and its number of parts. The link of a leaf is its first part, and that of
-// any other branch is where to go on if the box is missed. When the table would be too long to be a
-// constant, leaves take several parts each.
+// any other branch is where to go on if the box is missed. When a constant table would be slow to
+// compile, leaves take several parts each.
 #include "glsl/layout.h"
 
 #include <math.h>
@@ -10,13 +10,16 @@
 // Each part that is written out costs its own loop in every query, and that is only quicker than
 // the hierarchy for a few.
 enum { MOST_WRITTEN_PARTS = 12 };
-enum { ROOM_FOR_PICTURES = 500 };
+// In uvec4. Mesa's time to compile grows as the square of all constants, and is a second here.
+enum { QUICK_CONSTANTS = 3000 };
+enum { ROOM_FOR_PICTURES = 500, ROOM_IN_A_TEXTURE = 1 << 20 };
 enum { GRID_STEPS = 0xffff, MOST_IN_A_LEAF = 4, HOLDS_SHIFT = 4, LINK_SHIFT = 8 };
 
 typedef struct {
     Arena *arena;
     const Scene *scene;
     Layout *layout;
+    bool is_hosted;
     Hierarchy still;
     int *parts_before; // For each branch, and one more: the parts of the hierarchy that precede it.
 } Builder;
@@ -89,15 +92,15 @@ static Row row_of(const Builder *builder, Aspect aspect, int id) {
 
 static void group_rows(const Builder *builder) {
     Layout *layout = builder->layout;
-    int count = layout->parts.count, words = 0;
+    int count = layout->parts.count;
+    RowPlan plan = {0};
     for (int aspect = 0; aspect < (layout->has_table ? ASPECT_COUNT : ASPECT_HEAD); aspect++) {
         Row *rows = ARENA_ARRAY(builder->arena, Row, count);
         for (int id = 0; id < count; id++) rows[id] = row_of(builder, (Aspect)aspect, id);
         layout->aspects[aspect] =
-            family_group(builder->arena, rows, count, layout->has_table, words);
-        words += layout->aspects[aspect].word_count;
+            family_group(builder->arena, rows, count, layout->has_table ? &plan : NULL);
     }
-    layout->stride = words > 0 ? (words + 3) / 4 : 1;
+    layout->stride = family_stride(&plan);
 }
 
 static void pack_rows(const Builder *builder) {
@@ -143,9 +146,9 @@ static void pack_branches(const Builder *builder) {
     Layout *layout = builder->layout;
     const Branch *branches = builder->still.branches;
     int *indices = ARENA_ARRAY(builder->arena, int, builder->still.count + 1), leaf_size = 0;
-    int room = LAYOUT_MOST_CONSTANTS - layout->table.count / 4;
+    int room = (builder->is_hosted ? ROOM_IN_A_TEXTURE : QUICK_CONSTANTS) - layout->table.count / 4;
     do layout->branch_count = number_branches(builder, ++leaf_size, indices);
-    while (room > 0 && layout->branch_count > room && leaf_size < MOST_IN_A_LEAF);
+    while (layout->branch_count > room && leaf_size < MOST_IN_A_LEAF);
     for (int axis = 0; axis < 3 && builder->still.count > 0; axis++) {
         layout->corner[axis] = branches->box.low[axis];
         layout->cell[axis] =
@@ -178,8 +181,8 @@ static bool can_be_constant(const Scene *scene, const Part *part) {
     return !part->is_plane && !part->is_glass;
 }
 
-const Layout *layout_new(Arena *arena, const Scene *scene) {
-    Builder builder = {arena, scene, ARENA_NEW(arena, Layout)};
+const Layout *layout_new(Arena *arena, const Scene *scene, bool is_hosted) {
+    Builder builder = {arena, scene, ARENA_NEW(arena, Layout), is_hosted};
     Layout *layout = builder.layout;
     LIST_EACH (part, &scene->parts) layout->holds |= layout_holds(part);
     layout->is_solo = scene->parts.count == 1 && can_be_constant(scene, scene->parts.items);
@@ -190,7 +193,7 @@ const Layout *layout_new(Arena *arena, const Scene *scene) {
         LIST_EACH (part, &scene->parts) LIST_PUSH(arena, &layout->parts, part);
         group_rows(&builder);
     }
-    int room = 4 * (LAYOUT_MOST_CONSTANTS - ROOM_FOR_PICTURES) - layout->table.count;
-    layout->chains = chain_find(arena, scene, &layout->table, room);
+    int room = is_hosted ? ROOM_IN_A_TEXTURE : LAYOUT_MOST_CONSTANTS - ROOM_FOR_PICTURES;
+    layout->chains = chain_find(arena, scene, &layout->table, 4 * room - layout->table.count);
     return layout;
 }

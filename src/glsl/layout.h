@@ -29,7 +29,8 @@ typedef struct {
     Words table;
 } Layout;
 
-const Layout *layout_new(Arena *arena, const Scene *scene);
+// A hosted shader has its table in a texture, where room is plentiful.
+const Layout *layout_new(Arena *arena, const Scene *scene, bool is_hosted);
 
 static inline bool layout_is_too_long(const Layout *layout) {
     return layout->table.count > 4 * LAYOUT_MOST_CONSTANTS;

@@ -35,20 +35,22 @@ static const Node **operands_of(const Writer *writer, const Family *family, Bloc
 
 // A whole number from the head of a part's row.
 static const char *head_number(Emitter *emitter, Block *block, int index, const char *source) {
-    const Grouping *head = &emitter->layout->aspects[ASPECT_HEAD];
-    Block *inner = block_inside(block);
-    const Node *number =
-        family_operands(head, head->families.items, emitter->tidy, inner, source, NULL)[index];
-    return EMITTER_FORMAT(emitter, "int(%s)", block_write(inner, &number, 1)[0]);
+    return family_integer(&emitter->layout->aspects[ASPECT_HEAD], index, emitter->tidy, block,
+                          source);
 }
 
-static void write_switch(Writer *writer, Aspect aspect, Block *block, FamilyWriter *write) {
-    const Layout *layout = writer->emitter->layout;
-    const char *selector = aspect == ASPECT_PLACE ? "id" : "part.id";
-    const char *source = aspect == ASPECT_PLACE ? "row" : "part.row";
-    if (layout->has_table) selector = head_number(writer->emitter, block, (int)aspect, source);
-    writer->grouping = &layout->aspects[aspect];
-    family_switch(writer->grouping, block, selector, !layout->has_table, write, writer);
+static void write_choice(Writer *writer, Aspect aspect, Block *block, const char *type,
+                         FamilyWriter *write) {
+    Emitter *emitter = writer->emitter;
+    writer->grouping = &emitter->layout->aspects[aspect];
+    FamilyChoice choice = {writer->grouping, type, write, writer};
+    bool has_part = aspect != ASPECT_PLACE;
+    if (emitter->layout->has_table)
+        family_choose_by_index(
+            &choice, block,
+            head_number(emitter, block, (int)aspect, has_part ? "part.row" : "row"));
+    else
+        family_choose_by_row(&choice, block, has_part ? "part.id" : "id");
 }
 
 static const char *turn_text(const Block *block, const Node *const *columns, const char **texts) {
@@ -83,8 +85,8 @@ static const char *place_text(const Writer *writer, const Family *family, Block 
     return EMITTER_FORMAT(emitter, "Part(%s)", text_string(&list));
 }
 
-static void write_place(void *context, const Family *family, Block *block) {
-    text_line(block->text, "return %s;", place_text(context, family, block, "id"));
+static const char *write_place(void *context, const Family *family, Block *block) {
+    return place_text(context, family, block, "id");
 }
 
 static void write_solo_part(Writer *writer) {
@@ -103,11 +105,11 @@ static void write_part_at(Writer *writer) {
     names_reserve(&body->names, "id row");
     Slice rows = {0, layout->stride, layout->parts.count};
     if (layout->has_table) data_read_row(emitter, body, "parts", rows);
-    write_switch(writer, ASPECT_PLACE, body, write_place);
+    write_choice(writer, ASPECT_PLACE, body, "Part", write_place);
     printer_end(body, "Part part_at(int id)");
 }
 
-static void write_distance(void *context, const Family *family, Block *block) {
+static const char *write_distance(void *context, const Family *family, Block *block) {
     static const bool wanted[3] = {[DISTANCE_STEP] = true, [DISTANCE_CLEARANCE] = true};
     const Writer *writer = context;
     const Node *point = block_input(block, 3, "p");
@@ -115,13 +117,14 @@ static void write_distance(void *context, const Family *family, Block *block) {
         parts_call_kernel(writer->emitter, first_part(writer, family)->distance, &point, 1,
                           operands_of(writer, family, block, "part.row"), wanted);
     int width = writer->is_exact ? 1 : 2;
-    block_return(block, formula_vector(writer->emitter->graph, distances + DISTANCE_STEP, width));
+    const Node *result = formula_vector(writer->emitter->graph, distances + DISTANCE_STEP, width);
+    return block_write(block, &result, 1)[0];
 }
 
 static void write_part_distance(Writer *writer) {
     Block *body = printer_begin(writer->emitter->printer);
     names_reserve(&body->names, "part");
-    write_switch(writer, ASPECT_SHAPE, body, write_distance);
+    write_choice(writer, ASPECT_SHAPE, body, writer->is_exact ? "float" : "vec2", write_distance);
     printer_end(body, writer->is_exact
                           ? "float part_distance(Part part, vec3 p)"
                           : "// How far a ray can safely go, and the best guess at the distance.\n"
@@ -209,16 +212,17 @@ void parts_return_surface(Emitter *emitter, Block *block, const Node *const *val
     text_line(block->text, "return %s;", surface_text(emitter, block, values, fields));
 }
 
-static void write_surface(void *context, const Family *family, Block *block) {
+static const char *write_surface(void *context, const Family *family, Block *block) {
     Writer *writer = context;
     const Node *args[] = {block_input(block, 3, "p"), block_input(block, 3, "n"),
                           block_input(block, 2, "uv")};
     const Node **values =
         parts_call_kernel(writer->emitter, first_part(writer, family)->surface, args, 3,
                           operands_of(writer, family, block, "part.row"), writer->fields);
-    parts_return_surface(writer->emitter, block, values, writer->fields);
+    const char *text = surface_text(writer->emitter, block, values, writer->fields);
     writer->reads_point |= block_has_read(block, args[0]);
     writer->reads_normal |= block_has_read(block, args[1]);
+    return text;
 }
 
 void parts_write_surface(Emitter *emitter, const bool *fields) {
@@ -241,7 +245,7 @@ void parts_write_surface(Emitter *emitter, const bool *fields) {
     Text cases = {.arena = emitter->arena, .depth = 1};
     Block *inner = block_inside(body);
     inner->text = &cases;
-    write_switch(&writer, ASPECT_SURFACE, inner, write_surface);
+    write_choice(&writer, ASPECT_SURFACE, inner, "Surface", write_surface);
     template_flag(emitter->template, "reads_point", writer.reads_point);
     template_flag(emitter->template, "reads_normal", writer.reads_normal);
     text_add(body->text, template_fill(emitter->template, "surface start"));

@@ -113,7 +113,8 @@ static void write_finish_pass(Emitter *emitter) {
 }
 
 const char *glsl_shader(Arena *arena, const Scene *scene, const char *title, GlslTarget target) {
-    Emitter emitter = {arena, scene, title, .target = target, .layout = layout_new(arena, scene)};
+    Emitter emitter = {arena, scene, title, .target = target,
+                       .layout = layout_new(arena, scene, false)};
     return emitter_run(&emitter, write_whole);
 }
 
@@ -123,7 +124,7 @@ GlslPasses glsl_passes(Arena *arena, const Scene *scene, const char *title, bool
                        title,
                        .target = is_for_page ? GLSL_ES300 : GLSL_330,
                        .host = is_for_page ? HOST_PAGE : HOST_RENDERER,
-                       .layout = layout_new(arena, scene)};
+                       .layout = layout_new(arena, scene, true)};
     GlslPasses passes = {.finish = emitter_run(&emitter, write_finish_pass)};
     passes.sample = emitter_run(&emitter, write_sample_pass);
     passes.vertex = template_fill(emitter.template, "vertex");
@@ -139,7 +140,7 @@ GlslPasses glsl_passes(Arena *arena, const Scene *scene, const char *title, bool
 
 const char *glsl_warning(const Scene *scene) {
     Arena *arena = arena_new();
-    bool is_too_long = layout_is_too_long(layout_new(arena, scene));
+    bool is_too_long = layout_is_too_long(layout_new(arena, scene, false));
     arena_free(arena);
     return is_too_long ? "this shader's tables are longer than many drivers can hold; a page (-o "
                          "scene.html) and --backend gl have no such limit"

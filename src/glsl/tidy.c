@@ -117,6 +117,7 @@ static int mark_needed(Tidy *tidy, NodeList roots, const Node **inputs, int coun
         int position = (*node)->op == OP_VARIABLE ? position_of(inputs, count, *node) : -1;
         if (position >= 0) needed[position] = true;
         operations += (*node)->count > 0 && (*node)->op != OP_SWIZZLE && (*node)->op != OP_RESULT;
+        if ((*node)->op == OP_LOOP) operations += TINY_FUNCTION;
     }
     return operations;
 }

@@ -1,8 +1,7 @@
 @@ Tables and pictures; see data.c.
 
 @section table
-float lower(uint word) { return float(int(word & 0xffffu)); }
-float upper(uint word) { return float(int(word >> 16)); }
+float bits_of(uint word, int first, int count) { return float(int(word >> first) & (1 << count) - 1); }
 
 @if hosted
 uniform highp usampler2D u_table;
@@ -72,7 +71,7 @@ void find_cell(vec3 p, vec3 low, vec3 high, vec3 cells, int first, inout int cel
 @section fold
 uint $word(int i) { return $lists(i >> 2)[i & 3]; }
 
-// Combines $count shapes. Each cell of a grid lists those that can matter in it.
+// Combines $count shapes. Each cell of a grid lists those that can matter in it, $in_a_word to a word.
 float $name(vec3 p) {
     int cell = 0;
     $grids
@@ -80,12 +79,11 @@ float $name(vec3 p) {
     int i = int(list >> $count_bits), end = i + int(list & ((1u << $count_bits) - 1u));
     float d = $start;
     do {
-@if has_bytes
-        float next = $member(int($word($first_list + (i >> 2)) >> (i & 3) * 8 & 0xffu), p);
-@else
-        float next = $member(int($word($first_list + (i >> 1)) >> (i & 1) * 16 & 0xffffu), p);
-@end
-        d = $link;
+        uint ids = $word(i);
+        do {
+            float next = $member(int(ids & $id_mask) - 1, p);
+            d = $link;
+        } while ((ids >>= $id_bits) != 0u);
     } while (++i < end);
     return d;
 }

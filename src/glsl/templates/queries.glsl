@@ -93,6 +93,8 @@ Branch branch_at(int index) {
     return Branch(corner + cell * low, corner + cell * high, words.w);
 }
 
+bool is_searching(ivec3 cursor) { return cursor.y == cursor.z && cursor.x < $branch_count; }
+
 // A leaf links to its first part, and any other branch to the one after all that it holds.
 void descend(inout ivec3 cursor, Branch branch, bool is_met) {
     int link = int(branch.bits >> 8), count = int(branch.bits & 15u);
@@ -102,31 +104,31 @@ void descend(inout ivec3 cursor, Branch branch, bool is_met) {
 
 @section next_on_ray
 bool next_on_ray(inout ivec3 cursor$kind_parameter, vec3 origin, vec3 direction, float far, float room) {
-    while (cursor.y == cursor.z && cursor.x < $branch_count) {
+    if (is_searching(cursor)) do {
         Branch branch = branch_at(cursor.x);
         vec2 span = clip(branch.low - room, branch.high + room, origin, direction, far);
         descend(cursor, branch, span.x <= span.y$kind_test);
-    }
+    } while (is_searching(cursor));
     return cursor.y < cursor.z;
 }
 
 @section next_in_cone
 bool next_in_cone(inout ivec3 cursor$kind_parameter, vec3 origin, vec3 direction, float far, float spread) {
-    while (cursor.y == cursor.z && cursor.x < $branch_count) {
+    if (is_searching(cursor)) do {
         Branch branch = branch_at(cursor.x);
         vec2 span = clip_cone(branch.low, branch.high, origin, direction, far, spread);
         descend(cursor, branch, span.x <= span.y$kind_test);
-    }
+    } while (is_searching(cursor));
     return cursor.y < cursor.z;
 }
 
 @section next_near
 bool next_near(inout ivec3 cursor$kind_parameter, vec3 point, float reach) {
-    while (cursor.y == cursor.z && cursor.x < $branch_count) {
+    if (is_searching(cursor)) do {
         Branch branch = branch_at(cursor.x);
         float gap = distance(point, clamp(point, branch.low, branch.high));
         descend(cursor, branch, gap <= max(reach, 0.0)$kind_test);
-    }
+    } while (is_searching(cursor));
     return cursor.y < cursor.z;
 }
 
