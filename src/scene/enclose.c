@@ -114,7 +114,9 @@ static Bounds folded_bounds(Modeller *modeller, Members members, Operand level, 
         Bounds bounds =
             is_skipped ? bounds_endless() : shape_bounds_at(modeller, member->shape, level);
         result = (kind == JOIN_UNION ? bounds_join : bounds_meet)(modeller, &result, &bounds);
-        *is_loose |= is_skipped || (kind == JOIN_INTERSECTION && bounds_is_endless(&result));
+        *is_loose |=
+            is_met && member->shape->flags & HAS_UNKNOWN_BOUNDS && bounds_is_endless(&bounds);
+        *is_loose |= kind == JOIN_INTERSECTION && bounds_is_endless(&result);
     }
     return result;
 }

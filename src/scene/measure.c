@@ -313,9 +313,14 @@ static double find_curvature(Survey *survey) {
     double most = 0;
     LIST_EACH (from, &survey->samples)
         LIST_EACH (to, &survey->samples) most = fmax(most, curvature_between(from, to));
+    LIST(const Sample *) near = {0};
+    LIST_EACH (sample, &survey->samples)
+        if (sample->is_on_surface) LIST_PUSH(survey->sampler->arena, &near, sample);
     for (int i = 0, count = sampler_effort(survey->sampler, PROBES); i < count; i++) {
-        double rank = pow(sampler_random(survey->sampler, 0, 1), 3) * survey->samples.count;
-        const Sample *to = &survey->samples.items[(int)rank];
+        double rank = pow(sampler_random(survey->sampler, 0, 1), 3);
+        const Sample *to = i % 2 && near.count
+                               ? near.items[(int)(rank * near.count)]
+                               : &survey->samples.items[(int)(rank * survey->samples.count)];
         double point[] = {to->point[0], to->point[1], to->point[2]};
         Sample from;
         choose(survey, to->setting);
@@ -449,7 +454,8 @@ static Slopes survey_slopes(Survey *survey) {
         surface_steepness(survey, 0.1, typical) > 4 * slopes.flattest || steepest > 5 * typical;
     slopes.is_uneven = varies && slopes.jump == 0 && sampler->program->length <= LONGEST_UNEVEN;
     if (slopes.is_uneven)
-        slopes.curvature = fmax(2 * find_curvature(survey), fmin(steepest, 10 * slopes.surface_steepest) / survey->size);
+        slopes.curvature = fmax(2 * find_curvature(survey),
+                                fmin(steepest, 30 * slopes.surface_steepest) / survey->size);
     slopes.is_steeper_outside = is_steeper_outside(survey, slopes.steepest);
     slopes.is_undefined_at_origin = isnan(sampler_value(sampler, (const double[3]){0}));
     return slopes;
@@ -470,13 +476,6 @@ Slopes slopes_measure(Modeller *modeller, const Node *point, const Node *formula
                          .focus = cuboid_empty()};
         Slopes slopes = survey_slopes(&survey);
         slopes.region = *region;
-        if (getenv("DBG"))
-            fprintf(
-                stderr,
-                "len %d size %g steep %g typ %g flat %g uneven %d curv %g jump %g/%g outside %d\n",
-                sampler->program->length, slopes.size, slopes.steepest, slopes.typical,
-                slopes.flattest, slopes.is_uneven, slopes.curvature, slopes.jump,
-                slopes.jump_spacing, slopes.is_steeper_outside); // DBG
         known = arena_copy(modeller->arena, &slopes, sizeof slopes);
         map_put(modeller->arena, &modeller->measured_slopes, key, known);
     }
