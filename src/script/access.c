@@ -18,7 +18,8 @@ static Value checked_index(Eval *eval, Value list, Value index) {
     if (count == 0) eval_fail(eval, "this list is empty, so no index is in it");
     index = params_settle(eval, index);
     if (index.kind == VALUE_LIVE) {
-        if (eval->now.most_choices && count > eval->now.most_choices) eval_abandon(eval);
+        // Unrolled, a loop has its indices checked, and need not choose among items on each trip.
+        if (eval->now.wants_constants) eval_abandon(eval);
         return index;
     }
     double whole = rint(index.number);

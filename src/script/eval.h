@@ -59,7 +59,7 @@ typedef struct {
     int call_depth, traced_depth;
     bool is_guessing;      // Errors are silent, since there is another way to try.
     bool is_on_other_side; // Of a condition on params; see expression.c.
-    int most_choices; // Unless 0, a loop is tried on a live index, and gives up at a longer list.
+    bool wants_constants;  // A loop is tried on a live index, and would rather be unrolled.
 } Control;
 
 typedef struct {

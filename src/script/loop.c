@@ -117,8 +117,6 @@ static void run_range(Eval *eval, const Ast *node, Value range, Sequel *sequel) 
     ArenaMark mark = arena_mark(eval->scratch);
     Tally before = {eval->shapes_made, eval->operations, eval->close_calls, eval->yields.count};
     Roll rest = roll_new(eval, node, range), whole = roll_new(eval, node, range);
-    // A short loop that picks from a list reads better, and runs faster, unrolled.
-    if (value_count(range) <= MOST_TRIPS_UNROLLED) whole.most_choices = 1;
     roll_start_at(eval, &whole, 0);
     if (run_range_trips(eval, &rest, &before, sequel) &&
         value_count(range) > most_trips_unrolled(eval, node) &&

@@ -5,16 +5,13 @@
 #include "script/fork.h"
 #include "script/trace.h"
 
-// A loop that would choose among more items than this on each trip is better unrolled.
-enum { MOST_CHOICES_IN_A_LOOP = 8 };
-
 static Variable *index_of(const Ast *node) {
     return node->for_loop.clauses.items[0].name.resolved;
 }
 
 Roll roll_new(Eval *eval, const Ast *node, Value range) {
     const LoopFacts *facts = index_of(node)->loop;
-    return (Roll){node, facts, range, .most_choices = MOST_CHOICES_IN_A_LOOP,
+    return (Roll){node, facts, range,
                   .start = ARENA_ARRAY(eval->scratch, Value, facts->carried.list.count)};
 }
 
@@ -58,7 +55,7 @@ static void trace_trip(Eval *eval, void *context) {
     }
     write_carried(eval, roll, inside);
     *exits = (Exits){0};
-    eval->now.most_choices = roll->most_choices;
+    eval->now.wants_constants = true;
     statement_run(eval, roll->node->for_loop.body);
     if (eval->yields.count > yield_count) eval_abandon(eval);
     read_carried(eval, roll, next);

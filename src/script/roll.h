@@ -8,13 +8,7 @@ typedef struct {
     const Ast *node;
     const LoopFacts *facts;
     Value range;
-<<<<<<< ours
     int first;    // The trip that the loop starts at.
-=======
-    int first;        // The trip that the loop starts at.
-    int most_choices; // In a list that the index picks from.
-
->>>>>>> theirs
     Value *start; // The carried variables before that trip, in scratch memory.
     Value final;  // A list of them after the loop, then of whether it returned, and its result.
 } Roll;

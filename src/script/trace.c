@@ -229,9 +229,9 @@ Value trace_fold(Eval *eval, const Value *args) {
     Carry carry;
     Value trip = carry_begin(eval, &carry, eval->yes, parameter_name(args[2], 0));
     Value inside = carry_add(eval, &carry, args[1], parameter_name(args[2], 1));
-    int most_choices = eval->now.most_choices;
-    eval->now.most_choices = 0;
+    bool wanted_constants = eval->now.wants_constants;
+    eval->now.wants_constants = false;
     Value next = eval_call(eval, args[2], (Value[]){trip, inside}, 2);
-    eval->now.most_choices = most_choices;
+    eval->now.wants_constants = wanted_constants;
     return carry_end(eval, &carry, trips, eval->yes, inside, spread_like(eval, next, inside));
 }
