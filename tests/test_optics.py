@@ -177,6 +177,16 @@ def test_glass_absorbs_by_depth(sdfc):
     assert center(light(sdfc, looking_down(0) + script)) == near(np.array([0.9, 0.6, 0.3]) ** 2.5)
 
 
+def test_haze_looks_the_same_at_any_size(sdfc):
+    def ball(size):
+        glass = f"glass(color: [0.9, 0.6, 0.3] ^ (1 / {size}), haze: 0.8 / {size})"
+        return light(sdfc, f"ambient(1); background(0); sphere({size}).{glass}")
+
+    assert center(ball(1))[1] > 0.1
+    assert center(ball(0.1)) == near(center(ball(1)))
+    assert center(ball(100)) == near(center(ball(1)))
+
+
 @pytest.mark.parametrize("index, left", [(1, 0.5 * 0.8), (0, 0.5**2)])
 def test_the_later_glass_fills_an_overlap(sdfc, index, left):
     shapes = ["box([9, 2, 9]).glass(1, 0.5)", "box([8, 1, 8]).glass(1, 0.8)"]
