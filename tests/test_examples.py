@@ -30,6 +30,14 @@ def test_the_dragon_balls_stars_and_their_pool_pulse_together(sdfc):
     assert (bright - dim).min() >= -1
 
 
+def test_the_dragon_balls_pool_is_fringed_red_and_blue(sdfc):
+    floor = sdfc.render(ROOT / "examples/04-dragon-ball.sdf", "--samples", 1, size="320x180")[112:]
+    red, green, blue = floor.transpose(2, 0, 1)
+    left_of_the_stars = np.s_[:20, :131]
+    assert (red > 2 * np.maximum(green, blue))[left_of_the_stars].sum() > 20
+    assert ((blue > 1.6 * np.maximum(red, green)) & (blue > 80)).sum() > 100
+
+
 def test_the_gallery_shows_every_example():
     gallery = (ROOT / "docs/gallery.md").read_text()
     assert {path.name for path in EXAMPLES} == set(re.findall(r"examples/([\w-]+\.sdf)", gallery))
