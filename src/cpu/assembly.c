@@ -68,7 +68,9 @@ static Place slot_place(int slot, bool is_spill) {
 
 static Place place_of(const Allocator *allocator, Ref ref) {
     int index = (int)ref.index;
-    if (ref.kind == REF_CONSTANT) return (Place){PLACE_CONSTANT, index * x86_constant_copies(allocator->x86) * (int)sizeof(float)};
+    if (ref.kind == REF_CONSTANT)
+        return (Place){PLACE_CONSTANT,
+                       index * x86_constant_copies(allocator->x86) * (int)sizeof(float)};
     if (ref.kind == REF_OPERAND) return (Place){PLACE_OPERAND, index * (int)sizeof(float)};
     const Value *value = &allocator->values[index];
     return value->reg >= 0 ? x86_register(value->reg)
@@ -236,11 +238,12 @@ void assembly_promise(Assembly *assembly, Tape *tape, Tape *twin) {
 }
 
 static void keep_promise(const Assembly *assembly, Promise promise) {
-    for (int i = 0; i < promise.twin->length; i++) {
-        if (promise.twin->steps[i].code != CODE_NATIVE) continue;
-        Stretch *stretch = promise.twin->attachments[promise.twin->steps[i].index].stretch;
-        stretch->native = (Native *)((char *)assembly->memory + stretch->offset);
-    }
+    for (const Tape *twin = promise.twin; twin; twin = twin->in_pieces)
+        for (int i = 0; i < twin->length; i++) {
+            if (twin->steps[i].code != CODE_NATIVE) continue;
+            Stretch *stretch = twin->attachments[twin->steps[i].index].stretch;
+            stretch->native = (Native *)((char *)assembly->memory + stretch->offset);
+        }
     promise.tape->twin = promise.twin;
 }
 

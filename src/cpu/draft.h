@@ -37,6 +37,7 @@ Ref draft_number(Draft *draft, float value);
 
 // A piece is a term of a long formula, which pruning keeps or drops as a whole. A joint is a choice
 // between pieces. For each instruction this gives the position of its piece's last one, or JOINT.
+// It gives NULL for a program that would gain nothing.
 enum { JOINT = -1 };
 const int *draft_find_pieces(Arena *arena, const Program *program);
 
@@ -50,5 +51,5 @@ Ref draft_spell_out(Draft *draft, int code, Ref a, Ref b, Ref c);
 // Drops unused steps, gives the rest their slots, and returns how many slots that takes.
 int draft_place(Draft *draft, TapeLayout layout);
 
-// After that: turns its stretches into machine code. The twin may get a few more slots.
-void draft_assemble(Draft *draft, Assembly *assembly, Tape *twin);
+// After that: turns its stretches into machine code. That may take a few more slots.
+void draft_assemble(Draft *draft, Assembly *assembly, int *slot_count, bool is_in_pieces);

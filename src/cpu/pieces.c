@@ -6,6 +6,9 @@
 // a box, cost less to work out than to skip.
 enum { SMALLEST_JOINT = 16, NO_PIECE = -2 };
 
+// As measured on long blends, lettering and formulas from other tools.
+enum { FEWEST_JOINTS = 8, INSTRUCTIONS_PER_CALL = 12 };
+
 static int *count_uses(Arena *arena, const Program *program) {
     int *uses = ARENA_ARRAY(arena, int, program->length);
     for (int i = 0; i < program->length; i++)
@@ -32,6 +35,19 @@ static void find_joints(Arena *arena, const Program *program, int *pieces) {
     }
 }
 
+// A piece costs a call, so where terms share much, the many small pieces lose to one long stretch.
+static bool is_a_fold(const Program *program, const int *pieces) {
+    int joints = 0, runs = 0;
+    for (int i = 0, last = JOINT; i < program->length; i++) {
+        if (program->code[i].op == OP_CONSTANT) continue;
+        joints += pieces[i] == JOINT;
+        runs += pieces[i] != JOINT && pieces[i] != last;
+        last = pieces[i];
+    }
+    return joints >= FEWEST_JOINTS &&
+           2 * runs <= 3 * joints + program->length / INSTRUCTIONS_PER_CALL;
+}
+
 const int *draft_find_pieces(Arena *arena, const Program *program) {
     int *pieces = ARENA_ARRAY(arena, int, program->length);
     find_joints(arena, program, pieces);
@@ -47,5 +63,5 @@ const int *draft_find_pieces(Arena *arena, const Program *program) {
             pieces[arg] = may_join ? pieces[i] : arg;
         }
     }
-    return pieces;
+    return is_a_fold(program, pieces) ? pieces : NULL;
 }

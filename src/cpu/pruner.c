@@ -8,6 +8,8 @@ enum {
     SHORTEST_PRUNED_TAPE = 40,
     SHORTEST_PRUNED_TWIN = 300,
     FEWEST_CHOICES = 4,
+    // A run on intervals takes about as long as machine code does on this many vectors.
+    FEWEST_PRUNED_VECTORS = 32,
 };
 
 Pruner pruner_new(Arena *arena, int most_instructions, int most_slots) {
@@ -16,21 +18,23 @@ Pruner pruner_new(Arena *arena, int most_instructions, int most_slots) {
     return (Pruner){.ranges = ARENA_ARRAY(arena, Ranges, most_slots),
                     .verdicts = ARENA_ARRAY(arena, Verdict, most_instructions),
                     .needs = ARENA_ARRAY(arena, uint16_t, most_slots),
-                    .survivors = ARENA_ARRAY(arena, Survivor, most_steps)};
-}
-
-bool pruner_is_worthwhile_beside_twin(const Tape *tape) {
-    return tape->choice_count >= FEWEST_CHOICES && tape->length >= SHORTEST_PRUNED_TWIN;
+                    .survivors = ARENA_ARRAY(arena, Survivor, most_steps),
+                    .kept = ARENA_ARRAY(arena, int, most_steps)};
 }
 
 bool pruner_is_worthwhile(const Tape *tape) {
-    if (tape->twin) return pruner_is_worthwhile_beside_twin(tape);
-    return tape->choice_count >= FEWEST_CHOICES && tape->length >= SHORTEST_PRUNED_TAPE;
+    return tape->choice_count >= FEWEST_CHOICES &&
+           tape->length >= (tape->twin ? SHORTEST_PRUNED_TWIN : SHORTEST_PRUNED_TAPE);
+}
+
+bool pruner_pays(const Tape *tape, int vectors) {
+    if (!tape->twin) return pruner_is_worthwhile(tape);
+    return tape->twin->in_pieces && vectors >= FEWEST_PRUNED_VECTORS;
 }
 
 static const Tape *tape_to_shorten(const Pruner *pruner) {
     const Tape *twin = pruner->tape->twin;
-    return twin && twin->is_in_pieces ? twin : pruner->tape;
+    return twin && twin->in_pieces ? twin->in_pieces : pruner->tape;
 }
 
 void pruner_start(Pruner *pruner, const Tape *tape, const Box *boxes, int count) {
@@ -123,33 +127,36 @@ static void find_survivors(Pruner *pruner, const Tape *tape) {
     }
 }
 
-// The step as a box needs it. `choice_count` counts the choices that stay open.
-static Step settle(const Pruner *pruner, Step step, int box, int *choice_count) {
-    if (!code_is_choice(step.code)) return step;
+// A choice as a box needs it.
+static Step settle(const Pruner *pruner, Step step, int box) {
     Verdict verdict = pruner->verdicts[step.span];
     bool is_second = verdict.second >> box & 1;
-    if (is_second || verdict.first >> box & 1)
-        return (Step){.code = CODE_COPY, .out = step.out, .args = {choices_of(&step)[is_second]}};
-    ++*choice_count;
-    return step;
+    if (!is_second && !(verdict.first >> box & 1)) return step;
+    return (Step){.code = CODE_COPY, .out = step.out, .args = {choices_of(&step)[is_second]}};
 }
 
 const Tape *pruner_shorten(Pruner *pruner, int box, Arena *arena) {
     const Tape *whole = tape_to_shorten(pruner);
     if (pruner->survivor_count < 0) find_survivors(pruner, whole);
+    // No branch could guess which steps a box keeps, so each is listed, and counted if it is kept.
+    int *kept = pruner->kept, length = 0;
+    for (const Survivor *survivor = pruner->survivors + pruner->survivor_count;
+         survivor-- > pruner->survivors;) {
+        kept[length] = survivor->position;
+        length += survivor->boxes >> box & 1;
+    }
     Tape *tape = arena_copy(arena, whole, sizeof(Tape));
-    int length = 0;
-    for (int i = 0; i < pruner->survivor_count; i++)
-        length += pruner->survivors[i].boxes >> box & 1;
     Step *steps = arena_take(arena, (size_t)length * sizeof(Step));
-    tape->length = length;
-    tape->choice_count = 0;
-    for (int i = 0; length > 0; i++) {
-        int position = pruner->survivors[i].position;
-        if (pruner->survivors[i].boxes >> box & 1)
-            steps[--length] = settle(pruner, whole->steps[position], box, &tape->choice_count);
+    int choice_count = 0;
+    for (int i = 0; i < length; i++) {
+        steps[i] = whole->steps[kept[i]];
+        if (!code_is_choice(steps[i].code)) continue;
+        steps[i] = settle(pruner, steps[i], box);
+        choice_count += steps[i].code != CODE_COPY;
     }
     tape->steps = steps;
+    tape->length = length;
+    tape->choice_count = choice_count;
     if (tape->twin && tape->length * TWIN_ADVANTAGE < tape->twin->stands_for) tape->twin = NULL;
     return tape;
 }

@@ -31,14 +31,18 @@ typedef struct {
     uint16_t *needs;     // By slot.
     Survivor *survivors; // The steps that some box needs, last first.
     int survivor_count;  // -1 until they are worked out.
+    int *kept;           // Room for the positions of one box's steps.
 } Pruner;
 
 // For tapes of programs up to this long.
 Pruner pruner_new(Arena *arena, int most_instructions, int most_slots);
 
-// Whether shortening is likely to beat running the whole tape.
+// Whether shortening is likely to beat running the whole tape, where short tapes are used many
+// times.
 bool pruner_is_worthwhile(const Tape *tape);
-bool pruner_is_worthwhile_beside_twin(const Tape *tape);
+
+// The same where they will be run on about this many vectors in all.
+bool pruner_pays(const Tape *tape, int vectors);
 
 // Readies the pruner for an engine's `find_ranges`.
 void pruner_start(Pruner *pruner, const Tape *tape, const Box *boxes, int count);

@@ -28,7 +28,8 @@ static bool folds_in(const Step *step, const Step *last) {
 }
 
 // A stretch with the steps of a joint added, which saves a pass over the batch.
-static Draft with_joint(const Draft *whole, const Step *steps, int count, const Step *joint, Tape *twin, int first_spare) {
+static Draft with_joint(const Draft *whole, const Step *steps, int count, const Step *joint,
+                        int first_spare, int *slot_count) {
     Draft draft = {.arena = whole->arena, .tables = whole->tables};
     Ref args[3];
     for (int k = 0; k < 3; k++) {
@@ -38,10 +39,11 @@ static Draft with_joint(const Draft *whole, const Step *steps, int count, const 
         draft.steps.items[args[k].index].out = (int)joint->args[k].index;
     }
     Ref result = draft_spell_out(&draft, joint->code, args[0], args[1], args[2]);
-    if (result.kind == REF_NONE) result = draft_step(&draft, joint->code, args[0], args[1], args[2]);
+    if (result.kind == REF_NONE)
+        result = draft_step(&draft, joint->code, args[0], args[1], args[2]);
     draft.steps.items[result.index].out = joint->out;
-    int slot_count = draft_place(&draft, (TapeLayout){.first_spare = first_spare});
-    if (slot_count > twin->slot_count) twin->slot_count = slot_count;
+    int needed = draft_place(&draft, (TapeLayout){.first_spare = first_spare});
+    if (needed > *slot_count) *slot_count = needed;
 
     Draft joined = {.arena = whole->arena};
     for (int i = 0; i < count; i++) LIST_PUSH(joined.arena, &joined.steps, steps[i]);
@@ -49,10 +51,10 @@ static Draft with_joint(const Draft *whole, const Step *steps, int count, const 
     return joined;
 }
 
-void draft_assemble(Draft *draft, Assembly *assembly, Tape *twin) {
+void draft_assemble(Draft *draft, Assembly *assembly, int *slot_count, bool is_in_pieces) {
     Tables *tables = draft->tables;
     Step *steps = draft->steps.items;
-    int length = 0, first_spare = twin->slot_count;
+    int length = 0, first_spare = *slot_count;
     for (int i = 0, end; i < draft->steps.count; i = end) {
         for (end = i + 1; end < draft->steps.count && !steps[end].is_cut;) end++;
         if (!assembly_has_code(&steps[i])) {
@@ -61,13 +63,14 @@ void draft_assemble(Draft *draft, Assembly *assembly, Tape *twin) {
         }
         Draft code = {.steps = {.items = steps + i, .count = end - i}};
         if (end < draft->steps.count && folds_in(&steps[end], &steps[end - 1])) {
-            code = with_joint(draft, steps + i, end - i, &steps[end], twin, first_spare);
+            code = with_joint(draft, steps + i, end - i, &steps[end], first_spare, slot_count);
             steps[end].is_done = true;
         }
         Stretch *stretch = ARENA_NEW(tables->arena, Stretch);
-        stretch->offset = assembly_add(assembly, code.steps.items, code.steps.count, twin->slot_count);
-        if (twin->is_in_pieces) list_slots(tables->arena, stretch, steps + i, end - i);
-        steps[length++] = (Step){.code = CODE_NATIVE, .out = -1, .index = tables->attachments.count};
+        stretch->offset = assembly_add(assembly, code.steps.items, code.steps.count, *slot_count);
+        if (is_in_pieces) list_slots(tables->arena, stretch, steps + i, end - i);
+        steps[length++] =
+            (Step){.code = CODE_NATIVE, .out = -1, .index = tables->attachments.count};
         LIST_PUSH(tables->arena, &tables->attachments, (Attachment){.stretch = stretch});
     }
     draft->steps.count = length;

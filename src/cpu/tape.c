@@ -5,7 +5,6 @@
 
 #include "cpu/assembly.h"
 #include "cpu/draft.h"
-#include "cpu/pruner.h"
 
 // A longer program is only ever run in shortened pieces, so machine code for it would be wasted.
 enum { LONGEST_NATIVE_PROGRAM = 20000 };
@@ -25,14 +24,12 @@ static void link_loops(Step *steps, int length) {
 }
 
 static Tape *write_steps(Tables *tables, Arena *scratch, const Program *program, TapeLayout layout,
-                         Assembly *assembly) {
+                         Assembly *assembly, const int *pieces) {
     Draft draft = {.arena = scratch, .tables = tables};
     Tape *tape = ARENA_NEW(tables->arena, Tape);
-    tape->is_in_pieces = assembly && layout.in_pieces;
-    draft_program(&draft, program, layout, assembly != NULL,
-                  tape->is_in_pieces ? draft_find_pieces(scratch, program) : NULL);
+    draft_program(&draft, program, layout, assembly != NULL, pieces);
     tape->slot_count = draft_place(&draft, layout);
-    if (assembly) draft_assemble(&draft, assembly, tape);
+    if (assembly) draft_assemble(&draft, assembly, &tape->slot_count, pieces != NULL);
     link_loops(draft.steps.items, draft.steps.count);
     tape->length = draft.steps.count;
     tape->steps = arena_copy(tables->arena, draft.steps.items, (size_t)tape->length * sizeof(Step));
@@ -58,29 +55,39 @@ static void copy_constant(const Tape *tape, int index) {
         tape->native_constants[index * tape->constant_copies + i] = tape->constants[index];
 }
 
-static void give_native_constants(Arena *arena, Tape *tape, Tape *twin, int copies) {
+// Returns the tape's twin, which is yet to be described.
+static Tape *write_twins(Tables *tables, Arena *scratch, const Program *program, TapeLayout layout,
+                         Assembly *assembly) {
+    Tape *twin = write_steps(tables, scratch, program, layout, assembly, NULL);
+    const int *pieces = layout.wants_pieces ? draft_find_pieces(scratch, program) : NULL;
+    if (pieces) twin->in_pieces = write_steps(tables, scratch, program, layout, assembly, pieces);
+    return twin;
+}
+
+static void describe_twins(Tape *tape, Tape *twins, const Tables *tables, TapeLayout layout,
+                           int copies) {
     tape->constant_copies = copies;
     // A table of a slot's size is sure to be aligned for vectors.
     size_t size = (size_t)(tape->constant_count * copies) * sizeof(float) + sizeof(Slot);
-    tape->native_constants = twin->native_constants = arena_take(arena, size);
+    tape->native_constants = arena_take(tables->arena, size);
     for (int i = 0; i < tape->constant_count; i++) copy_constant(tape, i);
+    for (Tape *twin = twins; twin; twin = twin->in_pieces) {
+        describe(twin, tables, tape->program, layout);
+        twin->native_constants = tape->native_constants;
+        twin->stands_for = tape->length;
+        if (twin->slot_count > tape->slot_count) tape->slot_count = twin->slot_count;
+    }
 }
 
 Tape *tape_new(Arena *arena, const Program *program, TapeLayout layout, Assembly *assembly) {
     Arena *scratch = arena_new();
     Tables tables = {.arena = arena};
-    Tape *tape = write_steps(&tables, scratch, program, layout, NULL);
-    Tape *twin = NULL;
-    if (assembly && program->length <= LONGEST_NATIVE_PROGRAM) {
-        layout.in_pieces &= pruner_is_worthwhile_beside_twin(tape);
-        twin = write_steps(&tables, scratch, program, layout, assembly);
-    }
+    Tape *tape = write_steps(&tables, scratch, program, layout, NULL, NULL), *twin = NULL;
+    if (assembly && program->length <= LONGEST_NATIVE_PROGRAM)
+        twin = write_twins(&tables, scratch, program, layout, assembly);
     describe(tape, &tables, program, layout);
     if (twin) {
-        describe(twin, &tables, program, layout);
-        if (twin->slot_count > tape->slot_count) tape->slot_count = twin->slot_count;
-        twin->stands_for = tape->length;
-        give_native_constants(arena, tape, twin, assembly_constant_copies(assembly));
+        describe_twins(tape, twin, &tables, layout, assembly_constant_copies(assembly));
         assembly_promise(assembly, tape, twin);
     }
     arena_free(scratch);

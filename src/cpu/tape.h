@@ -90,16 +90,16 @@ typedef union {
 typedef struct Tape {
     const Step *steps;
     int length;
-    int slot_count;    // Enough for the twin too.
-    int choice_count;  // Steps that intervals may settle.
-    int first_result;  // Results lie in consecutive slots.
-    bool is_in_pieces; // Of a twin: the choices between large terms are steps of their own.
-    bool reads_lanes;  // Otherwise every lane gets the same results.
+    int slot_count;   // Enough for the twin too.
+    int choice_count; // Steps that intervals may settle.
+    int first_result; // Results lie in consecutive slots.
+    bool reads_lanes; // Otherwise every lane gets the same results.
     float *constants;
     float *native_constants; // The same for machine code, each `constant_copies` times over.
     int constant_copies;
     Attachment *attachments;
     const struct Tape *twin; // Gives the same results faster, or NULL.
+    struct Tape *in_pieces;  // In a twin: the same with its joints as steps of their own, or NULL.
     int stands_for;          // In a twin: the length of the whole tape that it was made for.
 
     // The constants are values of this program: `sources` holds the position of each, or -1.
@@ -112,7 +112,7 @@ typedef struct Tape {
 // Results may replace inputs, unless a result is itself an input.
 typedef struct {
     int first_input, input_count, first_result, first_spare;
-    bool in_pieces; // If the tape is worth pruning, its twin is made so that it can be pruned too.
+    bool wants_pieces; // A long fold also gets a twin that can be pruned.
 } TapeLayout;
 
 typedef struct Assembly Assembly;

@@ -62,7 +62,8 @@ int x86_constant_copies(const X86 *x86) {
 }
 
 static bool is_number(const X86 *x86, Place place) {
-    return place.kind == PLACE_OPERAND || (place.kind == PLACE_CONSTANT && x86_constant_copies(x86) == 1);
+    return place.kind == PLACE_OPERAND ||
+           (place.kind == PLACE_CONSTANT && x86_constant_copies(x86) == 1);
 }
 
 static int inverted(int value, int bit, int to) {

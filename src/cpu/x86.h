@@ -12,8 +12,8 @@ typedef struct {
 // Where a value is: in a vector register, or in memory at `offset` bytes from a base.
 typedef enum {
     PLACE_REGISTER,
-    PLACE_LANES,    // In the slots, at the vector that the loop has reached.
-    PLACE_SPILL,    // In the slots, at a fixed place.
+    PLACE_LANES, // In the slots, at the vector that the loop has reached.
+    PLACE_SPILL, // In the slots, at a fixed place.
     PLACE_CONSTANT,
     PLACE_OPERAND, // One number.
 } PlaceKind;

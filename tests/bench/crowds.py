@@ -30,7 +30,9 @@ def any_shape(rng: random.Random) -> tuple[str, str]:
 
 def stage(suffix: str, eye: str) -> list[str]:
     """The camera, lights and floor of the small crowd, seen from further away."""
-    lines = (SCENES / f"crowd-100{suffix}").read_text().replace("2.75, 6.95, 10.25", eye).split("\n")
+    lines = (
+        (SCENES / f"crowd-100{suffix}").read_text().replace("2.75, 6.95, 10.25", eye).split("\n")
+    )
     return lines[: 1 + next(i for i, line in enumerate(lines) if line.startswith("plane"))]
 
 

@@ -50,7 +50,9 @@ def race(script: Path, ratios: dict[str, list[float]]) -> bool:
     peers = peers_of(script)
     if not peers:
         return True
-    cells = [f"{peers[name].frame_ms:.0f}" if name in peers else "" for name in ("llvmpipe", "POV-Ray")]
+    cells = [
+        f"{peers[name].frame_ms:.0f}" if name in peers else "" for name in ("llvmpipe", "POV-Ray")
+    ]
     off = 0.0
     for engine in ratios:
         ours = best_of(7, lambda: runners.draw_sdfc(script, SIZE, cpu=engine))
@@ -71,7 +73,13 @@ def main(scripts: list[Path]) -> int:
     agreements = [race(script, ratios) for script in scripts]
     if not all(ratios.values()):
         sys.exit("race.py: no scene there has a peer to race")
-    row("geometric mean", "", "", *(f"{statistics.geometric_mean(r):.1f}×" for r in ratios.values()), "")
+    row(
+        "geometric mean",
+        "",
+        "",
+        *(f"{statistics.geometric_mean(r):.1f}×" for r in ratios.values()),
+        "",
+    )
     return 0 if all(agreements) else 1
 
 

@@ -26,8 +26,8 @@ static inline Rig rig_new(const Function *function, const Engine *engine, bool w
     Rig rig = {arena_new(), engine};
     rig.assembly = with_twin ? engine_assembly(engine, rig.arena) : NULL;
     rig.program = program_new(rig.arena, function, PROGRAM_ALL_RESULTS);
-    rig.tape = tape_new(rig.arena, rig.program, (TapeLayout){0, 3, RIG_RESULT, RIG_RESULT + 1},
-                        rig.assembly);
+    rig.tape = tape_new(rig.arena, rig.program,
+                        (TapeLayout){0, 3, RIG_RESULT, RIG_RESULT + 1, true}, rig.assembly);
     assembly_seal(rig.assembly);
     assert_int_equal(rig.tape->twin != NULL, rig.assembly != NULL);
     tape_set_uniforms(rig.tape, RIG_UNIFORMS);

@@ -143,6 +143,48 @@ static void test_engines_agree_with_the_plain_evaluator(void **state) {
     assert_true(saved > 10 * FORMULAS * MOST_LANES);
 }
 
+// Terms that share a few values, folded in from either side by every kind of joint.
+static const Function *any_fold(Graph *graph, uint64_t seed) {
+    static const Op JOINTS[] = {OP_BLEND, OP_BLEND, OP_BLEND, OP_MIN, OP_MIN, OP_MAX};
+    Maker maker = {graph, seed};
+    const Node *point = formula_variable(graph, 3, false, "p"), *result = NULL, *term = NULL;
+    for (int i = 0; i < 60; i++) {
+        const Node *centre[] = {number(&maker, -2, 2), number(&maker, -2, 2),
+                                number(&maker, -2, 2)};
+        const Node *away = op2(&maker, OP_SUB, point, formula_vector(graph, centre, 3));
+        if (i % 7 != 3)
+            term = op2(&maker, OP_SUB, op2(&maker, OP_LENGTH, away, NULL), number(&maker, 0, 1));
+        Op op = JOINTS[seeded_below(&maker.seed, COUNT_OF(JOINTS))];
+        const Node *pair[] = {result, op == OP_MAX ? op2(&maker, OP_NEG, term, NULL) : term};
+        int first = seeded_below(&maker.seed, 2);
+        const Node *width = op == OP_BLEND ? number(&maker, 0, 0.3) : NULL;
+        result = i == 0 ? term : formula_op(graph, op, pair[first], pair[!first], width);
+    }
+    return formula_close(graph, "f", CAPTURE_NOTHING, &point, 1, &result, 1).function;
+}
+
+static void test_machine_code_in_pieces_gives_the_same_numbers(void **state) {
+    (void)state;
+    for (uint64_t formula = 1; formula <= 8; formula++) {
+        Arena *arena = arena_new();
+        const Function *function = any_fold(graph_new(arena), formula);
+        uint64_t seed = ~formula;
+        for (int i = 0; engine_at(i) && engine_at(i)->has_twins; i++) {
+            Rig rig = rig_new(function, engine_at(i), true);
+            assert_non_null(rig.tape->twin->in_pieces);
+            check_values(&rig, &seed, BATCH_SIZE);
+            Box boxes[MOST_LANES];
+            for (int k = 0; k < MOST_LANES; k++) boxes[k] = seeded_box(&seed, 2, 0.5);
+            rig_check_ranges(&rig, &seed, boxes, 2e-5, "a fold");
+            check_shortened(&rig, &seed, boxes);
+            assert_true(2 * pruner_shorten(&rig.pruner, 0, arena)->length <
+                        rig.tape->twin->in_pieces->length);
+            rig_free(&rig);
+        }
+        arena_free(arena);
+    }
+}
+
 static void test_a_loop_counts_as_arithmetic_says(void **state) {
     (void)state;
     Arena *arena = arena_new();
@@ -189,6 +231,7 @@ static void test_code_traced_with_other_numbers_is_one_function(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_engines_agree_with_the_plain_evaluator),
+        cmocka_unit_test(test_machine_code_in_pieces_gives_the_same_numbers),
         cmocka_unit_test(test_a_loop_counts_as_arithmetic_says),
         cmocka_unit_test(test_code_traced_with_other_numbers_is_one_function),
     };

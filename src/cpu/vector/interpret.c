@@ -28,8 +28,7 @@ static inline float number_of(const Machine *machine, Ref ref) {
     return (ref.kind == REF_CONSTANT ? machine->tape->constants : machine->operands)[ref.index];
 }
 
-static inline __attribute__((always_inline)) Cursor cursor_for(const Machine *machine, Ref ref,
-                                                               Floats *room) {
+ALWAYS_INLINE Cursor cursor_for(const Machine *machine, Ref ref, Floats *room) {
     if (ref.kind == REF_SLOT) return (Cursor){vectors_of(&machine->slots[ref.index]), 1};
     *room = splat(number_of(machine, ref));
     return (Cursor){room, 0};
@@ -77,8 +76,7 @@ static Floats fetch(const Instruction *in, Floats u, Floats v) {
 // clang-format on
 
 // NOLINTNEXTLINE(readability-function-size): one line for each operation.
-static inline __attribute__((always_inline)) void compute(const Machine *machine,
-                                                          const Step *step) {
+ALWAYS_INLINE void compute(const Machine *machine, const Step *step) {
     Floats *out = vectors_of(&machine->slots[step->out]), *end = out + machine->vectors;
     switch (step->code) {
     case CODE_COPY: ONE(a);
@@ -152,6 +150,8 @@ static void ask(Tracer *tracer, const Machine *machine, const Step *step) {
             question.results[i] = vectors_of(&machine->slots[call->results[i]]);
     if (call->query <= QUERY_GLOW)
         answer_rays(tracer, &question);
+    else if (call->query <= QUERY_MEDIUM)
+        answer_nearness(tracer, &question);
     else
         answer_points(tracer, &question);
 }

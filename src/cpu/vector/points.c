@@ -1,323 +1,162 @@
-// Answers the queries about a point. For each part in turn, the vectors that have a lane to do with
-// it are gathered whole into the part slots, so nothing is moved lane by lane.
-#include "cpu/vector/tracer.h"
-
-// The vectors gathered for one part.
-typedef struct {
-    Tracer *tracer;
-    const Part *part;
-    const float *row;
-    int count;
-    bool is_whole;       // No other lane of the batch needs an answer.
-    int from[VECTORS];   // Where each came from.
-    Mask lanes[VECTORS]; // Which of its lanes matter.
-} Gathering;
-
-static void gather_begin(Gathering *gathering, Tracer *tracer, int part) {
-    gathering->tracer = tracer;
-    gathering->part = part_at(tracer, part);
-    gathering->row = row_of(tracer, gathering->part);
-    gathering->count = 0;
-    gathering->is_whole = false;
-}
-
-static inline void gather(Gathering *gathering, int v, Mask lanes) {
-    gathering->from[gathering->count] = v;
-    gathering->lanes[gathering->count] = lanes;
-    gathering->count += bits_of(lanes) != 0;
-}
-
-static inline Floats *slot_at(const Gathering *gathering, int slot, int k) {
-    return &vectors_of(&gathering->tracer->part_slots[slot])[k];
-}
-
-static inline void place_point(const Gathering *gathering, const Floats *const *point, int k,
-                               int v) {
-    for (int axis = 0; axis < 3; axis++)
-        *slot_at(gathering, WALK_POINT + axis, k) =
-            local_point(gathering->row, axis, point, (size_t)v);
-}
-
-static Box box_around(const Gathering *gathering, float margin) {
-    Box box;
-    for (int axis = 0; axis < 3; axis++) {
-        Floats least = splat(INFINITY), greatest = -least;
-        for (int k = 0; k < gathering->count; k++) {
-            Floats at = *slot_at(gathering, WALK_POINT + axis, k);
-            least = choose(gathering->lanes[k], lesser(at, least), least);
-            greatest = choose(gathering->lanes[k], greater(at, greatest), greatest);
-        }
-        box.low[axis] = least_lane(least) - margin;
-        box.high[axis] = greatest_lane(greatest) + margin;
-    }
-    return box;
-}
-
-// The part's distance tape, for use within `margin` of the gathered points.
-static const Tape *distance_tape(const Gathering *gathering, float margin) {
-    Tracer *tracer = gathering->tracer;
-    const Tape *tape = tracer->routines->kernels[gathering->part->distance];
-    if (!tracer->routines->skips || !pruner_is_worthwhile(tape)) return tape;
-    Box box = box_around(gathering, margin);
-    pruner_start(&tracer->pruner, tape, &box, 1);
-    find_ranges(&tracer->pruner, gathering->row + ROW_OPERANDS);
-    return pruner_shorten(&tracer->pruner, 0, tracer->scratch);
-}
-
-static void run_distance(const Gathering *gathering, const Tape *tape) {
-    interpret(NULL, tape, gathering->tracer->part_slots, gathering->row + ROW_OPERANDS,
-              gathering->count * LANES);
-}
-
-// From the gathered point at `k` to the part's box; 0 inside it.
-static inline Floats box_gap(const Gathering *gathering, int k) {
-    Floats gap[3];
-    for (int axis = 0; axis < 3; axis++) {
-        Floats at = *slot_at(gathering, WALK_POINT + axis, k);
-        gap[axis] = greater(
-            greater(gathering->row[ROW_LOW + axis] - at, at - gathering->row[ROW_HIGH + axis]),
-            splat(0));
-    }
-    return length3(gap[0], gap[1], gap[2]);
-}
-
-// The findings of a search among points: a distance within which parts matter, and a part.
-enum { FOUND_LIMIT, FOUND_PART };
-
-// Gathers the points that are within their limit of the part's box, and leaves their clearances.
-static void measure(Gathering *gathering, const Search *search, int part, VectorSet vectors) {
-    Tracer *tracer = search->tracer;
-    gather_begin(gathering, tracer, part);
-    EACH_VECTOR (v, vectors) {
-        place_point(gathering, search->origin, gathering->count, (int)v);
-        Floats gap = box_gap(gathering, gathering->count);
-        Mask is_near = (gap <= 0) | (gap < search->findings[FOUND_LIMIT][v]);
-        if (!tracer->routines->skips) is_near |= -1;
-        gather(gathering, (int)v, (search->far[v] >= 0) & is_near);
-    }
-    if (gathering->count == 0) return;
-    ArenaMark mark = arena_mark(tracer->scratch);
-    run_distance(gathering, distance_tape(gathering, 0));
-    arena_rewind(tracer->scratch, mark);
-    for (int k = 0; k < gathering->count; k++) {
-        Floats gap = box_gap(gathering, k), *clearance = slot_at(gathering, WALK_CLEARANCE, k);
-        *clearance = choose(gap > 0, greater(*clearance, gap), *clearance);
-    }
-}
-
-static void visit_clearance(Search *search, int part, VectorSet vectors) {
-    Gathering gathering;
-    measure(&gathering, search, part, vectors);
-    for (int k = 0; k < gathering.count; k++) {
-        Floats *least = &search->findings[FOUND_LIMIT][gathering.from[k]];
-        *least = choose(gathering.lanes[k], lesser(*slot_at(&gathering, WALK_CLEARANCE, k), *least),
-                        *least);
-    }
-}
-
-static void visit_medium(Search *search, int part, VectorSet vectors) {
-    Gathering gathering;
-    measure(&gathering, search, part, vectors);
-    for (int k = 0; k < gathering.count; k++) {
-        Floats *last = &search->findings[FOUND_PART][gathering.from[k]];
-        Mask is_inside = gathering.lanes[k] & (*slot_at(&gathering, WALK_CLEARANCE, k) < 0);
-        *last = choose(is_inside, greater(splat((float)part), *last), *last);
-    }
-}
-
-static void visit_nearest(Search *search, int part, VectorSet vectors) {
-    if (part_at(search->tracer, part)->is_endless) return;
-    Gathering gathering;
-    measure(&gathering, search, part, vectors);
-    for (int k = 0; k < gathering.count; k++) {
-        Floats *least = &search->findings[FOUND_LIMIT][gathering.from[k]];
-        Floats *nearest = &search->findings[FOUND_PART][gathering.from[k]];
-        Floats distance = absolute(*slot_at(&gathering, WALK_CLEARANCE, k));
-        Mask is_nearer = gathering.lanes[k] & (distance < *least);
-        *least = choose(is_nearer, distance, *least);
-        *nearest = choose(is_nearer, splat((float)part), *nearest);
-    }
-}
-
-static void answer_by_search(Tracer *tracer, const Question *question) {
-    bool is_medium = question->query == QUERY_MEDIUM;
-    Floats far[VECTORS], other[VECTORS], widest = splat(0);
-    Floats *findings[] = {is_medium ? other : question->results[0],
-                          is_medium ? question->results[0] : other};
-    for (int v = 0; v < question->vectors; v++) {
-        Floats limit = is_medium ? splat(0) : question->args[3][v];
-        far[v] = choose(question->mask[v], splat(0), splat(-1));
-        widest = choose(question->mask[v], greater(limit, widest), widest);
-        findings[FOUND_LIMIT][v] = limit;
-        findings[FOUND_PART][v] = splat(-1);
-    }
-    Search search = search_for(tracer, question, far);
-    search.holds = is_medium ? HOLDS_GLASS : HOLDS_OPAQUE;
-    search.visit = is_medium ? visit_medium : visit_clearance;
-    search.findings = findings;
-    search.margin = greatest_lane(widest);
-    search_run(&search);
-}
-
-// The first search looks this far, in sizes of the scene, and each further one ten times as far.
-#define NEAREST_REACH 1e-3F
-enum { NEAREST_SEARCHES = 5 };
-
-void find_nearest(Tracer *tracer, const Floats *const *point, int count, Floats *parts) {
-    Floats far[VECTORS], limits[VECTORS], *findings[] = {limits, parts};
-    Search search = {.tracer = tracer, .origin = point, .vectors = vectors_for(count), .far = far};
-    search.holds = HOLDS_OPAQUE | HOLDS_GLASS;
-    search.visit = visit_nearest;
-    search.findings = findings;
-    search.margin = NEAREST_REACH * tracer->routines->span;
-    for (int v = 0; v < search.vectors; v++) parts[v] = splat(-1);
-    for (int i = 0; i < NEAREST_SEARCHES; i++, search.margin *= 10) {
-        for (int v = 0; v < search.vectors; v++) {
-            far[v] = choose((parts[v] < 0) & (lane_numbers() < (float)(count - v * LANES)),
-                            splat(0), splat(-1));
-            limits[v] = splat(search.margin);
-        }
-        search_run(&search);
-    }
-}
+// Answers the queries about a point on a known part: its normal and its material.
+#include "cpu/vector/gathering.h"
 
 enum { ARG_PART, ARG_POINT, ARG_SPACING = 4, ARG_NORMAL = 4, ARG_UV = 7 };
 
-// `values` holds one vector for each gathered one, or with no stride one for all.
-static void scatter(const Gathering *gathering, Floats *result, const Floats *values,
-                    size_t stride) {
+// A normal is the sum of the clearances at the corners of a tetrahedron, each times its direction.
+// The corners of one group of vectors fill a batch.
+enum { CORNER_COUNT = 4, GROUP = VECTORS / CORNER_COUNT };
+static const float CORNERS[CORNER_COUNT][3] = {{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}};
+
+static inline void put(const Gathering *gathering, Floats *result, int k, Floats value) {
     if (!result) return;
-    const int *from = gathering->from, *end = from + gathering->count;
-    if (gathering->is_whole)
-        for (; from < end; from++, values += stride) result[*from] = *values;
-    for (const Mask *lanes = gathering->lanes; from < end; from++, lanes++, values += stride)
-        result[*from] = choose(*lanes, *values, result[*from]);
+    Floats *to = &result[gathering->from[k]];
+    *to = choose(gathering->lanes[k], value, *to);
 }
 
-// Sums the clearances at the corners of a tetrahedron, each times its own direction.
-static void sample_slope(const Gathering *gathering, const Question *question,
-                         Floats slope[3][VECTORS]) {
-    static const float CORNERS[4][3] = {{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}};
-    Floats centre[3][VECTORS], widest = splat(0);
-    const Floats *spacing = question->args[ARG_SPACING];
-    for (int k = 0; k < gathering->count; k++) {
-        place_point(gathering, question->args + ARG_POINT, k, gathering->from[k]);
-        widest = choose(gathering->lanes[k], greater(spacing[gathering->from[k]], widest), widest);
-        for (int axis = 0; axis < 3; axis++) {
-            centre[axis][k] = *slot_at(gathering, WALK_POINT + axis, k);
-            slope[axis][k] = splat(0);
-        }
-    }
-    ArenaMark mark = arena_mark(gathering->tracer->scratch);
-    const Tape *tape = distance_tape(gathering, greatest_lane(widest));
-    for (int corner = 0; corner < 4; corner++) {
-        const float *sign = CORNERS[corner];
+// The gathered points in the part's own axes, and how far their corners lie from them.
+typedef struct {
+    Floats at[3][VECTORS], spacing[VECTORS];
+} Centres;
+
+static int group_end(const Gathering *gathering, int first) {
+    return first + GROUP < gathering->count ? first + GROUP : gathering->count;
+}
+
+static void find_group_ranges(const Gathering *gathering, const Centres *centres) {
+    Floats widest = splat(0);
+    for (int k = 0; k < gathering->count; k++)
+        widest = greater(only_in(gathering->lanes[k], centres->spacing[k]), widest);
+    const Floats *point[3] = {centres->at[0], centres->at[1], centres->at[2]};
+    Box boxes[CORNER_COUNT];
+    int count = 0;
+    for (int first = 0; first < gathering->count; first += GROUP)
+        boxes[count++] =
+            box_around(gathering, point, first, group_end(gathering, first), greatest_lane(widest));
+    pruner_start(&gathering->tracer->pruner, distance_tape(gathering), boxes, count);
+    find_ranges(&gathering->tracer->pruner, gathering->row + ROW_OPERANDS);
+}
+
+static void answer_group(const Gathering *gathering, const Question *question,
+                         const Centres *centres, int first, const Tape *tape) {
+    int count = group_end(gathering, first) - first;
+    for (int k = 0; k < count; k++)
+#pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++)
-            for (int k = 0; k < gathering->count; k++)
-                *slot_at(gathering, WALK_POINT + axis, k) =
-                    mul_add(splat(sign[axis]), spacing[gathering->from[k]], centre[axis][k]);
-        run_distance(gathering, tape);
+#pragma GCC unroll 4
+            for (int corner = 0; corner < CORNER_COUNT; corner++)
+                *slot_at(gathering, WALK_POINT + axis, CORNER_COUNT * k + corner) =
+                    centres->at[axis][first + k] +
+                    CORNERS[corner][axis] * centres->spacing[first + k];
+    run_distance(gathering, tape, CORNER_COUNT * count);
+    const float *turn = gathering->row + ROW_TO_LOCAL;
+    for (int k = 0; k < count; k++) {
+        const Floats *d = slot_at(gathering, WALK_CLEARANCE, CORNER_COUNT * k);
+        Floats x = (d[0] - d[3]) + (d[1] - d[2]), y = (d[0] - d[3]) - (d[1] - d[2]),
+               z = (d[0] - d[1]) + (d[3] - d[2]);
+        Floats scale = 1 / greater(length3(x, y, z), splat((float)OP_TINY));
+#pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++)
-            for (int k = 0; k < gathering->count; k++)
-                slope[axis][k] = mul_add(splat(sign[axis]), *slot_at(gathering, WALK_CLEARANCE, k),
-                                         slope[axis][k]);
+            put(gathering, question->results[axis], first + k,
+                scale * mul_add(splat(turn[axis]), x,
+                                mul_add(splat(turn[4 + axis]), y, turn[8 + axis] * z)));
     }
-    arena_rewind(gathering->tracer->scratch, mark);
 }
 
 static void answer_normal(const Gathering *gathering, const Question *question) {
-    const float *turn = gathering->row + ROW_TO_LOCAL;
-    if (gathering->part->is_plane) {
-        for (int axis = 0; axis < 3; axis++) {
-            Floats up = splat(turn[4 + axis]);
-            scatter(gathering, question->results[axis], &up, 0);
-        }
-        return;
-    }
-    Floats slope[3][VECTORS];
-    sample_slope(gathering, question, slope);
+    Tracer *tracer = gathering->tracer;
+    Centres centres;
     for (int k = 0; k < gathering->count; k++) {
-        Floats x = slope[0][k], y = slope[1][k], z = slope[2][k];
-        Floats scale = 1 / greater(length3(x, y, z), splat((float)OP_TINY));
+        size_t v = (size_t)gathering->from[k];
+        centres.spacing[k] = question->args[ARG_SPACING][v];
+#pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++)
-            slope[axis][k] = scale * mul_add(splat(turn[axis]), x,
-                                             mul_add(splat(turn[4 + axis]), y, turn[8 + axis] * z));
+            centres.at[axis][k] = local_point(gathering->row, axis, question->args + ARG_POINT, v);
     }
-    for (int axis = 0; axis < 3; axis++)
-        scatter(gathering, question->results[axis], slope[axis], 1);
+    const Tape *tape = distance_tape(gathering);
+    bool prunes = tracer->routines->skips && pruner_pays(tape, CORNER_COUNT * gathering->count);
+    if (prunes) find_group_ranges(gathering, &centres);
+    ArenaMark mark = arena_mark(tracer->scratch);
+    for (int first = 0; first < gathering->count; first += GROUP) {
+        if (prunes) tape = pruner_shorten(&tracer->pruner, first / GROUP, tracer->scratch);
+        answer_group(gathering, question, &centres, first, tape);
+    }
+    arena_rewind(tracer->scratch, mark);
 }
 
 static void answer_surface(const Gathering *gathering, const Question *question) {
-    Tracer *tracer = gathering->tracer;
-    bool varies = tracer->routines->kernels[gathering->part->surface]->reads_lanes;
-    for (int k = 0; k < gathering->count && varies; k++) {
-        int v = gathering->from[k];
-        place_point(gathering, question->args + ARG_POINT, k, v);
-        for (int axis = 0; axis < 3; axis++)
+    for (int k = 0; k < gathering->count; k++) {
+        size_t v = (size_t)gathering->from[k];
+        for (int axis = 0; axis < 3; axis++) {
+            *slot_at(gathering, PAINT_POINT + axis, k) =
+                local_point(gathering->row, axis, question->args + ARG_POINT, v);
             *slot_at(gathering, PAINT_NORMAL + axis, k) =
-                local_direction(gathering->row, axis, question->args + ARG_NORMAL, (size_t)v);
+                local_direction(gathering->row, axis, question->args + ARG_NORMAL, v);
+        }
         for (int i = 0; i < 2; i++)
             *slot_at(gathering, PAINT_UV + i, k) = question->args[ARG_UV + i][v];
     }
-    run_surface(tracer, gathering->part, varies ? gathering->count * LANES : LANES);
+    run_surface(gathering->tracer, gathering->part, gathering->count * LANES);
     for (int i = 0; i < SURFACE_NUMBERS; i++)
-        scatter(gathering, question->results[i], slot_at(gathering, PAINT_FIELDS + i, 0), varies);
+        for (int k = 0; k < gathering->count && question->results[i]; k++)
+            put(gathering, question->results[i], k, *slot_at(gathering, PAINT_FIELDS + i, k));
 }
 
-static void answer_gathered(const Gathering *gathering, const Question *question) {
-    (question->query == QUERY_NORMAL ? answer_normal : answer_surface)(gathering, question);
-}
-
-// Most batches see a single part, and then no answer has to be fitted in among others.
-static bool answer_one_part(Tracer *tracer, const Question *question) {
-    const Floats *parts = question->args[ARG_PART];
-    float part = parts[0][0];
-    if (!(part >= 0 && part < (float)tracer->routines->scene->parts.count)) return false;
-    Gathering gathering;
-    gather_begin(&gathering, tracer, (int)part);
-    gathering.is_whole = true;
-    Mask others = {0};
-    int vectors = question->vectors;
-    for (int v = 0; v < vectors; v++) {
-        others |= question->mask[v] & (parts[v] != part);
-        gathering.from[v] = v;
-        gathering.lanes[v] = question->mask[v];
+// If the answer is the same all over the part, this leaves it in `numbers` and returns true.
+static bool find_even_answer(Tracer *tracer, const Question *question, int index,
+                             float numbers[SURFACE_NUMBERS]) {
+    const Part *part = part_at(tracer, index);
+    if (question->query == QUERY_NORMAL) {
+        memcpy(numbers, row_of(tracer, part) + ROW_TO_LOCAL + 4, 3 * sizeof(float));
+        return part->is_plane;
     }
-    gathering.count = vectors;
-    if (bits_of(others)) return false;
-    answer_gathered(&gathering, question);
+    if (tracer->routines->kernels[part->surface]->reads_lanes) return false;
+    run_surface(tracer, part, 1);
+    for (int i = 0; i < SURFACE_NUMBERS; i++)
+        numbers[i] = tracer->part_slots[PAINT_FIELDS + i].lanes[0];
     return true;
 }
 
-static void answer_part_by_part(Tracer *tracer, const Question *question) {
-    Floats left[VECTORS]; // The part of each lane that has no answer yet, else -1.
-    int vectors = question->vectors;
-    for (int v = 0; v < vectors; v++)
-        left[v] = choose(question->mask[v], question->args[ARG_PART][v], splat(-1));
-    for (int i = 0; i < SURFACE_NUMBERS; i++)
-        if (question->results[i]) fill(question->results[i], vectors, splat(0));
+// Gives the gathered lanes their answer. The first part's may go to every lane, which is quicker
+// and leaves none unset.
+static void answer_gathered(const Gathering *gathering, const Question *question, int part,
+                            bool is_first) {
+    float numbers[SURFACE_NUMBERS] = {0};
+    bool is_even = find_even_answer(gathering->tracer, question, part, numbers);
+    for (int i = 0; i < SURFACE_NUMBERS; i++) {
+        Floats *result = question->results[i];
+        if (result && is_first)
+            fill(result, question->vectors, splat(numbers[i]));
+        else if (result && is_even)
+            for (int k = 0; k < gathering->count; k++) put(gathering, result, k, splat(numbers[i]));
+    }
+    if (!is_even)
+        (question->query == QUERY_NORMAL ? answer_normal : answer_surface)(gathering, question);
+}
+
+void answer_points(Tracer *tracer, const Question *question) {
+    const Floats *parts = question->args[ARG_PART];
+    Mask left[VECTORS]; // The lanes that have no answer yet.
+    int vectors = question->vectors, answered = 0;
     float part_count = (float)tracer->routines->scene->parts.count;
+    for (int v = 0; v < vectors; v++)
+        left[v] = question->mask[v] & (parts[v] >= 0) & (parts[v] < part_count);
     for (int first = 0; first < vectors;) {
-        unsigned waiting = bits_of((left[first] >= 0) & (left[first] < part_count));
+        unsigned waiting = bits_of(left[first]);
         if (!waiting) {
             first++;
             continue;
         }
-        float part = left[first][__builtin_ctz(waiting)];
+        float part = parts[first][__builtin_ctz(waiting)];
         Gathering gathering;
         gather_begin(&gathering, tracer, (int)part);
         for (int v = first; v < vectors; v++) {
-            Mask is_this = left[v] == part;
-            gather(&gathering, v, is_this);
-            left[v] = choose(is_this, splat(-1), left[v]);
+            Mask is_this = left[v] & (parts[v] == part);
+            left[v] ^= is_this;
+            if (bits_of(is_this)) gather(&gathering, v, is_this);
         }
-        answer_gathered(&gathering, question);
+        answer_gathered(&gathering, question, (int)part, answered++ == 0);
     }
-}
-
-void answer_points(Tracer *tracer, const Question *question) {
-    if (question->query != QUERY_NORMAL && question->query != QUERY_SURFACE)
-        answer_by_search(tracer, question);
-    else if (!answer_one_part(tracer, question))
-        answer_part_by_part(tracer, question);
+    for (int i = 0; i < SURFACE_NUMBERS && answered == 0; i++)
+        if (question->results[i]) fill(question->results[i], vectors, splat(0));
 }

@@ -6,9 +6,6 @@
 // Ends are kept within this, so that no sum or product of two of them is NaN.
 #define WIDEST 1e18F
 
-// A range is two vectors, which only stay in registers if nothing is called.
-#define INLINE static inline __attribute__((always_inline))
-
 typedef struct {
     Floats low, high;
 } Range;
@@ -19,7 +16,7 @@ typedef struct {
     int first_lane;
 } Ranger;
 
-INLINE Range range_of(const Ranger *ranger, Ref ref) {
+ALWAYS_INLINE Range range_of(const Ranger *ranger, Ref ref) {
     if (ref.kind == REF_SLOT) {
         const Ranges *ranges = &ranger->pruner->ranges[ref.index];
         return (Range){*(const Floats *)(ranges->low + ranger->first_lane),
@@ -30,36 +27,36 @@ INLINE Range range_of(const Ranger *ranger, Ref ref) {
     return (Range){splat(value), splat(value)};
 }
 
-INLINE Range negated(Range a) {
+ALWAYS_INLINE Range negated(Range a) {
     return (Range){-a.high, -a.low};
 }
 
-INLINE Range sum(Range a, Range b) {
+ALWAYS_INLINE Range sum(Range a, Range b) {
     return (Range){a.low + b.low, a.high + b.high};
 }
 
-INLINE Range magnitude(Range a) {
+ALWAYS_INLINE Range magnitude(Range a) {
     return (Range){greater(greater(a.low, -a.high), splat(0)), greater(-a.low, a.high)};
 }
 
 // An end beyond WIDEST stands for any number beyond it. NaN becomes such an end.
-INLINE Range tamed(Range a) {
+ALWAYS_INLINE Range tamed(Range a) {
     return (Range){lesser(greater(a.low, splat(-WIDEST)), splat(WIDEST)),
                    greater(lesser(a.high, splat(WIDEST)), splat(-WIDEST))};
 }
 
-INLINE Range squared(Range a) {
+ALWAYS_INLINE Range squared(Range a) {
     a = magnitude(a);
     return tamed((Range){a.low * a.low, a.high * a.high});
 }
 
-INLINE Range product(Range a, Range b) {
+ALWAYS_INLINE Range product(Range a, Range b) {
     Floats w = a.low * b.low, x = a.low * b.high, y = a.high * b.low, z = a.high * b.high;
     return tamed(
         (Range){lesser(lesser(w, x), lesser(y, z)), greater(greater(w, x), greater(y, z))});
 }
 
-INLINE Range quotient(Range a, Range b) {
+ALWAYS_INLINE Range quotient(Range a, Range b) {
     Mask holds_zero = (b.low <= 0) & (b.high >= 0);
     Range inverse = {choose(holds_zero & (b.low < 0), splat(-WIDEST), 1 / b.high),
                      choose(holds_zero & (b.high > 0), splat(WIDEST), 1 / b.low)};
@@ -68,13 +65,13 @@ INLINE Range quotient(Range a, Range b) {
                                     choose(is_zero, splat(NAN), inverse.high)}));
 }
 
-INLINE Range fused_product(const Ranger *ranger, const Step *step) {
+ALWAYS_INLINE Range fused_product(const Ranger *ranger, const Step *step) {
     Ref a = step->args[0], b = step->args[1];
     if (a.kind == b.kind && a.index == b.index) return squared(range_of(ranger, a));
     return product(range_of(ranger, a), range_of(ranger, b));
 }
 
-INLINE Range truth(Mask surely, Mask maybe) {
+ALWAYS_INLINE Range truth(Mask surely, Mask maybe) {
     return (Range){(Floats)surely, (Floats)maybe};
 }
 
@@ -88,7 +85,7 @@ static Range from_table(Op op, Range a, Range b) {
     return tamed(a);
 }
 
-INLINE void note_verdict(const Ranger *ranger, const Step *step, Mask first, Mask second) {
+ALWAYS_INLINE void note_verdict(const Ranger *ranger, const Step *step, Mask first, Mask second) {
     Verdict *verdict = &ranger->pruner->verdicts[step->span];
     if (ranger->first_lane == 0) *verdict = (Verdict){0, 0};
     verdict->first |= (uint16_t)(bits_of(first) << ranger->first_lane);
@@ -99,7 +96,7 @@ INLINE void note_verdict(const Ranger *ranger, const Step *step, Mask first, Mas
 #define B range_of(ranger, step->args[1])
 #define C range_of(ranger, step->args[2])
 
-INLINE Range choice(const Ranger *ranger, const Step *step) {
+ALWAYS_INLINE Range choice(const Ranger *ranger, const Step *step) {
     Range a = A, b = B;
     if (step->code == OP_MIN) {
         note_verdict(ranger, step, a.high <= b.low, b.high <= a.low);
@@ -124,14 +121,14 @@ INLINE Range choice(const Ranger *ranger, const Step *step) {
                    blend(a.high, b.high, c.low, blend_rate(c.low))};
 }
 
-INLINE Range length(Range x, Range y, Range z) {
+ALWAYS_INLINE Range length(Range x, Range y, Range z) {
     x = magnitude(x);
     y = magnitude(y);
     z = magnitude(z);
     return (Range){length3(x.low, y.low, z.low), length3(x.high, y.high, z.high)};
 }
 
-INLINE Range range_of_step(const Ranger *ranger, const Step *step) {
+ALWAYS_INLINE Range range_of_step(const Ranger *ranger, const Step *step) {
     const Floats zero = splat(0);
     switch (step->code) {
     case CODE_COPY: return A;

@@ -6,12 +6,13 @@
 
 enum {
     PRUNED_LEGS = LANES < 8 ? 8 : LANES, // As many as one run on intervals can hold.
-    FEWEST_PRUNED_RAYS = 24,             // Fewer are quicker in the whole formula's machine code.
+    USUAL_STEPS = 16, // Of the slowest rays in a batch, which decide how often a tape is run.
     FEWEST_HALVED_RAYS = 48,
 };
 
-// In sizes of the part.
-#define WIDEST_COURSE 0.08F
+// How far rays may stray from their course, in sizes of the part.
+#define WIDEST_UNHALVED 0.08F
+#define WIDEST_PRUNED 0.25F
 
 static void take_rays(Walker *walker, Slot *from, int count) {
     for (int slot = WALK_LANE; slot <= walker->last_slot; slot++)
@@ -116,7 +117,7 @@ static bool walk_in_halves(Walker *walker, const Course *course, const Tape *dis
     // Where rounding hides the width, one half would be empty.
     bool has_two_sides = middle - width / 2 < middle;
     if (walker->count < FEWEST_HALVED_RAYS || !has_two_sides ||
-        !(width > WIDEST_COURSE * part_size))
+        !(width > WIDEST_UNHALVED * part_size))
         return false;
 
     ArenaMark mark = arena_mark(walker->tracer->scratch);
@@ -137,17 +138,28 @@ static bool walk_in_halves(Walker *walker, const Course *course, const Tape *dis
     return true;
 }
 
+// Rays that cover much of a part need most of its formula, and its machine code runs that quickest.
+static bool is_worth_pruning(const Walker *walker, const Course *course, const Tape *distance) {
+    if (!pruner_pays(distance, USUAL_STEPS * vectors_for(walker->count))) return false;
+    float width = 0, size = 0;
+    for (int i = 0; i < 3; i++) {
+        width = fmaxf(width, course->origin_width[i] + course->direction_width[i] * course->last);
+        size = fmaxf(size, walker->row[ROW_HIGH + i] - walker->row[ROW_LOW + i]);
+    }
+    return !distance->twin || width <= WIDEST_PRUNED * size;
+}
+
 // Only a hit may be looked for from a later start. What the other walks find depends on where they
 // step, so they are only cut short.
 void walk_together(Walker *walker, const Tape *distance) {
     Course course = course_of(walker->slots, walker->count, walker->walk == WALK_PENUMBRA);
-    if (pruner_is_worthwhile(distance) && walk_in_halves(walker, &course, distance)) return;
+    bool prunes = is_worth_pruning(walker, &course, distance);
+    if (prunes && walk_in_halves(walker, &course, distance)) return;
     uint32_t busy = find_busy_stretches(walker, &course, distance);
     if (!busy) return;
     end_at(walker, course_at(&course, STRETCHES - __builtin_clz(busy)));
     if (walker->walk != WALK_HIT) busy = UINT32_MAX >> __builtin_clz(busy);
-    if (pruner_is_worthwhile(distance) &&
-        (!distance->twin || walker->count >= FEWEST_PRUNED_RAYS)) {
+    if (prunes) {
         walk_in_legs(walker, &course, busy, distance);
     } else {
         skip_to(walker, course_at(&course, __builtin_ctz(busy)));

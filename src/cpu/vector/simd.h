@@ -28,12 +28,15 @@
 // Each build has its own copy of a function that is declared with this.
 #define PER_ENGINE(name) __asm__(#name "_" ENGINE_NAME)
 
-typedef float Floats __attribute__((vector_size(LANES * 4), may_alias));
+typedef float Floats __attribute__((vector_size(LANES * 4)));
 typedef int32_t Mask __attribute__((vector_size(LANES * 4), may_alias));
 typedef uint32_t Words __attribute__((vector_size(LANES * 4), may_alias));
-typedef float LooseFloats __attribute__((vector_size(LANES * 4), may_alias, aligned(4)));
+typedef float LooseFloats __attribute__((vector_size(LANES * 4), aligned(4)));
 
 enum { VECTORS = BATCH_SIZE / LANES, ALL_LANES = (1 << LANES) - 1 };
+
+// For what must melt into its caller, so that vectors stay in registers.
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 #define EACH_LANE(lane) for (int lane = 0; (lane) < LANES; (lane)++)
 
@@ -65,6 +68,11 @@ static inline Floats choose(Mask mask, Floats yes, Floats no) {
 #else
     return (Floats)((mask & (Mask)yes) | (~mask & (Mask)no));
 #endif
+}
+
+// NaN in the other lanes, which `lesser` and `greater` pass over in their first argument.
+static inline Floats only_in(Mask lanes, Floats a) {
+    return (Floats)((Mask)a | ~lanes);
 }
 
 static inline Floats absolute(Floats a) {

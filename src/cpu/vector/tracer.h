@@ -76,6 +76,7 @@ void search_run(Search *search) PER_ENGINE(search_run);
 void walk_part(const Search *search, Walk walk, int part, VectorSet vectors) PER_ENGINE(walk_part);
 
 void answer_rays(Tracer *tracer, const Question *question) PER_ENGINE(answer_rays);
+void answer_nearness(Tracer *tracer, const Question *question) PER_ENGINE(answer_nearness);
 void answer_points(Tracer *tracer, const Question *question) PER_ENGINE(answer_points);
 
 // With a NULL tracer, the tape must have no queries.

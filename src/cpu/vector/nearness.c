@@ -1,0 +1,143 @@
+// Answers the queries about what is near a point. Each is a search whose visits measure the points
+// against one part, and fold the clearances into the answer.
+#include "cpu/vector/gathering.h"
+
+// The findings of a search among points: a distance within which parts matter, and a part.
+enum { FOUND_LIMIT, FOUND_PART };
+
+typedef void Fold(Floats *const findings[], size_t v, float part, Mask lanes, Floats clearance);
+
+// Gathers the points that are within their limit of the part's box, and their squared gaps to it.
+static void gather_near(Gathering *gathering, const Search *search, VectorSet vectors,
+                        Floats gaps[]) {
+    const float *row = gathering->row;
+    bool skips = search->tracer->routines->skips;
+    EACH_VECTOR (v, vectors) {
+        Floats at[3], gap = splat(0), limit = search->findings[FOUND_LIMIT][v];
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++) {
+            at[axis] = local_point(row, axis, search->origin, v);
+            Floats side = greater(row[ROW_LOW + axis] - at[axis], at[axis] - row[ROW_HIGH + axis]);
+            side = greater(side, splat(0));
+            gap = mul_add(side, side, gap);
+        }
+        Mask lanes = search->far[v] >= 0;
+        if (skips) lanes &= gap <= greater(limit, splat(0)) * limit;
+        if (!bits_of(lanes)) continue;
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++)
+            *slot_at(gathering, WALK_POINT + axis, gathering->count) = at[axis];
+        gaps[gathering->count] = gap;
+        gather(gathering, (int)v, lanes);
+    }
+}
+
+static void find_clearances(const Gathering *gathering) {
+    Tracer *tracer = gathering->tracer;
+    const Tape *tape = distance_tape(gathering);
+    ArenaMark mark = arena_mark(tracer->scratch);
+    if (tracer->routines->skips && pruner_pays(tape, gathering->count)) {
+        const Floats *point[3];
+        for (int axis = 0; axis < 3; axis++) point[axis] = slot_at(gathering, WALK_POINT + axis, 0);
+        Box box = box_around(gathering, point, 0, gathering->count, 0);
+        pruner_start(&tracer->pruner, tape, &box, 1);
+        find_ranges(&tracer->pruner, gathering->row + ROW_OPERANDS);
+        tape = pruner_shorten(&tracer->pruner, 0, tracer->scratch);
+    }
+    run_distance(gathering, tape, gathering->count);
+    arena_rewind(tracer->scratch, mark);
+}
+
+ALWAYS_INLINE void measure(const Search *search, int part, VectorSet vectors, Fold *fold) {
+    Gathering gathering;
+    gather_begin(&gathering, search->tracer, part);
+    if (gathering.part->is_plane) {
+        EACH_VECTOR (v, vectors)
+            fold(search->findings, v, (float)part, search->far[v] >= 0,
+                 local_point(gathering.row, 1, search->origin, v));
+        return;
+    }
+    Floats gaps[VECTORS];
+    gather_near(&gathering, search, vectors, gaps);
+    if (gathering.count == 0) return;
+    find_clearances(&gathering);
+    for (int k = 0; k < gathering.count; k++) {
+        Floats clearance = *slot_at(&gathering, WALK_CLEARANCE, k);
+        clearance = choose(gaps[k] > 0, greater(clearance, root(gaps[k])), clearance);
+        fold(search->findings, (size_t)gathering.from[k], (float)part, gathering.lanes[k],
+             clearance);
+    }
+}
+
+ALWAYS_INLINE void fold_clearance(Floats *const findings[], size_t v, float part, Mask lanes,
+                                  Floats clearance) {
+    (void)part;
+    findings[FOUND_LIMIT][v] = lesser(only_in(lanes, clearance), findings[FOUND_LIMIT][v]);
+}
+
+ALWAYS_INLINE void fold_medium(Floats *const findings[], size_t v, float part, Mask lanes,
+                               Floats clearance) {
+    findings[FOUND_PART][v] =
+        greater(only_in(lanes & (clearance < 0), splat(part)), findings[FOUND_PART][v]);
+}
+
+ALWAYS_INLINE void fold_nearest(Floats *const findings[], size_t v, float part, Mask lanes,
+                                Floats clearance) {
+    Mask is_nearer = lanes & (absolute(clearance) < findings[FOUND_LIMIT][v]);
+    findings[FOUND_LIMIT][v] = choose(is_nearer, absolute(clearance), findings[FOUND_LIMIT][v]);
+    findings[FOUND_PART][v] = choose(is_nearer, splat(part), findings[FOUND_PART][v]);
+}
+
+static void visit_clearance(Search *search, int part, VectorSet vectors) {
+    measure(search, part, vectors, fold_clearance);
+}
+
+static void visit_medium(Search *search, int part, VectorSet vectors) {
+    measure(search, part, vectors, fold_medium);
+}
+
+static void visit_nearest(Search *search, int part, VectorSet vectors) {
+    if (!part_at(search->tracer, part)->is_endless) measure(search, part, vectors, fold_nearest);
+}
+
+void answer_nearness(Tracer *tracer, const Question *question) {
+    bool is_medium = question->query == QUERY_MEDIUM;
+    Floats far[VECTORS], other[VECTORS], widest = splat(0);
+    Floats *findings[] = {is_medium ? other : question->results[0],
+                          is_medium ? question->results[0] : other};
+    for (int v = 0; v < question->vectors; v++) {
+        Floats limit = is_medium ? splat(0) : question->args[3][v];
+        far[v] = choose(question->mask[v], splat(0), splat(-1));
+        widest = choose(question->mask[v], greater(limit, widest), widest);
+        findings[FOUND_LIMIT][v] = limit;
+        findings[FOUND_PART][v] = splat(-1);
+    }
+    Search search = search_for(tracer, question, far);
+    search.holds = is_medium ? HOLDS_GLASS : HOLDS_OPAQUE;
+    search.visit = is_medium ? visit_medium : visit_clearance;
+    search.findings = findings;
+    search.margin = greatest_lane(widest);
+    search_run(&search);
+}
+
+// The first search looks this far, in sizes of the scene, and each further one ten times as far.
+#define NEAREST_REACH 1e-3F
+enum { NEAREST_SEARCHES = 5 };
+
+void find_nearest(Tracer *tracer, const Floats *const *point, int count, Floats *parts) {
+    Floats far[VECTORS], limits[VECTORS], *findings[] = {limits, parts};
+    Search search = {.tracer = tracer, .origin = point, .vectors = vectors_for(count), .far = far};
+    search.holds = HOLDS_OPAQUE | HOLDS_GLASS;
+    search.visit = visit_nearest;
+    search.findings = findings;
+    search.margin = NEAREST_REACH * tracer->routines->span;
+    for (int v = 0; v < search.vectors; v++) parts[v] = splat(-1);
+    for (int i = 0; i < NEAREST_SEARCHES; i++, search.margin *= 10) {
+        for (int v = 0; v < search.vectors; v++) {
+            far[v] = choose((parts[v] < 0) & (lane_numbers() < (float)(count - v * LANES)),
+                            splat(0), splat(-1));
+            limits[v] = splat(search.margin);
+        }
+        search_run(&search);
+    }
+}
