@@ -1,4 +1,5 @@
 // Calls: which function a name means, what it is given, and what its body gives back.
+#include "scene/shape.h"
 #include "script/fork.h"
 #include "script/trace.h"
 
@@ -67,6 +68,9 @@ static Value invoke(Eval *eval, Callable callable, const Given *given, int count
                                  : call_body(eval);
     if (result.kind == VALUE_SHAPE) {
         eval->shapes_made++;
+        const Identifier *name = &code->ast->name;
+        if (name->name && !name->span.source->is_library)
+            shape_name(result.shape, name->name->text);
         if (graph_largest(eval->graph) > MOST_OPERATIONS) eval_refuse_operations(eval);
     }
     activation_leave(eval);

@@ -1,5 +1,6 @@
 // Runs statements. Yields go on one stack, from which the owner of a block takes those above the
 // height it started at; so loops and `if` pass theirs on by doing nothing.
+#include "scene/shape.h"
 #include "script/fork.h"
 
 static void run_yield(Eval *eval, const Ast *node) {
@@ -54,6 +55,8 @@ static void run_declaration(Eval *eval, const Ast *node) {
     const Declaration *declaration = node->declaration;
     Value value = node->kind == AST_PARAM ? params_declare(eval, declaration)
                                           : expression_run(eval, declaration->value);
+    if (value.kind == VALUE_SHAPE && !node->span.source->is_library)
+        shape_name(value.shape, declaration->name.name->text);
     *variable_place(eval, declaration->name.resolved) = named(value, declaration->name.name);
 }
 
