@@ -168,7 +168,8 @@ def test_the_last_define_wins(sdfc):
 def test_only_params_that_steer_are_fixed(sdfc):
     script = """
         param size = 1; param checked = 1; param gate = false
-        param count = 2; param index = 0; param choice = true
+        param count = 2; param index = 0; param choice = true; param shown = 1
+        text(str(shown)).extrude()
         assert(checked > 0)
         for (i in range(count)) {
           sphere([size, 2][index] * checked).translate(x: choice ? i : 0)

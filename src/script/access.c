@@ -23,7 +23,7 @@ static Value checked_index(Eval *eval, Value list, Value index) {
         return index;
     }
     double whole = rint(index.number);
-    if (fabs(index.number - whole) > ROUNDING_ERROR)
+    if (!(fabs(index.number - whole) <= ROUNDING_ERROR))
         eval_fail(eval, "an index must be a whole number, not %.10g\n`floor` rounds it down",
                   index.number);
     if (whole < 0 || whole >= count)

@@ -196,6 +196,8 @@ Value arithmetic_operator(Eval *eval, Operator op, Value a, Value b) {
     if (op == OPERATOR_MULTIPLY && (a.is_matrix || b.is_matrix) && value_count(a) >= 0 &&
         value_count(b) >= 0)
         return matrix_product(eval, a, b);
+    if (op == OPERATOR_POWER && a.is_matrix)
+        eval_fail(eval, "`^` does not multiply matrices\nwrite `m * m`");
     if (op == OPERATOR_ADD && a.kind == VALUE_STRING && b.kind == VALUE_STRING)
         return value_string(value_text(eval, value_list(eval, (Value[]){a, b}, 2), ""));
     return arithmetic_pair(eval, ops[op], a, b, operator_spelling(op));

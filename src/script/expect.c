@@ -20,7 +20,7 @@ double expect_number(Eval *eval, Value value, const char *what) {
 
 int expect_integer(Eval *eval, Value value, int least, int most, const char *what) {
     double number = expect_number(eval, value, what), whole = rint(number);
-    if (fabs(number - whole) > ROUNDING_ERROR || whole < least || whole > most)
+    if (!(fabs(number - whole) <= ROUNDING_ERROR) || whole < least || whole > most)
         eval_fail(eval, "%s must be a whole number from %d to %d, not %.10g", what, least, most,
                   number);
     return (int)whole;

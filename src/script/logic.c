@@ -74,9 +74,27 @@ static Value select_items(Eval *eval, const Node *condition, Value a, Value b) {
     return list_like(eval, a, items);
 }
 
-static const Shape *shape_or_null(Eval *eval, Value value) {
-    bool is_empty = value.kind == VALUE_NOTHING || value_count(value) == 0;
-    return is_empty ? NULL : expect_shape(eval, value, "the choice");
+static Value member_or_nothing(Value shapes, int index) {
+    if (shapes.kind != VALUE_LIST) return index == 0 ? shapes : value_nothing();
+    return index < shapes.list->count ? shapes.list->items[index] : value_nothing();
+}
+
+// The members of lists are paired in order, so that each is still one of its own in a blend.
+static Value select_shapes(Eval *eval, const Node *condition, Value a, Value b) {
+    if (value_count(a) == 0) a = value_nothing();
+    if (value_count(b) == 0) b = value_nothing();
+    int count = value_count(a) > value_count(b) ? value_count(a) : value_count(b);
+    if (count > 0) {
+        Value *items = list_items(eval, count);
+        for (int i = 0; i < count; i++)
+            items[i] =
+                logic_select(eval, condition, member_or_nothing(a, i), member_or_nothing(b, i));
+        return list_of(eval, items, count);
+    }
+    if (a.kind == VALUE_NOTHING && b.kind == VALUE_NOTHING) return a;
+    eval->shapes_made++;
+    return value_shape(shape_hook_select(eval, condition, a.kind == VALUE_SHAPE ? a.shape : NULL,
+                                         b.kind == VALUE_SHAPE ? b.shape : NULL));
 }
 
 static bool share_an_item(Value a, Value b) {
@@ -114,8 +132,5 @@ Value logic_select(Eval *eval, const Node *condition, Value a, Value b) {
                   "a condition on time or the point cannot choose between %s and %s\n"
                   "it chooses between two numbers, two vectors of one length, or two shapes",
                   value_describe(eval, a), value_describe(eval, b));
-    const Shape *first = shape_or_null(eval, a), *second = shape_or_null(eval, b);
-    if (!first && !second) return a;
-    eval->shapes_made++;
-    return value_shape(shape_hook_select(eval, condition, first, second));
+    return select_shapes(eval, condition, a, b);
 }

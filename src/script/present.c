@@ -1,6 +1,8 @@
 // The present values of formulas that depend on params alone. They are worked out from the params'
 // exact values, and not from the uniforms, which are rounded: `x == 0.1` must hold for an `x` of
 // 0.1. Each node is visited once in a run, however many conditions share it.
+#include <math.h>
+
 #include "script/eval.h"
 
 // Calls `visit` on each node under `root` that is not yet in `done`, arguments first, and keeps
@@ -51,5 +53,9 @@ Value params_peek(Eval *eval, Value value) {
 Value params_settle(Eval *eval, Value value) {
     if (value.kind != VALUE_LIVE || value.node->varies != VARIES_PARAM) return value;
     walk(eval, value.node, &eval->fixed, fix_node);
-    return params_peek(eval, value);
+    value = params_peek(eval, value);
+    if (value.kind == VALUE_NUMBER && !isfinite(value.number))
+        eval_fail(eval, "a number here has no answer at the params' present values\n"
+                        "does it divide by a param that is 0?");
+    return value;
 }
