@@ -32,7 +32,8 @@ def wait_until(condition: Callable[[], T], what: str) -> T:
 @contextmanager
 def virtual_screen(size: str = "1280x800", dpi: int = 96) -> Iterator[str]:
     """Runs an X server of its own, and gives its name."""
-    command = ["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp", "-dpi", str(dpi)]
+    # With -r, a key does not repeat when a busy machine is slow to release it.
+    command = ["Xvfb", "-displayfd", "1", "-r", "-noreset", "-nolisten", "tcp", "-dpi", str(dpi)]
     with subprocess.Popen(
         [*command, "-screen", "0", f"{size}x24"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     ) as server:

@@ -186,6 +186,19 @@ def test_the_view_outlasts_a_save_unless_that_moves_the_camera(sdfc, show):
     assert_shows(window, picture_of(sdfc, moved))
 
 
+def test_a_flat_scene_zooms_about_the_pointer(show):
+    window = show(f"render(size: [{WIDTH}, {HEIGHT}], samples: 1)\nrect([8, 4])")
+    points = []
+    for _ in range(2):
+        since = len(window.lines)
+        window.click(300, 90)
+        points.append(window.wait_for(" at [", since)[1].split("[")[1].split(",")[:2])
+        for _ in range(3):
+            window.click(300, 90, button=4)
+    before, after = np.array(points, dtype=float)
+    assert before.min() > 0.5 and after == pytest.approx(before, abs=0.01)
+
+
 def test_f_frames_the_scene(show):
     window = show(CAMERA + STAGE + "box(0.1).translate([30, 4, 5])")
     window.key("f")
@@ -228,6 +241,29 @@ def test_an_edit_to_a_param_wins_over_its_slider_and_it_may_go(sdfc, show):
         sdfc.write(edited)
         assert_shows(window, picture_of(sdfc, edited))
         window.click(RIGHT_END, TRACK)
+
+
+def test_an_angle_stays_in_degrees_and_an_end_of_a_range_is_reached(sdfc, show):
+    script = f"param turn = 30deg in [0, 90deg]\nparam x = 1 in [0, pi]\n{CAMERA}{STAGE}"
+    script += "box(x > 2 ? 2 : 1).rotate(y: turn)"
+    window = show(script)
+    window.click((LEFT_END + RIGHT_END) // 2, TRACK)
+    window.click(RIGHT_END + 5, TRACK + 42)
+    angle = re.search(r"param turn = (4[45]\.?\d?deg) in \[0deg, 90deg\]\n", copied(window))[1]
+    expected = picture_of(sdfc, script, f"-Dturn={angle}", "-Dx=pi")
+    assert_shows(window, expected, rows=slice(0, 160), columns=slice(0, 240))
+
+
+def test_a_reload_of_an_empty_file_forgets_neither_values_nor_the_view(sdfc, show):
+    script = f"param x = 1 in [0, 3]\n{BOX}"
+    window = show(script)
+    window.click(RIGHT_END + 5, TRACK)
+    window.drag((200, 100), (100, 130))
+    before = copied(window)
+    for text in ["", script]:
+        with window.expecting("reload_ms"):
+            save_by_rename(sdfc.folder / "scene.sdf", text)
+    assert "param x = 3" in before and copied(window) == before
 
 
 def test_a_switch_and_a_colour(sdfc, show):
@@ -279,6 +315,29 @@ def test_a_click_tells_the_line_and_the_point(show):
     assert np.array(line.split("[")[1][:-1].split(","), float) == pytest.approx([0, 0, 1], abs=0.02)
 
 
+@pytest.mark.parametrize(
+    "shapes, told",
+    [
+        (
+            "union(blend: 0.2) {\nbox(1).translate(x: 1)\nsphere(1)\ntorus(2)\n.scale(0.1) }",
+            "7:1: sphere",
+        ),
+        ("difference {\nbox(2)\nsphere(0.5).translate(z: 1) }", "7:1: sphere"),
+        ("difference {\nbox(2)\nsphere(0.5).translate(x: 1) }", "6:1: box"),
+        ("intersection {\nbox(3)\nsphere(1) }.twist(0.1)", "7:1: sphere"),
+        (
+            "union(blend: 0.1) {\nbox(0.5).translate(y: 1)\nsphere(0.5) }.repeat([2, 0, 0])",
+            "7:1: sphere",
+        ),
+        ("union(blend: 0.1) {\nrect(1).translate(y: 1)\ncircle(0.5) }", "7:1: circle"),
+    ],
+)
+def test_a_click_finds_the_shape_inside_a_combination(show, shapes, told):
+    window = show("camera([0, 0, 7])\n" + STAGE + shapes)
+    window.click(WIDTH // 2, HEIGHT // 2)
+    assert window.wait_for(" at [")[1].startswith(f"scene.sdf:{told} at")
+
+
 def test_the_cut_plane_shows_the_field(show):
     window = show("camera([0, 0, 7])\n" + STAGE + "sphere(1)")
     with window.expecting():
@@ -308,6 +367,22 @@ def test_a_screenshot_never_replaces_a_file(sdfc, show):
         window.key("s")
     assert old.read_text() == "old"
     assert np.array_equal(load_picture(sdfc.folder / "scene-002.png"), picture_of(sdfc, BOX))
+
+
+def test_a_screenshot_during_refining_is_the_finished_picture(sdfc, show):
+    window = show(BOX, "--samples", "64", until="render_ms")
+    with window.expecting("Saved scene-001.png"):
+        window.key("s")
+    expected = picture_of(sdfc, BOX, "--samples", 64)
+    assert np.array_equal(load_picture(sdfc.folder / "scene-001.png"), expected)
+    assert_shows(window, expected)
+
+
+def test_a_reload_stops_a_long_refining(sdfc, show):
+    window = show(BOX.replace("samples: 2", "samples: 65536"), until="render_ms")
+    with window.expecting():
+        sdfc.write(BALL)
+    assert_shows(window, picture_of(sdfc, BALL))
 
 
 def test_escape_closes_the_help_first(show):

@@ -39,9 +39,11 @@ typedef struct {
     Watch *watch;
     Compile compile;
 
-    Script *script; // The one on show, which the studio owns. NULL until one compiles.
-    int edition;    // How many have been shown.
+    Script *script;      // The one on show, which the studio owns. NULL until one compiles.
+    int edition;         // How many have been shown.
+    double unseen_since; // While the latest shot is of an earlier edition.
     Orbit script_camera;
+    Orbit written_camera; // The last one that was not a default.
     Controls controls;
     View view;
     Shot shot;                        // The latest.
@@ -55,7 +57,8 @@ typedef struct {
     float panel_scroll;
     char message[1024];
     double message_ends;
-    bool is_paused, is_hidden, is_compile_slow, shows_help, hides_controls;
+    const char *slow_work; // What is taking long, or NULL.
+    bool is_paused, is_hidden, shows_help, hides_controls;
     bool has_new_view, needs_redraw, is_over;
     PreviewOutcome outcome;
 } App;
@@ -76,7 +79,9 @@ bool app_is_animated(const App *app);
 double app_time(const App *app);
 void app_set_time(App *app, double time);
 
-// The camera, for the user to move. From here on it stands in for the script's.
+// The present camera. The second is for the user to move, and from here on stands in for the
+// script's.
+const Orbit *app_camera(const App *app);
 Orbit *app_take_camera(App *app);
 
 // reload.c

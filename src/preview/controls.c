@@ -12,9 +12,9 @@ enum { LEAST_STEPS = 200 };
 
 static const double degree = M_PI / 180;
 
-static const Control *find_control(const Controls *controls, const Param *param) {
-    for (int i = 0; i < controls->list.count; i++) {
-        const Control *control = &controls->list.items[i];
+static const Control *find_control(const ControlList *list, const Param *param) {
+    for (int i = 0; i < list->count; i++) {
+        const Control *control = &list->items[i];
         if (strcmp(control->name, param->name) == 0 && control->width == param->width &&
             control->kind == param->kind)
             return control;
@@ -122,13 +122,32 @@ static Control control_new(Arena *arena, const Param *param, const Control *old)
     return control;
 }
 
+static bool has_name(const ControlList *list, const char *name) {
+    for (int i = 0; i < list->count; i++)
+        if (strcmp(list->items[i].name, name) == 0) return true;
+    return false;
+}
+
+static void set_aside(Controls *next, const ControlList *old) {
+    for (int i = 0; i < old->count; i++) {
+        Control control = old->items[i];
+        if (!control_is_changed(&control) || has_name(&next->list, control.name)) continue;
+        control.name = arena_format(next->arena, "%s", control.name);
+        control.string = control.range_text = "";
+        LIST_PUSH(next->arena, &next->absent, control);
+    }
+}
+
 void controls_adopt(Controls *controls, const Scene *scene) {
     Controls next = {.arena = arena_new()};
     for (int i = 0; i < scene->params.count; i++) {
         const Param *param = &scene->params.items[i];
-        LIST_PUSH(next.arena, &next.list,
-                  control_new(next.arena, param, find_control(controls, param)));
+        const Control *old = find_control(&controls->list, param);
+        if (!old) old = find_control(&controls->absent, param);
+        LIST_PUSH(next.arena, &next.list, control_new(next.arena, param, old));
     }
+    set_aside(&next, &controls->list);
+    set_aside(&next, &controls->absent);
     controls_free(controls);
     *controls = next;
 }
@@ -138,7 +157,7 @@ void controls_free(Controls *controls) {
 }
 
 static const double *values_for(const Controls *controls, const Param *param) {
-    const Control *control = find_control(controls, param);
+    const Control *control = find_control(&controls->list, param);
     return control ? control->values : param->values;
 }
 

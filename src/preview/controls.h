@@ -15,10 +15,13 @@ typedef struct {
     double hsv[3]; // A colour as its sliders have it, since a grey forgets its hue.
 } Control;
 
+typedef LIST(Control) ControlList;
+
 // A zeroed one is empty.
 typedef struct {
     Arena *arena;
-    LIST(Control) list;
+    ControlList list;
+    ControlList absent; // Changed ones whose params have gone, perhaps only for a save or two.
 } Controls;
 
 // Makes a control for each param of a scene that was compiled without the user's values. A value

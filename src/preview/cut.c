@@ -6,7 +6,6 @@
 #include <float.h>
 
 #include "formula/program.h"
-#include "preview/vector.h"
 
 enum { BAND_ROWS = 16, LINES_ACROSS = 24, LINES_IN_A_GROUP = 5 };
 
@@ -20,8 +19,6 @@ typedef struct {
 typedef struct {
     Cut cut;
     Ray corner, across, down; // The ray of the top left pixel, and what a step of one pixel adds.
-    double low[3], high[3];
-    float spacing;
 } Card;
 
 typedef struct {
@@ -31,14 +28,33 @@ typedef struct {
     const _Atomic bool *cancel;
 } Painting;
 
-static double scene_extent(const Scene *scene) {
-    double extent = vector_length(vector_between(vector_of(scene->low), vector_of(scene->high)));
-    return extent > 0 ? extent : 1;
+static bool has_endless_shape(const Scene *scene) {
+    for (int i = 0; i < scene->parts.count; i++)
+        if (scene->parts.items[i].is_endless && !scene->parts.items[i].is_plane) return true;
+    return false;
 }
 
-double cut_spacing(const Scene *scene) {
-    double rough = scene_extent(scene) / LINES_ACROSS, power = pow(10, floor(log10(rough)));
-    return power * (rough < 2 * power ? 1 : rough < 5 * power ? 2 : 5);
+void cut_fit(Cut *cut, const Scene *scene, const Orbit *camera) {
+    Vector low = vector_of(scene->low), high = vector_of(scene->high), ones = {1, 1, 1};
+    if (has_endless_shape(scene)) {
+        double reach =
+            vector_length(vector_between(camera->eye, camera->target)) * tan(camera->fov / 2);
+        low = vector_step(camera->target, ones, -reach);
+        high = vector_step(camera->target, ones, reach);
+    }
+    double extent = vector_length(vector_between(low, high));
+    if (!(extent > 0)) extent = 1;
+    low = vector_step(low, ones, -margin_share * extent);
+    high = vector_step(high, ones, margin_share * extent);
+    double rough = extent / LINES_ACROSS, power = pow(10, floor(log10(rough)));
+    *cut = (Cut){cut->is_shown,
+                 cut->axis,
+                 cut->at,
+                 {low.x, low.y, low.z},
+                 {high.x, high.y, high.z},
+                 power * (rough < 2 * power   ? 1
+                          : rough < 5 * power ? 2
+                                              : 5)};
 }
 
 static Ray camera_ray(Arena *arena, const Program *camera, const Frame *frame, double x, double y) {
@@ -70,13 +86,8 @@ static Card card_of(const Cut *cut, const Frame *frame) {
     Ray centre = camera_ray(arena, camera, frame, x, y);
     Card card = {.cut = *cut,
                  .across = ray_change(centre, camera_ray(arena, camera, frame, 2 * x, y), x),
-                 .down = ray_change(centre, camera_ray(arena, camera, frame, x, 0), y),
-                 .spacing = (float)cut_spacing(scene)};
+                 .down = ray_change(centre, camera_ray(arena, camera, frame, x, 0), y)};
     card.corner = ray_step(ray_step(centre, card.across, 0.5 - x), card.down, 0.5 - y);
-    for (int i = 0; i < 3; i++) {
-        card.low[i] = scene->low[i] - margin_share * scene_extent(scene);
-        card.high[i] = scene->high[i] + margin_share * scene_extent(scene);
-    }
     arena_free(arena);
     return card;
 }
@@ -90,7 +101,7 @@ static bool meet_card(const Card *card, int x, int y, float point[3]) {
     bool is_met = t > 0;
     for (int i = 0; i < 3; i++) {
         point[i] = (float)(i == axis ? card->cut.at : origin[i] + t * direction[i]);
-        is_met &= i == axis || (point[i] >= card->low[i] && point[i] <= card->high[i]);
+        is_met &= i == axis || (point[i] >= card->cut.low[i] && point[i] <= card->cut.high[i]);
     }
     return is_met;
 }
@@ -152,7 +163,8 @@ static void paint_band(void *context, int band, int worker) {
         for (int x = 0; x < picture->width; x++, value++, pixel += 4) {
             float across = value[1] - *value, down = value[stride] - *value;
             float slope = sqrtf(across * across + down * down) + FLT_MIN;
-            if (isfinite(slope)) paint_pixel(pixel, *value, slope, painting->card.spacing);
+            if (isfinite(slope))
+                paint_pixel(pixel, *value, slope, (float)painting->card.cut.spacing);
         }
     }
     arena_free(arena);

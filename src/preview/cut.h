@@ -4,15 +4,18 @@
 
 #include "cpu/field.h"
 #include "image/picture.h"
+#include "preview/orbit.h"
 
 typedef struct {
     bool is_shown;
-    int axis;  // The one that the card faces along.
-    double at; // Where it crosses that axis.
+    int axis;               // The one that the card faces along.
+    double at;              // Where it crosses that axis.
+    double low[3], high[3]; // The card stays in this box.
+    double spacing;         // From one contour line to the next.
 } Cut;
 
-// The distance from one contour line to the next.
-double cut_spacing(const Scene *scene);
+// Chooses the box and the spacing: to suit the scene, or what the camera sees of an endless one.
+void cut_fit(Cut *cut, const Scene *scene, const Orbit *camera);
 
 // The picture has the frame's resolution.
 void cut_draw(const Cut *cut, const Frame *frame, const Field *field, Pool *pool,

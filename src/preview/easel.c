@@ -2,8 +2,6 @@
 // with more samples in each round, until it is the very picture that `-o` would write.
 #include "preview/easel.h"
 
-#include <limits.h>
-
 #include "base/clock.h"
 #include "preview/event.h"
 
@@ -210,6 +208,17 @@ bool easel_refine(Easel *easel, const atomic_bool *cancel, Shot *shot) {
     return true;
 }
 
+static void tell_origin(Span span, const float p[3]) {
+    if (!span.source) {
+        event_post_message("The studio's floor at [%.4g, %.4g, %.4g]", p[0], p[1], p[2]);
+        return;
+    }
+    Position at = source_position(span.source, span.start);
+    event_post_message("%s:%d:%d: %.*s at [%.4g, %.4g, %.4g]", span.source->path, at.line,
+                       at.column, (int)strcspn(span_text(span), "({ \t\r\n"), span_text(span), p[0],
+                       p[1], p[2]);
+}
+
 void easel_pick(Easel *easel, double x, double y) {
     const View *view = &easel->view;
     const Scene *scene = easel->frame->scene;
@@ -223,12 +232,7 @@ void easel_pick(Easel *easel, double x, double y) {
     }
     int part = renderer_pick(painter_renderer(easel->painter, scene), easel->frame, column, row, p);
     if (part < 0) return;
-    Span span = scene->parts.items[part].span;
-    Position at = span.source ? source_position(span.source, span.start) : (Position){0};
-    char place[PATH_MAX] = "The studio's floor";
-    if (span.source)
-        snprintf(place, sizeof place, "%s:%d:%d:", span.source->path, at.line, at.column);
-    event_post_message("%s at [%.4g, %.4g, %.4g]", place, p[0], p[1], p[2]);
+    tell_origin(scene_origin(scene, &scene->parts.items[part], easel->frame->uniforms, p), p);
 }
 
 bool easel_finish(Easel *easel, const atomic_bool *cancel, Picture *picture) {

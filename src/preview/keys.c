@@ -1,6 +1,7 @@
 // One table binds the keys and is the text of the help. A line has two keys where an action has two
 // directions, or two spellings.
 #include "preview/app.h"
+#include "preview/excerpt.h"
 
 static const double frame_seconds = 1 / 30.0, scrub_seconds = 0.5, cut_lines_per_step = 0.25;
 
@@ -49,8 +50,8 @@ static void describe_cut(App *app) {
     const Cut *cut = &app->view.cut;
     app->has_new_view = true;
     if (cut->is_shown)
-        app_say(app, "Cut at %c = %.4g, with a line every %g  ·  ↑ ↓ move it", "xyz"[cut->axis],
-                cut -> at, cut_spacing(app->script->scene));
+        app_say(app, "Cut at %c = %.4g, with a line every %g  ·  ↑ ↓ move it", 'x' + cut->axis,
+                cut->at, cut->spacing);
     else
         app_say(app, "No cut");
 }
@@ -61,16 +62,16 @@ ACTION(next_cut) {
     Cut *cut = &app->view.cut;
     int axis = !cut->is_shown ? 2 : scene->is_flat ? -1 : cut->axis - 1;
     *cut = (Cut){axis >= 0, axis};
-    double step = cut_lines_per_step * cut_spacing(scene);
-    if (cut->is_shown)
-        cut->at = step * round((scene->low[axis] + scene->high[axis]) / 2 / step) + 0.0;
+    cut_fit(cut, scene, app_camera(app));
+    double step = cut_lines_per_step * cut->spacing;
+    if (cut->is_shown) cut->at = step * round((cut->low[axis] + cut->high[axis]) / 2 / step) + 0.0;
     describe_cut(app);
 }
 
 ACTION(move_cut) {
     Cut *cut = &app->view.cut;
     if (!cut->is_shown) return;
-    double step = cut_lines_per_step * cut_spacing(app->script->scene);
+    double step = cut_lines_per_step * cut->spacing;
     cut->at = step * (round(cut->at / step) + way);
     describe_cut(app);
 }
@@ -81,33 +82,9 @@ ACTION(switch_backend) {
     if (app->view.backend == BACKEND_GL) app_say(app, "Compiling the shader…");
 }
 
-// Rounds to a ten-thousandth or so of the camera's distance, which no picture can show.
-static const char *vector_text(Arena *arena, Vector vector, double distance) {
-    double unit = pow(10, floor(log10(distance)) - 4);
-    return arena_format(arena, "[%.9g, %.9g, %.9g]", unit * round(vector.x / unit) + 0.0,
-                        unit * round(vector.y / unit) + 0.0, unit * round(vector.z / unit) + 0.0);
-}
-
-static const char *camera_text(Arena *arena, const Orbit *camera) {
-    double distance = vector_length(vector_between(camera->eye, camera->target));
-    const char *up =
-        camera->up.y == 1 ? "" : arena_format(arena, ", up: %s", vector_text(arena, camera->up, 1));
-    return arena_format(arena, "camera(position: %s, target: %s, fov: %.5gdeg%s)",
-                        vector_text(arena, camera->eye, distance),
-                        vector_text(arena, camera->target, distance), camera->fov * 180 / M_PI, up);
-}
-
 ACTION(copy_view) {
     Arena *arena = app->scratch;
-    const Orbit *camera = app->view.has_orbit ? &app->view.orbit
-                          : app->shot.edition ? &app->shot.orbit
-                                              : &app->script_camera;
-    const char *text = camera_text(arena, camera);
-    LIST_EACH (control, &app->controls.list) {
-        if (control_is_changed(control))
-            text = arena_format(arena, "%s\nparam %s = %s%s", text, control->name,
-                                control_text(arena, control), control->range_text);
-    }
+    const char *text = excerpt_text(arena, app->script->scene, app_camera(app), &app->controls);
     sdl.SetClipboardText(arena_format(arena, "%s\n", text));
     app_report(app, text);
     app_say(app, "Copied:\n%s", text);

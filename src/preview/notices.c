@@ -114,8 +114,8 @@ static void draw_help(App *app) {
 
 void notices_draw(App *app) {
     if (app->error) draw_error(app);
-    if (app->is_compile_slow)
-        draw_message(app, "The script is still running; the next save stops it");
+    if (app->slow_work)
+        draw_message(app, app->slow_work);
     else if (app->script && !app->script->scene->parts.count && !app->message[0])
         draw_message(app, "The scene has no shapes yet; try sphere(1) on a line of its own");
     else

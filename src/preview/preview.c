@@ -10,8 +10,8 @@
 
 enum { USUAL_WIDTH = 960, USUAL_HEIGHT = 540 };
 
-// The window waits this long for the script to tell its size. A compile that goes on longer shows.
-static const double first_compile_seconds = 0.5, message_seconds = 4;
+// The window waits this long for the script to tell its size. Any work that goes on longer shows.
+static const double patience_seconds = 0.5, message_seconds = 4;
 
 void app_say(App *app, const char *format, ...) {
     va_list arguments;
@@ -47,9 +47,14 @@ void app_set_time(App *app, double time) {
     app->has_new_view = true;
 }
 
+const Orbit *app_camera(const App *app) {
+    if (app->view.has_orbit) return &app->view.orbit;
+    return app->shot.edition ? &app->shot.orbit : &app->script_camera;
+}
+
 Orbit *app_take_camera(App *app) {
     View *view = &app->view;
-    if (!view->has_orbit) view->orbit = app->shot.edition ? app->shot.orbit : app->script_camera;
+    view->orbit = *app_camera(app);
     view->has_orbit = app->has_new_view = true;
     view->turn_seconds = 0;
     return &view->orbit;
@@ -85,7 +90,12 @@ static bool open_window(App *app) {
 }
 
 void app_show(App *app, Script *script) {
-    if (script) app->script = script, app->edition++;
+    if (script) {
+        if (app->shot.edition == app->edition) app->unseen_since = clock_seconds();
+        app->script = script;
+        app->edition++;
+        cut_fit(&app->view.cut, script->scene, app_camera(app));
+    }
     const Scene *scene = app->script->scene;
     app_set_time(app, app_time(app));
     app->view.is_playing =
@@ -111,6 +121,7 @@ static void take_shot(App *app) {
     if (!shot) return;
     if (shot->painter[0] && strcmp(shot->painter, app->painter) != 0) name_painter(app, shot);
     app->shot = *shot;
+    app->unseen_since = clock_seconds();
     canvas_set_picture(app->canvas, &shot->picture);
     app->needs_redraw = true;
 }
@@ -173,17 +184,23 @@ static void redraw(App *app) {
     if (app->shot.seconds) report_shot(app);
 }
 
+// What the user is waiting for, if anything, and since when.
+static const char *work_in_hand(const App *app, double *since) {
+    *since = app->compile.running ? app->compile.started : app->unseen_since;
+    if (app->compile.running) return "The script is still running; the next save stops it";
+    return app->shot.edition != app->edition ? "Drawing the first picture…" : NULL;
+}
+
 // Does what has come due, and returns the milliseconds to the next such thing, or -1.
 static int keep_time(App *app) {
-    double now = clock_seconds(), next = INFINITY;
-    bool is_compiling = app->compile.running != COMPILE_NOTHING;
+    double now = clock_seconds(), next = INFINITY, since;
     if (app->message[0] && now >= app->message_ends) app->message[0] = 0, app->needs_redraw = true;
     if (app->message[0]) next = app->message_ends;
-    double slow_from = app->compile.started + first_compile_seconds;
-    bool is_slow = is_compiling && now >= slow_from;
-    if (is_compiling && !is_slow) next = fmin(next, slow_from);
-    if (is_slow != app->is_compile_slow) app->needs_redraw = true;
-    app->is_compile_slow = is_slow;
+    const char *work = work_in_hand(app, &since);
+    if (work && now < since + patience_seconds)
+        next = fmin(next, since + patience_seconds), work = NULL;
+    if (work != app->slow_work) app->needs_redraw = true;
+    app->slow_work = work;
     return isinf(next) ? -1 : (int)ceil(1000 * (next - now));
 }
 

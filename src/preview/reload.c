@@ -109,10 +109,11 @@ static void follow_camera(App *app, const Scene *scene) {
     uniforms[UNIFORM_RESOLUTION] = (float)scene->width;
     uniforms[UNIFORM_RESOLUTION + 1] = (float)scene->height;
     controls_fill(&(Controls){0}, scene, uniforms);
-    Orbit camera = orbit_of_scene(scene, uniforms), old = app->script_camera;
+    Orbit camera = orbit_of_scene(scene, uniforms), old = app->written_camera;
     bool has_moved = vector_length(vector_between(old.eye, camera.eye)) > 0 ||
                      vector_length(vector_between(old.target, camera.target)) > 0;
     if (scene->has_camera && has_moved) app->view.has_orbit = false;
+    if (scene->has_camera) app->written_camera = camera;
     app->view.orbit.up = camera.up;
     app->view.orbit.fov = camera.fov;
     app->script_camera = camera;
