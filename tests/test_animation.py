@@ -186,6 +186,7 @@ def run_from_the_manual(sdfc, *starts):
             "2159": "215",
             "540": "54",
             "239": "23",
+            "480x270": "48x27",
         }.items():
             command = command.replace(large, small)
         subprocess.run(
@@ -195,6 +196,27 @@ def run_from_the_manual(sdfc, *starts):
             check=True,
             capture_output=True,
         )
+
+
+def test_the_first_commands_of_the_manual_run(sdfc):
+    sdfc.write(MOVING.replace("[96, 54], samples: 2", "[32, 18], samples: 1"))
+    outputs = ["scene.mp4", "scene.gif", "'frame", "spin.mp4"]
+    run_from_the_manual(sdfc, *(f"sdfc scene.sdf -o {output}" for output in outputs))
+    (sdfc.folder / "scene.mp4").unlink()
+    run_from_the_manual(sdfc, "ffmpeg -framerate")
+    for name, count in {"scene.gif": 100, "scene.mp4": 300, "spin.mp4": 240}.items():
+        command = f"ffprobe -count_packets -show_streams -of json {name}".split()
+        facts = subprocess.run(command, cwd=sdfc.folder, capture_output=True, check=True).stdout
+        assert int(json.loads(facts)["streams"][0]["nb_read_packets"]) == count
+
+
+def test_the_slurm_script_draws_its_tasks_frames(sdfc):
+    sdfc.write(MOVING)
+    script = re.search("(?s)#!/bin/sh.*?(?=```)", (ROOT / "docs/animation.md").read_text())[0]
+    environment = {"PATH": f"{PROGRAM.parent}:/bin", "SLURM_ARRAY_TASK_ID": "20"}
+    subprocess.run(["sh", "-c", script], cwd=sdfc.folder, env=environment, check=True)
+    names = sorted(path.name for path in sdfc.folder.glob("frame*"))
+    assert names == [f"frame{number:04}.png" for number in range(20, 30)]
 
 
 def test_gnu_parallel_draws_frames_as_documented(sdfc):

@@ -63,6 +63,7 @@ static bool use_scene(const Options *options, const Script *script) {
 static int run_script(const Options *options, const char *path) {
     ScriptOptions script_options = options->script;
     script_options.path = path;
+    script_options.keeps_loops = options->task == TASK_SHADER;
     double started = clock_seconds();
     Script *script = script_compile(&script_options);
     double seconds = clock_seconds() - started;
