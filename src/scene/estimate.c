@@ -77,7 +77,8 @@ static Formula tamed(Modeller *modeller, Formula formula) {
     const Node *square = node_op(modeller, OP_DOT, formula.variable, formula.variable);
     const Node *radius = node_op(modeller, OP_SQRT,
                                  node_op(modeller, OP_ADD, square, node_number(modeller, 1)), NULL);
-    for (int i = 0; i < power; i++) formula.value = node_op(modeller, OP_DIV, formula.value, radius);
+    for (int i = 0; i < power; i++)
+        formula.value = node_op(modeller, OP_DIV, formula.value, radius);
     return formula;
 }
 
@@ -139,7 +140,8 @@ static const Term *measured_term(Modeller *modeller, Formula formula, const Boun
     LIST_EACH (leaf, &leaves) {
         measure_term(modeller, *leaf, region);
         const Slopes *own = &(*leaf)->slopes;
-        if ((own->jump > 0 && slopes->jump == 0) || own->is_uneven > slopes->is_uneven) return whole;
+        if ((own->jump > 0 && slopes->jump == 0) || own->is_uneven > slopes->is_uneven)
+            return whole;
         tree->slopes.is_steeper_outside |= own->is_steeper_outside;
     }
     return tree;
@@ -158,9 +160,9 @@ static Paces uneven_paces(Modeller *modeller, const Term *term, const Node *poin
         modeller, node_op(modeller, OP_ADD, local, node_op(modeller, OP_SQRT, square, NULL)), 2);
     const Node *divisor =
         node_op(modeller, OP_MIN, mean, at_least(modeller, here.slope, slopes->steepest));
-    const Node *slope =
-        formula_op(modeller->graph, OP_CLAMP, here.slope, node_number(modeller, slopes->flattest / 2),
-                   node_number(modeller, 2 * slopes->surface_steepest));
+    const Node *slope = formula_op(modeller->graph, OP_CLAMP, here.slope,
+                                   node_number(modeller, slopes->flattest / 1000),
+                                   node_number(modeller, 2 * slopes->surface_steepest));
     return (Paces){node_op(modeller, OP_DIV, here.value, at_least(modeller, divisor, OP_TINY)),
                    node_op(modeller, OP_DIV, here.value, slope)};
 }

@@ -182,7 +182,7 @@ static const Shape *mended(Modeller *modeller, const Shape *shape, bool values_m
     if (shape->kind != SHAPE_MAP)
         return rewrapped(modeller, shape, mended(modeller, shape->child, values_matter));
     ShapeMap map = *shape->map;
-    values_matter |= map.outward.function || (map.distance.function && !map.prism);
+    values_matter |= map_reads_values(&map);
     const Shape *child = mended(modeller, shape->child, values_matter);
     if (!map.drawn_point.function) return rewrapped(modeller, shape, child);
     map.point = map.drawn_point;

@@ -146,6 +146,30 @@ static Paces wrapper_paces(Modeller *modeller, const Shape *shape, const Node *p
                    shape_outer_value(modeller, shape, paces.clearance, point)};
 }
 
+// A twist, a revolution or a sharp extrusion only asks which side of its child's surface a point is
+// on. So a formula beneath it is measured by itself, where it has an end to be measured within.
+static bool passes_paces(Modeller *modeller, const Shape *shape, Bounds *inner_region) {
+    const ShapeMap *map = shape->map;
+    if (shape_own_flags(shape) & HAS_UNKNOWN_SLOPE || map_reads_values(map) ||
+        !(shape->flags & HAS_UNKNOWN_SLOPE))
+        return false;
+    Bounds everywhere = bounds_endless();
+    *inner_region = own_region(modeller, shape->child, &everywhere);
+    return !bounds_is_endless(inner_region);
+}
+
+static Paces map_paces(Modeller *modeller, const Shape *shape, const Node *point,
+                       const Bounds *region) {
+    Bounds inner_region;
+    if (!passes_paces(modeller, shape, &inner_region))
+        return whole_paces(modeller, shape, point, region);
+    Paces paces = wrapper_paces(modeller, shape, point, &inner_region);
+    if (shape->map->lipschitz.function)
+        paces.step = node_op(modeller, OP_DIV, paces.step,
+                             closure_apply(modeller, shape->map->lipschitz, &point));
+    return paces;
+}
+
 // `region` holds all of the shape's surface that matters.
 static Paces paces_of(Modeller *modeller, const Shape *shape, const Node *point,
                       const Bounds *region) {
@@ -157,8 +181,8 @@ static Paces paces_of(Modeller *modeller, const Shape *shape, const Node *point,
         tiling_fold(modeller, shape, point, &(TilingFold){trace_copy, merge_copies}, results);
         return (Paces){results[0], results[1]};
     }
-    if (shape->kind == SHAPE_LEAF || shape->kind == SHAPE_MAP ||
-        shape_own_flags(shape) & HAS_SQUASH)
+    if (shape->kind == SHAPE_MAP) return map_paces(modeller, shape, point, region);
+    if (shape->kind == SHAPE_LEAF || shape_own_flags(shape) & HAS_SQUASH)
         return whole_paces(modeller, shape, point, region);
     return wrapper_paces(modeller, shape, point, region);
 }

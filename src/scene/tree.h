@@ -85,6 +85,11 @@ static inline bool join_is_sharp(const Join *join) {
     return !join->joint.function && operand_is(join->blend, 0);
 }
 
+// Whether a map's surface depends on more than the sign of its child's distance.
+static inline bool map_reads_values(const ShapeMap *map) {
+    return map->outward.function || (map->distance.function && !map->prism);
+}
+
 static inline bool shape_is_group(const Shape *shape) {
     return shape->kind == SHAPE_COMBINE && shape->join->kind == JOIN_UNION &&
            join_is_sharp(shape->join);
