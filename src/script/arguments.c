@@ -22,7 +22,7 @@ static const char *advice_on_surplus(Eval *eval, const Code *code, const Given *
                                ? "\ndecimals are written with a point, as in `1.5`"
                                : "";
     if (count - first < 2 || count - first > 4 || first >= code->positional_count ||
-        code->types[first] == TYPE_NUMBER)
+        code->types[first] == TYPE_NUMBER || code->types[first] == TYPE_ANGLE)
         return decimals;
     Span span = given[first].span, last = given[count - 1].span;
     if (!span.source || span.source != last.source || span.start >= last.start) return decimals;
@@ -38,6 +38,15 @@ static _Noreturn void refuse_surplus(Eval *eval, const Code *code, const Given *
               code_signature(eval, code), advice_on_surplus(eval, code, given, count));
 }
 
+static const char *advice_on_label(Eval *eval, const Code *code, const Suggestion *suggestion) {
+    const char *word = arena_format(eval->arena, " %s ", suggestion->word);
+    if (suggestion->best || !code->ast->signature.source->is_library ||
+        !strstr(" at center centre color colour material pos position ", word))
+        return suggestion_line(eval, suggestion);
+    return "\nshapes are made at the origin, and then moved and coloured, as in "
+           "`sphere(1).translate(y: 1).matte(#f80)`";
+}
+
 static int parameter_named(Eval *eval, const Code *code, const Identifier *label) {
     const AstFunction *function = code->ast;
     eval_spend(eval, function->parameters.count / 8);
@@ -47,7 +56,8 @@ static int parameter_named(Eval *eval, const Code *code, const Identifier *label
     LIST_EACH (parameter, &function->parameters)
         if (!parameter->is_rest) suggestion_offer(&suggestion, parameter->name.name->text);
     eval_fail_at(eval, label->span, "%s has no argument named `%s`%s%s", code_title(eval, code),
-                 label->name->text, suggestion_line(eval, &suggestion), code_signature(eval, code));
+                 label->name->text, advice_on_label(eval, code, &suggestion),
+                 code_signature(eval, code));
 }
 
 static Value gather_rest(Eval *eval, const Code *code, const Given *given, int count) {
