@@ -338,14 +338,28 @@ def test_the_limits_can_be_reached(sdfc):
         ("camera([0, 0, 5]); sphere().translate(y: 9)", "around [0, 9, 0]"),
         ("camera([0, 0, 5]); sphere(6)", "inside a shape"),
         ("camera([0, -1, 5]); plane()", "under a plane"),
+        ("param r = 0; sphere(1 / r)", "the camera is inside a shape"),
+        ("plane(); sphere()\nsun([1, -2, 1])", "2:1: warning: the sun is under a plane"),
+        (
+            "ambient(1); sun([0, 1, 0]); sphere()\nlamp([0, 0, 0])",
+            "2:1: warning: the light is inside",
+        ),
+        ("sphere().matte([255, 128, 0])", "write #ff8000"),
     ],
 )
-def test_a_camera_that_sees_nothing_says_why(sdfc, script, message):
+def test_a_picture_that_must_come_out_wrong_says_why(sdfc, script, message):
     assert message in sdfc.check(script)
 
 
 @pytest.mark.parametrize(
-    "shape", ["sphere(6).shell(0.1)", "sphere(6).glass()", "box().translate(x: 3)"]
+    "shape",
+    [
+        "sphere(6).shell(0.1)",
+        "sphere(6).glass()",
+        "box().translate(x: 3)",
+        "sphere(); lamp([0, 0, 0], radius: 1)",
+        "sphere().repeat([3, 3, 3]); sun([0, -1, 0])",
+    ],
 )
 def test_a_camera_that_sees_something_draws_no_warning(sdfc, shape):
     assert sdfc.check(f"camera([0, 0, 5]); {shape}") == ""

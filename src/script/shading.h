@@ -24,8 +24,8 @@ void shading_reveal(Eval *eval, const Scene *scene, PropList props);
 // The scene that was revealed. Before that, this fails.
 const Scene *shading_scene(Eval *eval);
 
-// The first setting or light of a kind in the revealed scene, or NULL.
-const Prop *shading_find_prop(Eval *eval, const char *kind);
+// The first setting or light of a kind in the revealed scene, after `skipped` others, or NULL.
+const Prop *shading_find_prop(Eval *eval, const char *kind, int skipped);
 
-// Warns, at the user's `camera` call, if it can see nothing.
+// Warns if the camera, which was made at `camera`, can see nothing, or a light can light nothing.
 void shading_check_view(Eval *eval, const Scene *scene, Span camera);

@@ -120,7 +120,6 @@ static bool shading_is_animated(Arena *arena, const Scene *scene) {
 }
 
 void shading_hook_finish(Eval *eval, Scene *scene, ShapeList yields, Span whole) {
-    (void)whole;
     Modeller *modeller = shape_modeller(eval);
     const Shape *top = shape_hook_group(eval, yields.items, yields.count);
     Material clay = shading_clay(eval);
@@ -129,7 +128,8 @@ void shading_hook_finish(Eval *eval, Scene *scene, ShapeList yields, Span whole)
     describe_picture(eval, scene);
     trace_shading(eval, &scene->shading);
     scene->is_animated |= shading_is_animated(eval_arena(eval), scene);
-    const Prop *camera = shading_find_prop(eval, "camera");
+    const Prop *camera = shading_find_prop(eval, "camera", 0);
     scene->has_camera = camera != NULL;
-    if (camera) shading_check_view(eval, scene, camera->span);
+    if (camera) scene->camera_call = camera->span;
+    shading_check_view(eval, scene, camera ? camera->span : whole);
 }

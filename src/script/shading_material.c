@@ -57,12 +57,25 @@ static void make_inputs(Graph *graph, const Node **inputs) {
     inputs[INPUT_MATCAP_PLACE] = formula_variable(graph, 2, false, "uv");
 }
 
+// No surface returns more light than it gets, so a colour far above 1 was meant to be out of 255.
+static void doubt_bytes(Eval *eval, const Node *color) {
+    if (color->op != OP_CONSTANT) return;
+    const double *rgb = color->values;
+    double peak = fmax(rgb[0], fmax(rgb[1], rgb[2]));
+    if (peak > 2 && peak <= UINT8_MAX)
+        eval_warn_at(eval, eval_user_span(eval),
+                     "a surface's colour runs from 0 to 1, but this reaches %g\n"
+                     "if it is out of 255, write #%02x%02x%02x; to give off light, use `emissive`",
+                     peak, (unsigned)rgb[0], (unsigned)rgb[1], (unsigned)rgb[2]);
+}
+
 static const Node *checked_node(Eval *eval, Value value, const Argument *argument) {
     const Node *node = expect_node(eval, value, argument->width, true, argument->name);
     for (int i = 0; node->op == OP_CONSTANT && i < argument->width; i++)
         if (node->values[i] < argument->least || node->values[i] > argument->most)
             eval_fail(eval, "%s must be %s, but it is %g", argument->name, argument->range,
                       node->values[i]);
+    if (argument == &arguments[ARG_COLOR]) doubt_bytes(eval, node);
     return node;
 }
 

@@ -79,9 +79,9 @@ const Scene *shading_scene(Eval *eval) {
     return revealed_scene(eval)->scene;
 }
 
-const Prop *shading_find_prop(Eval *eval, const char *kind) {
+const Prop *shading_find_prop(Eval *eval, const char *kind, int skipped) {
     LIST_EACH (prop, &revealed_scene(eval)->props)
-        if (!strcmp(((const Payload *)prop->payload)->kind, kind)) return prop;
+        if (!strcmp(((const Payload *)prop->payload)->kind, kind) && skipped-- == 0) return prop;
     return NULL;
 }
 

@@ -1,5 +1,5 @@
 // Measures the finished parts, for the sake of the view: how far they extend, for the default
-// camera and the studio's floor, and why the script's own camera will see nothing.
+// camera and the studio's floor, and why a camera will see nothing or a light will light nothing.
 #include <math.h>
 
 #include "formula/program.h"
@@ -82,36 +82,43 @@ Value shading_endless_distance(Eval *eval, const Value *args) {
         to_local(row_of(scene, part), point, 1, local);
         least = fmin(least, distance_at(eval, scene, part, local));
     }
-    return value_number(least);
+    return value_number(fmax(least, -SHAPE_FAR));
 }
 
-static bool part_holds(Eval *eval, const Scene *scene, const Part *part, const double point[3]) {
+static bool part_holds(Eval *eval, const Scene *scene, const Part *part, const double point[3],
+                       double depth) {
     const Operand *row = row_of(scene, part);
     double local[3];
     to_local(row, point, 1, local);
     for (int i = 0; i < 3; i++)
         if (local[i] < row[ROW_LOW + i].value || local[i] > row[ROW_HIGH + i].value) return false;
-    return distance_at(eval, scene, part, local) < 0;
+    return distance_at(eval, scene, part, local) < -depth;
 }
 
-static const Part *part_around_eye(Eval *eval, const Scene *scene) {
-    double eye[3];
-    formula_evaluate(scene->eye, eval_uniforms(eval), eye);
+// An opaque part that holds the point by more than `depth`, or NULL.
+static const Part *part_around(Eval *eval, const Scene *scene, const double point[3], double depth,
+                               bool planes_only) {
     LIST_EACH (part, &scene->parts)
-        if (!part->is_glass && part_holds(eval, scene, part, eye)) return part;
+        if (!part->is_glass && (part->is_plane || !planes_only) &&
+            part_holds(eval, scene, part, point, depth))
+            return part;
     return NULL;
 }
 
-// These are warnings, since the user can still orbit in the window.
-void shading_check_view(Eval *eval, const Scene *scene, Span camera) {
-    if (scene->is_animated || scene->is_flat || !scene->parts.count) return;
-    const Part *around = part_around_eye(eval, scene);
+static void warn_of_burial(Eval *eval, Span span, const char *what, const Part *around,
+                           const char *remedy) {
+    eval_warn_at(eval, span, "the %s is %s, which hides the rest of the scene from it", what,
+                 around->is_plane ? "under a plane" : "inside a shape");
+    diagnostics_note(eval_diagnostics(eval), around->span, "this is the %s%s",
+                     around->is_plane ? "plane" : "shape; ", around->is_plane ? "" : remedy);
+}
+
+static void check_camera(Eval *eval, const Scene *scene, Span camera) {
+    double eye[3];
+    formula_evaluate(scene->eye, eval_uniforms(eval), eye);
+    const Part *around = part_around(eval, scene, eye, 0, false);
     if (around) {
-        eval_warn_at(eval, camera, "the camera is %s, which hides the rest of the scene",
-                     around->is_plane ? "under a plane" : "inside a shape");
-        diagnostics_note(eval_diagnostics(eval), around->span, "%s",
-                         around->is_plane ? "this is the plane"
-                                          : "this is the shape; `shell` would make a room of it");
+        warn_of_burial(eval, camera, "camera", around, "`shell` would make a room of it");
     } else if (eval_call(eval, eval_library(eval, "_faces_away"), NULL, 0).number != 0) {
         const double *low = scene->low, *high = scene->high;
         eval_warn_at(eval, camera,
@@ -119,4 +126,28 @@ void shading_check_view(Eval *eval, const Scene *scene, Span camera) {
                      "they lie around [%.3g, %.3g, %.3g]: try that as its `target`",
                      (low[0] + high[0]) / 2, (low[1] + high[1]) / 2, (low[2] + high[2]) / 2);
     }
+}
+
+// The items that `_light_places` gives for each light, after its x, y and z.
+enum { LIGHT_DEPTH = 3, LIGHT_IS_SUN, LIGHT_NUMBERS };
+
+static void check_lights(Eval *eval, const Scene *scene) {
+    Value places = eval_call(eval, eval_library(eval, "_light_places"), NULL, 0);
+    for (int i = 0; i < value_count(places); i++) {
+        double light[LIGHT_NUMBERS];
+        expect_numbers(eval, value_item(eval, places, i), LIGHT_NUMBERS, light, "a light");
+        bool is_sun = light[LIGHT_IS_SUN] != 0;
+        const Part *around = part_around(eval, scene, light, light[LIGHT_DEPTH], is_sun);
+        if (around)
+            warn_of_burial(eval, shading_find_prop(eval, "light", i)->span,
+                           is_sun ? "sun" : "light", around,
+                           "as a bulb, it must lie within the light's `radius`");
+    }
+}
+
+// These are warnings, since the user can still orbit in the window, or move a slider.
+void shading_check_view(Eval *eval, const Scene *scene, Span camera) {
+    if (scene->is_animated || scene->is_flat || !scene->parts.count) return;
+    check_camera(eval, scene, camera);
+    check_lights(eval, scene);
 }
