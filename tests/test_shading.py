@@ -308,6 +308,8 @@ def test_a_param_stays_live_in_the_shading(sdfc, script):
         ("render(bounces: 65)", "`bounces`"),
         ("sphere().plastic(1, roughness: 2)", "`roughness` must be from 0 to 1"),
         ("sphere().matte([1, 0])", "`color`"),
+        ('sphere().matte("red")', "such as `#ff8800`"),
+        ("sphere().glass(#f00)", "write `color:`"),
         ("sphere().matte(p => p.xy)", "`color`"),
         ("sphere().matte(() => 1)", "must take `p` or `(p, normal)`"),
         ("sphere().emissive(1, glow: p => 1)", "`glow` cannot vary"),

@@ -69,7 +69,19 @@ static void doubt_bytes(Eval *eval, const Node *color) {
                      peak, (unsigned)rgb[0], (unsigned)rgb[1], (unsigned)rgb[2]);
 }
 
+// Words two slips better than `expect_node` can.
+static void check_kind(Eval *eval, Value value, const Argument *argument) {
+    if (value_is_number(value)) return;
+    if (argument == &arguments[ARG_IOR] && value_count(value) == 3)
+        eval_fail(eval, "`ior` must be a number, not %s\nfor a tint write `color:` before it",
+                  value_describe(eval, value));
+    if (argument->width == 3 && value_count(value) != 3)
+        eval_fail(eval, "%s must be a colour, such as `#ff8800` or `[1, 0.2, 0]`, not %s",
+                  argument->name, value_describe(eval, value));
+}
+
 static const Node *checked_node(Eval *eval, Value value, const Argument *argument) {
+    check_kind(eval, value, argument);
     const Node *node = expect_node(eval, value, argument->width, true, argument->name);
     for (int i = 0; node->op == OP_CONSTANT && i < argument->width; i++)
         if (node->values[i] < argument->least || node->values[i] > argument->most)
