@@ -114,6 +114,7 @@ def test_numbers_round_as_strtod_does(sdfc):
         ("f(a)\n{\n b\n}", "f(a) { b }"),
         ("if (a)\n{ b }\nelse\n{ c }", "if (a) { b } else { c }"),
         ("if (a) { b }\nelse if (c) { d } x", "if (a) { b } else if (c) { d }; x"),
+        ("if (a) { b } else\nif (c) { d }", "if (a) { b } else if (c) { d }"),
         ("f { a }\n .f { b }", "f() { a }.f() { b }"),
         (";a;;\n;b", "a; b"),
     ],

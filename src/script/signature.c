@@ -84,8 +84,10 @@ static bool has_type(Eval *eval, Value value, Type type) {
 
 // Angles that the library hands on were looked at when the user passed them.
 static void warn_of_degrees(Eval *eval, Value angle, Span span) {
+    if (!span.source || span.source->is_library) return;
+    angle = params_peek(eval, angle);
     if (angle.kind != VALUE_NUMBER || fabs(angle.number) <= 2 * M_PI ||
-        fmod(angle.number, 0.5) != 0 || !span.source || span.source->is_library)
+        fmod(angle.number, 0.5) != 0)
         return;
     // One warning is enough for an angle that is handed on from call to call.
     if (!angle.is_literal && angle.number == eval->doubted_angle) return;

@@ -32,7 +32,8 @@ static bool joins_operands(int kind) {
 }
 
 static bool continues_after(int kind) {
-    return joins_operands(kind) || kind == '=' || kind == TOKEN_UPDATE || kind == TOKEN_ARROW;
+    return joins_operands(kind) || kind == '=' || kind == TOKEN_UPDATE || kind == TOKEN_ARROW ||
+           kind == TOKEN_ELSE;
 }
 
 bool token_continues_statement(int kind) {
