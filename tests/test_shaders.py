@@ -103,8 +103,10 @@ def test_the_mouse_orbits(sdfc, target, mouse):
     assert share_off(drawn, sdfc.render(script % [5, 0, 0])) <= 0.01
 
 
-def test_a_simple_scene_gives_a_short_shader(sdfc):
-    source = export(sdfc, "sun(from: [1, 2, 1])\nsphere(1).matte(1)")
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_simple_scene_gives_a_short_shader(sdfc, target):
+    script = sdfc.write("sun(from: [1, 2, 1])\nsphere(1).matte(1)")
+    source = sdfc(script, "-o", "-", "--format", "glsl", "--target", target).stdout
     assert len(source.splitlines()) < 150
     assert max(map(len, source.splitlines())) <= 120
     assert not re.search("glass|glow|pending|uvec4", source)
@@ -131,6 +133,71 @@ def test_the_scripts_names_types_and_loops_are_kept(sdfc):
     assert re.search(r"for \(int \w+ = 0; \w+ < 40;", source) and "break;" in source
 
 
+def test_a_short_loop_stays_a_loop_and_a_break_stays_where_it_was(sdfc):
+    script = """
+    fn ripples(p) {
+      var sum = 0
+      var q = p
+      for (octave in range(4)) { sum += sin(q.x) * cos(q.y); q = 1.7 * q.yzx }
+      sum
+    }
+    fn escape(p) {
+      var z = p
+      var trips = 0
+      for (i in range(9)) {
+        if (length(z) > 3) { break }
+        z = z.yzx * z + p
+        trips += 1
+      }
+      trips
+    }
+    fn swaps(p) {
+      var a = p.x
+      var b = p.y
+      for (i in range(9)) {
+        if (a > 1.5) { b = a; a = p.z; break }
+        a += b * b
+        if (b < -1) { return -a }
+        if (a < -1) { let old = a; a = b; b = old; break }
+        b -= 0.3
+      }
+      a + 2 * b
+    }
+    field(p => ripples(p) + escape(p) + swaps(p), lipschitz: 1)
+    """
+    source = export(sdfc, script, "--emit", "distance")
+    assert "for (int octave = 0; octave < 4; octave++)" in source and "ripples(p)" in source
+    assert "if (length(z) > 3.0) break;" in source and "trips += 1.0;" in source
+    points = np.random.default_rng(0).uniform(-2, 2, (200, 3)).astype(np.float32)
+    np.testing.assert_allclose(
+        shader_distances(sdfc, script, points), sdfc.probe(script, points), atol=1e-3
+    )
+
+
+def test_shapes_keep_the_names_of_their_lets_and_functions(sdfc):
+    script = """
+    fn snowman() {
+      let head = sphere(0.5).translate(y: 1.2)
+      union(sphere(1), head, cone(0.1, 2), box(0.3), torus(), blend: 0.1)
+    }
+    let ground = plane(offset: -1)
+    ground
+    snowman()
+    """
+    source = export(sdfc, script)
+    for text in "float snowman(vec3 p)", "float head = sphere(", "GROUND = 0, SNOWMAN = 1;":
+        assert text in source
+
+
+def test_a_params_uniform_has_the_params_name(sdfc):
+    script = "param target = 1\nparam sample = 1\nbox([target, sample, 1])"
+    source = export(sdfc, script, target="glsl330")
+    assert "float u_target = 1.0;" in source and "float u_sample = 1.0;" in source
+    script = STAGE + script
+    drawn = sdfc.render(script, "--backend", "gl", "-D", "target=2")
+    assert share_off(drawn, sdfc.render(script, "-D", "target=2")) <= 0.01
+
+
 def test_any_name_is_safe(sdfc):
     lines = [f"param {name} = {i / 100}" for i, name in enumerate(AWKWARD_NAMES)]
     lines.append("fn all_params() = " + " + ".join(AWKWARD_NAMES))
@@ -149,6 +216,9 @@ def test_any_name_is_safe(sdfc):
     lines.append(
         "sphere(all_params() / 5).translate(y: 1).matte(q => [variables(q.x + 1), functions(q.y), 0])"
     )
+    # The names of parts are written in capitals.
+    for name in "vulkan", "samples", "gl_es", "hw_performance", "__line__":
+        lines.append(f"let {name} = sphere(0.2).translate(x: {len(name) / 4}, y: 2)\n{name}")
     script = sdfc.write(STAGE + "\n".join(lines), "line\nbreak é \\")
     for target in TARGETS:
         validate(export(sdfc, script, target=target), sdfc.folder, target == "vulkan")

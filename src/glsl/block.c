@@ -67,7 +67,7 @@ static bool is_combination(const Node *node) {
     return node->width == 1 && other->op == OP_RESULT && other->args[0]->op == OP_CALL;
 }
 
-static const char *take_name(Block *block, const Node *node, const char *wanted) {
+const char *block_take_name(Block *block, const Node *node, const char *wanted) {
     static const char *const by_width[] = {"hit", "a", "u", "v", "w"};
     if (!wanted && node->op == OP_QUERY && node->index == QUERY_SURFACE) wanted = "surface";
     if (!wanted && is_combination(node)) wanted = "d";
@@ -78,7 +78,7 @@ static const char *take_name(Block *block, const Node *node, const char *wanted)
 }
 
 const char *block_name(Block *block, const Node *input, const char *wanted) {
-    return block_value(block, input)->text = take_name(block, input, wanted);
+    return block_value(block, input)->text = block_take_name(block, input, wanted);
 }
 
 // Whether a node is a statement that gives several variables their values.
@@ -100,7 +100,7 @@ static void count_uses(Block *block, NodeList order) {
     }
 }
 
-static void make_statement(Block *block, const Node *node) {
+void block_make_statement(Block *block, const Node *node) {
     while (node->count > 0 && expression_is_brief(node)) node = node->args[0];
     if (expression_is_brief(node)) return;
     Value *value = block_value(block, node);
@@ -138,7 +138,7 @@ static void measure(Block *block, Value *value) {
         if (value->size <= LONGEST_EXPRESSION || !longest ||
             longest->size < SHORTEST_WORTH_A_VARIABLE)
             return;
-        make_statement(block, longest->node);
+        block_make_statement(block, longest->node);
     }
 }
 
@@ -159,17 +159,18 @@ static void plan(Block *block, NodeList order) {
         // What a loop reads from outside must not be worked out again on each trip.
         for (int i = 0; node->op == OP_LOOP && i < node->count; i++)
             if (i == 0 ? node->index > 1 : i >= node->function->result_count)
-                make_statement(block, node->args[i]);
+                block_make_statement(block, node->args[i]);
         if (is_combination(node) && is_combination(node->args[0]))
-            make_statement(block, node->args[0]);
+            block_make_statement(block, node->args[0]);
+        if (node->op == OP_SQUARE && block->is_terse) block_make_statement(block, node->args[0]);
         for (int i = 0; node->op == OP_CALL && i < node->count; i++)
             block_value(block, node->args[i])->role = node->function->input_names[i];
         if (node->op != OP_LOOP) measure(block, value);
-        if (needs_variable(block, value)) make_statement(block, node);
+        if (needs_variable(block, value)) block_make_statement(block, node);
     }
 }
 
-static void assign(Block *block, const char *name, const Node *node, const char *text) {
+void block_assign(Block *block, const char *name, const Node *node, const char *text) {
     if (strcmp(name, text) == 0) return;
     size_t length = strlen(name);
     bool is_update = node->op >= OP_ADD && node->op <= OP_DIV && text[length] == ' ' &&
@@ -202,13 +203,18 @@ static const char *inherit(Block *block, const Node *node, const Node *heir) {
 }
 
 // Terse code goes on with the line before, if that declares the same type and has room.
+static bool can_join(const Block *block, const char *type, int length) {
+    const Text *text = block->text;
+    int end = text->chars.count, start = end - 1;
+    if (!block->is_terse || end != block->declared_at || !same_name(type, block->declared))
+        return false;
+    while (start > 0 && text->chars.items[start - 1] != '\n') start--;
+    return end - start + length < TEXT_COLUMNS;
+}
+
 static void write_declaration(Block *block, const char *type, const char *declarator) {
     Text *text = block->text;
-    int end = text->chars.count, start = end - 1;
-    bool can_join =
-        block->is_terse && end == block->declared_at && same_name(type, block->declared);
-    while (can_join && start > 0 && text->chars.items[start - 1] != '\n') start--;
-    if (can_join && end - start + (int)strlen(declarator) < TEXT_COLUMNS) {
+    if (can_join(block, type, (int)strlen(declarator))) {
         text->chars.count -= (int)strlen(";\n");
         text_add(text, FORMAT(block, ", %s;\n", declarator));
     } else {
@@ -218,8 +224,8 @@ static void write_declaration(Block *block, const char *type, const char *declar
     block->declared_at = text->chars.count;
 }
 
-static const char *declare(Block *block, const Node *node, const char *wanted, const char *text) {
-    const char *name = take_name(block, node, wanted);
+const char *block_declare(Block *block, const Node *node, const char *wanted, const char *text) {
+    const char *name = block_take_name(block, node, wanted);
     write_declaration(block, expression_type(node), FORMAT(block, "%s = %s", name, text));
     return name;
 }
@@ -229,8 +235,8 @@ static void write_value(Block *block, Value *value) {
     const char *text = expression_define(block, node);
     bool is_state = value->state && value->state->uses == 0;
     const char *name = is_state ? value->state->text : inherit(block, node, node);
-    if (name) assign(block, name, node, text);
-    value->text = name ? name : declare(block, node, node->name ?: value->role, text);
+    if (name) block_assign(block, name, node, text);
+    value->text = name ? name : block_declare(block, node, node->name ?: value->role, text);
     value->is_own = !is_state;
 }
 
@@ -244,7 +250,7 @@ static void write_call(Block *block, const Value *call) {
         Value *result = call->results[i];
         const Node *inner = function->results[i];
         const char *wanted = result && result->node->name ? result->node->name : inner->name;
-        const char *name = take_name(block, inner, wanted);
+        const char *name = block_take_name(block, inner, wanted);
         if (result) result->text = name;
         if (i == 0) first = name;
         if (i > 0) write_declaration(block, expression_type(inner), name);
@@ -254,94 +260,22 @@ static void write_call(Block *block, const Value *call) {
               text_string(&list));
 }
 
-static void write_statements(Block *block, const Node *const *roots, int count);
-
-// A state goes on in the variable that it starts from, if nothing else needs that.
-static const char *start_state(Block *block, const Value *loop, int index) {
-    const Node *start = loop->node->args[index];
-    Value *value = block_value(block, start), *result = loop->results[index];
-    const char *name = expression_read(block, start);
-    const char *wanted = loop->node->function->input_names[index];
-    if (value->is_own && value->is_freed)
-        value->is_own = false;
-    else
-        name = declare(block, start, wanted ? wanted : result ? result->node->name : NULL, name);
-    if (result) result->text = name;
-    if (result) result->is_own = true;
-    return name;
-}
-
-// All states change at once, so one that is still to be read waits in another variable.
-static void update_states(Block *block, const Function *body) {
-    const char **waiting = ARENA_ARRAY(block->printer->arena, const char *, body->result_count);
-    for (int i = 1; i < body->result_count; i++) {
-        const Node *next = body->results[i];
-        const Value *state = block_value(block, body->inputs[i]), *value = block_value(block, next);
-        const char *text = expression_read(block, next);
-        if (state->uses == 0)
-            assign(block, state->text, value->text ? state->node : next, text);
-        else if (value->is_own || next == state->node)
-            waiting[i] = text;
-        else
-            waiting[i] = declare(block, next, FORMAT(block, "next_%s", state->text), text);
-    }
-    for (int i = 1; i < body->result_count; i++)
-        if (waiting[i])
-            assign(block, block_value(block, body->inputs[i])->text, body->inputs[i], waiting[i]);
-}
-
-static int reads_of_states(Block *block, const Function *body) {
-    int reads = 0;
-    for (int i = 1; i < body->result_count; i++) reads += block_value(block, body->inputs[i])->uses;
-    return reads;
-}
-
-static void write_trip(Block *block, const Function *body) {
-    for (int i = 1; i < body->result_count; i++)
-        block_value(block, body->results[i])->state = block_value(block, body->inputs[i]);
-    write_statements(block, body->results, body->result_count);
-    const Node *goes_on = body->results[0];
-    int reads = reads_of_states(block, body);
-    const char *stops = expression_negate(block, goes_on);
-    if (reads_of_states(block, body) < reads) stops = declare(block, goes_on, "done", stops);
-    update_states(block, body);
-    if (goes_on->op != OP_CONSTANT || goes_on->values[0] == 0)
-        text_line(block->text, "if (%s) break;", stops);
-}
-
-static void write_loop(Block *block, const Value *loop) {
-    const Node *node = loop->node, *enter = node->args[0];
-    const Function *body = node->function;
-    Block *inner = block_open(block);
-    for (int i = 1; i < body->input_count; i++)
-        block_value(inner, body->inputs[i])->text = i < body->result_count
-                                                        ? start_state(block, loop, i)
-                                                        : expression_read(block, node->args[i]);
-    const char *test = expression_read(block, enter), *head = FORMAT(block, "if (%s)", test);
-    block_value(inner, body->inputs[0])->text = "0.0";
-    if (node->index > 1) {
-        const char *i = take_name(inner, body->inputs[0], body->input_names[0] ?: "i");
-        test = enter->op == OP_CONSTANT ? "" : FORMAT(block, " && %s", test);
-        head = FORMAT(block, "for (int %s = 0; %s < %d%s; %s++)", i, i, node->index, test, i);
-        block_value(inner, body->inputs[0])->text = FORMAT(block, "float(%s)", i);
-    }
-    if (node->index > block->printer->most_trips) block->printer->most_trips = node->index;
-    write_trip(inner, body);
-    block_close(block, inner, head);
-}
-
-static void write_statements(Block *block, const Node *const *roots, int count) {
-    NodeList order = formula_order(block->printer->arena, roots, count);
+void block_plan(Block *block, const Node *const *roots, int count) {
     for (int i = 0; i < count; i++) {
         block_value(block, roots[i])->uses++;
-        block_value(block, roots[i])->is_result = block->is_terse;
+        block_value(block, roots[i])->is_result |= block->is_terse;
     }
-    plan(block, order);
+    plan(block, formula_order(block->printer->arena, roots, count));
+}
+
+void block_write_needed(Block *block, const Node *const *roots, int count) {
+    NodeList order = formula_order(block->printer->arena, roots, count);
     LIST_EACH (node, &order) {
         Value *value = block_value(block, *node);
-        if (!value->is_statement || value->text) continue;
+        if (!value->is_statement || value->text || value->is_done) continue;
+        value->is_done = true;
         if ((*node)->op == OP_LOOP)
-            write_loop(block, value);
+            loop_write(block, value);
         else if (has_several_results(*node))
             write_call(block, value);
         else
@@ -350,7 +284,8 @@ static void write_statements(Block *block, const Node *const *roots, int count) 
 }
 
 const char **block_write(Block *block, const Node *const *results, int count) {
-    write_statements(block, results, count);
+    block_plan(block, results, count);
+    block_write_needed(block, results, count);
     const char **texts = ARENA_ARRAY(block->printer->arena, const char *, count);
     for (int i = 0; i < count; i++) texts[i] = expression_read(block, results[i]);
     return texts;

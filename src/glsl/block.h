@@ -1,5 +1,5 @@
-// What the files of the printer share: block.c writes statements, expression.c the expressions in
-// them, and printer.c whole functions.
+// What the files of the printer share: block.c writes statements, loop.c loops, expression.c the
+// expressions in them, and printer.c whole functions.
 #pragma once
 
 #include "glsl/printer.h"
@@ -11,8 +11,8 @@ typedef struct Value {
     const char *role; // The name of a parameter that it is passed as.
     int uses;         // How often it is still to be read.
     int size;         // Roughly how many characters it takes where it is read.
-    bool is_statement;
-    bool is_result;         // Of a terse block, which need not name it.
+    bool is_statement, is_done;
+    bool is_result;         // The block need not name it.
     bool is_own;            // The variable is the block's, so it may be used again when it is dead.
     bool is_freed;          // The statement that is being written reads it for the last time.
     struct Value *state;    // The variable of a loop that this is the next value of.
@@ -20,6 +20,22 @@ typedef struct Value {
 } Value;
 
 Value *block_value(Block *block, const Node *node);
+
+// The two halves of `block_write`. The second may be called for a few of the roots at a time.
+void block_plan(Block *block, const Node *const *roots, int count);
+void block_write_needed(Block *block, const Node *const *roots, int count);
+
+// Gives a planned node a variable, unless it is brief.
+void block_make_statement(Block *block, const Node *node);
+
+// A free name for the node's variable. `wanted` may be NULL.
+const char *block_take_name(Block *block, const Node *node, const char *wanted);
+
+// These write the node's expression, `text`, to a new variable or to an old one.
+const char *block_declare(Block *block, const Node *node, const char *wanted, const char *text);
+void block_assign(Block *block, const char *name, const Node *node, const char *text);
+
+void loop_write(Block *block, const Value *loop);
 
 // Gives the block's own name for an input, and returns it.
 const char *block_name(Block *block, const Node *input, const char *wanted);

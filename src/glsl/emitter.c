@@ -9,6 +9,15 @@ const Node *emitter_op(const Emitter *emitter, Op op, const Node *a, const Node 
     return formula_op(emitter->graph, op, a, b, NULL);
 }
 
+static void name_kernels(Emitter *emitter) {
+    const Scene *scene = emitter->scene;
+    const char **names = ARENA_ARRAY(emitter->arena, const char *, scene->kernels.count);
+    LIST_EACH (part, &scene->parts) names[part->distance] = part->name;
+    LIST_EACH (part, &scene->parts)
+        if (part->name != names[part->distance]) names[part->distance] = NULL;
+    emitter->kernel_names = names;
+}
+
 static void write_once(Emitter *emitter, EmitterStage *write) {
     emitter->printer = printer_new(emitter->graph, emitter->prefix ?: "");
     emitter->slices.count = 0;
@@ -20,6 +29,8 @@ static void write_once(Emitter *emitter, EmitterStage *write) {
     template_flag(template, "page", emitter->host == HOST_PAGE);
     template_flag(template, "renderer", emitter->host == HOST_RENDERER);
     template_flag(template, "paste", emitter->host == HOST_PASTE);
+    if (emitter_is_hosted(emitter))
+        names_forbid(&emitter->printer->names, template_fill(template, "hosted words"));
     uniforms_name(emitter);
     write(emitter);
 }
@@ -27,6 +38,7 @@ static void write_once(Emitter *emitter, EmitterStage *write) {
 const char *emitter_run(Emitter *emitter, EmitterStage *write) {
     emitter->graph = graph_new(emitter->arena);
     emitter->tidy = tidy_new(emitter->graph, emitter->scene);
+    name_kernels(emitter);
     write_once(emitter, write);
     tidy_end_survey(emitter->tidy);
     write_once(emitter, write);

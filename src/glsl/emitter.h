@@ -34,6 +34,8 @@ typedef struct {
     Printer *printer;
     Template *template;          // The printer's.
     const char **param_uniforms; // The name for each param; NULL for those that are fixed.
+    const char **kernel_names;   // The script's name for all the parts with a kernel, or NULL.
+    const char **part_ids;       // How the code spells the number of each part.
     LIST(Slice) slices;
 } Emitter;
 

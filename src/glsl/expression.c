@@ -333,6 +333,7 @@ const char *block_matrix(const Block *block, const Node *const columns[3]) {
     bool is_identity = true;
     for (int i = 0; i < 9; i++) {
         double value = columns[i / 3]->values[i % 3];
+        if (text_is_residue(columns[i / 3]->values, 3, i % 3)) value = 0;
         is_identity &= value == (i % 4 == 0);
         text_item(&numbers, value == 0 || fabs(value) == 1 ? FORMAT(block, "%d", (int)value)
                                                            : text_number(numbers.arena, value));

@@ -253,14 +253,15 @@ static void write_case(const FamilyChoice *choice, int index, Block *block, cons
 }
 
 // The last family needs no test, so every compiler sees that the function returns.
-void family_choose_by_row(const FamilyChoice *choice, Block *block, const char *id) {
+void family_choose_by_row(const FamilyChoice *choice, Block *block, const char *id,
+                          const char *const *row_ids) {
     Arena *arena = block->printer->arena;
     int last = choice->grouping->families.count - 1;
     for (int i = 0; i < last; i++) {
         Text test = {.arena = arena};
         LIST_EACH (row, &choice->grouping->families.items[i].members)
-            text_add(&test,
-                     arena_format(arena, "%s%s == %d", test.chars.count ? " || " : "", id, *row));
+            text_add(&test, arena_format(arena, "%s%s == %s", test.chars.count ? " || " : "", id,
+                                         row_ids[*row]));
         Block *inner = block_open(block);
         write_case(choice, i, inner, "return");
         block_close(block, inner, arena_format(arena, "if (%s)", text_string(&test)));

@@ -68,6 +68,7 @@ typedef struct {
     void *context;
 } FamilyChoice;
 
-// These return the result of one family: that of the row `id`, or that with the given index.
-void family_choose_by_row(const FamilyChoice *choice, Block *block, const char *id);
+// These return the result of one family: that of the row whose id is `id`, or that with the index.
+void family_choose_by_row(const FamilyChoice *choice, Block *block, const char *id,
+                          const char *const *row_ids);
 void family_choose_by_index(const FamilyChoice *choice, Block *block, const char *index);

@@ -1,5 +1,5 @@
 // GLSL forbids some shapes of name, and owns whole families of them. Those are mended here. Single
-// reserved words are simply taken beforehand, from the list in templates/words.txt.
+// reserved words are forbidden beforehand, from the list in templates/words.txt.
 #include "glsl/names.h"
 
 #include <ctype.h>
@@ -7,7 +7,7 @@
 #include "glsl/glsl.h"
 #include "glsl/text.h"
 
-enum { LONGEST_NAME = 64 };
+enum { LONGEST_NAME = 64, FORBIDDEN = 1, FIRST_NUMBER = 2 };
 
 static const char *const owned_starts[] = {
     "gl_",      "GL_",    "webgl_",   "sdf_",     "sampler",  "isampler", "usampler", "image",
@@ -30,12 +30,20 @@ bool names_has(const Names *names, const char *name) {
     return next_number(names, name) > 0;
 }
 
-void names_reserve(Names *names, const char *words) {
+static void mark(Names *names, const char *words, int number) {
     while (*(words += strspn(words, " \n"))) {
         size_t length = strcspn(words, " \n");
-        map_put(names->arena, &names->taken, hash_bytes(words, length), map_number(2));
+        map_put(names->arena, &names->taken, hash_bytes(words, length), map_number(number));
         words += length;
     }
+}
+
+void names_reserve(Names *names, const char *words) {
+    mark(names, words, FIRST_NUMBER);
+}
+
+void names_forbid(Names *names, const char *words) {
+    mark(names, words, FORBIDDEN);
 }
 
 static bool is_owned(const char *name) {
@@ -65,6 +73,7 @@ const char *names_clean(Arena *arena, const char *wanted) {
 const char *names_take(Names *names, const char *name) {
     const char *unique = name;
     int number = next_number(names, name);
+    if (number == FORBIDDEN) return names_take(names, arena_format(names->arena, "%s_", name));
     if (number > 0) {
         const char *joint = isdigit(name[strlen(name) - 1]) ? "_" : "";
         do unique = arena_format(names->arena, "%s%s%d", name, joint, number++);

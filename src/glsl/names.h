@@ -13,6 +13,9 @@ typedef struct Names {
 // Takes each of the words, which spaces or newlines separate, as it is.
 void names_reserve(Names *names, const char *words);
 
+// The same for words of the language. They give way to `half_`, since `half2` reads as a type.
+void names_forbid(Names *names, const char *words);
+
 bool names_has(const Names *names, const char *name);
 
 // A legal form of any name. It may still be taken.

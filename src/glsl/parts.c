@@ -1,6 +1,8 @@
 // The three functions that know the parts: where each lies, its distance, and its material. Each is
 // a choice among the families of one aspect. A query that visits parts one by one passes
 // constants, so the compiler keeps only the case that it needs.
+#include <ctype.h>
+
 #include "glsl/emitter.h"
 
 typedef struct {
@@ -21,7 +23,7 @@ const Node **parts_call_kernel(Emitter *emitter, int kernel, const Node *const *
         all[i] = i < count ? args[i] : formula_vector(emitter->graph, operands, width);
         if (i >= count) operands += width;
     }
-    return tidy_kernel(emitter->tidy, function, all, wanted);
+    return tidy_kernel(emitter->tidy, function, emitter->kernel_names[kernel], all, wanted);
 }
 
 static const Part *first_part(const Writer *writer, const Family *family) {
@@ -50,7 +52,7 @@ static void write_choice(Writer *writer, Aspect aspect, Block *block, const char
             &choice, block,
             head_number(emitter, block, (int)aspect, has_part ? "part.row" : "row"));
     else
-        family_choose_by_row(&choice, block, has_part ? "part.id" : "id");
+        family_choose_by_row(&choice, block, has_part ? "part.id" : "id", emitter->part_ids);
 }
 
 static const char *turn_text(const Block *block, const Node *const *columns, const char **texts) {
@@ -89,13 +91,13 @@ static const char *write_place(void *context, const Family *family, Block *block
     return place_text(context, family, block, "id");
 }
 
-static void write_solo_part(Writer *writer) {
+static void set_solo_place(Writer *writer) {
     Printer *printer = writer->emitter->printer;
     Block *body = printer_begin(printer);
     writer->grouping = &writer->emitter->layout->aspects[ASPECT_PLACE];
     const char *place = place_text(writer, writer->grouping->families.items, body, "0");
     printer_drop(body);
-    text_line(&printer->code, "const Part part = %s;", place);
+    template_set(&printer->template, "solo_place", place);
 }
 
 static void write_part_at(Writer *writer) {
@@ -171,6 +173,29 @@ static void set_place(const Writer *writer) {
     template_set(template, "to_local", template_fill(template, "to_local"));
 }
 
+static const char *constant_name(Emitter *emitter, const char *name) {
+    char *capitals = arena_string(emitter->arena, name, strlen(name));
+    for (char *c = capitals; *c; c++) *c = (char)toupper(*c);
+    return printer_global(emitter->printer, capitals);
+}
+
+// In a scene of a few parts, those that the script has named get constants for their numbers.
+static void write_ids(Emitter *emitter) {
+    const Layout *layout = emitter->layout;
+    Text constants = {.arena = emitter->arena};
+    emitter->part_ids = ARENA_ARRAY(emitter->arena, const char *, layout->parts.count);
+    for (int id = 0; id < layout->parts.count; id++) {
+        const char *name =
+            layout->has_table || layout->is_solo ? NULL : layout->parts.items[id]->name;
+        emitter->part_ids[id] =
+            name ? constant_name(emitter, name) : EMITTER_FORMAT(emitter, "%d", id);
+        if (name)
+            text_item(&constants, EMITTER_FORMAT(emitter, "%s = %d", emitter->part_ids[id], id));
+    }
+    if (constants.chars.count > 0)
+        text_line(&emitter->printer->code, "const int %s;", text_string(&constants));
+}
+
 void parts_write(Emitter *emitter) {
     Writer writer = {emitter, .is_exact = true};
     LIST_EACH (part, &emitter->scene->parts) note_part(&writer, part);
@@ -179,8 +204,10 @@ void parts_write(Emitter *emitter) {
     template_set(emitter->template, "distances", writer.is_exact ? "float" : "vec2");
     template_set(emitter->template, "clearance", writer.is_exact ? "" : ".y");
     folds_write(emitter);
+    if (emitter->layout->is_solo) set_solo_place(&writer);
     printer_section(emitter->printer, "part");
-    (emitter->layout->is_solo ? write_solo_part : write_part_at)(&writer);
+    write_ids(emitter);
+    if (!emitter->layout->is_solo) write_part_at(&writer);
     if (template_is_set(emitter->template, "mixed")) write_head_readers(emitter);
     write_part_distance(&writer);
 }

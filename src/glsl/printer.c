@@ -26,7 +26,7 @@ Printer *printer_new(Graph *graph, const char *prefix) {
     Printer *printer = ARENA_NEW(arena, Printer);
     *printer = (Printer){graph, arena, {arena}, prefix, {arena}, {arena}, {arena}, {arena}};
     template_set(&printer->template, "prefix", prefix);
-    names_reserve(&printer->names, template_fill(&printer->template, "reserved words"));
+    names_forbid(&printer->names, template_fill(&printer->template, "reserved words"));
     names_reserve(&printer->parameters, template_fill(&printer->template, "parameters"));
     return printer;
 }
@@ -96,6 +96,8 @@ static void print_function(Printer *printer, const Function *function, const cha
         const Node *input = function->inputs[i];
         add_parameter(&list, "", input, block_name(body, input, function->input_names[i]));
     }
+    const char *result_name = function->results[0]->name;
+    block_value(body, function->results[0])->is_result = result_name && !strcmp(result_name, name);
     const char **texts = block_write(body, function->results, function->result_count);
     for (int i = 1; i < function->result_count; i++) {
         const Node *result = function->results[i];

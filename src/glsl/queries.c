@@ -104,7 +104,7 @@ static const char *all_visits(Emitter *emitter, const Round *round) {
             if (layout->has_table && !is_plane)
                 return EMITTER_FORMAT(emitter, "%s%s", text_string(&visits),
                                       search(emitter, round));
-            const char *place = EMITTER_FORMAT(emitter, "part_at(%d)", id);
+            const char *place = EMITTER_FORMAT(emitter, "part_at(%s)", emitter->part_ids[id]);
             text_line(&visits, "%s", visit(emitter, round, is_plane, place));
         }
     return text_string(&visits);
@@ -207,8 +207,8 @@ static const char *plane_test(const Emitter *emitter) {
     for (int id = 0; id < layout->parts.count; id++) {
         if (!layout->parts.items[id]->is_plane) continue;
         if (layout->has_table) return EMITTER_FORMAT(emitter, "part.id >= %d", id);
-        text_add(&test,
-                 EMITTER_FORMAT(emitter, "%spart.id == %d", test.chars.count ? " || " : "", id));
+        text_add(&test, EMITTER_FORMAT(emitter, "%spart.id == %s", test.chars.count ? " || " : "",
+                                       emitter->part_ids[id]));
     }
     return text_string(&test);
 }
@@ -219,8 +219,7 @@ static void set_constants(Emitter *emitter, const Needs *needs) {
     template_number(template, "most_steps", SCENE_MOST_STEPS);
     template_set(template, "tolerance_rate", text_number(emitter->arena, SCENE_TOLERANCE));
     template_set(template, "glass_yield", text_number(emitter->arena, SCENE_GLASS_YIELD));
-    template_set(template, "early", text_number(emitter->arena, 1 - 4e-6));
-    template_set(template, "is_plane", plane_test(emitter));
+    template_set(template, "early", text_number(emitter->arena, SCENE_EARLY_START));
     template_set(template, "steps", needs->counts_steps ? ", steps" : "");
     template_set(template, "no_steps", needs->counts_steps ? ", 0.0" : "");
     template_flag(template, "has_parts", layout->parts.count > 0);
@@ -240,6 +239,7 @@ void queries_write(Emitter *emitter, const Node *const *roots, int count) {
     set_constants(emitter, &needs);
     printer_section(emitter->printer, "types");
     if (emitter->layout->parts.count > 0) parts_write(emitter);
+    template_set(emitter->template, "is_plane", plane_test(emitter));
     if (queries[QUERY_SURFACE] || queries[QUERY_GLOW]) parts_write_surface(emitter, needs.fields);
     if (queries[QUERY_NORMAL]) printer_section(emitter->printer, "normal_at");
     if (emitter->layout->has_table) write_branches(emitter);

@@ -7,13 +7,24 @@
 // A formula that loops no more than this, such as the one for occlusion, adds little to a march.
 enum { FEW_TRIPS = 4 };
 
+static const Node **camera_ray(Emitter *emitter, Block *body) {
+    const Node *args[] = {block_input(body, 2, "pixel"), block_input(body, 1, "index")};
+    return tidy_inline(emitter->tidy, emitter->scene->shading.camera, args);
+}
+
 static void write_camera(Emitter *emitter) {
     Block *body = printer_begin_terse(emitter->printer);
-    const Node *args[] = {block_input(body, 2, "pixel"), block_input(body, 1, "index")};
-    const Node **ray = tidy_inline(emitter->tidy, emitter->scene->shading.camera, args);
-    const char **texts = block_write(body, ray, RAY_FIELDS);
+    const char **texts = block_write(body, camera_ray(emitter, body), RAY_FIELDS);
     text_line(body->text, "return Ray(%s, %s, %s, %s);", texts[0], texts[1], texts[2], texts[3]);
     printer_end(body, template_phrase(emitter->template, "camera"));
+}
+
+// Writes the queries that a ray's bounce asks, and gives its results.
+static const Node **bounce_of(Emitter *emitter, const Node *const *ray) {
+    const Function *bounce = emitter->scene->shading.bounce;
+    const Node **results = tidy_inline(emitter->tidy, bounce, ray);
+    queries_write(emitter, results, bounce->result_count);
+    return results;
 }
 
 static void write_bounce(Emitter *emitter) {
@@ -21,11 +32,9 @@ static void write_bounce(Emitter *emitter) {
     Block *body = printer_begin_terse(emitter->printer);
     const Node *ray[] = {block_input(body, 3, "ray.origin"), block_input(body, 3, "ray.direction"),
                          block_input(body, 3, "ray.weight"), block_input(body, 4, "ray.state")};
-    const Node **results = tidy_inline(emitter->tidy, shading->bounce, ray);
-    queries_write(emitter, results, shading->bounce->result_count);
-
+    const Node **results = bounce_of(emitter, ray);
     template_number(emitter->template, "pending_limit", shading->pending_limit);
-    if (shading->spawn_count > 0) printer_section(emitter->printer, "spawn");
+    printer_section(emitter->printer, "spawn");
     const char **texts = block_write(body, results, shading->bounce->result_count);
     for (const char **spawn = texts + 1; spawn < texts + shading->bounce->result_count;
          spawn += RAY_FIELDS)
@@ -33,6 +42,21 @@ static void write_bounce(Emitter *emitter) {
                   spawn[3]);
     text_line(body->text, "return %s;", texts[0]);
     printer_end(body, template_phrase(emitter->template, "bounce"));
+}
+
+// Where no ray spawns another, one function goes all the way from the pixel to its light.
+static void write_light(Emitter *emitter) {
+    if (emitter->scene->shading.spawn_count > 0) {
+        write_bounce(emitter);
+        write_camera(emitter);
+        printer_section(emitter->printer, "follow");
+        return;
+    }
+    Block *body = printer_begin_terse(emitter->printer);
+    const Node **ray = camera_ray(emitter, body);
+    formula_name(ray[RAY_DIRECTION], "direction");
+    block_return(body, bounce_of(emitter, ray)[0]);
+    printer_end(body, template_phrase(emitter->template, "light_at"));
 }
 
 // Writes `expose` or `encode`, of which only the second takes the pixel.
@@ -70,15 +94,11 @@ static void set_view(Emitter *emitter) {
 }
 
 static void write_sampling(Emitter *emitter) {
-    write_bounce(emitter);
-    write_camera(emitter);
+    write_light(emitter);
     write_film(emitter, emitter->scene->shading.expose, "vec4 expose(vec4 light)");
     if (emitter->host != HOST_RENDERER) set_view(emitter);
     template_flag(emitter->template, "samples_rays", true);
     template_number(emitter->template, "samples", emitter->scene->samples);
-    template_set(emitter->template, "gather",
-                 emitter->scene->shading.spawn_count ? "follow" : "bounce");
-    if (emitter->scene->shading.spawn_count > 0) printer_section(emitter->printer, "follow");
 }
 
 static void write_encode(Emitter *emitter) {

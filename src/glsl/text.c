@@ -133,13 +133,19 @@ const char *text_number(Arena *arena, double value) {
     return arena_format(arena, "%s%s", digits, strpbrk(digits, ".e") ? "" : ".0");
 }
 
+bool text_is_residue(const double *values, int width, int index) {
+    double largest = 0;
+    for (int i = 0; i < width; i++) largest = fmax(largest, fabs(values[i]));
+    return fabs(values[index]) < 1e-14 * fmin(largest, 1);
+}
+
 const char *text_vector(Arena *arena, const double *values, int width) {
     if (width == 1) return text_number(arena, values[0]);
     bool is_even = true;
     for (int i = 1; i < width; i++) is_even &= (float)values[i] == (float)values[0];
     Text items = {.arena = arena};
     for (int i = 0; i < (is_even ? 1 : width); i++)
-        text_item(&items, text_number(arena, values[i]));
+        text_item(&items, text_number(arena, text_is_residue(values, width, i) ? 0 : values[i]));
     return arena_format(arena, "%s(%s)", text_type(width), text_string(&items));
 }
 

@@ -40,3 +40,6 @@ const char *text_comment(Arena *arena, const char *string);
 const char *text_number(Arena *arena, double value);
 const char *text_vector(Arena *arena, const double *values, int width);
 const char *text_type(int width);
+
+// Whether an element is only what rounding has left of a zero, as in a quarter turn.
+bool text_is_residue(const double *values, int width, int index);

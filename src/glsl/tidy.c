@@ -25,6 +25,7 @@ typedef struct {
     const Node **usual; // For each input, the constant that every call has passed, or NULL.
     bool *wanted;       // For each result, whether any call has used it.
     const Node *site;   // The first call.
+    const char *name;
     bool is_worth_a_name;
 } Habits;
 
@@ -139,7 +140,7 @@ static void close_variant(Tidy *tidy, Variant *variant, const Habits *habits) {
     for (int i = 0; i < original->input_count; i++)
         if (needed[i]) LIST_PUSH(tidy->arena, &variant->passed, variant->inputs[i]);
     variant->closure =
-        formula_close(tidy->graph, original->name, CAPTURE_NOTHING, variant->passed.items,
+        formula_close(tidy->graph, habits->name, CAPTURE_NOTHING, variant->passed.items,
                       variant->passed.count, returned->items, returned->count);
 }
 
@@ -165,13 +166,14 @@ static const Variant *variant_of(Tidy *tidy, const Function *function, const Nod
 }
 
 // The site is NULL for a kernel.
-static const Habits *note_habits(Tidy *tidy, const Node *site, const Function *function,
-                                 const Node *const *args, const bool *wanted) {
+static Habits *note_habits(Tidy *tidy, const Node *site, const Function *function,
+                           const Node *const *args, const bool *wanted) {
     Habits *habits = map_get(&tidy->habits, (uintptr_t)function);
     if (habits && tidy->is_survey) habits->is_worth_a_name |= !site || site != habits->site;
     if (!habits) {
         habits = ARENA_NEW(tidy->arena, Habits);
         habits->site = site;
+        habits->name = function->name;
         habits->is_worth_a_name = site && function->name[0] != '_';
         habits->usual = arena_copy(tidy->arena, args, function->input_count * sizeof(const Node *));
         habits->wanted = ARENA_ARRAY(tidy->arena, bool, function->result_count);
@@ -226,8 +228,13 @@ static const Node **copy_call(Tidy *tidy, const Node *site, const Function *func
     return call_variant(tidy, variant, args);
 }
 
-const Node **tidy_kernel(Tidy *tidy, const Function *kernel, const Node *const *args,
-                         const bool *wanted) {
+const Node **tidy_kernel(Tidy *tidy, const Function *kernel, const char *name,
+                         const Node *const *args, const bool *wanted) {
+    if (name) {
+        Habits *habits = note_habits(tidy, NULL, kernel, args, wanted);
+        habits->name = name;
+        habits->is_worth_a_name = true;
+    }
     return copy_call(tidy, NULL, kernel, args, wanted);
 }
 

@@ -17,10 +17,10 @@ void tidy_end_survey(Tidy *tidy);
 // The results of a function for these arguments, with its body inlined.
 const Node **tidy_inline(Tidy *tidy, const Function *function, const Node *const *args);
 
-// The same for a kernel: as a call, if that reads better. Results that are not `wanted` may be
-// NULL.
-const Node **tidy_kernel(Tidy *tidy, const Function *kernel, const Node *const *args,
-                         const bool *wanted);
+// The same for a kernel: as a call, if that reads better or if the script gave it a `name`. Results
+// that are not `wanted` may be NULL.
+const Node **tidy_kernel(Tidy *tidy, const Function *kernel, const char *name,
+                         const Node *const *args, const bool *wanted);
 
 // Copies nodes from outside any function.
 const Node **tidy_nodes(Tidy *tidy, const Node *const *nodes, int count);

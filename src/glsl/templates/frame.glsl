@@ -97,6 +97,7 @@ $type $name;
 $name = $flag || $uniform != $zero ? $uniform : $value;
 
 @section spawn
+struct Ray { vec3 origin, direction, weight; vec4 state; };
 Ray pending[$pending_limit];
 int pending_count;
 
@@ -114,9 +115,14 @@ vec4 bounce(Ray ray)
 @section camera
 Ray camera(vec2 pixel, float index)
 
+@section light_at
+// The light that one sample of a pixel sees, and in w how much of the pixel it covers.
+vec4 light_at(vec2 pixel, float index)
+
 @section follow
-// The light of a ray, and of all that it spawns.
-vec4 follow(Ray ray) {
+// The light of one sample of a pixel: that of the camera's ray, and of all that it spawns.
+vec4 light_at(vec2 pixel, float index) {
+    Ray ray = camera(pixel, index);
     vec4 light = vec4(0.0);
     for (pending_count = 0;; ray = pending[pending_count]) {
         light += bounce(ray);
@@ -167,7 +173,7 @@ void main() {
     $view_lines
     $steer
 @if hosted
-    frag_color = expose($gather(camera(gl_FragCoord.xy + u_corner, u_sample)));
+    frag_color = expose(light_at(gl_FragCoord.xy + u_corner, u_sample));
 @if renderer
     if (!loops_still_run()) frag_color.w = -1e30;
 @end
@@ -176,14 +182,14 @@ void main() {
 @if has_long_loops
     float count = 0.0;
     for (int i = 0; i < SAMPLES; i++) {
-        vec4 light = expose($gather(camera($pixel, float(i))));
+        vec4 light = expose(light_at($pixel, float(i)));
         if (i > 0 && !loops_still_run()) break;
         sum += light;
         count++;
     }
     frag_color = encode(sum / count, $pixel);
 @else
-    for (int i = 0; i < SAMPLES; i++) sum += expose($gather(camera($pixel, float(i))));
+    for (int i = 0; i < SAMPLES; i++) sum += expose(light_at($pixel, float(i)));
     frag_color = encode(sum / float(SAMPLES), $pixel);
 @end
 @end

@@ -2,14 +2,17 @@
 @@ left from its bottom, since llvmpipe runs the rest of a trip even after every pixel has left.
 
 @section types
-struct Ray { vec3 origin, direction, weight; vec4 state; };
 struct Hit { float t, part$steps; };
 
 @section part
 @if is_moved
 // A shape's place: the way from the world to its own coordinates, and a box around it there.
 @end
+@if solo
+const struct Part { int id;$turn_field vec3$shift_field low, high;$glow_field } part = $solo_place;
+@else
 struct Part { int id;$turn_field vec3$shift_field low, high;$glow_field$row_field };
+@end
 
 @section surface
 struct ${prefix}Surface {$fields };
