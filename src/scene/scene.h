@@ -82,6 +82,10 @@ enum { SCENE_MOST_STEPS = 1000 };
 // A ray at t counts as on a surface within tolerance + SCENE_TOLERANCE * t.
 #define SCENE_TOLERANCE 1e-4
 
+// A normal's samples lie at least this share of the point's largest coordinate from it, in the
+// part's own axes. Closer ones would measure rounding on a very large shape.
+#define SCENE_FINEST_SPACING 2e-5
+
 // An opaque surface wins over glass that is nearer by less than this many such tolerances, so that
 // a glass standing on the floor shows the floor.
 #define SCENE_GLASS_YIELD 4

@@ -105,14 +105,14 @@ void answer_nearness(Tracer *tracer, const Question *question) {
     Floats far[VECTORS], other[VECTORS], widest = splat(0);
     Floats *findings[] = {is_medium ? other : question->results[0],
                           is_medium ? question->results[0] : other};
+    Search search = search_for(tracer, question, far);
     for (int v = 0; v < question->vectors; v++) {
         Floats limit = is_medium ? splat(0) : question->args[3][v];
-        far[v] = choose(question->mask[v], splat(0), splat(-1));
+        search_enlist(&search, v, question->mask[v], splat(0));
         widest = choose(question->mask[v], greater(limit, widest), widest);
         findings[FOUND_LIMIT][v] = limit;
         findings[FOUND_PART][v] = splat(-1);
     }
-    Search search = search_for(tracer, question, far);
     search.holds = is_medium ? HOLDS_GLASS : HOLDS_OPAQUE;
     search.visit = is_medium ? visit_medium : visit_clearance;
     search.findings = findings;
@@ -133,9 +133,10 @@ void find_nearest(Tracer *tracer, const Floats *const *point, int count, Floats 
     search.margin = NEAREST_REACH * tracer->routines->span;
     for (int v = 0; v < search.vectors; v++) parts[v] = splat(-1);
     for (int i = 0; i < NEAREST_SEARCHES; i++, search.margin *= 10) {
+        search.active = 0;
         for (int v = 0; v < search.vectors; v++) {
-            far[v] = choose((parts[v] < 0) & (lane_numbers() < (float)(count - v * LANES)),
-                            splat(0), splat(-1));
+            search_enlist(&search, v,
+                          (parts[v] < 0) & (lane_numbers() < (float)(count - v * LANES)), splat(0));
             limits[v] = splat(search.margin);
         }
         search_run(&search);

@@ -68,10 +68,14 @@ static void answer_normal(const Gathering *gathering, const Question *question) 
     Centres centres;
     for (int k = 0; k < gathering->count; k++) {
         size_t v = (size_t)gathering->from[k];
-        centres.spacing[k] = question->args[ARG_SPACING][v];
+        Floats furthest = splat(0);
 #pragma GCC unroll 3
-        for (int axis = 0; axis < 3; axis++)
+        for (int axis = 0; axis < 3; axis++) {
             centres.at[axis][k] = local_point(gathering->row, axis, question->args + ARG_POINT, v);
+            furthest = greater(absolute(centres.at[axis][k]), furthest);
+        }
+        centres.spacing[k] =
+            greater(question->args[ARG_SPACING][v], furthest * (float)SCENE_FINEST_SPACING);
     }
     const Tape *tape = distance_tape(gathering);
     bool prunes = tracer->routines->skips && pruner_pays(tape, CORNER_COUNT * gathering->count);
@@ -117,24 +121,41 @@ static bool find_even_answer(Tracer *tracer, const Question *question, int index
     return true;
 }
 
+static void answer_all(const Question *question, const float numbers[SURFACE_NUMBERS]) {
+    for (int i = 0; i < SURFACE_NUMBERS; i++)
+        if (question->results[i]) fill(question->results[i], question->vectors, splat(numbers[i]));
+}
+
 // Gives the gathered lanes their answer. The first part's may go to every lane, which is quicker
 // and leaves none unset.
 static void answer_gathered(const Gathering *gathering, const Question *question, int part,
                             bool is_first) {
     float numbers[SURFACE_NUMBERS] = {0};
     bool is_even = find_even_answer(gathering->tracer, question, part, numbers);
-    for (int i = 0; i < SURFACE_NUMBERS; i++) {
-        Floats *result = question->results[i];
-        if (result && is_first)
-            fill(result, question->vectors, splat(numbers[i]));
-        else if (result && is_even)
-            for (int k = 0; k < gathering->count; k++) put(gathering, result, k, splat(numbers[i]));
-    }
+    if (is_first) answer_all(question, numbers);
+    for (int i = 0; i < SURFACE_NUMBERS && is_even && !is_first; i++)
+        for (int k = 0; k < gathering->count && question->results[i]; k++)
+            put(gathering, question->results[i], k, splat(numbers[i]));
     if (!is_even)
         (question->query == QUERY_NORMAL ? answer_normal : answer_surface)(gathering, question);
 }
 
+// Most batches see a single part, and on a plane or in a plain color one answer does for all.
+static bool answer_evenly(Tracer *tracer, const Question *question) {
+    const Floats *parts = question->args[ARG_PART];
+    float part = parts[0][0], numbers[SURFACE_NUMBERS] = {0};
+    if (!(part >= 0 && part < (float)tracer->routines->scene->parts.count)) return false;
+    if (!find_even_answer(tracer, question, (int)part, numbers)) return false;
+    Mask others = {0};
+#pragma GCC unroll 4
+    for (int v = 0; v < question->vectors; v++) others |= question->mask[v] & (parts[v] != part);
+    if (bits_of(others)) return false;
+    answer_all(question, numbers);
+    return true;
+}
+
 void answer_points(Tracer *tracer, const Question *question) {
+    if (answer_evenly(tracer, question)) return;
     const Floats *parts = question->args[ARG_PART];
     Mask left[VECTORS]; // The lanes that have no answer yet.
     int vectors = question->vectors, answered = 0;
@@ -157,6 +178,5 @@ void answer_points(Tracer *tracer, const Question *question) {
         }
         answer_gathered(&gathering, question, (int)part, answered++ == 0);
     }
-    for (int i = 0; i < SURFACE_NUMBERS && answered == 0; i++)
-        if (question->results[i]) fill(question->results[i], vectors, splat(0));
+    if (answered == 0) answer_all(question, (float[SURFACE_NUMBERS]){0});
 }

@@ -16,23 +16,29 @@ static float *found_lanes(const Search *search, int which) {
 }
 
 // Where the rays meet a plane, if the mask that it gives says so.
-static inline Mask meet_plane(const Search *search, const float *row, size_t v, Floats *t) {
-    *t = -local_point(row, 1, search->origin, v) / local_direction(row, 1, search->direction, v);
+ALWAYS_INLINE Mask meet_plane(const Search *search, const float plane[4], size_t v, Floats *t) {
+    *t =
+        -local_point(plane, 0, search->origin, v) / local_direction(plane, 0, search->direction, v);
     return (*t > 0) & (*t < search->far[v]);
 }
 
+// A copy of the row that gives the height over a plane, which can stay in registers.
+#define PLANE_OF(plane, search, part)                                                              \
+    float plane[4];                                                                                \
+    memcpy(plane, row_of((search)->tracer, part) + ROW_TO_LOCAL + 4, sizeof plane)
+
 // How far behind its place a glass surface counts when hits are compared.
-#define GLASS_YIELD(part, tolerance, t)                                                            \
-    (((part)->is_glass ? (float)SCENE_GLASS_YIELD : 0) *                                           \
-     ((tolerance) + (float)SCENE_TOLERANCE * (t)))
+#define GLASS_YIELD(tolerance, t)                                                                  \
+    ((float)SCENE_GLASS_YIELD * ((tolerance) + (float)SCENE_TOLERANCE * (t)))
 
 static void trace_plane(Search *search, const Part *part, int index, VectorSet vectors) {
-    const float *row = row_of(search->tracer, part);
+    PLANE_OF(plane, search, part);
     Floats *distances = found(search, FOUND_DISTANCE), *parts = found(search, FOUND_PART);
     EACH_VECTOR (v, vectors) {
         Floats t;
-        Mask meets = meet_plane(search, row, v, &t);
-        Floats rank = t + GLASS_YIELD(part, search->tolerance[v], t);
+        Mask meets = meet_plane(search, plane, v, &t);
+        Floats rank = t;
+        if (part->is_glass) rank += GLASS_YIELD(search->tolerance[v], t);
         meets &= rank < search->far[v];
         search->far[v] = choose(meets, rank, search->far[v]);
         distances[v] = choose(meets, t, distances[v]);
@@ -59,7 +65,8 @@ static void trace_part(Search *search, int index, VectorSet vectors) {
             found_lanes(search, FOUND_STEPS)[lane] += finished[FINISHED_STEPS].lanes[i];
             if (!(finished[WALK_W].lanes[i] >= 1)) continue;
         }
-        float rank = t + GLASS_YIELD(part, ((const float *)search->tolerance)[lane], t);
+        float rank = t;
+        if (part->is_glass) rank += GLASS_YIELD(((const float *)search->tolerance)[lane], t);
         if (!(rank < far[lane])) continue;
         far[lane] = rank;
         distances[lane] = t;
@@ -68,11 +75,12 @@ static void trace_part(Search *search, int index, VectorSet vectors) {
 }
 
 static void shade_with_plane(Search *search, const Part *part, VectorSet vectors) {
-    const float *row = row_of(search->tracer, part);
+    PLANE_OF(plane, search, part);
     Floats *lit = found(search, FOUND_LIT);
     EACH_VECTOR (v, vectors) {
         Floats t;
-        Mask meets = meet_plane(search, row, v, &t);
+        Mask meets = meet_plane(search, plane, v, &t);
+        if (!bits_of(meets)) continue;
         lit[v] = choose(meets, splat(0), lit[v]);
         search->far[v] = choose(meets, splat(-1), search->far[v]);
     }
@@ -142,16 +150,15 @@ static void glow_with_part(Search *search, int index, VectorSet vectors) {
 typedef struct {
     Visit *visit;
     unsigned holds;
-    int found_count;
     float start[FOUND_COUNT];
 } Method;
 
 static const Method METHODS[] = {
-    [QUERY_TRACE] = {trace_part, HOLDS_OPAQUE | HOLDS_GLASS, 3, {0, -1, 0}},
-    [QUERY_TRACE_GLASS] = {trace_part, HOLDS_GLASS, 3, {0, -1, 0}},
-    [QUERY_SHADOW] = {shade_with_part, HOLDS_OPAQUE, 1, {1}},
-    [QUERY_PENUMBRA] = {shade_with_part, HOLDS_OPAQUE, 1, {1}},
-    [QUERY_GLOW] = {glow_with_part, HOLDS_GLOW, 3, {0, 0, 0}},
+    [QUERY_TRACE] = {trace_part, HOLDS_OPAQUE | HOLDS_GLASS, {0, -1, 0}},
+    [QUERY_TRACE_GLASS] = {trace_part, HOLDS_GLASS, {0, -1, 0}},
+    [QUERY_SHADOW] = {shade_with_part, HOLDS_OPAQUE, {1}},
+    [QUERY_PENUMBRA] = {shade_with_part, HOLDS_OPAQUE, {1}},
+    [QUERY_GLOW] = {glow_with_part, HOLDS_GLOW, {0, 0, 0}},
 };
 
 void answer_rays(Tracer *tracer, const Question *question) {
@@ -159,12 +166,6 @@ void answer_rays(Tracer *tracer, const Question *question) {
     Floats unread[FOUND_COUNT][VECTORS], *findings[FOUND_COUNT];
     for (int i = 0; i < FOUND_COUNT; i++)
         findings[i] = question->results[i] ? question->results[i] : unread[i];
-    for (int i = 0; i < method->found_count; i++)
-        fill(findings[i], question->vectors, splat(method->start[i]));
-    if (method->visit == trace_part)
-        for (int v = 0; v < question->vectors; v++)
-            findings[FOUND_DISTANCE][v] = question->args[ARG_FAR][v];
-
     Floats reach[VECTORS];
     Search search = search_for(tracer, question, reach);
     search.holds = method->holds;
@@ -173,9 +174,15 @@ void answer_rays(Tracer *tracer, const Question *question) {
     search.direction = question->args + ARG_DIRECTION;
     search.tolerance = question->args[ARG_TOLERANCE];
     search.spread = question->args[ARG_SPREAD];
-    for (int v = 0; v < question->vectors; v++) {
+    bool is_trace = method->visit == trace_part;
+    for (int v = 0; v < search.vectors; v++) {
         Floats far = question->args[ARG_FAR][v];
-        search.far[v] = choose(question->mask[v] & (far > 0), far, splat(-1));
+        search_enlist(&search, v, question->mask[v] & (far > 0), far);
+        findings[0][v] = is_trace ? far : splat(method->start[0]);
     }
+    bool adds_up = method->visit == glow_with_part || tracer->routines->counts_steps;
+    for (int i = 1; i < FOUND_COUNT; i++)
+        if (question->results[i] || adds_up)
+            fill(findings[i], search.vectors, splat(method->start[i]));
     search_run(&search);
 }

@@ -23,42 +23,50 @@ typedef struct {
     Floats inverse[3][VECTORS];
 } Descent;
 
-// Over the searching lanes.
-static void find_range(const Search *search, const Floats *values, VectorSet vectors, bool is_same,
-                       float *low, float *high) {
-    if (is_same) {
-        *low = *high = values[0][0];
+// The least and the greatest of three coordinates, over the searching lanes. `same` has a bit for
+// each that is the same in all lanes.
+static void find_extent(const Search *search, const Floats *const values[3], unsigned same,
+                        float extent[2][3]) {
+    if ((same & 7) == 7) {
+        for (int axis = 0; axis < 3; axis++) extent[0][axis] = extent[1][axis] = values[axis][0][0];
         return;
     }
-    Floats least = splat(INFINITY), greatest = -least;
-    EACH_VECTOR (v, vectors) {
-        // Setting every bit of the other lanes makes them NaN, which these two pass over.
-        Floats value = (Floats)((Mask)values[v] | (search->far[v] < 0));
-        least = lesser(value, least);
-        greatest = greater(value, greatest);
+    Floats least[3], greatest[3];
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) greatest[axis] = -(least[axis] = splat(INFINITY));
+    for (int v = 0; v < search->vectors; v++) {
+        Mask idle = search->far[v] < 0;
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++) {
+            Floats value = only_in(~idle, values[axis][v]);
+            least[axis] = lesser(value, least[axis]);
+            greatest[axis] = greater(value, greatest[axis]);
+        }
     }
-    *low = least_lane(least);
-    *high = greatest_lane(greatest);
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        extent[0][axis] = least_lane(least[axis]);
+        extent[1][axis] = greatest_lane(greatest[axis]);
+    }
 }
 
-static Beam beam_of(const Search *search, VectorSet vectors) {
+static Beam beam_of(const Search *search) {
     Beam beam = {0};
-    float unused;
-    find_range(search, search->far, vectors, false, &unused, &beam.far);
-    if (search->spread) find_range(search, search->spread, vectors, false, &unused, &beam.spread);
-    for (int axis = 0; axis < 3; axis++) {
-        find_range(search, search->origin[axis], vectors, search->same_args >> axis & 1,
-                   &beam.start[0][axis], &beam.start[1][axis]);
-        if (search->direction)
-            find_range(search, search->direction[axis], vectors,
-                       search->same_args >> (3 + axis) & 1, &beam.slope[0][axis],
-                       &beam.slope[1][axis]);
-        for (int side = 0; side < 2; side++) {
+    Floats far = splat(0), spread = far;
+    for (int v = 0; v < search->vectors; v++) far = greater(search->far[v], far);
+    for (int v = 0; v < search->vectors && search->spread; v++)
+        spread = greater(only_in(search->far[v] >= 0, search->spread[v]), spread);
+    beam.far = greatest_lane(far);
+    beam.spread = greatest_lane(spread);
+    find_extent(search, search->origin, search->same_args, beam.start);
+    if (search->direction)
+        find_extent(search, search->direction, search->same_args >> 3, beam.slope);
+    for (int side = 0; side < 2; side++)
+        for (int axis = 0; axis < 3; axis++) {
             float *slope = &beam.slope[side][axis];
             *slope += side ? beam.spread : -beam.spread;
             beam.inverse[side][axis] = 1 / (*slope == 0 ? LEAST_SLOPE : *slope);
         }
-    }
     return beam;
 }
 
@@ -154,15 +162,13 @@ static void visit_endless(Search *search, VectorSet vectors, bool planes) {
 
 void search_run(Search *search) {
     const Frame *frame = search->tracer->frame;
-    VectorSet vectors = 0;
-    for (int v = 0; v < search->vectors; v++)
-        vectors |= (VectorSet)(bits_of(search->far[v] >= 0) != 0) << v;
+    VectorSet vectors = search->active;
     if (!vectors) return;
     visit_endless(search, vectors, true);
 
     Descent descent; // Left unset for speed: it is large, and mostly not needed.
     descent.search = search;
-    descent.beam = beam_of(search, vectors);
+    descent.beam = beam_of(search);
     descent.tests_vectors = frame->still.count + frame->moving.count > FEW_BRANCHES;
     if (descent.tests_vectors) invert_directions(&descent, vectors);
     const Hierarchy *hierarchies[] = {&frame->still, &frame->moving};

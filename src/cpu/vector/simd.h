@@ -53,6 +53,7 @@ static inline Floats splat(float value) {
 }
 
 static inline void fill(Floats *vectors, int count, Floats value) {
+#pragma GCC unroll 4
     for (int v = 0; v < count; v++) vectors[v] = value;
 }
 

@@ -87,26 +87,38 @@ static Overlap overlap_of(const RenderJob *job, int x, int y) {
                        place = (overlap).origin + row * (overlap).stride + (overlap).left;         \
              (lane) < row * TILE_SIDE + (overlap).right; (lane)++, (place)++)
 
-static void store_bytes(Slot *color, Overlap overlap, uint32_t *pixels) {
-    for (int row = overlap.top; row < overlap.bottom; row++) {
-        Words packed[VECTORS_IN_ROW] = {0};
-        for (int v = 0; v < VECTORS_IN_ROW; v++)
+ALWAYS_INLINE Words bytes_of(Slot *color, int v) {
+    Words packed = {0};
 #pragma GCC unroll 4
-            for (int channel = 0; channel < CHANNELS; channel++) {
-                Floats level = mul_add(vectors_of(&color[channel])[row * VECTORS_IN_ROW + v],
-                                       splat(UINT8_MAX), splat(0.5F));
-                int shift =
-                    8 *
-                    (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? channel : CHANNELS - 1 - channel);
-                packed[v] |= ((Words) __builtin_convertvector(level, Mask) & UINT8_MAX) << shift;
-            }
-        uint32_t *to = pixels + (overlap.origin + row * overlap.stride + overlap.left);
-        if (overlap.right - overlap.left == TILE_SIDE)
-            memcpy(to, packed, sizeof packed);
-        else
-            memcpy(to, (uint32_t *)packed + overlap.left,
-                   (size_t)(overlap.right - overlap.left) * sizeof *to);
+    for (int channel = 0; channel < CHANNELS; channel++) {
+        // Adding 2^23 rounds to a whole number, and leaves that in the lowest bits.
+        Words level =
+            (Words)mul_add(vectors_of(&color[channel])[v], splat(UINT8_MAX), splat(0x1p23F));
+        bool is_little = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
+        packed |= (level & UINT8_MAX) << 8 * (is_little ? channel : CHANNELS - 1 - channel);
     }
+    return packed;
+}
+
+static void store_bytes(Slot *color, Overlap overlap, uint32_t *pixels) {
+    int width = overlap.right - overlap.left;
+    for (int row = overlap.top; row < overlap.bottom; row++) {
+        uint32_t edge[TILE_SIDE],
+            *to = pixels + (overlap.origin + row * overlap.stride + overlap.left);
+        uint32_t *whole = width == TILE_SIDE ? to : edge;
+#pragma GCC unroll 4
+        for (int v = 0; v < VECTORS_IN_ROW; v++) {
+            Words packed = bytes_of(color, row * VECTORS_IN_ROW + v);
+            memcpy(whole + v * LANES, &packed, sizeof packed);
+        }
+        if (whole == edge) memcpy(to, edge + overlap.left, (size_t)width * sizeof *to);
+    }
+}
+
+// Rows of a tile lie far apart in memory, so they are fetched while the rays are traced.
+static void fetch_rows(Overlap overlap, const uint32_t *pixels) {
+    for (int row = overlap.top; row < overlap.bottom; row++)
+        __builtin_prefetch(pixels + (overlap.origin + row * overlap.stride + overlap.left), 1);
 }
 
 static void store_deep(const Slot *color, Overlap overlap, uint16_t *pixels) {
@@ -121,6 +133,7 @@ static void start_pixels(Slot *slots, float left, float top) {
         int row = v / VECTORS_IN_ROW, column = v % VECTORS_IN_ROW * LANES;
         vectors_of(&slots[PIXEL_X])[v] = lane_numbers() + (left + (float)column);
         vectors_of(&slots[PIXEL_Y])[v] = splat(top - (float)row);
+#pragma GCC unroll 4
         for (int channel = 0; channel < CHANNELS; channel++)
             vectors_of(&slots[PIXEL_SUM + channel])[v] = splat(0);
     }
@@ -129,6 +142,7 @@ static void start_pixels(Slot *slots, float left, float top) {
 void draw_tile(Tracer *tracer, const RenderJob *job, int x, int y) {
     Slot *slots = tracer->pixel_slots, *sum = &slots[PIXEL_SUM];
     Overlap overlap = overlap_of(job, x, y);
+    if (!job->is_deep) fetch_rows(overlap, job->pixels);
     start_pixels(slots, (float)x + 0.5F,
                  tracer->frame->uniforms[UNIFORM_RESOLUTION + 1] - (float)y - 0.5F);
     if (job->first_sample > 0)

@@ -58,8 +58,15 @@ struct Search {
     float margin;   // A part matters within this of its box.
     Visit *visit;
     Floats **findings;
-    Floats *far; // Negative in a lane that is not searching, or no longer. For a point, 0.
+    Floats *far;      // Negative in a lane that is not searching, or no longer. For a point, 0.
+    VectorSet active; // The vectors with a lane that set out to search.
 };
+
+// Sets the lanes of one vector out on the search, as far as they are to go.
+static inline void search_enlist(Search *search, int v, Mask lanes, Floats far) {
+    search->far[v] = choose(lanes, far, splat(-1));
+    search->active |= (VectorSet)(bits_of(lanes) != 0) << v;
+}
 
 static inline Search search_for(Tracer *tracer, const Question *question, Floats *far) {
     return (Search){.tracer = tracer,
