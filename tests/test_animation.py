@@ -99,6 +99,15 @@ def test_a_gif_of_one_colour(sdfc):
     assert not load_picture(sdfc.folder / "a.gif").any()
 
 
+def test_a_gif_waits_in_the_temporary_folder_and_leaves_nothing(sdfc):
+    folder = sdfc.folder / "waiting"
+    arguments = [sdfc.write(MOVING), "-o", "a.gif", "--frames", "0-1"]
+    assert "TMPDIR" in sdfc(*arguments, env={"TMPDIR": str(folder)}, status=1).stderr
+    folder.mkdir()
+    sdfc(*arguments, env={"TMPDIR": str(folder)})
+    assert not list(folder.iterdir())
+
+
 def test_a_turntable_video_is_one_whole_turn(sdfc):
     script = STILL.format([0, 3, 7])
     sdfc(sdfc.write(script), "-o", "a.gif", "--turntable", "--frames", "0-3", "--size", "160x90")

@@ -5,7 +5,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -64,19 +66,31 @@ static bool start_ffmpeg(Video *video) {
     return error == 0 || fail(video, strerror(error));
 }
 
+// Unlike tmpfile, this heeds TMPDIR, which matters as the frames can take gigabytes.
+static FILE *open_nameless_file(void) {
+    const char *folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/sdfc-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    int file = mkstemp(path);
+    if (file < 0) return NULL;
+    unlink(path);
+    return fdopen(file, "w+");
+}
+
 bool video_start(Video *video) {
     if (video->format == VIDEO_GIF)
-        video->frames = tmpfile();
+        video->frames = open_nameless_file();
     else if (!start_ffmpeg(video))
         return false;
-    return video->frames || fail(video, "no temporary file could be made");
+    return video->frames || fail(video, "no temporary file could be made in TMPDIR");
 }
 
 bool video_add(Video *video, const Picture *picture) {
     video->frame_count++;
     if (fwrite(picture->pixels, picture_size(picture), 1, video->frames) == 1) return true;
-    return fail(video, video->format == VIDEO_GIF ? "there is no room for its frames in " P_tmpdir
-                                                  : "ffmpeg failed");
+    return fail(video, video->format == VIDEO_GIF
+                           ? "there is no room for its frames; set TMPDIR to a larger disk"
+                           : "ffmpeg failed");
 }
 
 bool video_finish(Video *video) {

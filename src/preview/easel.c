@@ -5,10 +5,13 @@
 #include "base/clock.h"
 #include "preview/event.h"
 
-enum { MOST_PLAYING_SAMPLES = 4, CHECKS_ACROSS = 60 };
+enum { MOST_DRAFT_SAMPLES = 4, CHECKS_ACROSS = 60 };
 
 // A round is kept short because a click must wait for its end.
-static const double round_seconds = 0.25, playing_seconds = 0.01;
+static const double round_seconds = 0.25;
+
+// A draft gets more than one sample for each pixel if they fit in this time.
+static const double spare_seconds = 0.01;
 
 // A draft is sized by what earlier ones cost, even those of an earlier script. One that takes this
 // long was misjudged, and a smaller one will be ready sooner.
@@ -172,10 +175,9 @@ static bool warm_up(Easel *easel, atomic_bool *cancel, Shot *shot) {
 bool easel_draft(Easel *easel, atomic_bool *cancel, Shot *shot) {
     if (!easel->is_warm && !warm_up(easel, cancel, shot)) return false;
     double pixels = (double)easel->view.width * easel->view.height;
-    int most =
-        easel->view.is_playing ? SDL_min(easel->frame->scene->samples, MOST_PLAYING_SAMPLES) : 1;
+    int most = SDL_min(easel->frame->scene->samples, MOST_DRAFT_SAMPLES);
     return shoot_draft(easel, pace_choose_steps(&easel->pace, pixels),
-                       pace_samples_within(&easel->pace, playing_seconds, pixels, most), cancel,
+                       pace_samples_within(&easel->pace, spare_seconds, pixels, most), cancel,
                        shot);
 }
 
