@@ -41,7 +41,7 @@ void easel_load(Easel *easel, Script *script) {
     easel->frame = frame_new(script->scene, 0, script->scene->width, script->scene->height);
     easel->distance = NULL;
     easel->field = NULL;
-    easel->is_warm = false;
+    easel->cpu.is_warm = easel->gl.is_warm = false;
 }
 
 // The cut's field has these numbers built in.
@@ -53,11 +53,7 @@ static void set_shape_uniform(Easel *easel, int slot, float value) {
 }
 
 void easel_set_view(Easel *easel, const View *view, const float *uniforms) {
-    if (view->backend != easel->view.backend) {
-        painter_choose(easel->painter, view->backend);
-        easel->is_warm = false;
-        easel->pace = (Pace){0};
-    }
+    if (view->backend != easel->view.backend) painter_choose(easel->painter, view->backend);
     easel->view = *view;
     easel->samples_done = 0;
     for (int i = UNIFORM_PARAMS; i < easel->frame->scene->uniform_count; i++)
@@ -134,6 +130,10 @@ static bool shoot(Easel *easel, RenderJob job, Shot *shot) {
     return true;
 }
 
+static Hand *hand_of(Easel *easel) {
+    return painter_backend(easel->painter) == BACKEND_GL ? &easel->gl : &easel->cpu;
+}
+
 typedef struct {
     Pace *pace;
     atomic_bool *cancel;
@@ -152,7 +152,8 @@ static void give_up_if_overdue(void *context, double share) {
 static bool shoot_draft(Easel *easel, int steps, int samples, atomic_bool *cancel, Shot *shot) {
     int width = (easel->view.width * steps + PACE_STEPS - 1) / PACE_STEPS,
         height = (easel->view.height * steps + PACE_STEPS - 1) / PACE_STEPS;
-    Deadline deadline = {&easel->pace, cancel, clock_seconds(), (double)width * height * samples};
+    Deadline deadline = {&hand_of(easel)->pace, cancel, clock_seconds(),
+                         (double)width * height * samples};
     RenderJob job = {.width = width,
                      .height = height,
                      .sample_count = samples,
@@ -160,35 +161,37 @@ static bool shoot_draft(Easel *easel, int steps, int samples, atomic_bool *cance
                      .progress = steps > 1 ? give_up_if_overdue : NULL,
                      .context = &deadline};
     if (!shoot(easel, job, shot)) return false;
-    pace_record(&easel->pace, shot->seconds, deadline.samples);
+    pace_record(deadline.pace, shot->seconds, deadline.samples);
     return true;
 }
 
 // One pixel gets the compiling out of the way. With no pace to go by, a thumbnail tells the price.
 static bool warm_up(Easel *easel, atomic_bool *cancel, Shot *shot) {
+    if (hand_of(easel)->is_warm) return true;
     RenderJob pixel = {.width = 1, .height = 1, .sample_count = 1, .cancel = cancel};
-    easel->is_warm = shoot(easel, pixel, shot) &&
-                     (easel->pace.samples > 0 || shoot_draft(easel, 1, 1, cancel, shot));
-    return easel->is_warm;
+    if (!shoot(easel, pixel, shot)) return false;
+    Hand *hand = hand_of(easel); // The CPU may just have taken over.
+    hand->is_warm = hand->pace.samples > 0 || shoot_draft(easel, 1, 1, cancel, shot);
+    return hand->is_warm;
 }
 
 bool easel_draft(Easel *easel, atomic_bool *cancel, Shot *shot) {
-    if (!easel->is_warm && !warm_up(easel, cancel, shot)) return false;
+    if (!warm_up(easel, cancel, shot)) return false;
+    Pace *pace = &hand_of(easel)->pace;
     double pixels = (double)easel->view.width * easel->view.height;
     int most = SDL_min(easel->frame->scene->samples, MOST_DRAFT_SAMPLES);
-    return shoot_draft(easel, pace_choose_steps(&easel->pace, pixels),
-                       pace_samples_within(&easel->pace, spare_seconds, pixels, most), cancel,
-                       shot);
+    return shoot_draft(easel, pace_choose_steps(pace, pixels),
+                       pace_samples_within(pace, spare_seconds, pixels, most), cancel, shot);
+}
+
+bool easel_lacks_shader(const Easel *easel) {
+    return painter_backend(easel->painter) == BACKEND_GL && !easel->gl.is_warm;
 }
 
 bool easel_sketch(Easel *easel, atomic_bool *cancel, Shot *shot) {
-    if (easel->is_warm || painter_backend(easel->painter) != BACKEND_GL) return false;
     painter_choose(easel->painter, BACKEND_CPU);
-    easel->pace = (Pace){0};
     bool is_drawn = easel_draft(easel, cancel, shot);
     painter_choose(easel->painter, BACKEND_GL);
-    easel->is_warm = false;
-    easel->pace = (Pace){0};
     shot->backend = BACKEND_GL;
     shot->painter[0] = 0;
     return is_drawn;
@@ -198,13 +201,14 @@ bool easel_refine(Easel *easel, const atomic_bool *cancel, Shot *shot) {
     const View *view = &easel->view;
     size_t pixels = (size_t)view->width * (size_t)view->height, size = 4 * sizeof(float) * pixels;
     if (easel->sums_size != size) easel->sums = memory_resize(easel->sums, easel->sums_size = size);
+    Pace *pace = &hand_of(easel)->pace;
     int done = easel->samples_done, left = easel->frame->scene->samples - done;
-    int more = done ? pace_samples_within(&easel->pace, round_seconds, (double)pixels, left) : 1;
+    int more = done ? pace_samples_within(pace, round_seconds, (double)pixels, left) : 1;
     if (!left) more = 0; // A screenshot has drawn them.
     RenderJob job = {0,    0,           view->width, view->height,
                      done, done + more, easel->sums, .cancel = cancel};
     if (!shoot(easel, job, shot)) return false;
-    if (more) pace_record(&easel->pace, shot->seconds / more, (double)pixels);
+    if (more) pace_record(pace, shot->seconds / more, (double)pixels);
     easel->samples_done += more;
     shot->is_finished = easel_is_finished(easel);
     return true;

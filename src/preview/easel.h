@@ -5,6 +5,12 @@
 #include "preview/view.h"
 #include "script/script.h"
 
+// What is known of one back end.
+typedef struct {
+    Pace pace;
+    bool is_warm; // It has drawn this script before.
+} Hand;
+
 typedef struct {
     Painter *painter;
     Script *script;
@@ -13,11 +19,10 @@ typedef struct {
     Field *field;
     View view;
     Orbit orbit; // Of the frame.
-    Pace pace;
+    Hand cpu, gl;
     float *sums;
     size_t sums_size;
     int samples_done; // In the sums, which are at full size.
-    bool is_warm;     // The back end has drawn this script before.
 } Easel;
 
 void easel_open(Easel *easel, int threads);
@@ -37,8 +42,9 @@ bool easel_is_finished(const Easel *easel);
 bool easel_draft(Easel *easel, atomic_bool *cancel, Shot *shot);
 bool easel_refine(Easel *easel, const atomic_bool *cancel, Shot *shot);
 
-// A shader can take seconds to compile. If the next draft would wait for one, this has the CPU draw
-// one to show meanwhile, and returns true.
+// A shader can take seconds to compile. If the next draft would wait for that, the CPU can draw a
+// sketch to show meanwhile.
+bool easel_lacks_shader(const Easel *easel);
 bool easel_sketch(Easel *easel, atomic_bool *cancel, Shot *shot);
 
 // Draws the finished picture in one go, as a file would hold it. The caller frees it.

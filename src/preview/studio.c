@@ -19,6 +19,9 @@ enum { NICENESS = 4 };
 // playing to the screen's rate.
 static const double rest_seconds = 0.03, frame_seconds = 1 / 60.0;
 
+// Nothing can be drawn while a shader compiles, so that waits until the user has paused.
+static const double shader_rest_seconds = 0.2;
+
 typedef struct {
     Script *script;
     bool has_view, picks, saves;
@@ -44,8 +47,9 @@ struct Studio {
 typedef struct {
     Easel easel;
     int edition;
-    double due;       // When to draw again without being asked.
-    bool needs_draft; // The view has had no picture yet.
+    double due; // When to draw again without being asked.
+    double shader_due;
+    bool needs_draft; // The view has had no picture from the chosen back end yet.
 } Worker;
 
 static void swap_shots(Shot **a, Shot **b) {
@@ -94,15 +98,17 @@ static Order take_order(Studio *studio, Worker *worker, float **uniforms) {
 static void draft(Studio *studio, Worker *worker) {
     Easel *easel = &worker->easel;
     double started = clock_seconds();
-    if (easel_sketch(easel, &studio->cancels_draft, studio->drawn))
-        publish(studio, worker->edition);
-    worker->needs_draft = !easel_draft(easel, &studio->cancels_draft, studio->drawn);
-    if (worker->needs_draft) {
+    bool is_sketch = easel_lacks_shader(easel) && started < worker->shader_due;
+    bool is_drawn =
+        (is_sketch ? easel_sketch : easel_draft)(easel, &studio->cancels_draft, studio->drawn);
+    if (is_drawn) publish(studio, worker->edition);
+    worker->needs_draft = is_sketch || !is_drawn;
+    if (!is_drawn)
         worker->due = started;
-        return;
-    }
-    publish(studio, worker->edition);
-    worker->due = easel->view.is_playing ? started + frame_seconds : clock_seconds() + rest_seconds;
+    else if (easel->view.is_playing)
+        worker->due = started + frame_seconds;
+    else
+        worker->due = is_sketch ? worker->shader_due : clock_seconds() + rest_seconds;
 }
 
 static void refine(Studio *studio, Worker *worker) {
@@ -124,6 +130,7 @@ static void follow_order(Studio *studio, Worker *worker) {
     Order order = take_order(studio, worker, &uniforms);
     if (order.script) easel_load(easel, order.script);
     if (order.has_view) easel_set_view(easel, &order.view, uniforms);
+    if (order.has_view) worker->shader_due = clock_seconds() + shader_rest_seconds;
     free(uniforms);
     if (order.picks) easel_pick(easel, order.pick_x, order.pick_y);
     if (order.saves) save(studio, easel);
