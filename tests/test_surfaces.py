@@ -169,6 +169,29 @@ HARD_SHAPES = {
             [box(p, 2), -box(profile(p) - [0, 1], [1.2, 2]), -box(p - [1, -1, 1], 2)], axis=0
         ),
     ),
+    "flush cone and dome": (
+        "difference(box(2), cone(0, 1, top: 0.7).translate(y: 0.5), dome(0.6).rotate(x: -90deg)"
+        ".translate(z: 1))",
+        lambda p: np.max(
+            [box(p, 2), 0.7 * p[:, 1] - profile(p)[:, 0], -sphere(p - [0, 0, 1], 0.6)], axis=0
+        ),
+    ),
+    "cut of the same radius": (
+        "difference(cylinder(1, 2), cylinder(1, 1).translate(y: 0.5))",
+        lambda p: box(profile(p) + [0, 0.5], [2, 1]),
+    ),
+    "counterbore": (
+        "difference(box(2), union(cylinder(0.8, 0.2).translate(y: 0.1), cylinder(0.6, 1)"
+        ".translate(y: -0.5)).translate(y: 0.8))",
+        lambda p: np.max(
+            [
+                box(p, 2),
+                -box(profile(p) - [0, 1], [1.6, 0.4]),
+                -box(profile(p) - [0, 1], [1.2, 2.4]),
+            ],
+            axis=0,
+        ),
+    ),
     "cut from a step": (
         "difference(box(2), box(2).translate([1, 1, 1]), box(0.6).translate([0.5, -0.3, 0.5]))",
         lambda p: np.max([box(p, 2), -box(p - 1, 2), -box(p - [0.5, 0, 0.5], [0.6, 1.2, 0.6])], 0),

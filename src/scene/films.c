@@ -2,7 +2,8 @@
 // nothing on either side, and rays would stop there. A cut that ends just beyond the face is hardly
 // better, since soft shadows see the low distance. So the shape that is drawn has its straight
 // cutters lengthened wherever they end in the open. The solid is the same, and the script's own
-// distance is left alone.
+// distance is left alone. Any other film is looked for and noted in its join, for steps.c to let
+// rays through.
 //
 // An offset, a blend or a displacement makes a surface out of other distances than zero, which a
 // longer cutter would change. Beneath those, only a cutter that really leaves a film is lengthened.
@@ -19,6 +20,7 @@
 
 enum {
     MOST_BODIES = 16,  // Times that one fold works out the box of all that comes before a cut.
+    LARGEST_SPLIT = 6, // Shapes in a cutter that is taken apart, in case its pieces only touch.
     LARGEST_TRIED = 64 // Shapes in a body whose faces are tried against the ends of its cutters.
 };
 
@@ -147,30 +149,100 @@ static bool is_sharp_cut(const Join *join) {
     return join && join->kind == JOIN_DIFFERENCE && join_is_sharp(join);
 }
 
+// A formula's box is not searched for just to look for a film.
+static bool is_plain_overlap(const Join *join, const Shape *a, const Shape *b) {
+    return join && join->kind == JOIN_INTERSECTION && join_is_sharp(join) &&
+           !((a->flags | b->flags) & HAS_UNKNOWN_BOUNDS);
+}
+
+typedef struct {
+    Modeller *modeller;
+    Members members;
+    Member cut;
+} Cuts;
+
+static void add_cut(void *context, const Shape *shape, const Pose *pose, const Coat *coats,
+                    const char *name) {
+    (void)coats, (void)name;
+    Cuts *cuts = context;
+    cuts->cut.shape = shape_pose(cuts->modeller, shape, pose);
+    LIST_PUSH(cuts->modeller->arena, &cuts->members, cuts->cut);
+}
+
+// To cut by a union is to cut by each of its pieces.
+static Members members_cut_by_cut(Modeller *modeller, const Shape *shape) {
+    Members members = shape_members(modeller, shape);
+    Cuts cuts = {.modeller = modeller};
+    LIST_EACH (member, &members) {
+        cuts.cut = *member;
+        double size = member->shape->size;
+        if (is_sharp_cut(member->join) && size > 1 && size <= LARGEST_SPLIT)
+            shape_split(modeller, member->shape, add_cut, &cuts);
+        else
+            LIST_PUSH(modeller->arena, &cuts.members, *member);
+    }
+    return cuts.members;
+}
+
+// A member's join, or a copy of it that notes a film. `cutter` is the member as it is drawn.
+static const Join *with_film(Modeller *modeller, const Member *member, const Shape *cutter,
+                             const Shape *body, const Bounds *body_bounds) {
+    const Join *join = member->join;
+    if (body->size > LARGEST_TRIED || cutter->size > LARGEST_TRIED ||
+        cutter->flags & HAS_UNKNOWN_BOUNDS || body->extent != cutter->extent)
+        return join;
+    Bounds bounds = shape_bounds(modeller, member->shape), near = bounds_at_present(body_bounds);
+    bounds = bounds_at_present(&bounds);
+    near = bounds_grow(modeller, &near, operand_constant(SLIVER * bounds_size(&near)));
+    bounds = bounds_meet(modeller, &bounds, &near);
+    Film film = {body, .size = bounds_size(&bounds), .body_size = bounds_size(&near)};
+    if (bounds_is_empty(&bounds) || film.size == 0) return join;
+    double sign = join->kind == JOIN_DIFFERENCE ? 1 : -1;
+    film.ratio = sign * shape_shared_face(modeller, body, cutter, &bounds, sign);
+    if (film.ratio == 0) return join;
+    Join noted = *join;
+    noted.film = arena_copy(modeller->arena, &film, sizeof film);
+    return arena_copy(modeller->arena, &noted, sizeof noted);
+}
+
 static const Shape *mended(Modeller *modeller, const Shape *shape, bool values_matter);
 
-static const Shape *mended_combination(Modeller *modeller, const Shape *shape, bool values_matter) {
-    Members members = shape_members(modeller, shape);
-    const Member *last_soft = NULL;
+static const Member *last_soft_member(Members members) {
+    const Member *last = NULL;
     LIST_EACH (member, &members)
-        if (member->join && !join_is_sharp(member->join)) last_soft = member;
+        if (member->join && !join_is_sharp(member->join)) last = member;
+    return last;
+}
+
+static const Shape *mended_combination(Modeller *modeller, const Shape *shape, bool values_matter) {
+    Members members = members_cut_by_cut(modeller, shape);
+    const Member *last_soft = last_soft_member(members);
     Body body = {.from_cutter = affine_identity()};
-    const Shape *before = NULL;
+    const Shape *before = NULL, *uncut = NULL;
     int bodies = 0;
     bool changes = false;
     LIST_EACH (member, &members) {
         body.values_matter = values_matter || (last_soft && member <= last_soft);
         const Shape *next = mended(modeller, member->shape, body.values_matter);
-        if (is_sharp_cut(member->join)) {
-            if (!is_sharp_cut(member[-1].join))
-                body.bounds =
-                    bodies++ < MOST_BODIES ? shape_bounds(modeller, before) : bounds_endless();
-            body.shape = before->size + next->size <= LARGEST_TRIED ? before : NULL;
-            if (!bounds_is_empty(&body.bounds)) next = opened(modeller, next, &body);
+        const Join *join = member->join;
+        bool takes_away = is_sharp_cut(join) || is_plain_overlap(join, before, next);
+        if (takes_away && !is_sharp_cut(member[-1].join)) {
+            uncut = before;
+            body.bounds =
+                bodies++ < MOST_BODIES ? shape_bounds(modeller, before) : bounds_endless();
         }
-        changes |= next != member->shape;
+        if (takes_away && !bounds_is_empty(&body.bounds)) {
+            const Shape *tried = before->size + next->size <= LARGEST_TRIED ? before : uncut;
+            body.shape = tried->size + next->size <= LARGEST_TRIED ? tried : NULL;
+            const Shape *longer = is_sharp_cut(join) ? opened(modeller, next, &body) : next;
+            if (!body.values_matter)
+                join = with_film(modeller, member, longer, tried, &body.bounds);
+            // A longer cutter would not share the edges of the body, which would stay as wires.
+            if (!join->film) next = longer;
+        }
+        changes |= next != member->shape || join != member->join;
         const Shape *pair[] = {before, next};
-        before = before ? shape_combine(modeller, pair, 2, member->join, shape->span) : next;
+        before = before ? shape_combine(modeller, pair, 2, join, shape->span) : next;
         shape_name(before, member->name);
     }
     return changes ? before : shape;

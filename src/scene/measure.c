@@ -452,7 +452,7 @@ static Slopes survey_slopes(Survey *survey) {
     find_jumps(survey, &slopes);
     bool varies =
         surface_steepness(survey, 0.1, typical) > 4 * slopes.flattest || steepest > 5 * typical;
-    slopes.is_uneven = varies && slopes.jump == 0 && sampler->program->length <= LONGEST_UNEVEN;
+    slopes.is_uneven = varies && slopes.jump == 0 && sampler->cost <= LONGEST_UNEVEN;
     if (slopes.is_uneven)
         slopes.curvature = fmax(2 * find_curvature(survey),
                                 fmin(steepest, 30 * slopes.surface_steepest) / survey->size);

@@ -76,6 +76,7 @@ Sampler *sampler_new(Modeller *modeller, const Node *point, const Node *formula)
                                    .function;
     sampler->key = hash_mix(sampler->key, (uintptr_t)function);
     sampler->program = without_uniforms(sampler, program_new(arena, function, PROGRAM_ALL_RESULTS));
+    sampler->cost = fmax(sampler->program->length, function->size);
     sampler->inputs = ARENA_ARRAY(arena, double, sampler->program->input_count);
     sampler->input_ranges = ARENA_ARRAY(arena, Interval, sampler->program->input_count);
     sampler->values = ARENA_ARRAY(arena, double, sampler->program->length);
@@ -92,7 +93,7 @@ double sampler_value(Sampler *sampler, const double point[3]) {
     double value;
     for (int i = 0; i < sampler->width; i++) sampler->inputs[i] = point[i];
     program_run(sampler->program, NULL, sampler->inputs, sampler->values, &value);
-    sampler->modeller->sampled += sampler->program->length;
+    sampler->modeller->sampled += (int64_t)sampler->cost;
     return value;
 }
 
@@ -102,7 +103,7 @@ Interval sampler_range(Sampler *sampler, const Cuboid *cuboid) {
     for (int i = 0; i < sampler->unknowns.count; i++)
         sampler->input_ranges[sampler->width + i] = sampler->unknowns.items[i].allowed;
     program_run_intervals(sampler->program, NULL, sampler->input_ranges, sampler->ranges, &range);
-    sampler->modeller->sampled += 2 * (int64_t)sampler->program->length;
+    sampler->modeller->sampled += 2 * (int64_t)sampler->cost;
     return range;
 }
 
@@ -153,8 +154,8 @@ void sampler_choose(Sampler *sampler, int setting, bool goes_far) {
 }
 
 int sampler_effort(const Sampler *sampler, int wanted) {
-    double load = fmax((double)sampler->program->length / USUAL_LENGTH,
-                       (double)sampler->modeller->sampled / EASY_BUDGET);
+    double load =
+        fmax(sampler->cost / USUAL_LENGTH, (double)sampler->modeller->sampled / EASY_BUDGET);
     return (int)ceil(wanted / fmin(fmax(load, 1), LEAST_EFFORT));
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     Modeller *modeller;
     Arena *arena;
     const Program *program;
+    double cost; // Of one run, in instructions, with each trip of a loop counted.
     int width;
     bool uses_axis[3];
     LIST(Unknown) unknowns;

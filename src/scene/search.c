@@ -137,7 +137,7 @@ Bounds search_bounds(Modeller *modeller, const Shape *shape, Operand level, cons
     uint64_t key = hash_mix(sampler->key, hash_bytes(&fixed, sizeof fixed));
     const Bounds *found = map_get(&modeller->found_bounds, key);
     if (!found) {
-        bool is_too_long = has_end && sampler->program->length > LONGEST_TO_TIGHTEN;
+        bool is_too_long = has_end && sampler->cost > LONGEST_TO_TIGHTEN;
         Bounds bounds = is_too_long ? fixed : live_bounds(sampler, &fixed);
         found = arena_copy(modeller->arena, &bounds, sizeof bounds);
         map_put(modeller->arena, &modeller->found_bounds, key, found);

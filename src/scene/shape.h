@@ -69,6 +69,14 @@ typedef struct {
 
 typedef enum { JOIN_UNION, JOIN_INTERSECTION, JOIN_DIFFERENCE } JoinKind;
 
+// A face that a sharp cut or intersection shares with what it cuts, and that has nothing on either
+// side. Around it, the body's distance is the cutter's times `ratio`.
+typedef struct {
+    const Shape *body;
+    double ratio; // Negative for an intersection.
+    double size, body_size;
+} Film;
+
 // How a combination folds its members, from the left.
 typedef struct {
     JoinKind kind;
@@ -78,6 +86,7 @@ typedef struct {
     Closure share;     // With a joint, optional: (a, b, point) -> b's share of the material.
     Operand reach;     // The joint's distance is at least the sharp one less this.
     Operand lipschitz; // By how much the joint can steepen the distance; 0 to have it measured.
+    const Film *film;  // Only in the shape that is drawn; see films.c.
 } Join;
 
 typedef struct {

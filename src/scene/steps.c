@@ -20,6 +20,14 @@
 // A stated slope above this says too little about the slope at the surface.
 #define LOOSE_SLOPE 2
 
+// How far a ray steps through a film, and how far off the solid is taken to be there, as shares of
+// the cutter's size.
+#define FILM_STEP 2e-3
+#define FILM_CLEARANCE 0.2
+
+// Any of these makes a shape's step or clearance differ from its distance.
+enum { HAS_OWN_PACES = HAS_SLOPE | HAS_UNKNOWN_SLOPE | HAS_SQUASH | HAS_KNOWN_FILM };
+
 enum { LARGEST_SQUASHED = 8 }; // Shapes in a blend whose clearance is worth a gradient.
 
 static Paces paces_of(Modeller *modeller, const Shape *shape, const Node *point,
@@ -72,7 +80,7 @@ static Bounds roomy(Modeller *modeller, const Bounds *bounds) {
 
 // A member may be far smaller than the region, and much steeper away from its own surface.
 static Bounds own_region(Modeller *modeller, const Shape *shape, const Bounds *region) {
-    if (!(shape->flags & (HAS_UNKNOWN_SLOPE | HAS_SQUASH | HAS_SLOPE))) return *region;
+    if (!(shape->flags & HAS_OWN_PACES)) return *region;
     Bounds own = shape_bounds(modeller, shape);
     own = roomy(modeller, &own);
     own = bounds_meet(modeller, &own, region);
@@ -90,6 +98,31 @@ static const Node *point_for_cut_formula(Modeller *modeller, const Shape *formul
     if (slopes.jump == 0) return point;
     Bounds inner = bounds_grow(modeller, box->leaf->bounds, operand_constant(-HAIR * slopes.size));
     return bounds_clamp(modeller, &inner, point);
+}
+
+static const Node *raised(Modeller *modeller, const Node *where, const Node *pace, double by) {
+    const Node *higher = node_op(modeller, OP_ADD, pace, node_number(modeller, by));
+    return formula_op(modeller->graph, OP_SELECT, where, higher, pace);
+}
+
+// Where the two distances keep to a film's ratio, no point is in the body and outside the cutter.
+// That holds on the film and all around it, and elsewhere only on sheets too thin to matter.
+static Paces joined_paces(Modeller *modeller, const Member *member, Paces a, Paces b,
+                          const Node *point) {
+    const Join *join = member->join;
+    Paces paces = {join_values(modeller, join, a.step, b.step, point),
+                   join_values(modeller, join, a.clearance, b.clearance, point)};
+    const Film *film = join->film;
+    if (!film) return paces;
+    const Node *cutter = node_times(modeller, shape_distance(modeller, member->shape, point),
+                                    operand_constant(film->ratio));
+    const Node *off =
+        node_op(modeller, OP_SUB, shape_distance(modeller, film->body, point), cutter);
+    const Node *is_near =
+        node_op(modeller, OP_LESS, node_op(modeller, OP_ABS, off, NULL),
+                node_number(modeller, HAIR * fmax(film->size, film->body_size / 4)));
+    return (Paces){raised(modeller, is_near, paces.step, FILM_STEP * film->size),
+                   raised(modeller, is_near, paces.clearance, FILM_CLEARANCE * film->size)};
 }
 
 static Paces combination_paces(Modeller *modeller, const Shape *shape, const Node *point,
@@ -111,11 +144,7 @@ static Paces combination_paces(Modeller *modeller, const Shape *shape, const Nod
                 ? point_for_cut_formula(modeller, member, members.items[i + 1].shape, point, &own)
                 : point;
         Paces next = paces_of(modeller, member, inner, &own);
-        so_far =
-            is_start
-                ? next
-                : (Paces){join_values(modeller, join, so_far.step, next.step, point),
-                          join_values(modeller, join, so_far.clearance, next.clearance, point)};
+        so_far = is_start ? next : joined_paces(modeller, &members.items[i], so_far, next, point);
     }
     return so_far;
 }
@@ -151,7 +180,7 @@ static Paces wrapper_paces(Modeller *modeller, const Shape *shape, const Node *p
 static bool passes_paces(Modeller *modeller, const Shape *shape, Bounds *inner_region) {
     const ShapeMap *map = shape->map;
     if (shape_own_flags(shape) & HAS_UNKNOWN_SLOPE || map_reads_values(map) ||
-        !(shape->flags & HAS_UNKNOWN_SLOPE))
+        !(shape->flags & (HAS_UNKNOWN_SLOPE | HAS_KNOWN_FILM)))
         return false;
     Bounds everywhere = bounds_endless();
     *inner_region = own_region(modeller, shape->child, &everywhere);
@@ -173,8 +202,7 @@ static Paces map_paces(Modeller *modeller, const Shape *shape, const Node *point
 // `region` holds all of the shape's surface that matters.
 static Paces paces_of(Modeller *modeller, const Shape *shape, const Node *point,
                       const Bounds *region) {
-    if (!(shape->flags & (HAS_SLOPE | HAS_UNKNOWN_SLOPE | HAS_SQUASH)))
-        return stated_paces(modeller, shape, point, region);
+    if (!(shape->flags & HAS_OWN_PACES)) return stated_paces(modeller, shape, point, region);
     if (shape->kind == SHAPE_COMBINE) return combination_paces(modeller, shape, point, region);
     if (shape->kind == SHAPE_REPEAT) {
         const Node *results[TILING_RESULTS];

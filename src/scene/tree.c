@@ -117,7 +117,8 @@ const Shape *shape_combine(Modeller *modeller, const Shape *const *members, int 
     shape->member_count = count;
     shape->join = join == &sharp_union ? join : KEEP(modeller, join);
     if (join->joint.function) shape->flags |= slope_flags(join->lipschitz);
-    if (join->kind == JOIN_DIFFERENCE) shape->flags |= HAS_FILM;
+    if (join->kind != JOIN_UNION && join != &sharp_intersection) shape->flags |= HAS_FILM;
+    if (join->film) shape->flags |= HAS_KNOWN_FILM;
     for (int i = 0; i < count; i++) {
         if (members[i]->extent != EXTENT_NONE) shape->extent = members[i]->extent;
         shape->flags |= members[i]->flags;

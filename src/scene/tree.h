@@ -45,7 +45,8 @@ enum {
     HAS_SLOPE = 16,         // The distance may overstate, by a factor that is stated.
     HAS_UNKNOWN_SLOPE = 32, // Or by one that must be measured.
     HAS_UNKNOWN_BOUNDS = 64,
-    HAS_SQUASH = 128, // It may understate so much that it says little about the surface.
+    HAS_KNOWN_FILM = 128, // A join with a `film`.
+    HAS_SQUASH = 256,     // It may understate so much that it says little about the surface.
 };
 
 struct Shape {
@@ -200,6 +201,13 @@ Shapes tiling_unfold(Modeller *modeller, const Shape *repeat);
 // instructions show. It is the side of `bounds`, which has an end, if no better is found.
 double shape_search_end(Modeller *modeller, const Shape *shape, const Bounds *bounds, int axis,
                         int sign, int64_t work);
+
+// flush.c
+
+// Where two shapes are found to share a face within `bounds`, the first's distance over the
+// second's there, times `sign`. It is 0 if that is not positive on any.
+double shape_shared_face(Modeller *modeller, const Shape *first, const Shape *second,
+                         const Bounds *bounds, double sign);
 
 // films.c
 

@@ -1,0 +1,68 @@
+// Looks for a face that two shapes share. Such a face mostly lies on a side of the second one's box,
+// so points on each side are dropped onto that shape, and the first is asked about where they land.
+#include <math.h>
+
+#include "scene/sampler.h"
+#include "scene/tree.h"
+
+// As shares of the size of the box.
+#define ON_FACE 1e-7
+#define BESIDE_FACE 1e-4
+
+enum { TRIES = 48, MOST_DROP_STEPS = 6 };
+
+typedef struct {
+    Sampler *first, *second;
+    double size;
+} Pair;
+
+// Gives whether it landed. `normal` is that of the last step.
+static bool drop(const Pair *pair, double point[3], double normal[3]) {
+    for (int step = 0; step < MOST_DROP_STEPS; step++) {
+        double value = sampler_value(pair->second, point);
+        if (step > 0 && fabs(value) < ON_FACE * pair->size) return true;
+        double slope = sampler_gradient(pair->second, point, value, ON_FACE * pair->size, normal);
+        if (!(slope > 0 && isfinite(slope))) return false;
+        for (int i = 0; i < 3; i++) {
+            normal[i] /= slope;
+            point[i] -= normal[i] * value / slope;
+        }
+    }
+    return false;
+}
+
+static double ratio_beside(const Pair *pair, const double point[3], const double normal[3],
+                           double side) {
+    double beside[3];
+    for (int i = 0; i < 3; i++) beside[i] = point[i] + side * BESIDE_FACE * pair->size * normal[i];
+    return sampler_value(pair->first, beside) / sampler_value(pair->second, beside);
+}
+
+// On an edge, the ratios before and behind it differ.
+static double ratio_at(const Pair *pair, const double point[3], const double normal[3]) {
+    if (!(fabs(sampler_value(pair->first, point)) < 10 * ON_FACE * pair->size)) return 0;
+    double before = ratio_beside(pair, point, normal, 1);
+    double behind = ratio_beside(pair, point, normal, -1);
+    return fabs(before - behind) < 1e-4 * fabs(before) ? (before + behind) / 2 : 0;
+}
+
+double shape_shared_face(Modeller *modeller, const Shape *first, const Shape *second,
+                         const Bounds *bounds, double sign) {
+    int width = shape_width(second);
+    const Node *point = formula_variable(modeller->graph, width, false, "p");
+    Pair pair = {sampler_new(modeller, point, shape_distance(modeller, first, point)),
+                 sampler_new(modeller, point, shape_distance(modeller, second, point)),
+                 bounds_size(bounds)};
+    Cuboid box = cuboid_near(bounds, pair.size);
+    double ratio = 0;
+    for (int i = 0, count = sampler_effort(pair.second, TRIES); i < count && ratio <= 0; i++) {
+        double place[3], normal[3], room = 0.01 * pair.size;
+        int axis = i / 2 % width;
+        sampler_random_point(pair.second, &box, place);
+        place[axis] = i % 2 ? box.axes[axis].high + room : box.axes[axis].low - room;
+        if (drop(&pair, place, normal)) ratio = sign * ratio_at(&pair, place, normal);
+    }
+    sampler_free(pair.first);
+    sampler_free(pair.second);
+    return fmax(ratio, 0);
+}
