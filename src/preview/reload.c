@@ -112,8 +112,8 @@ static void follow_camera(App *app, const Scene *scene) {
     Orbit camera = orbit_of_scene(scene, uniforms), old = app->written_camera;
     bool has_moved = vector_length(vector_between(old.eye, camera.eye)) > 0 ||
                      vector_length(vector_between(old.target, camera.target)) > 0;
-    if (scene->has_camera && has_moved) app->view.has_orbit = false;
-    if (scene->has_camera) app->written_camera = camera;
+    if (scene->camera_call.source && has_moved) app->view.has_orbit = false;
+    if (scene->camera_call.source) app->written_camera = camera;
     app->view.orbit.up = camera.up;
     app->view.orbit.fov = camera.fov;
     app->script_camera = camera;

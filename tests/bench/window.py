@@ -41,7 +41,8 @@ def save(window: Window, script: Path) -> float:
     text, since = script.read_bytes(), len(window.lines)
     saved = time.monotonic()
     script.write_bytes(text)
-    return window.wait_for("reload_ms", since)[0] - saved
+    shown: float = window.wait_for("reload_ms", since)[0]
+    return shown - saved
 
 
 def orbit(window: Window) -> tuple[float, list[int]]:
@@ -87,9 +88,9 @@ def print_memory(display: str, scene: Path, reloads: int) -> None:
         for _ in range(reloads):
             save(window, script)
             sizes.append(window.resident_megabytes())
-    tenth = max(reloads // 10, 1)
-    early, late = statistics.median(sizes[:tenth]), statistics.median(sizes[-tenth:])
-    print(f"{reloads} reloads of {scene.stem}: {early:.1f} MB at first, {late:.1f} MB at last")
+    counts = [1, (reloads + 1) // 2, reloads]
+    steps = ", ".join(f"{sizes[count - 1]:.1f} MB after {count}" for count in counts)
+    print(f"Reloading {scene.stem}: {steps}")
 
 
 def main() -> None:
