@@ -147,12 +147,12 @@ Bounds search_bounds(Modeller *modeller, const Shape *shape, Operand level, cons
 }
 
 bool shape_is_void(Modeller *modeller, const Shape *shape) {
+    if (shape->flags & HAS_UNKNOWN_BOUNDS) return false;
     Bounds bounds = shape_bounds(modeller, shape);
     if (bounds_is_live(&bounds)) return false;
     if (bounds_is_empty(&bounds) || (!bounds_is_endless(&bounds) && bounds_size(&bounds) < OP_TINY))
         return true;
-    if (shape->size > LARGEST_VOID || (shape->kind == SHAPE_LEAF && shape->leaf->bounds))
-        return false;
+    if (shape->size > LARGEST_VOID || shape->kind == SHAPE_LEAF) return false;
     const Node *point = new_point(modeller, shape_width(shape));
     Sampler *sampler = sampler_new(modeller, point, shape_distance(modeller, shape, point));
     Cuboid box = cuboid_of_bounds(&bounds);

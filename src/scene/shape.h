@@ -154,7 +154,8 @@ const Node *shape_distance(Modeller *modeller, const Shape *shape, const Node *p
 // A box around the shape. A flat one has no depth.
 Bounds shape_bounds(Modeller *modeller, const Shape *shape);
 
-// Whether a shape is sure to have no points, at any time.
+// Whether a shape is sure to have no points, at any time. A formula is let off, since one that is
+// never below zero may well be meant for `--probe`.
 bool shape_is_void(Modeller *modeller, const Shape *shape);
 
 // Where a shape whose box has an end really ends at present, along an axis and on the side of

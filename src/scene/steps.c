@@ -100,8 +100,8 @@ static const Node *point_for_cut_formula(Modeller *modeller, const Shape *formul
     return bounds_clamp(modeller, &inner, point);
 }
 
-static const Node *raised(Modeller *modeller, const Node *where, const Node *pace, double by) {
-    const Node *higher = node_op(modeller, OP_ADD, pace, node_number(modeller, by));
+static const Node *raised(Modeller *modeller, const Node *where, const Node *pace, double least) {
+    const Node *higher = node_op(modeller, OP_MAX, pace, node_number(modeller, least));
     return formula_op(modeller->graph, OP_SELECT, where, higher, pace);
 }
 

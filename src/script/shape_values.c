@@ -204,7 +204,7 @@ void shape_check_parts(Eval *eval, const Scene *scene) {
         if (part->is_plane) continue;
         eval_warn_at(eval, part->span,
                      "there is nothing of this shape to draw\n"
-                     "it has no size, is all cut away, or is a formula that is never below 0");
+                     "it has no size, or all of it is cut away");
         return;
     }
 }
