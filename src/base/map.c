@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-enum { FIRST_CAPACITY = 16 };
+// Moving entries is most of what a map costs, so it grows faster while its memory hardly counts.
+enum { FIRST_CAPACITY = 16, SMALL_CAPACITY = 4096 };
 
 static size_t home(const Map *map, uint64_t key) {
     return hash_mix(0, key) & (map->capacity - 1);
@@ -26,7 +27,8 @@ static void insert(Map *map, MapEntry entry) {
 }
 
 static void grow(Arena *arena, Map *map) {
-    Map grown = {.capacity = map->capacity ? 2 * map->capacity : FIRST_CAPACITY};
+    size_t factor = map->capacity <= SMALL_CAPACITY ? 4 : 2;
+    Map grown = {.capacity = map->capacity ? factor * map->capacity : FIRST_CAPACITY};
     grown.entries = ARENA_ARRAY(arena, MapEntry, grown.capacity);
     for (size_t i = 0; i < map->capacity; i++)
         if (map->entries[i].value) insert(&grown, map->entries[i]);

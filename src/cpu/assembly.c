@@ -248,7 +248,7 @@ static void keep_promise(const Assembly *assembly, Promise promise) {
 }
 
 void assembly_seal(Assembly *assembly) {
-    if (!assembly) return;
+    if (!assembly || assembly->promises.count == 0) return;
     size_t size = (size_t)assembly->x86.bytes.count;
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) return;

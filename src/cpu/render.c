@@ -7,43 +7,52 @@
 #include "cpu/assembly.h"
 #include "cpu/engine.h"
 
-// Wide enough that threads seldom share a cache line, and small enough to share work evenly.
-enum { STRIP_WIDTH = 4 * TILE_SIDE };
+// Threads seldom share a cache line in strips this wide. A picture with too few of them to share
+// the work evenly is handed out tile by tile.
+enum { STRIP_WIDTH = 4 * TILE_SIDE, FEWEST_STRIPS_EACH = 64 };
 
 struct Renderer {
     Arena *arena;
     Pool *pool;
     const Engine *engine;
-    Assembly *assembly;
+    Workshop *workshops; // For each worker.
     Routines *routines;
-    Arena **arenas;   // For each worker.
-    Tracer **tracers; // Likewise; each is made by its own thread when first needed.
+    Tracer **tracers; // For each worker, made by its own thread when first needed.
+    int worker_count;
 };
 
 Renderer *renderer_new(const Scene *scene, Pool *pool) {
     Arena *arena = arena_new();
     Renderer *renderer = ARENA_NEW(arena, Renderer);
-    *renderer = (Renderer){arena, pool, engine_choose()};
-    renderer->assembly = engine_assembly(renderer->engine, arena);
-    renderer->routines = routines_new(arena, scene, renderer->assembly);
+    int count = pool_size(pool);
+    *renderer = (Renderer){arena,
+                           pool,
+                           engine_choose(),
+                           ARENA_ARRAY(arena, Workshop, count),
+                           .tracers = ARENA_ARRAY(arena, Tracer *, count),
+                           .worker_count = count};
+    for (Workshop *workshop = renderer->workshops; workshop < renderer->workshops + count;
+         workshop++) {
+        workshop->arena = arena_child(arena);
+        workshop->assembly = engine_assembly(renderer->engine, workshop->arena);
+    }
+    renderer->routines = routines_new(arena, scene, pool, renderer->workshops);
     renderer->routines->skips = !getenv("SDFC_NO_SKIPPING");
-    assembly_seal(renderer->assembly);
-    renderer->tracers = ARENA_ARRAY(arena, Tracer *, pool_size(pool));
-    renderer->arenas = ARENA_ARRAY(arena, Arena *, pool_size(pool));
-    for (int i = 0; i < pool_size(pool); i++) renderer->arenas[i] = arena_child(arena);
+    for (int i = 0; i < count; i++) assembly_seal(renderer->workshops[i].assembly);
     return renderer;
 }
 
 void renderer_free(Renderer *renderer) {
     if (!renderer) return;
-    assembly_free(renderer->assembly);
+    for (int i = 0; i < renderer->worker_count; i++) assembly_free(renderer->workshops[i].assembly);
     arena_free(renderer->arena);
 }
 
 static Tracer *tracer_of(Renderer *renderer, int worker) {
     Tracer **tracer = &renderer->tracers[worker];
     if (!*tracer)
-        *tracer = renderer->engine->tracer_new(renderer->arenas[worker], renderer->routines);
+        *tracer =
+            renderer->engine->tracer_new(renderer->workshops[worker].arena, renderer->routines);
     return *tracer;
 }
 
@@ -55,15 +64,15 @@ typedef struct {
     Renderer *renderer;
     const Frame *frame;
     const RenderJob *job;
-    int left, top, columns, count;
+    int left, top, strip_width, columns, count;
 } Drawing;
 
 static void draw_strip(void *context, int strip, int worker) {
     const Drawing *drawing = context;
     const RenderJob *job = drawing->job;
-    int left = drawing->left + strip % drawing->columns * STRIP_WIDTH;
+    int left = drawing->left + strip % drawing->columns * drawing->strip_width;
     int top = drawing->top + strip / drawing->columns * TILE_SIDE;
-    for (int x = left; x < left + STRIP_WIDTH && x < job->x + job->width; x += TILE_SIDE) {
+    for (int x = left; x < left + drawing->strip_width && x < job->x + job->width; x += TILE_SIDE) {
         if (job->cancel && *job->cancel) return;
         drawing->renderer->engine->draw_tile(tracer_of(drawing->renderer, worker), drawing->frame,
                                              job, x, top);
@@ -75,7 +84,10 @@ void renderer_draw(Renderer *renderer, const Frame *frame, const RenderJob *job)
     set_uniforms(renderer, frame);
     Drawing drawing = {renderer, frame, job, job->x / TILE_SIDE * TILE_SIDE,
                        job->y / TILE_SIDE * TILE_SIDE};
-    drawing.columns = (job->x + job->width - drawing.left + STRIP_WIDTH - 1) / STRIP_WIDTH;
+    int strips = job->width / STRIP_WIDTH * (job->height / TILE_SIDE);
+    drawing.strip_width =
+        strips < FEWEST_STRIPS_EACH * renderer->worker_count ? TILE_SIDE : STRIP_WIDTH;
+    drawing.columns = (job->x + job->width - drawing.left - 1) / drawing.strip_width + 1;
     drawing.count =
         drawing.columns * ((job->y + job->height - drawing.top + TILE_SIDE - 1) / TILE_SIDE);
     pool_run(renderer->pool, drawing.count, draw_strip, &drawing);

@@ -1,6 +1,7 @@
 // The tapes that draw a scene, and the slots in which each takes and leaves its values.
 #pragma once
 
+#include "base/pool.h"
 #include "cpu/tape.h"
 #include "scene/frame.h"
 
@@ -58,8 +59,14 @@ typedef struct {
     bool skips;        // False only to test that skipping work never changes the picture.
 } Routines;
 
-// Tapes get twins if there is an assembly.
-Routines *routines_new(Arena *arena, const Scene *scene, Assembly *assembly);
+// Where one thread makes tapes. They get twins if there is an assembly.
+typedef struct {
+    Arena *arena;
+    Assembly *assembly;
+} Workshop;
+
+// Takes a workshop for each of the pool's threads.
+Routines *routines_new(Arena *arena, const Scene *scene, Pool *pool, const Workshop *workshops);
 
 // pixel -> the part that is seen there and the point on it, in the slots of the light.
 const Tape *routines_pick(Arena *arena, const Routines *routines);

@@ -19,8 +19,8 @@ typedef struct Lanes {
 
 typedef struct {
     Builder builder;
-    Map orders; // For each function met so far.
-    int mask;   // The boolean that says which rays are in the innermost loop.
+    Map outlines; // For each function met so far.
+    int mask;     // The boolean that says which rays are in the innermost loop.
 } Lowering;
 
 static Lanes *lower_function(Lowering *lowering, const Function *function, const Lanes *inputs);
@@ -205,30 +205,41 @@ static Lanes lower_node(Lowering *lowering, const Node *node, const Lanes *args)
     return lanes;
 }
 
-static const NodeOrder *order_of(Lowering *lowering, const Function *function) {
+// A function's nodes with arguments first, worked out once for all its calls.
+typedef struct {
+    NodeList nodes;
+    LIST(int) places; // Among those: of each node's arguments in turn, and then of the results.
+} Outline;
+
+static const Outline *outline_of(Lowering *lowering, const Function *function) {
     Arena *arena = lowering->builder.arena;
-    NodeOrder *order = map_get(&lowering->orders, (uintptr_t)function);
-    if (!order) {
-        order = ARENA_NEW(arena, NodeOrder);
-        *order = node_order(arena, function->results, function->result_count, 0);
-        map_put(arena, &lowering->orders, (uintptr_t)function, order);
-    }
-    return order;
+    Outline *outline = map_get(&lowering->outlines, (uintptr_t)function);
+    if (outline) return outline;
+    NodeOrder order = node_order(arena, function->results, function->result_count, 0);
+    outline = ARENA_NEW(arena, Outline);
+    outline->nodes = order.nodes;
+    LIST_EACH (node, &order.nodes)
+        for (int k = 0; k < (*node)->count; k++)
+            LIST_PUSH(arena, &outline->places, node_place(&order, (*node)->args[k]));
+    for (int i = 0; i < function->result_count; i++)
+        LIST_PUSH(arena, &outline->places, node_place(&order, function->results[i]));
+    map_put(arena, &lowering->outlines, (uintptr_t)function, outline);
+    return outline;
 }
 
 static Lanes *lower_function(Lowering *lowering, const Function *function, const Lanes *inputs) {
     Arena *arena = lowering->builder.arena;
-    const NodeOrder *order = order_of(lowering, function);
-    Lanes *lanes = ARENA_ARRAY(arena, Lanes, order->nodes.count);
-    for (int i = 0; i < order->nodes.count; i++) {
-        const Node *node = order->nodes.items[i];
-        Lanes few[4] = {0}, *args = node->count <= 4 ? few : ARENA_ARRAY(arena, Lanes, node->count);
-        for (int k = 0; k < node->count; k++) args[k] = lanes[node_place(order, node->args[k])];
+    const Outline *outline = outline_of(lowering, function);
+    const int *place = outline->places.items;
+    Lanes few[4] = {0}, *lanes = arena_take(arena, (size_t)outline->nodes.count * sizeof(Lanes));
+    for (int i = 0; i < outline->nodes.count; i++) {
+        const Node *node = outline->nodes.items[i];
+        Lanes *args = node->count <= COUNT_OF(few) ? few : ARENA_ARRAY(arena, Lanes, node->count);
+        for (int k = 0; k < node->count; k++) args[k] = lanes[*place++];
         lanes[i] = node->op == OP_INPUT ? inputs[node->index] : lower_node(lowering, node, args);
     }
     Lanes *results = ARENA_ARRAY(arena, Lanes, function->result_count);
-    for (int i = 0; i < function->result_count; i++)
-        results[i] = lanes[node_place(order, function->results[i])];
+    for (int i = 0; i < function->result_count; i++) results[i] = lanes[*place++];
     return results;
 }
 

@@ -53,11 +53,16 @@ static void follow_batch(Tracer *tracer) {
     push_further_rays(tracer, &slots[BOUNCE_LIGHT], &pixels, count);
 }
 
-static void add_sample(Tracer *tracer, float sample) {
+static bool is_cancelled(const RenderJob *job) {
+    return job->cancel && *job->cancel;
+}
+
+static void add_sample(Tracer *tracer, const RenderJob *job, float sample) {
     Slot *slots = tracer->pixel_slots;
     interpret(tracer, tracer->routines->first, slots, &sample, BATCH_SIZE);
     push_further_rays(tracer, &slots[PIXEL_LIGHT], NULL, BATCH_SIZE);
-    while (tracer->pending_count > 0) follow_batch(tracer);
+    while (tracer->pending_count > 0 && !is_cancelled(job)) follow_batch(tracer);
+    tracer->pending_count = 0;
     interpret(NULL, tracer->routines->expose, slots, NULL, BATCH_SIZE);
 }
 
@@ -149,8 +154,8 @@ void draw_tile(Tracer *tracer, const RenderJob *job, int x, int y) {
         EACH_PIXEL (overlap, lane, place)
             for (int i = 0; i < CHANNELS; i++) sum[i].lanes[lane] = job->sums[CHANNELS * place + i];
     for (int sample = job->first_sample; sample < job->sample_count; sample++) {
-        if (job->cancel && *job->cancel) return;
-        add_sample(tracer, (float)sample);
+        add_sample(tracer, job, (float)sample);
+        if (is_cancelled(job)) return;
     }
     if (job->sums)
         EACH_PIXEL (overlap, lane, place)

@@ -1,0 +1,121 @@
+// Joins the scene's functions into the few that the CPU runs. Joining lets constants fold across
+// stages: a camera ray's weight is known to be 1, for one.
+#include "cpu/stages.h"
+
+// How far `stage_pick` looks, and its tolerance at the eye, in sizes of the scene.
+#define PICK_REACH 1e5
+#define PICK_TOLERANCE 1e-6
+
+// A function in the making, with one input for each slot or operand.
+typedef struct {
+    Graph *graph;
+    NodeList inputs, results;
+} Stage;
+
+static Stage stage_new(Arena *scratch, int input_count) {
+    Stage stage = {.graph = graph_new(scratch)};
+    for (int i = 0; i < input_count; i++)
+        LIST_PUSH(scratch, &stage.inputs, formula_variable(stage.graph, 1, false, NULL));
+    return stage;
+}
+
+static const Node *input(const Stage *stage, int first, int width) {
+    return formula_vector(stage->graph, stage->inputs.items + first, width);
+}
+
+static const Node *op2(const Stage *stage, Op op, const Node *a, const Node *b) {
+    return formula_op(stage->graph, op, a, b, NULL);
+}
+
+static void give(Stage *stage, const Node *result) {
+    LIST_PUSH(graph_arena(stage->graph), &stage->results, result);
+}
+
+// Calls a function and returns all its results.
+static const Node **call(const Stage *stage, const Function *function, const Node *const *args) {
+    const Node *node = formula_call(stage->graph, (Closure){function}, args);
+    const Node **results =
+        ARENA_ARRAY(graph_arena(stage->graph), const Node *, function->result_count);
+    for (int i = 0; i < function->result_count; i++)
+        results[i] = formula_result(stage->graph, node, i);
+    return results;
+}
+
+static const Function *stage_close(const Stage *stage) {
+    Closure closure =
+        formula_close(stage->graph, NULL, CAPTURE_NOTHING, stage->inputs.items, stage->inputs.count,
+                      stage->results.items, stage->results.count);
+    return closure.function;
+}
+
+const Function *stage_first(Arena *scratch, const Shading *shading) {
+    Stage stage = stage_new(scratch, 3);
+    const Node **ray =
+        call(&stage, shading->camera, (const Node *[]){input(&stage, 0, 2), input(&stage, 2, 1)});
+    const Node **results = call(&stage, shading->bounce, ray);
+    for (int i = 0; i < shading->bounce->result_count; i++) give(&stage, results[i]);
+    return stage_close(&stage);
+}
+
+const Function *stage_expose(Arena *scratch, const Shading *shading) {
+    Stage stage = stage_new(scratch, 2 * LIGHT_NUMBERS);
+    const Node *light = input(&stage, LIGHT_NUMBERS, LIGHT_NUMBERS);
+    give(&stage, op2(&stage, OP_ADD, input(&stage, 0, LIGHT_NUMBERS),
+                     *call(&stage, shading->expose, &light)));
+    return stage_close(&stage);
+}
+
+const Function *stage_encode(Arena *scratch, const Shading *shading) {
+    Stage stage = stage_new(scratch, PIXEL_LIGHT + 1);
+    const Node *mean =
+        op2(&stage, OP_MUL, input(&stage, PIXEL_SUM, LIGHT_NUMBERS), input(&stage, PIXEL_LIGHT, 1));
+    give(&stage, *call(&stage, shading->encode, (const Node *[]){mean, input(&stage, PIXEL_X, 2)}));
+    return stage_close(&stage);
+}
+
+// The clearance, raised to the distance to the part's box where the point lies outside that.
+static const Node *boxed_clearance(const Stage *stage) {
+    const Node *point = input(stage, WALK_POINT, 3), *clearance = input(stage, WALK_CLEARANCE, 1);
+    const Node *below = op2(stage, OP_SUB, input(stage, WALK_SLOTS + WALK_BOX, 3), point);
+    const Node *above = op2(stage, OP_SUB, point, input(stage, WALK_SLOTS + WALK_BOX + 3, 3));
+    const Node *zero = formula_number(stage->graph, 0);
+    const Node *gap =
+        op2(stage, OP_LENGTH, op2(stage, OP_MAX, op2(stage, OP_MAX, below, above), zero), NULL);
+    return formula_op(stage->graph, OP_SELECT, op2(stage, OP_LESS, zero, gap),
+                      op2(stage, OP_MAX, clearance, gap), clearance);
+}
+
+static const Node *walk_reach(const Stage *stage, Walk walk) {
+    if (walk == WALK_PENUMBRA) return input(stage, WALK_SPREAD, 1);
+    if (walk == WALK_GLOW) return input(stage, WALK_SLOTS + WALK_GLOW_REACH, 1);
+    return op2(stage, OP_MIN, input(stage, WALK_END, 1), input(stage, WALK_SLOTS + WALK_PAUSE, 1));
+}
+
+const Function *stage_walk(Arena *scratch, const Shading *shading, Walk walk) {
+    Stage stage = stage_new(scratch, WALK_SLOTS + WALK_OPERANDS);
+    const Node *running = formula_variable(stage.graph, 1, true, NULL);
+    stage.inputs.items[WALK_RUNNING] = running;
+    const Node *state = input(&stage, WALK_X, 4);
+    const Node *clearance =
+        walk == WALK_PENUMBRA ? boxed_clearance(&stage) : input(&stage, WALK_CLEARANCE, 1);
+    const Node *args[] = {state, input(&stage, WALK_STEP, 1), clearance,
+                          input(&stage, WALK_TOLERANCE, 1), walk_reach(&stage, walk)};
+    give(&stage, formula_op(stage.graph, OP_SELECT, running,
+                            *call(&stage, shading->walks[walk], args), state));
+    return stage_close(&stage);
+}
+
+const Function *stage_pick(Arena *scratch, const Scene *scene, double size) {
+    Stage stage = stage_new(scratch, 2);
+    Graph *graph = stage.graph;
+    const Node **ray = call(&stage, scene->shading.camera,
+                            (const Node *[]){input(&stage, 0, 2), formula_number(graph, 0)});
+    const Node *args[] = {ray[RAY_ORIGIN], ray[RAY_DIRECTION],
+                          formula_number(graph, PICK_REACH * size),
+                          formula_number(graph, PICK_TOLERANCE * size)};
+    const Node *hit = formula_query(graph, QUERY_TRACE, args);
+    give(&stage, formula_result(graph, hit, 1));
+    give(&stage, op2(&stage, OP_ADD, ray[RAY_ORIGIN],
+                     op2(&stage, OP_MUL, ray[RAY_DIRECTION], formula_result(graph, hit, 0))));
+    return stage_close(&stage);
+}
