@@ -165,11 +165,21 @@ def test_past_the_critical_angle_all_light_is_reflected(sdfc, degrees):
 
 
 @pytest.mark.parametrize("index, degrees", [(1.5, 1), (2.4, 1), (1.5, 70)])
-def test_a_pane_passes_the_sum_of_its_inner_reflections(sdfc, index, degrees):
-    script = f"ambient(0); background(d => step(d.y, 0)); box([9, 0.1, 9]).glass({index})"
+@pytest.mark.parametrize("thickness", [0.1, 0.003, 1e-5])
+def test_a_pane_passes_the_sum_of_its_inner_reflections(sdfc, index, degrees, thickness):
+    script = f"ambient(0); background(d => step(d.y, 0)); box([9, {thickness}, 9]).glass({index})"
     reflected = sum(fresnel(degrees, index)) / 2
     passed = center(light(sdfc, looking_down(degrees) + script))
     assert passed == near([(1 - reflected) / (1 + reflected)] * 3)
+
+
+@pytest.mark.parametrize("thickness", [0.0005, 0.001, 0.002, 0.003])
+def test_a_bubble_looks_the_same_however_thin_it_is(sdfc, thickness):
+    thin, usual = (
+        sdfc.render(f"sphere().shell({wall}).glass(); sphere(0.4)", "--samples", 1)
+        for wall in (thickness, 0.005)
+    )
+    assert share_off(thin, usual) < 0.02
 
 
 def test_glass_absorbs_by_depth(sdfc):

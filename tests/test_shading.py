@@ -202,6 +202,18 @@ def test_edges_are_smooth_by_default_and_hard_with_one_sample(sdfc):
     assert len(np.unique(sdfc.render(script))) > 6
 
 
+def test_the_outline_of_a_box_has_no_dark_specks(sdfc):
+    script = "camera([0, 5, 6], fov: 12deg); sun([0, 1, 1]); background(1); box().rotate(y: 10deg)"
+    assert light(sdfc, script + ".matte(1)", size="600x600").min() > 0.1
+
+
+def test_metal_reflects_the_ambient_light_where_no_background_is_given(sdfc):
+    def top_of_ball(ambient):
+        return light(sdfc, f"camera([0, 5, 0]); ambient({ambient}); sphere().metal(1, 0)")[16, 16]
+
+    assert (top_of_ball([0.4, 0, 0]) - top_of_ball(0) > [0.3, -0.01, -0.01]).all()
+
+
 def test_the_filmic_curve_keeps_bright_tones_apart_and_is_dithered(sdfc):
     script = FROM_ABOVE.format(half=4) + "ambient(0); plane().emissive(p => exp2(p.x - 2))"
     picture = sdfc.render(script, size="32x32")[..., 0]
