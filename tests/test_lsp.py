@@ -200,7 +200,17 @@ def test_completion_of_named_arguments(editor, script, labels):
 
 
 @pytest.mark.parametrize(
-    "script", ["// s|", "/* s| */", 'print("s|")', "box(1.|)", "let s|", "fn f(a, s|"]
+    "script",
+    [
+        "// s|",
+        "/* s| */",
+        'print("s|")',
+        "box(1.|)",
+        "let s|",
+        "fn f(a, s|",
+        'import "s|',
+        "import // s|",
+    ],
 )
 def test_no_completion_where_no_known_name_belongs(editor, script):
     assert editor.offers(script) == []

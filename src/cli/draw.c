@@ -160,7 +160,7 @@ static bool draw_video(Drawing *drawing) {
     if (video_finish(&drawing->video))
         return output_commit(&output) || report_write_error(options->output);
     output_discard(&output);
-    return report_error("cannot write '%s': %s", options->output, drawing->video.problem);
+    return report_write_problem(options->output, drawing->video.problem);
 }
 
 static void report_stats(const Drawing *drawing, double seconds) {

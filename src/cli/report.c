@@ -53,10 +53,13 @@ bool report_error(const char *format, ...) {
     return false;
 }
 
+bool report_write_problem(const char *path, const char *problem) {
+    if (strcmp(path, "-") == 0) return report_error("cannot write to standard output: %s", problem);
+    return report_error("cannot write '%s': %s", path, problem);
+}
+
 bool report_write_error(const char *path) {
-    if (strcmp(path, "-") == 0)
-        return report_error("cannot write to standard output: %s", strerror(errno));
-    return report_error("cannot write '%s': %s", path, strerror(errno));
+    return report_write_problem(path, strerror(errno));
 }
 
 void report_warning(const char *format, ...) {

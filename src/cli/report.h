@@ -12,8 +12,9 @@ void report_configure(bool is_quiet, bool prints_stats);
 // A mistake in the command line, which ends the program.
 PRINTF_LIKE _Noreturn void report_usage(const char *format, ...);
 
-// These two return false, for the caller to pass on. The second takes its reason from errno.
+// These return false, for the caller to pass on. The last takes its reason from errno.
 PRINTF_LIKE bool report_error(const char *format, ...);
+bool report_write_problem(const char *path, const char *problem);
 bool report_write_error(const char *path);
 
 // `--quiet` silences these.

@@ -126,7 +126,7 @@ Cursor cursor_at(Names *names, const Source *source, uint32_t offset) {
     LIST_PUSH(reader.arena, &reader.levels, (Level){'{'});
     const Source *head = cut_after(reader.arena, word);
     Token last = read_head(&reader, names, head);
-    if (reader.previous.kind == TOKEN_IMPORT && text[last.span.start] == '"') {
+    if (reader.previous.kind == TOKEN_IMPORT && head->text[last.span.start] == '"') {
         word.start = last.span.start + 1;
         word.end = word.start + (uint32_t)strcspn(text + word.start, "\"\r\n");
         return (Cursor){word, ROLE_IMPORT, .head = head};

@@ -242,7 +242,8 @@ static void run_app(App *app) {
     reload_request(app, COMPILE_FRESH);
     run_loop(app);
 
-    // A driver may be deep in a compile, and the user need not watch it end.
+    // A driver may be deep in a compile, and the user need not watch it end, nor wait for it.
+    signal(SIGINT, SIG_DFL);
     if (canvas_window(app->canvas)) sdl.HideWindow(canvas_window(app->canvas));
     reload_stop(app);
     watch_free(app->watch);
