@@ -9,6 +9,9 @@
 #define SAME_NORMAL 0.99985F
 // The field's normal serves any triangle within 60° of it.
 #define TRUSTED 0.5F
+// On a curved surface, simplifying keeps a triangle this near the tangent planes at its corners, in
+// cells. One that strays further is flat, and only touches a curve.
+#define MOST_STRAY 0.5F
 // How far from a feature a side's material is sampled, in cells.
 #define INSET 0.1F
 
@@ -22,7 +25,13 @@ static float angle_at(const Patch *patch, int corner) {
     return atan2f(vec_length(vec_cross(a, b)), vec_dot(a, b));
 }
 
-static Vec normal_at(const Rings *rings, const Vec *faces, int corner) {
+static float stray_from(const Patch *patch, int corner, Vec normal) {
+    Vec here = patch_position(patch, corner);
+    return fmaxf(fabsf(vec_dot(normal, patch_position(patch, corner_next(corner)) - here)),
+                 fabsf(vec_dot(normal, patch_position(patch, corner_previous(corner)) - here)));
+}
+
+static Vec smooth_normal(const Rings *rings, const Vec *faces, int corner) {
     int vertex = rings->patch->corners[corner];
     Vec own = faces[corner / 3], sum = own * 1e-6F;
     if (vec_dot(rings->patch->vertices[vertex].normal, own) > TRUSTED)
@@ -36,7 +45,9 @@ static Vec normal_at(const Rings *rings, const Vec *faces, int corner) {
 static void add_wedges(Mesh *mesh, const Rings *rings, const Vec *faces, int vertex) {
     int first = mesh->wedges.count;
     RING_EACH (corner, rings, vertex) {
-        Vec normal = normal_at(rings, faces, corner);
+        Vec normal = smooth_normal(rings, faces, corner);
+        if (stray_from(&mesh->patch, corner, normal) > MOST_STRAY * mesh->cell)
+            normal = faces[corner / 3];
         int wedge = first;
         while (wedge < mesh->wedges.count &&
                vec_dot(mesh->wedges.items[wedge].normal, normal) < SAME_NORMAL)
