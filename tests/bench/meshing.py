@@ -6,7 +6,6 @@ A script either says "--cell SIZE" in a comment, or is a field with bounds of ve
 also given in frames of blend-12 on llvmpipe at 1280×720, a yardstick that travels between machines.
 """
 
-import os
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -36,11 +35,13 @@ def cell_of(script: Path) -> float:
 
 def mesh(script: Path, cell: float) -> Meshing:
     command = [str(runners.SDFC), str(script), "-o", "-", "--format", "stl", "--cell", str(cell)]
-    with subprocess.Popen(
-        [*command, "--stats"], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
-    ) as process:
-        report = process.stderr.read() if process.stderr else ""
-        kilobytes = os.wait4(process.pid, 0)[2].ru_maxrss
+    pipe = subprocess.PIPE
+    with subprocess.Popen([*command, "--stats"], stdout=pipe, stderr=pipe) as process:
+        # The mesh is made once its first byte comes, and the rest waits in the full pipe. The peak
+        # that the process reports when it ends would count this interpreter's memory too.
+        assert process.stdout and process.stdout.read(1)
+        kilobytes = figure(Path(f"/proc/{process.pid}/status").read_text(), "VmHWM:")
+        report = process.communicate()[1].decode()
     ms, triangles, volume = (
         figure(report, f"{name}:") for name in ("render_ms", "triangles", "volume")
     )
