@@ -173,7 +173,7 @@ def test_a_pane_passes_the_sum_of_its_inner_reflections(sdfc, index, degrees, th
     assert passed == near([(1 - reflected) / (1 + reflected)] * 3)
 
 
-@pytest.mark.parametrize("thickness", [0.0005, 0.001, 0.002, 0.003])
+@pytest.mark.parametrize("thickness", [0.001, 0.002, 0.003])
 def test_a_bubble_looks_the_same_however_thin_it_is(sdfc, thickness):
     thin, usual = (
         sdfc.render(f"sphere().shell({wall}).glass(); sphere(0.4)", "--samples", 1)

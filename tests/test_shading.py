@@ -353,6 +353,7 @@ def test_the_limits_can_be_reached(sdfc):
         ("camera([0, 0, 5]); sphere(6)", "inside a shape"),
         ("camera([0, -1, 5]); plane()", "under a plane"),
         ("param r = 0; sphere(1 / r)", "the camera is inside a shape"),
+        ("sphere(1).difference(sphere(2))", "there is nothing of this shape to draw"),
         ("plane(); sphere()\nsun([1, -2, 1])", "2:1: warning: the sun is under a plane"),
         (
             "ambient(1); sun([0, 1, 0]); sphere()\nlamp([0, 0, 0])",

@@ -124,12 +124,12 @@ void shading_hook_finish(Eval *eval, Scene *scene, ShapeList yields, Span whole)
     const Shape *top = shape_hook_group(eval, yields.items, yields.count);
     Material clay = shading_clay(eval);
     shape_make_parts(modeller, top, &clay);
+    shape_check_parts(eval, scene);
     shading_reveal(eval, scene, shape_props(modeller, top));
     describe_picture(eval, scene);
     trace_shading(eval, &scene->shading);
     scene->is_animated |= shading_is_animated(eval_arena(eval), scene);
     const Prop *camera = shading_find_prop(eval, "camera", 0);
-    scene->has_camera = camera != NULL;
     if (camera) scene->camera_call = camera->span;
     shading_check_view(eval, scene, camera ? camera->span : whole);
 }

@@ -24,14 +24,12 @@ static void to_local(const Operand *row, const double world[3], double weight, d
     }
 }
 
-static const Function *distance_of(const Scene *scene, const Part *part) {
-    return scene->kernels.items[part->distance].function;
-}
-
-static double distance_at(Eval *eval, const Scene *scene, const Part *part, const double local[3]) {
+static double distance_at(Eval *eval, const Scene *scene, const Part *part, int which,
+                          const double local[3]) {
     const float *uniforms = eval_uniforms(eval);
     Arena *arena = arena_new();
-    const Program *program = program_new(arena, distance_of(scene, part), 1U << DISTANCE_VALUE);
+    const Function *kernel = scene->kernels.items[part->distance].function;
+    const Program *program = program_new(arena, kernel, 1U << which);
     double *inputs = ARENA_ARRAY(arena, double, program->input_count), distance;
     for (int i = 0; i < program->input_count; i++)
         inputs[i] = i < 3 ? local[i] : row_of(scene, part)[ROW_OPERANDS + i - 3].value;
@@ -41,7 +39,7 @@ static double distance_at(Eval *eval, const Scene *scene, const Part *part, cons
 }
 
 // The greatest dot product of a point of the part with a unit direction. It is taken from the
-// part's box, unless an exact distance gives a nearer one.
+// part's box, unless the safe step from far off gives a nearer one.
 static double part_extent(Eval *eval, const Scene *scene, const Part *part, const double world[3]) {
     const Operand *row = row_of(scene, part);
     double direction[3], far_point[3], middle = 0, half = 0, size = 0;
@@ -53,9 +51,7 @@ static double part_extent(Eval *eval, const Scene *scene, const Part *part, cons
         half += fabs(direction[i]) * (high - low) / 2;
         far_point[i] = (low + high) / 2 + FAR_OFF * size * direction[i];
     }
-    const Node *const *distances = distance_of(scene, part)->results;
-    if (distances[DISTANCE_VALUE] != distances[DISTANCE_STEP]) return middle + half;
-    double measured = FAR_OFF * size - distance_at(eval, scene, part, far_point);
+    double measured = FAR_OFF * size - distance_at(eval, scene, part, DISTANCE_STEP, far_point);
     return middle + (fabs(measured) < half ? measured : half);
 }
 
@@ -80,7 +76,7 @@ Value shading_endless_distance(Eval *eval, const Value *args) {
     LIST_EACH (part, &scene->parts) {
         if (!part->is_endless || ++measured > MOST_PARTS_MEASURED) continue;
         to_local(row_of(scene, part), point, 1, local);
-        least = fmin(least, distance_at(eval, scene, part, local));
+        least = fmin(least, distance_at(eval, scene, part, DISTANCE_VALUE, local));
     }
     return value_number(fmax(least, -SHAPE_FAR));
 }
@@ -92,7 +88,7 @@ static bool part_holds(Eval *eval, const Scene *scene, const Part *part, const d
     to_local(row, point, 1, local);
     for (int i = 0; i < 3; i++)
         if (local[i] < row[ROW_LOW + i].value || local[i] > row[ROW_HIGH + i].value) return false;
-    return distance_at(eval, scene, part, local) < -depth;
+    return distance_at(eval, scene, part, DISTANCE_VALUE, local) < -depth;
 }
 
 // An opaque part that holds the point by more than `depth`, or NULL.
