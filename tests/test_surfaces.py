@@ -77,6 +77,13 @@ def city(p):
     return np.maximum(p[:, 1] - height, box(p, 2))
 
 
+def towers(p):
+    cell = np.clip(np.round(p[:, [0, 2]] / 0.12 + 9.5), 0, 19)
+    local = p - (cell - 9.5) @ [[0.12, 0, 0], [0, 0, 0.12]]
+    height = 0.1 + 2 * np.sin(cell @ [5, 7]) ** 20
+    return np.max(np.abs(local) - np.c_[0.05 + 0 * height, height / 2, 0.05 + 0 * height], axis=1)
+
+
 def heart(p):
     x, y, z = p.T
     return (x**2 + 2.25 * z**2 + y**2 - 1) ** 3 - x**2 * y**3 - 0.1125 * z**2 * y**3
@@ -199,6 +206,11 @@ HARD_SHAPES = {
     "revolved cutter": (
         "difference(box(2), rect([0.8, 2]).translate([0.4, 0.5]).revolve())",
         lambda p: np.maximum(box(p, 2), -box(profile(p) - [0, 0.5], [1.6, 2])),
+    ),
+    "unlike copies": (
+        "repeat(c => box([0.1, 0.1 + 2 * sin(5 * c.x + 7 * c.z)^20, 0.1]), [0.12, 0, 0.12],"
+        " count: 20)",
+        towers,
     ),
     "overhanging copies": (
         "intersection(torus(0.4, 0.06).translate(x: 0.2).repeat([0.6, 0, 0.7]), sphere(1.5))",

@@ -5,6 +5,9 @@
 
 #include "scene/search.h"
 
+// Of copies with no top, from one to the next, as a slope.
+#define STEEPEST_RISE 16
+
 enum {
     MOST_WRITTEN_OUT = 9, // More copies than this are a loop in the formula.
     MOST_UNFOLDED = 32,   // Up to so many, a part for each copy is quicker than one for all.
@@ -203,6 +206,27 @@ const Shape *shape_repeat(Modeller *modeller, const Shape *child, const Repeat *
         tiling.copies[i] = copies_for_shape(modeller, child, &tiling, &bounds, i, enough);
     }
     return tiled(modeller, child, &tiling);
+}
+
+// Copies that differ from cell to cell may be low or missing nearby, and tall further off. Those
+// are at least half a spacing away, and in the box of them all. Where that box has no top, they are
+// trusted not to rise too steeply, or no ray would ever reach the sky.
+const Node *tiling_limit_step(Modeller *modeller, const Shape *shape, const Node *point,
+                              const Node *step) {
+    const Repeat *repeat = &shape->tiling->repeat;
+    if (!repeat->cell) return step;
+    Bounds bounds = shape_bounds(modeller, shape);
+    const Node *longest = bounds_distance(modeller, &bounds, point), *spacing = NULL;
+    for (int i = 0; i < point->width; i++) {
+        const Node *own = operand_node(modeller, repeat->spacing[i]);
+        if (!operand_is(repeat->spacing[i], 0))
+            spacing = spacing ? node_op(modeller, OP_MIN, spacing, own) : own;
+        else if (bounds_axis_is_endless(&bounds, i))
+            longest = node_op(modeller, OP_MAX, longest, node_over(modeller, step, STEEPEST_RISE));
+    }
+    if (!spacing) return step;
+    longest = node_op(modeller, OP_MAX, longest, node_over(modeller, spacing, 2));
+    return node_op(modeller, OP_MIN, step, longest);
 }
 
 void repeat_cell_at(const Repeat *repeat, int number, double cell[3]) {

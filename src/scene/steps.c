@@ -162,6 +162,12 @@ static void merge_copies(Modeller *modeller, const Node **so_far, const Node *co
         so_far[i] = node_op(modeller, OP_MIN, so_far[i], next[i]);
 }
 
+static Paces repeat_paces(Modeller *modeller, const Shape *shape, const Node *point) {
+    const Node *results[TILING_RESULTS];
+    tiling_fold(modeller, shape, point, &(TilingFold){trace_copy, merge_copies}, results);
+    return (Paces){tiling_limit_step(modeller, shape, point, results[0]), results[1]};
+}
+
 static Paces wrapper_paces(Modeller *modeller, const Shape *shape, const Node *point,
                            const Bounds *region) {
     Bounds inner_region = *region;
@@ -204,11 +210,7 @@ static Paces paces_of(Modeller *modeller, const Shape *shape, const Node *point,
                       const Bounds *region) {
     if (!(shape->flags & HAS_OWN_PACES)) return stated_paces(modeller, shape, point, region);
     if (shape->kind == SHAPE_COMBINE) return combination_paces(modeller, shape, point, region);
-    if (shape->kind == SHAPE_REPEAT) {
-        const Node *results[TILING_RESULTS];
-        tiling_fold(modeller, shape, point, &(TilingFold){trace_copy, merge_copies}, results);
-        return (Paces){results[0], results[1]};
-    }
+    if (shape->kind == SHAPE_REPEAT) return repeat_paces(modeller, shape, point);
     if (shape->kind == SHAPE_MAP) return map_paces(modeller, shape, point, region);
     if (shape->kind == SHAPE_LEAF || shape_own_flags(shape) & HAS_SQUASH)
         return whole_paces(modeller, shape, point, region);

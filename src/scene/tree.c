@@ -68,6 +68,7 @@ unsigned shape_own_flags(const Shape *shape) {
     switch (shape->kind) {
     case SHAPE_STRETCH: return shape->stretch->evenness < SQUASHED ? HAS_SQUASH : 0;
     case SHAPE_MAP: return map_flags(shape->map);
+    case SHAPE_REPEAT: return shape->tiling->repeat.cell ? HAS_UNKNOWN_SLOPE : 0;
     case SHAPE_MATERIAL: return HAS_MATERIAL | (shape->material->is_glass ? HAS_GLASS : 0);
     default: return 0;
     }

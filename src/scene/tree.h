@@ -189,6 +189,10 @@ const Node *tiling_local_point(Modeller *modeller, const Tiling *tiling, const N
 void tiling_bind(Modeller *modeller, const Tiling *tiling, const Node *cell, const Node **nodes,
                  int count);
 
+// Shortens a step among the nearest copies, so that it does not pass one that is not looked at.
+const Node *tiling_limit_step(Modeller *modeller, const Shape *repeat, const Node *point,
+                              const Node *step);
+
 // By how much repeating a child multiplies the work: the copies looked at, or those unfolded.
 double tiling_weight(const Tiling *tiling, const Shape *child);
 
