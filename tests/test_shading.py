@@ -112,10 +112,12 @@ def test_a_light_with_no_size_casts_a_sharp_shadow(sdfc, lights):
     assert not row[:199].any() and (row[201:] > 0.95).all()
 
 
-def test_a_shape_within_a_lamps_radius_casts_no_shadow(sdfc):
-    lamp = "lamp([0, 2, 0], intensity: 3, radius: 0.3)"
-    bulb = "sphere(0.3).translate(y: 2)"
-    assert penumbra(sdfc, bulb, lamp) == near(penumbra(sdfc, "", lamp))
+@pytest.mark.parametrize("radius", [0.3, 0.0015])
+@pytest.mark.parametrize("samples", [1, 16])
+def test_a_shape_within_a_lamps_radius_casts_no_shadow(sdfc, radius, samples):
+    lamp = f"lamp([0, 2, 0], intensity: 3, radius: {radius})"
+    bulb = f"sphere({radius}).translate(y: 2)"
+    assert penumbra(sdfc, bulb, lamp, samples) == near(penumbra(sdfc, "", lamp))
 
 
 def test_occlusion_darkens_a_corner_and_not_an_open_face(sdfc):
