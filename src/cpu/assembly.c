@@ -56,7 +56,7 @@ int assembly_constant_copies(const Assembly *assembly) {
 
 bool assembly_has_code(const Step *step) {
     int code = step->code;
-    if (step->is_joint || code == OP_ASIN || code == OP_ATAN2 || code == OP_HASH) return false;
+    if (step->is_joint || code == OP_ASIN || code == OP_ATAN2) return false;
     return op_is_primitive((Op)code) || (code >= CODE_COPY && code != CODE_NATIVE);
 }
 
@@ -158,7 +158,7 @@ static int compile_select(Allocator *allocator, const Step *step) {
 static int compile_arithmetic(Allocator *allocator, const Step *step) {
     int code = step->code, a = 0;
     Place b = {0};
-    if (code == CODE_SHIFT_LEFT) {
+    if (code_is_shift(code)) {
         a = in_register(allocator, step->args[0]);
     } else if (step->args[1].kind == REF_NONE) {
         b = readable(allocator, step->args[0]);

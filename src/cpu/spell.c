@@ -10,6 +10,7 @@
 #define STEP2(code, a, b) shared_step(draft, code, a, b, NO_REF, 0)
 #define STEP3(code, a, b, c) shared_step(draft, code, a, b, c, 0)
 #define SHIFT_LEFT(a, bits) shared_step(draft, CODE_SHIFT_LEFT, a, NO_REF, NO_REF, bits)
+#define SHIFT_RIGHT(a, bits) shared_step(draft, CODE_SHIFT_RIGHT, a, NO_REF, NO_REF, bits)
 
 #define SIGN_BIT 0x80000000U
 #define EXPONENT_BITS 0x7f800000U
@@ -45,6 +46,10 @@ static Ref shared_step(Draft *draft, int code, Ref a, Ref b, Ref c, int index) {
     return (Ref){REF_SLOT, (unsigned)place - 1};
 }
 
+static Ref clamped(Draft *draft, Ref x, double low, double high) {
+    return STEP2(OP_MIN, STEP2(OP_MAX, x, N(low)), N(high));
+}
+
 static Ref polynomial(Draft *draft, Ref x, const double *coefficients, int count) {
     Ref sum = N(coefficients[count - 1]);
     for (int i = count - 2; i >= 0; i--) sum = STEP3(CODE_MUL_ADD, sum, x, N(coefficients[i]));
@@ -71,7 +76,7 @@ static Ref wave(Draft *draft, int code, Ref angle) {
 static Ref power_of_two(Draft *draft, Ref x) {
     static const double POWER[] = {
         1, 0.6931468559, 0.24022238, 0.05550892952, 0.009671697938, 0.001321867248};
-    x = STEP2(OP_MIN, STEP2(OP_MAX, x, N(-EXPONENT_BIAS)), N(EXPONENT_BIAS + 1));
+    x = clamped(draft, x, -EXPONENT_BIAS, EXPONENT_BIAS + 1);
     Ref rounded = STEP2(OP_ADD, x, N(ROUNDER + EXPONENT_BIAS));
     Ref rest = STEP2(OP_SUB, x, STEP2(OP_SUB, rounded, N(ROUNDER + EXPONENT_BIAS)));
     Ref scale = SHIFT_LEFT(rounded, MANTISSA_WIDTH);
@@ -102,6 +107,27 @@ static Ref blend(Draft *draft, Ref a, Ref b, Ref k) {
     return STEP3(CODE_NEG_MUL_ADD, STEP2(OP_MUL, h, h), rate, least);
 }
 
+static Ref stirred(Draft *draft, Ref bits, int shift) {
+    return STEP2(CODE_XOR, bits, SHIFT_RIGHT(bits, shift));
+}
+
+// The corners of a cell of noise share all that depends on `x` alone.
+static Ref hash(Draft *draft, Ref x, Ref seed) {
+    x = clamped(draft, x, -OP_HASH_LIMIT, OP_HASH_LIMIT);
+    Ref whole = STEP1(OP_FLOOR, x);
+    Ref rest = STEP1(OP_ROUND, STEP2(OP_MUL, STEP2(OP_SUB, x, whole), N(OP_HASH_STEPS)));
+    Ref steps =
+        STEP2(CODE_INTEGER_MUL, STEP1(CODE_TO_INTEGER, whole), draft_bits(draft, OP_HASH_STEPS));
+    steps = STEP2(CODE_INTEGER_ADD, steps, STEP1(CODE_TO_INTEGER, STEP2(OP_ADD, rest, N(1))));
+    Ref spread = STEP2(CODE_INTEGER_MUL, steps, draft_bits(draft, OP_HASH_SPREAD));
+    Ref bits = STEP1(CODE_TO_INTEGER, STEP2(OP_MUL, clamped(draft, seed, 0, 1), N(OP_HASH_RANGE)));
+    bits = STEP2(CODE_XOR, bits, spread);
+    bits = STEP2(CODE_INTEGER_MUL, stirred(draft, bits, 16), draft_bits(draft, OP_HASH_FIRST));
+    bits = STEP2(CODE_INTEGER_MUL, stirred(draft, bits, 15), draft_bits(draft, OP_HASH_SECOND));
+    bits = SHIFT_RIGHT(stirred(draft, bits, 16), 8);
+    return STEP2(OP_MUL, STEP1(CODE_FROM_INTEGER, bits), N(1.0 / OP_HASH_RANGE));
+}
+
 Ref draft_spell_out(Draft *draft, int code, Ref a, Ref b, Ref c) {
     switch (code) {
     case OP_NEG: return STEP2(CODE_XOR, a, draft_bits(draft, SIGN_BIT));
@@ -112,6 +138,7 @@ Ref draft_spell_out(Draft *draft, int code, Ref a, Ref b, Ref c) {
     case OP_COS: return wave(draft, code, a);
     case OP_EXP2: return power_of_two(draft, a);
     case OP_LOG2: return logarithm(draft, a);
+    case OP_HASH: return hash(draft, a, b);
     case OP_BLEND: return blend(draft, a, b, c);
     default: return NO_REF;
     }

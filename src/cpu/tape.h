@@ -33,8 +33,12 @@ enum {
     CODE_NATIVE,
     // Only in machine code, where a number is also its bits.
     CODE_XOR,
-    CODE_SHIFT_LEFT, // By `index` bits.
+    CODE_SHIFT_LEFT,  // By `index` bits.
+    CODE_SHIFT_RIGHT, // Likewise.
     CODE_FROM_INTEGER,
+    CODE_TO_INTEGER,
+    CODE_INTEGER_ADD,
+    CODE_INTEGER_MUL,
     CODE_COUNT
 };
 

@@ -27,6 +27,10 @@ static const Opcode OPCODES[CODE_COUNT] = {
     [CODE_XOR] = {MAP_0F, NO_PREFIX, 0x57},
     [CODE_FROM_INTEGER] = {MAP_0F, NO_PREFIX, 0x5b},
     [CODE_SHIFT_LEFT] = {MAP_0F, PREFIX_66, 0x72, true},
+    [CODE_SHIFT_RIGHT] = {MAP_0F, PREFIX_66, 0x72, true},
+    [CODE_TO_INTEGER] = {MAP_0F, PREFIX_F3, 0x5b},
+    [CODE_INTEGER_ADD] = {MAP_0F, PREFIX_66, 0xfe},
+    [CODE_INTEGER_MUL] = {MAP_0F38, PREFIX_66, 0x40},
     [OP_ROUND] = {MAP_0F3A, PREFIX_66, 0x08, true, 0x08},
     [OP_FLOOR] = {MAP_0F3A, PREFIX_66, 0x08, true, 0x09},
     [OP_EQUAL] = {MAP_0F, NO_PREFIX, 0xc2, true, 0x00},
@@ -121,9 +125,9 @@ void x86_store(X86 *x86, Place to, int from) {
 
 void x86_arithmetic(X86 *x86, const Step *step, int out, int a, Place b) {
     Opcode opcode = OPCODES[step->code];
-    if (step->code == CODE_SHIFT_LEFT) {
+    if (code_is_shift(step->code)) {
         opcode.immediate = (uint8_t)step->index;
-        encode(x86, opcode, 6, out, x86_register(a));
+        encode(x86, opcode, step->code == CODE_SHIFT_LEFT ? 6 : 2, out, x86_register(a));
     } else if (opcode.opcode == OPCODES[OP_EQUAL].opcode && x86->lanes == AVX512_LANES) {
         encode(x86, opcode, MASK_REGISTER, a, b);
         encode(x86, VPMOVM2D, out, 0, x86_register(MASK_REGISTER));

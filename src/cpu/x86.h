@@ -38,6 +38,10 @@ bool x86_can_read(const X86 *x86, Place place);
 void x86_load(X86 *x86, int out, Place from);
 void x86_store(X86 *x86, Place to, int from);
 
+static inline bool code_is_shift(int code) {
+    return code == CODE_SHIFT_LEFT || code == CODE_SHIFT_RIGHT;
+}
+
 // out = a code b. A step of one argument takes it as `b`, except that a shift takes `a`.
 void x86_arithmetic(X86 *x86, const Step *step, int out, int a, Place b);
 

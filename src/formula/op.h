@@ -89,9 +89,12 @@ typedef enum {
 // OP_HASH stirs the steps of x into the bits of the seed, and leaves a number below OP_HASH_RANGE.
 // The last two multipliers are those of Chris Wellons's "lowbias32".
 enum { OP_HASH_STEPS = 1024, OP_HASH_RANGE = 1 << 24, OP_HASH_LIMIT = 1000000000 };
+#define OP_HASH_SPREAD 0x9e3779b1U
+#define OP_HASH_FIRST 0x7feb352dU
+#define OP_HASH_SECOND 0x846ca68bU
 #define OP_HASH_SCRAMBLE(bits, steps)                                                              \
-    ((bits) ^= ((steps) + 1U) * 0x9e3779b1U, (bits) = ((bits) ^ (bits) >> 16) * 0x7feb352dU,       \
-     (bits) = ((bits) ^ (bits) >> 15) * 0x846ca68bU, (bits) = ((bits) ^ (bits) >> 16) >> 8)
+    ((bits) ^= ((steps) + 1U) * OP_HASH_SPREAD, (bits) = ((bits) ^ (bits) >> 16) * OP_HASH_FIRST,  \
+     (bits) = ((bits) ^ (bits) >> 15) * OP_HASH_SECOND, (bits) = ((bits) ^ (bits) >> 16) >> 8)
 
 typedef struct {
     double low, high;
