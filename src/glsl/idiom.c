@@ -35,9 +35,28 @@ static bool is_falling(const Node *from, const Node *to) {
            from->values[0] > to->values[0];
 }
 
+// `a ? b : false` is `a && b`, and so on.
+static const Node *choose_boolean(Graph *graph, const Node *test, const Node *yes, const Node *no) {
+    const Node *fixed = yes->op == OP_CONSTANT ? yes : no, *other = fixed == yes ? no : yes;
+    if (fixed->op != OP_CONSTANT) return formula_op(graph, OP_SELECT, test, yes, no);
+    bool is_or = fixed->values[0] != 0;
+    if (is_or != (fixed == yes)) test = formula_op(graph, OP_NOT, test, NULL, NULL);
+    return formula_op(graph, is_or ? OP_OR : OP_AND, test, other, NULL);
+}
+
+static bool is_minus_one(const Node *node) {
+    for (int i = 0; i < node->width; i++)
+        if (node->op != OP_CONSTANT || node->values[i] != -1) return false;
+    return true;
+}
+
 const Node *idiom_remake(Graph *graph, const Node *node, const Node *const *args) {
     if (node->op == OP_VECTOR) return join_vector(graph, args, node->count);
     if (node->op == OP_DOT) return idiom_dot(graph, args[0], args[1]);
+    if (node->op == OP_SELECT && node->is_boolean)
+        return choose_boolean(graph, args[0], args[1], args[2]);
+    if (node->op == OP_MUL && is_minus_one(args[1]) && args[0]->width == node->width)
+        return formula_op(graph, OP_NEG, args[0], NULL, NULL);
     if (node->op == OP_SMOOTHSTEP && is_falling(args[0], args[1]))
         return formula_op(graph, OP_SUB, formula_number(graph, 1),
                           formula_op(graph, OP_SMOOTHSTEP, args[1], args[0], args[2]), NULL);

@@ -218,6 +218,7 @@ static void set_constants(Emitter *emitter, const Needs *needs) {
     Template *template = emitter->template;
     template_number(template, "most_steps", SCENE_MOST_STEPS);
     template_set(template, "tolerance_rate", text_number(emitter->arena, SCENE_TOLERANCE));
+    template_set(template, "finest_spacing", text_number(emitter->arena, SCENE_FINEST_SPACING));
     template_set(template, "glass_yield", text_number(emitter->arena, SCENE_GLASS_YIELD));
     template_set(template, "early", text_number(emitter->arena, SCENE_EARLY_START));
     template_set(template, "steps", needs->counts_steps ? ", steps" : "");

@@ -45,7 +45,7 @@ vec3 normal_at(float id, vec3 point, float spacing) {
     for (int i = 0;; i++) {
 @end
         vec3 corner = vec3(ivec3(9, 12, 10) >> i & 1) * 2.0 - 1.0;
-        slope += corner * part_distance(part, p + corner * spacing)$clearance;
+        slope += corner * part_distance(part, p + corner * max(spacing, $finest_spacing * length(p)))$clearance;
 @unless solo
         if (i == 3) break;
 @end
