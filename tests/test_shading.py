@@ -120,6 +120,16 @@ def test_a_shape_within_a_lamps_radius_casts_no_shadow(sdfc, radius, samples):
     assert penumbra(sdfc, bulb, lamp, samples) == near(penumbra(sdfc, "", lamp))
 
 
+def test_a_sun_reaches_into_an_endless_lattice(sdfc):
+    scene = "camera([1, 1, 5], [0, 0, 0], 5deg); sun([1, 2, 3]); sphere(0.2).repeat(2).matte(1)"
+    assert center(light(sdfc, scene))[0] > 0.8
+
+
+def test_an_endless_shape_under_an_open_sky_casts_long_shadows(sdfc):
+    roof = "box([9, 1, 9]).repeat([0, 0, 5]).translate(y: 30)"
+    assert not penumbra(sdfc, roof, "sun([0, 1, 0], softness: 0)").any()
+
+
 def test_occlusion_darkens_a_corner_and_not_an_open_face(sdfc):
     script = (
         FROM_ABOVE.format(half=5)
