@@ -1,6 +1,8 @@
-// A libFuzzer target for the language server's answers. Mutations rarely keep a length or JSON
-// right, so the input is a script with a `$` at the cursor, which is asked about in a session
-// framed for it.
+// A libFuzzer target for the language server. An input that starts like a header is the server's
+// whole input. Mutations rarely keep a length or JSON right, so any other input is taken for a
+// script with a `$` at the cursor, and asked about in a session that is framed for it.
+#include "lsp/server.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +10,13 @@
 #include "fuzz.h"
 #include "lsp/places.h"
 #include "lsp/transport.h"
+
+static void serve(const void *input, size_t size) {
+    FILE *in = fmemopen((void *)input, size, "r"), *out = fuzz_nowhere();
+    lsp_serve(in, out, NULL, 0);
+    fclose(in);
+    fclose(out);
+}
 
 static void write_session(FILE *stream, json_t *text, json_t *range) {
     static const char *const questions[] = {"completion", "hover", "signatureHelp", "definition",
@@ -36,13 +45,17 @@ static void ask_about(const char *script) {
         stream, transport_string(script),
         places_range(&(Ruler){0}, (Span){&source, cursor, cursor + (cursor < source.size)}));
     fclose(stream);
-    fuzz_serve(session, size);
+    serve(session, size);
     free(session);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    char *script = strndup((const char *)data, size);
-    ask_about(script);
-    free(script);
+    if (size && data[0] == 'C') {
+        serve(data, size);
+    } else {
+        char *script = strndup((const char *)data, size);
+        ask_about(script);
+        free(script);
+    }
     return 0;
 }
