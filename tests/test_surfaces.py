@@ -127,6 +127,12 @@ HARD_SHAPES = {
         "field(p => 3 - 1 / dot(p - 0.45, p - 0.45) - 0.5 / dot(p + 0.45, p + 0.45))",
         lambda p: 3 - 1 / ((p - 0.45) ** 2).sum(axis=1) - 0.5 / ((p + 0.45) ** 2).sum(axis=1),
     ),
+    "cut by metaballs": (
+        "difference(box(2), field(p => 2 - 1 / dot(p - 0.9, p - 0.9) - 0.3 / dot(p - 0.5, p - 0.5)))",
+        lambda p: np.maximum(
+            box(p, 2), 1 / ((p - 0.9) ** 2).sum(axis=1) + 0.3 / ((p - 0.5) ** 2).sum(axis=1) - 2
+        ),
+    ),
     "jumps": (
         "field(p => p.y - 0.6 * sin(dot(floor(p.xz * 3), [5, 7])), bounds: [vec3(-1), vec3(1)])",
         city,

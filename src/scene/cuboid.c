@@ -51,3 +51,8 @@ Cuboid cuboid_widened(Cuboid cuboid, double share) {
         cuboid.axes[i] = (Interval){cuboid.axes[i].low - room, cuboid.axes[i].high + room};
     return cuboid;
 }
+
+double points_apart(const double a[3], const double b[3]) {
+    double x = a[0] - b[0], y = a[1] - b[1], z = a[2] - b[2];
+    return sqrt(x * x + y * y + z * z);
+}

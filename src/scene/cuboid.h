@@ -17,3 +17,5 @@ void cuboid_include(Cuboid *cuboid, const double point[3]);
 Cuboid cuboid_meet(Cuboid a, const Cuboid *b);
 double cuboid_size(const Cuboid *cuboid);           // Its longest side.
 Cuboid cuboid_widened(Cuboid cuboid, double share); // On each side, by a share of its size.
+
+double points_apart(const double a[3], const double b[3]);

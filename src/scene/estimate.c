@@ -172,6 +172,7 @@ static Paces leaf_paces(Modeller *modeller, const Term *term, const Node *point)
     if (slopes->is_uneven) return uneven_paces(modeller, term, point);
     const Node *value = value_at(modeller, term->formula, point);
     const Node *step = node_over(modeller, value, slopes->steepest);
+    if (isfinite(slopes->deepest)) step = at_least(modeller, step, -slopes->deepest);
     if (slopes->jump > 0)
         step = jumps_limit_step(modeller, slopes, closure_of(modeller, term->formula), point, step);
     return (Paces){step, node_over(modeller, value, slopes->typical)};

@@ -126,7 +126,8 @@ typedef struct {
     LIST(Reach) reaches;
 } Pieces;
 
-static void add_piece(void *context, const Shape *shape, const Pose *pose, const Coat *coats, const char *name) {
+static void add_piece(void *context, const Shape *shape, const Pose *pose, const Coat *coats,
+                      const char *name) {
     (void)coats, (void)name;
     Pieces *pieces = context;
     Arena *arena = pieces->modeller->arena;

@@ -1,5 +1,6 @@
-// Looks for a face that two shapes share. Such a face mostly lies on a side of the second one's box,
-// so points on each side are dropped onto that shape, and the first is asked about where they land.
+// Looks for a face that two shapes share. Such a face mostly lies on a side of the second one's
+// box, so points on each side are dropped onto that shape, and the first is asked about where they
+// land.
 #include <math.h>
 
 #include "scene/sampler.h"

@@ -8,13 +8,14 @@ typedef struct {
     double size;                                // Its length, or a usual one where it is endless.
     double steepest;                            // Anywhere in it, with a margin.
     double typical, flattest, surface_steepest; // On the surface.
+    double deepest; // The longest step inside, where it is steeper than that; or INFINITY.
     // Whether no one number will do for the slope. Along a step, it then grows by at most
     // `curvature` for each unit.
     bool is_uneven;
     double curvature;
-    double jump,
-        jump_spacing; // The greatest break in the values, or 0; and how far apart they lie.
-    bool is_level;    // No sample had a slope.
+    double jump;         // The greatest break in the values, or 0.
+    double jump_spacing; // How far apart breaks lie.
+    bool is_level;       // No sample had a slope.
     bool is_steeper_outside;
     bool is_undefined_at_origin;
 } Slopes;

@@ -6,7 +6,7 @@
 #include "scene/search.h"
 
 // Of copies with no top, from one to the next, as a slope.
-#define STEEPEST_RISE 16
+#define STEEPEST_RISE 8
 
 enum {
     MOST_WRITTEN_OUT = 9, // More copies than this are a loop in the formula.

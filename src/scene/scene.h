@@ -49,7 +49,7 @@ typedef struct {
     bool moves;                // Its place or its box is live.
     Span span;                 // The user's call that made it.
     const struct Shape *shape; // In its own coordinates.
-    const char *name; // The script's name for it or for a shape that holds it, or NULL.
+    const char *name;          // The script's name for it or for a shape that holds it, or NULL.
 } Part;
 
 // A walk goes along a ray through one part's box. It starts as (t where the ray enters, 0, 0, 0).
@@ -144,8 +144,7 @@ typedef struct {
 
     Shading shading;
     const Node *eye, *target, *up, *fov; // The script's camera, or the default one.
-    bool has_camera;                     // The script gave one.
-    Span camera_call;                    // Where, or nowhere.
+    Span camera_call;                    // Where the script gave one, or nowhere.
     int width, height, samples;
     bool is_transparent; // The picture has an alpha channel.
     bool is_animated;    // Something depends on time.

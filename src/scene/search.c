@@ -147,7 +147,9 @@ Bounds search_bounds(Modeller *modeller, const Shape *shape, Operand level, cons
 }
 
 bool shape_is_void(Modeller *modeller, const Shape *shape) {
-    if (shape->flags & HAS_UNKNOWN_BOUNDS) return false;
+    const Shape *first = shape->kind == SHAPE_COMBINE ? shape->members[0] : shape;
+    if (shape->flags & HAS_UNKNOWN_BOUNDS || (first->kind == SHAPE_LEAF && !first->leaf->is_exact))
+        return false;
     Bounds bounds = shape_bounds(modeller, shape);
     if (bounds_is_live(&bounds)) return false;
     if (bounds_is_empty(&bounds) || (!bounds_is_endless(&bounds) && bounds_size(&bounds) < OP_TINY))
