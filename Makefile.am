@@ -46,6 +46,7 @@ include src/image/module.am
 include src/preview/module.am
 include src/lsp/module.am
 include src/cli/module.am
+include tests/bench/module.am
 include tests/fuzz/module.am
 
 # pytest runs every test, the programs in tests/unit among them, so that there is one count.

@@ -74,3 +74,18 @@ def test_threads_and_regions_give_the_very_same_pixels(sdfc):
     assert np.array_equal(sdfc.render(scene, "--samples", 2, "-j", 5), whole)
     region = sdfc.render(scene, "--samples", 2, "--region", "37,21,70,45")
     assert np.array_equal(region, whole[21:66, 37:107])
+
+
+def test_a_ray_lost_in_an_endless_part_sees_the_sky(sdfc):
+    picture = sdfc.render(
+        """
+        camera(position: [3, 4, 9], target: [0, 2, 0], fov: 55deg)
+        background([0, 0, 1])
+        ambient(1)
+        render(samples: 1, tonemap: "none")
+        repeat(cell => { if (cell.y < 0 && hash(cell) > 0.5) { box(0.8).matte([1, 0, 0]) } }, 1)
+        """,
+        size="48x32",
+    )
+    assert (picture[:4] == [0, 0, 255]).all()
+    assert (picture[-4:, :, 2] == 0).all()

@@ -6,9 +6,9 @@
 #include "formula/program.h"
 
 static double texel(const Instruction *in, double u, double v) {
-    float rgba[4];
-    texture_sample(in->texture, (float)u, (float)v, rgba);
-    return rgba[in->index];
+    float value = 0;
+    texture_sample(in->texture, in->index, &(float){(float)u}, &(float){(float)v}, &value, 1);
+    return value;
 }
 
 static int loop_of(const Program *program, int position) {

@@ -89,7 +89,9 @@ NodeList formula_order(Arena *arena, const Node *const *roots, int count);
 // The `width` values of a node that does not vary with the point.
 void formula_evaluate(const Node *node, const float *uniforms, double *values);
 
-void texture_sample(const Texture *texture, float u, float v, float rgba[4]);
+// One channel at each of `count` places.
+void texture_sample(const Texture *texture, int channel, const float *u, const float *v,
+                    float *values, int count);
 
 static inline float texture_ceiling(const Texture *texture) {
     return 1 + texture->excess;

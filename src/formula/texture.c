@@ -1,28 +1,31 @@
 // Bilinear sampling, as OpenGL does it with clamped edges.
-#include <math.h>
-
 #include "formula/graph.h"
 
 typedef struct {
-    int index[2];
-    float weight[2];
+    size_t first, second;
+    float share; // Of the second.
 } Taps;
 
-static Taps taps_at(float coordinate, int size) {
-    float place = fminf(fmaxf(coordinate * (float)size - 0.5F, 0), (float)(size - 1));
+static inline Taps taps_at(float coordinate, int size) {
+    float place = coordinate * (float)size - 0.5F, last = (float)(size - 1);
+    // In this order NaN becomes 0.
+    place = place > 0 ? place : 0;
+    place = place < last ? place : last;
     int first = (int)place;
-    float beyond = place - (float)first;
-    return (Taps){{first, first + 1 < size ? first + 1 : first}, {1 - beyond, beyond}};
+    return (Taps){(size_t)first, (size_t)(first + (first + 1 < size)), place - (float)first};
 }
 
-void texture_sample(const Texture *texture, float u, float v, float rgba[4]) {
-    Taps x = taps_at(u, texture->width), y = taps_at(1 - v, texture->height);
-    float sum[4] = {0};
-    for (int corner = 0; corner < 4; corner++) {
-        int i = corner % 2, k = corner / 2;
-        const float *texel =
-            texture->texels + 4 * ((size_t)y.index[k] * texture->width + x.index[i]);
-        for (int c = 0; c < 4; c++) sum[c] += x.weight[i] * y.weight[k] * texel[c];
+static inline float across(const float *row, Taps x) {
+    return row[4 * x.first] * (1 - x.share) + row[4 * x.second] * x.share;
+}
+
+void texture_sample(const Texture *texture, int channel, const float *u, const float *v,
+                    float *values, int count) {
+    size_t stride = 4 * (size_t)texture->width;
+    const float *texels = texture->texels + channel;
+    for (int i = 0; i < count; i++) {
+        Taps x = taps_at(u[i], texture->width), y = taps_at(1 - v[i], texture->height);
+        values[i] = across(texels + y.first * stride, x) * (1 - y.share) +
+                    across(texels + y.second * stride, x) * y.share;
     }
-    memcpy(rgba, sum, sizeof sum);
 }

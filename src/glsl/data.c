@@ -31,10 +31,12 @@ static uint32_t shrink_texel(const Texture *texture, PackedPicture picture, int 
     double mean[3] = {0};
     for (int row = 0; row < taps; row++)
         for (int column = 0; column < taps; column++) {
-            float rgba[4];
-            texture_sample(texture, (float)((x + (column + 0.5) / taps) / picture.width),
-                           (float)((y + (row + 0.5) / taps) / picture.height), rgba);
-            for (int i = 0; i < 3; i++) mean[i] += (double)rgba[i] / (taps * taps);
+            float u = (float)((x + (column + 0.5) / taps) / picture.width);
+            float v = (float)((y + (row + 0.5) / taps) / picture.height), value = 0;
+            for (int i = 0; i < 3; i++) {
+                texture_sample(texture, i, &u, &v, &value, 1);
+                mean[i] += (double)value / (taps * taps);
+            }
         }
     return pack_color(mean);
 }

@@ -75,6 +75,10 @@ typedef enum {
 
 enum { SCENE_MOST_STEPS = 1000 };
 
+// In an endless part, a ray that runs out of steps is a miss if its last clearance was more than
+// this share of its t.
+#define SCENE_LOST 0.02
+
 // A walk starts at this share of the t where the ray enters the box, so that rounding never puts it
 // inside the part.
 #define SCENE_EARLY_START (1 - 4e-6)

@@ -87,7 +87,8 @@ def share_off(a: Image.Image, b: Image.Image) -> float:
     """The share of pixels that differ by more than 8 of 255 in some channel."""
     red, green, blue = ImageChops.difference(a, b).split()
     worst = ImageChops.lighter(ImageChops.lighter(red, green), blue)
-    return sum(worst.histogram()[9:]) / (a.width * a.height)
+    counts: list[int] = worst.histogram()
+    return sum(counts[9:]) / sum(counts)
 
 
 def allowed_share(name: str) -> float | None:

@@ -49,12 +49,9 @@ static inline Floats hash(Floats x, Floats seed) {
 }
 
 static Floats fetch(const Instruction *in, Floats u, Floats v) {
-    EACH_LANE (i) {
-        float rgba[4];
-        texture_sample(in->texture, u[i], v[i], rgba);
-        u[i] = rgba[in->index];
-    }
-    return u;
+    Floats values;
+    texture_sample(in->texture, in->index, (float *)&u, (float *)&v, (float *)&values, LANES);
+    return values;
 }
 
 #define CURSOR(name, k)                                                                            \

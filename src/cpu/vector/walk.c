@@ -61,6 +61,11 @@ static inline void admit(Walker *walker, const Search *search, size_t v, float m
     walker->count = count + __builtin_popcount(bits);
 }
 
+static inline Mask still_runs(Slot *slots, int v, Floats pause) {
+    Floats end = lesser(vectors_of(&slots[WALK_END])[v], pause);
+    return (vectors_of(&slots[WALK_W])[v] < 1) & (vectors_of(&slots[WALK_X])[v] <= end);
+}
+
 // Puts each ray's point in its slots, marks those that go on, and counts them.
 static inline int place_rays(const Walker *walker) {
     Slot *slots = walker->slots;
@@ -68,8 +73,7 @@ static inline int place_rays(const Walker *walker) {
     int running = 0, vectors = vectors_for(walker->count);
     for (int v = 0; v < vectors; v++) {
         Floats t = vectors_of(&slots[WALK_X])[v];
-        Mask runs = (vectors_of(&slots[WALK_W])[v] < 1) &
-                    (t <= lesser(vectors_of(&slots[WALK_END])[v], pause));
+        Mask runs = still_runs(slots, v, pause);
         vectors_of(&slots[WALK_RUNNING])[v] = (Floats)runs;
         running += __builtin_popcount(bits_of(runs));
 #pragma GCC unroll 3
@@ -118,11 +122,16 @@ static void sift(Walker *walker) {
     close_ranks(walker);
 }
 
-// A ray that has run out of steps is near a surface, so it ends there and is never taken for sky.
+// A ray that has run out of steps ends where it is, so that it is never taken for sky behind a
+// solid. Only in an endless part may it really be lost in empty space.
 static void give_up(Walker *walker) {
     for (int v = 0; v < vectors_for(walker->count); v++) {
-        int slot = walker->walk == WALK_HIT ? WALK_W : WALK_X;
-        FIELD(slot)[v] = choose((Mask)FIELD(WALK_RUNNING)[v], splat(INFINITY), FIELD(slot)[v]);
+        Mask runs = still_runs(walker->slots, v, splat(walker->operands[WALK_PAUSE])), hits = {0};
+        if (walker->walk == WALK_HIT) hits = runs;
+        if (walker->is_endless)
+            hits &= ~(FIELD(WALK_CLEARANCE)[v] > (float)SCENE_LOST * FIELD(WALK_X)[v]);
+        FIELD(WALK_W)[v] = choose(hits, splat(1), FIELD(WALK_W)[v]);
+        FIELD(WALK_X)[v] = choose(runs & ~hits, splat(INFINITY), FIELD(WALK_X)[v]);
     }
 }
 
@@ -140,12 +149,11 @@ void walk_until(Walker *walker, const Tape *distance, float pause) {
         if (is_time_to_sift(running, walker->count) ||
             (walker->tracer->routines->counts_steps && running < walker->count)) {
             sift(walker);
-        } else if (steps++ == SCENE_MOST_STEPS) {
-            give_up(walker);
         } else {
             interpret(NULL, distance, walker->slots, walker->row + ROW_OPERANDS, walker->count);
             interpret(NULL, advance, walker->slots, walker->operands, walker->count);
             walker->steps++;
+            if (++steps >= SCENE_MOST_STEPS) give_up(walker);
         }
     }
 }
@@ -154,6 +162,7 @@ void walk_part(const Search *search, Walk walk, int index, VectorSet vectors) {
     Tracer *tracer = search->tracer;
     const Part *part = part_at(tracer, index);
     Walker walker = {tracer, walk, tracer->part_slots, row_of(tracer, part)};
+    walker.is_endless = part->is_endless;
     walker.last_slot = search->spread ? WALK_SPREAD : WALK_END;
     memcpy(walker.operands, walker.row + ROW_LOW, (WALK_GLOW_REACH + 1) * sizeof(float));
     float margin = walk == WALK_GLOW ? walker.row[ROW_GLOW] : 0;

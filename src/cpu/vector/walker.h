@@ -12,6 +12,7 @@ typedef struct {
     int count;     // Of the rays in the slots.
     int last_slot; // Of those that belong to a ray.
     int steps;
+    bool is_endless;
 } Walker;
 
 #define FIELD(slot) vectors_of(&walker->slots[slot])
