@@ -282,6 +282,18 @@ def test_code_does_not_grow_with_a_crowd(sdfc):
     assert large <= small + 10
 
 
+def test_a_thousand_tumbled_parts_fit_in_a_shader(sdfc):
+    script = """render(samples: 1, occlusion: 0)
+    sun(from: [1, 2, 1], softness: 0)
+    param count = 1000
+    for (i in range(count)) {
+      let r = n => [hash(i, n), hash(i, n + 0.1), hash(i, n + 0.2)]
+      box(0.5 + r(0)).rotate(x: 6 * hash(i), y: 6 * hash(-i)).translate(20 * r(0.3)).matte(r(0.6))
+    }"""
+    assert "longer than" not in sdfc(sdfc.write(script), "-o", "a.frag").stderr
+    expect_same_picture(sdfc, script)
+
+
 def test_the_renderer_draws_a_crowd_that_no_constant_array_holds(sdfc):
     script = """render(samples: 1, occlusion: 0)
     sun(from: [1, 2, 1], softness: 0)

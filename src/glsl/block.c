@@ -90,7 +90,7 @@ static void count_uses(Block *block, NodeList order) {
     for (int i = order.count - 1; i >= 0; i--) {
         const Node *node = order.items[i];
         Value *value = block_value(block, node);
-        for (int k = 0; k < node->count; k++)
+        for (int k = 0; k < (expression_is_spread(node) ? 1 : node->count); k++)
             block_value(block, node->args[k])->uses += expression_is_brief(node) ? value->uses : 1;
         if (node->op != OP_RESULT || !has_several_results(node->args[0])) continue;
         Value *source = block_value(block, node->args[0]);

@@ -43,6 +43,9 @@ const char *block_name(Block *block, const Node *input, const char *wanted);
 // Whether a node is spelled out each time that it is read.
 bool expression_is_brief(const Node *node);
 
+// Whether a vector repeats one number, which is then read once.
+bool expression_is_spread(const Node *node);
+
 // Each of these reads the nodes that it prints; see `Value.uses`.
 const char *expression_read(Block *block, const Node *node);
 const char *expression_negate(Block *block, const Node *node);

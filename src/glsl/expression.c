@@ -227,36 +227,43 @@ static Expression call(Block *block, const char *name, const Node *node) {
 
 // The constant that a part of a vector takes the dot product of `point` with, or NULL.
 static const Node *matrix_row(Block *block, const Node *part, const Node *point) {
-    if (part->width > 1 || part->count == 0 || part->args[part->count - 1] != point) return NULL;
-    double axis[3] = {0};
-    if (part->op == OP_SWIZZLE) axis[part->lanes[0]] = 1;
-    if (part->op == OP_SWIZZLE) return formula_constant(block->printer->graph, axis, 3, true, NULL);
-    bool is_row =
-        part->op == OP_DOT && part->args[0]->op == OP_CONSTANT && part->args[0]->width == 3;
-    return is_row && !block_value(block, part)->text ? part->args[0] : NULL;
+    if (part->op == OP_SWIZZLE && part->width == 1 && part->args[0] == point) {
+        double axis[3] = {0};
+        axis[part->lanes[0]] = 1;
+        return formula_constant(block->printer->graph, axis, point->width, true, NULL);
+    }
+    if (part->op != OP_DOT || block_value(block, part)->text) return NULL;
+    const Node *row = part->args[part->args[0] == point];
+    bool is_row = row->op == OP_CONSTANT && row->width == point->width;
+    return is_row && (part->args[0] == point || part->args[1] == point) ? row : NULL;
 }
 
-// Three dot products with one variable are a matrix's. The text is NULL for any other vector.
+// Dot products of one variable with constants are a matrix's. The text is NULL for any other
+// vector.
 static Expression matrix_product(Block *block, const Node *node) {
     const Node *first = node->args[0], *rows[3];
-    if (node->count != 3 || first->count == 0) return (Expression){0};
-    const Node *point = first->args[first->count - 1];
-    if (point->width != 3 || !block_value(block, point)->text) return (Expression){0};
-    for (int i = 0; i < 3; i++)
+    int size = node->width;
+    if (node->count != size || size > 3 || first->count == 0) return (Expression){0};
+    const Node *point = first->args[first->op == OP_DOT && first->args[0]->op == OP_CONSTANT];
+    bool is_variable = block_value(block, point)->text || point->op == OP_SWIZZLE;
+    if (point->width != size || !is_variable) return (Expression){0};
+    for (int i = 0; i < size; i++)
         if (!(rows[i] = matrix_row(block, node->args[i], point))) return (Expression){0};
     const char *name = NULL;
-    for (int i = 0; i < 3; i++) name = read(block, point).text;
+    for (int i = 0; i < size; i++) name = read(block, point).text;
     return (Expression){FORMAT(block, "%s * %s", name, block_matrix(block, rows)), PRODUCT};
 }
 
+bool expression_is_spread(const Node *node) {
+    bool is_spread = node->op == OP_VECTOR && node->args[0]->width == 1;
+    for (int i = 1; is_spread && i < node->count; i++) is_spread = node->args[i] == node->args[0];
+    return is_spread;
+}
+
 static Expression vector(Block *block, const Node *node) {
+    if (expression_is_spread(node)) return resize(block, node->args[0], node->width);
     Expression product = matrix_product(block, node);
-    if (product.text) return product;
-    bool is_spread = node->args[0]->width == 1;
-    for (int i = 1; i < node->count; i++) is_spread &= node->args[i] == node->args[0];
-    if (!is_spread) return call(block, text_type(node->width), node);
-    for (int i = 1; i < node->count; i++) read(block, node->args[i]);
-    return resize(block, node->args[0], node->width);
+    return product.text ? product : call(block, text_type(node->width), node);
 }
 
 static Expression result(Block *block, const Node *node) {
@@ -328,15 +335,16 @@ const char *expression_type(const Node *node) {
     return node->is_boolean ? "bool" : text_type(node->width);
 }
 
-const char *block_matrix(const Block *block, const Node *const columns[3]) {
+const char *block_matrix(const Block *block, const Node *const *columns) {
     Text numbers = {.arena = block->printer->arena};
+    int size = columns[0]->width;
     bool is_identity = true;
-    for (int i = 0; i < 9; i++) {
-        double value = columns[i / 3]->values[i % 3];
-        if (text_is_residue(columns[i / 3]->values, 3, i % 3)) value = 0;
-        is_identity &= value == (i % 4 == 0);
+    for (int i = 0; i < size * size; i++) {
+        const double *column = columns[i / size]->values;
+        double value = text_is_residue(column, size, i % size) ? 0 : column[i % size];
+        is_identity &= value == (i / size == i % size);
         text_item(&numbers, value == 0 || fabs(value) == 1 ? FORMAT(block, "%d", (int)value)
                                                            : text_number(numbers.arena, value));
     }
-    return FORMAT(block, "mat3(%s)", is_identity ? "1.0" : text_string(&numbers));
+    return FORMAT(block, "mat%d(%s)", size, is_identity ? "1.0" : text_string(&numbers));
 }

@@ -1,13 +1,17 @@
 // Constant arrays are scarce and slow to compile, so a table holds as little as it can: no column
 // that is the same in every row, none that repeats another, and for a column of short
-// decimals only the bits that it needs. No value changes by more than a float's rounding.
+// decimals only the bits that it needs. Unless the plan is rough, no value changes by more than a
+// float's rounding.
 #include "glsl/family.h"
 
 #include <math.h>
 
 // A family that has more columns than this for each member would widen the table for little gain.
 enum { MOST_COLUMNS_FOR_A_MEMBER = 8 };
-enum { WORD_BITS = 32, MOST_STEPS = (1 << 20) - 1, MOST_DECIMALS = 6 };
+enum { WORD_BITS = 32, MOST_STEPS = (1 << 20) - 1, MOST_DECIMALS = 6, ROUGH_BITS = 16 };
+
+// As a share of the mean size. A column with a few huge numbers keeps its floats.
+#define COARSEST_ROUGH_STEP 1e-3
 
 typedef LIST(double) Numbers;
 
@@ -87,7 +91,22 @@ static int bits_for_steps(const Grouping *grouping, const Family *family, int co
     return bits;
 }
 
-static Column choose_column(const Grouping *grouping, const Family *family, int column) {
+static bool can_be_rough(const Grouping *grouping, const Family *family, int column,
+                         Column *rough) {
+    double low = INFINITY, high = -INFINITY, mean = 0;
+    for (int i = 0; i < family->members.count; i++) {
+        double value = number_at(grouping, family, i, column);
+        low = fmin(low, value);
+        high = fmax(high, value);
+        mean += fabs(value) / family->members.count;
+    }
+    *rough = (Column){COLUMN_STEPS, .bits = ROUGH_BITS, .base = low,
+                      .step = (high - low) / ((1 << ROUGH_BITS) - 1)};
+    return rough->step <= COARSEST_ROUGH_STEP * mean;
+}
+
+static Column choose_column(const Grouping *grouping, const Family *family, int column,
+                            bool is_rough) {
     Column constant = {COLUMN_CONSTANT, .base = number_at(grouping, family, 0, column)};
     if (follows(grouping, family, column, constant)) return constant;
     for (int other = 0; other < column; other++)
@@ -103,32 +122,44 @@ static Column choose_column(const Grouping *grouping, const Family *family, int 
         steps.bits = bits_for_steps(grouping, family, column, steps);
         if (steps.bits > 0) return steps;
     }
+    if (is_rough && can_be_rough(grouping, family, column, &steps)) return steps;
     return (Column){COLUMN_FLOAT, .bits = WORD_BITS, .step = 1};
 }
 
 // Returns the first bit of a place in the first word that has room.
 static int take_bits(Arena *arena, RowPlan *plan, int bits) {
     int word = 0;
-    while (word < plan->count && plan->items[word] + bits > WORD_BITS) word++;
-    if (word == plan->count) LIST_PUSH(arena, plan, 0);
-    plan->items[word] += bits;
-    return word * WORD_BITS + plan->items[word] - bits;
+    while (word < plan->taken.count && plan->taken.items[word] + bits > WORD_BITS) word++;
+    if (word == plan->taken.count) LIST_PUSH(arena, &plan->taken, 0);
+    plan->taken.items[word] += bits;
+    return word * WORD_BITS + plan->taken.items[word] - bits;
 }
 
-// A row is of one family only, so all families start from the same plan, and `widest` covers them.
-static void lay_out(Arena *arena, const Grouping *grouping, Family *family, RowPlan start,
-                    RowPlan *widest) {
-    RowPlan plan = {0};
-    LIST_EACH (taken, &start) LIST_PUSH(arena, &plan, *taken);
-    for (int i = 0; i < family->column_count; i++) {
-        Column *column = &family->columns[i];
-        *column = choose_column(grouping, family, i);
-        if (column->bits > 0) column->first_bit = take_bits(arena, &plan, column->bits);
+static void widen(Arena *arena, RowPlan *plan, const RowPlan *other) {
+    for (int i = 0; i < other->taken.count; i++) {
+        if (i == plan->taken.count) LIST_PUSH(arena, &plan->taken, 0);
+        if (other->taken.items[i] > plan->taken.items[i])
+            plan->taken.items[i] = other->taken.items[i];
     }
-    for (int i = 0; i < plan.count; i++) {
-        if (i == widest->count) LIST_PUSH(arena, widest, 0);
-        if (plan.items[i] > widest->items[i]) widest->items[i] = plan.items[i];
+}
+
+// A row is of one family only, so all families start from the same plan, and the new one covers
+// them.
+static RowPlan lay_out(Arena *arena, Grouping *grouping, RowPlan start) {
+    RowPlan widest = {.is_rough = start.is_rough};
+    widen(arena, &widest, &start);
+    LIST_EACH (family, &grouping->families) {
+        RowPlan plan = {0};
+        widen(arena, &plan, &start);
+        family->columns = ARENA_ARRAY(arena, Column, family->column_count);
+        for (int i = 0; i < family->column_count; i++) {
+            Column *column = &family->columns[i];
+            *column = choose_column(grouping, family, i, start.is_rough);
+            if (column->bits > 0) column->first_bit = take_bits(arena, &plan, column->bits);
+        }
+        widen(arena, &widest, &plan);
     }
+    return widest;
 }
 
 static void join_family(Arena *arena, Grouping *grouping, Map *known, uint64_t form, int row) {
@@ -158,12 +189,8 @@ Grouping family_group(Arena *arena, const Row *rows, int count, RowPlan *plan) {
         join_family(arena, &grouping, &known, forms[i], i);
         grouping.families.items[grouping.family_of[i]].column_count = numbers[i].count;
     }
-    RowPlan widest = {0};
-    LIST_EACH (family, &grouping.families) {
-        family->columns = ARENA_ARRAY(arena, Column, family->column_count);
-        lay_out(arena, &grouping, family, plan ? *plan : (RowPlan){0}, &widest);
-    }
-    if (plan && count > 0) *plan = widest;
+    RowPlan whole = lay_out(arena, &grouping, plan ? *plan : (RowPlan){0});
+    if (plan) *plan = whole;
     return grouping;
 }
 

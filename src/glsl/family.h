@@ -22,8 +22,11 @@ typedef struct {
     double base, step;   // The value is base + step * (the number that is stored or copied).
 } Column;
 
-// How many bits are taken in each 32-bit word of a row. Several groupings can share one row.
-typedef LIST(int) RowPlan;
+// Several groupings can share one row.
+typedef struct {
+    LIST(int) taken; // How many bits, in each 32-bit word.
+    bool is_rough;   // Numbers may be rounded to 16 bits over the range of their column.
+} RowPlan;
 
 typedef struct {
     LIST(int) members; // Rows, by their index.
@@ -43,7 +46,7 @@ Grouping family_group(Arena *arena, const Row *rows, int count, RowPlan *plan);
 
 // The length of a row, in uvec4.
 static inline int family_stride(const RowPlan *plan) {
-    return plan->count > 0 ? (plan->count + 3) / 4 : 1;
+    return plan->taken.count > 0 ? (plan->taken.count + 3) / 4 : 1;
 }
 
 // Stores a row in its own row of the table, which starts as zeros.

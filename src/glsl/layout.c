@@ -19,7 +19,7 @@ typedef struct {
     Arena *arena;
     const Scene *scene;
     Layout *layout;
-    bool is_hosted;
+    bool is_hosted, is_rough;
     Hierarchy still;
     int *parts_before; // For each branch, and one more: the parts of the hierarchy that precede it.
 } Builder;
@@ -93,7 +93,7 @@ static Row row_of(const Builder *builder, Aspect aspect, int id) {
 static void group_rows(const Builder *builder) {
     Layout *layout = builder->layout;
     int count = layout->parts.count;
-    RowPlan plan = {0};
+    RowPlan plan = {.is_rough = builder->is_rough};
     for (int aspect = 0; aspect < (layout->has_table ? ASPECT_COUNT : ASPECT_HEAD); aspect++) {
         Row *rows = ARENA_ARRAY(builder->arena, Row, count);
         for (int id = 0; id < count; id++) rows[id] = row_of(builder, (Aspect)aspect, id);
@@ -181,8 +181,8 @@ static bool can_be_constant(const Scene *scene, const Part *part) {
     return !part->is_plane && !part->is_glass;
 }
 
-const Layout *layout_new(Arena *arena, const Scene *scene, bool is_hosted) {
-    Builder builder = {arena, scene, ARENA_NEW(arena, Layout), is_hosted};
+static const Layout *build(Arena *arena, const Scene *scene, bool is_hosted, bool is_rough) {
+    Builder builder = {arena, scene, ARENA_NEW(arena, Layout), is_hosted, is_rough};
     Layout *layout = builder.layout;
     LIST_EACH (part, &scene->parts) layout->holds |= layout_holds(part);
     layout->is_solo = scene->parts.count == 1 && can_be_constant(scene, scene->parts.items);
@@ -196,4 +196,11 @@ const Layout *layout_new(Arena *arena, const Scene *scene, bool is_hosted) {
     int room = is_hosted ? ROOM_IN_A_TEXTURE : LAYOUT_MOST_CONSTANTS - ROOM_FOR_PICTURES;
     layout->chains = chain_find(arena, scene, &layout->table, 4 * room - layout->table.count);
     return layout;
+}
+
+const Layout *layout_new(Arena *arena, const Scene *scene, bool is_hosted) {
+    const Layout *exact = build(arena, scene, is_hosted, false);
+    if (is_hosted || !layout_is_too_long(exact)) return exact;
+    const Layout *rough = build(arena, scene, is_hosted, true);
+    return layout_is_too_long(rough) ? exact : rough;
 }

@@ -29,7 +29,8 @@ typedef struct {
     Words table;
 } Layout;
 
-// A hosted shader has its table in a texture, where room is plentiful.
+// A hosted shader has its table in a texture, where room is plentiful. Any other has its parts'
+// numbers rounded, if that makes the table short enough for all drivers.
 const Layout *layout_new(Arena *arena, const Scene *scene, bool is_hosted);
 
 static inline bool layout_is_too_long(const Layout *layout) {

@@ -89,8 +89,8 @@ bool block_has_read(Block *block, const Node *input);
 // The same, and then returns the one result.
 void block_return(Block *block, const Node *result);
 
-// A matrix of three constant vec3.
-const char *block_matrix(const Block *block, const Node *const columns[3]);
+// A square matrix of constant vectors.
+const char *block_matrix(const Block *block, const Node *const *columns);
 
 // What each query and each field of a surface is called.
 extern const char *const printer_query_names[QUERY_COUNT];

@@ -6,9 +6,8 @@ float bits_of(uint word, int first, int count) { return float(int(word >> first)
 @if hosted
 uniform highp usampler2D u_table;
 uvec4 table(int i) { return texelFetch(u_table, ivec2(i % $table_width, i / $table_width), 0); }
-@end
+@else
 // Tables at the end of this file hold the numbers that differ between shapes of one kind, and where to look for them.
-@unless hosted
 @if is_too_long
 // Many drivers cannot hold arrays this long. A page from `sdfc -o scene.html` keeps them in a texture.
 @end
