@@ -6,6 +6,9 @@
 
 enum {
     BINS = 12,
+    // A split is chosen by about this many of the leaves. Fewer than four are cut in the middle.
+    SAMPLED_LEAVES = 64,
+    FEWEST_WEIGHED_LEAVES = 4,
     // Below this depth branches are halved by count, so that no scene makes the tree deep.
     MOST_UNEVEN_DEPTH = 24,
 };
@@ -36,7 +39,7 @@ typedef struct {
 
 static Binning choose_binning(const Branch *leaves, int count) {
     Box centres = no_box;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0, stride = 1 + count / SAMPLED_LEAVES; i < count; i += stride) {
         float point[] = {centre(&leaves[i], 0), centre(&leaves[i], 1), centre(&leaves[i], 2)};
         include(&centres, point, point);
     }
@@ -58,7 +61,7 @@ static int cheapest_border(const Branch *leaves, int count, Binning binning) {
     int counts[BINS] = {0}, side_count = 0, best = BINS / 2;
     double costs[BINS], least = DBL_MAX;
     for (int i = 0; i < BINS; i++) boxes[i] = no_box;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0, stride = 1 + count / SAMPLED_LEAVES; i < count; i += stride) {
         int bin = bin_of(binning, &leaves[i]);
         include(&boxes[bin], leaves[i].box.low, leaves[i].box.high);
         counts[bin]++;
@@ -80,12 +83,14 @@ static int cheapest_border(const Branch *leaves, int count, Binning binning) {
 
 // Gives the number of leaves in the first child.
 static int partition(Branch *leaves, int count, Binning binning) {
-    int border = count == 2 ? BINS / 2 : cheapest_border(leaves, count, binning), first = 0;
+    int border = count < FEWEST_WEIGHED_LEAVES ? BINS / 2 : cheapest_border(leaves, count, binning),
+        first = 0;
     for (int i = 0; i < count; i++) {
-        if (bin_of(binning, &leaves[i]) >= border) continue;
+        // Swapping every leaf is quicker than guessing which to swap.
         Branch moved = leaves[i];
         leaves[i] = leaves[first];
-        leaves[first++] = moved;
+        leaves[first] = moved;
+        first += (centre(&moved, binning.axis) - binning.start) * binning.density < (float)border;
     }
     return first == 0 || first == count ? count / 2 : first;
 }
