@@ -163,6 +163,11 @@ def test_degenerate_arguments_give_the_obvious_shape(sdfc, degenerate, obvious):
     assert abs(sdfc.probe(degenerate, GRID) - sdfc.probe(obvious, GRID)).max() < 2e-3
 
 
+def test_tube_is_never_thinner_than_its_least_radius(sdfc):
+    tube = "tube([[0, 0, 0], [1, 0, 0], [2, 0, 0], [3, 0, 0]], [0.5, 0.02, 0.02, 0.5])"
+    assert sdfc.probe(tube, np.outer(np.linspace(0, 3, 99), [1, 0, 0])).max() < -0.0199
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_axes_have_a_distance(sdfc, name):
     expression, inside = CASES[name].make(np.random.default_rng(3))

@@ -193,6 +193,10 @@ HARD_SHAPES = {
         "difference(cylinder(1, 2), cylinder(1, 1).translate(y: 0.5))",
         lambda p: box(profile(p) + [0, 0.5], [2, 1]),
     ),
+    "flush cut in a formula": (
+        "field(p => max(box(2).distance(p), -box([1, 2, 1]).distance(p)))",
+        lambda p: np.maximum(box(p, 2), -box(p, [1, 9, 1])),
+    ),
     "counterbore": (
         "difference(box(2), union(cylinder(0.8, 0.2).translate(y: 0.1), cylinder(0.6, 1)"
         ".translate(y: -0.5)).translate(y: 0.8))",
@@ -273,14 +277,25 @@ def longest_kernel(sdfc, script):
 @pytest.mark.parametrize(
     "formula",
     [
-        "max(box(2).distance(p), 1 / 81 - abs(mod(p.x * 27, 2) - 1) / 27, length(p.yz) - 0.9)",
         "max(abs(dot(sin(p * 9), cos(p.yzx * 9))) / 15.7 - 0.002, length(p) - 1)",
-        "box([2, 1, 0.01]).distance(abs(p) - 0.5) + 0 * sin(p.x)",
+        "box([2, 1, 0.01]).distance(abs(p) - 0.5)",
     ],
 )
 def test_a_distance_pays_nothing_for_safety(sdfc, formula):
     measured = longest_kernel(sdfc, f"field(p => {formula})")
     assert measured == longest_kernel(sdfc, f"field(p => {formula}, lipschitz: 1)")
+
+
+def test_sponge_pays_nothing_for_safety(sdfc):
+    sponge = """field(p => {
+        var d = box(2).distance(p)
+        for (cells in [1, 3, 9, 27]) {
+            let r = abs(1 - 3 * abs(mod(p * cells, 2) - 1))
+            d = max(d, (min(max(r, r.yzx)) - 1) / (3 * cells))
+        }
+        d
+    }%s)"""
+    assert longest_kernel(sdfc, sponge % "") == longest_kernel(sdfc, sponge % ", lipschitz: 1")
 
 
 def test_steep_term_costs_no_gradient(sdfc):

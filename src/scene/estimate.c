@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "scene/jumps.h"
+#include "scene/pierce.h"
 #include "scene/search.h"
 
 // A gradient is taken over this share of a shape's size, which floats can still resolve.
@@ -17,6 +18,9 @@
 
 // A formula whose slopes differ by more than this is worth taking apart.
 #define MIXED 2.5
+
+// The size of a cut within a formula, as a share of the whole.
+#define USUAL_CUTTER 0.3
 
 enum { MOST_TERMS = 24, MOST_LEVELS = 64 };
 
@@ -93,15 +97,10 @@ static bool is_positive(const Node *node) {
 
 // The node inside a call, a name or a constant factor, none of which changes the sign; or NULL.
 static const Node *unwrapped(Modeller *modeller, const Node *node) {
-    if (node->op == OP_ALIAS) return node->args[0];
     if ((node->op == OP_MUL || node->op == OP_DIV) && is_positive(node->args[1]))
         return node->args[0];
     if (node->op == OP_MUL && is_positive(node->args[0])) return node->args[1];
-    if (node->op != OP_RESULT || node->args[0]->op != OP_CALL) return NULL;
-    const Node *call = node->args[0];
-    const Node **results = ARENA_ARRAY(modeller->arena, const Node *, call->function->result_count);
-    formula_inline(modeller->graph, (Closure){.function = call->function}, call->args, results);
-    return results[node->index];
+    return node_inlined(modeller, node);
 }
 
 static bool picks_between_formulas(const Node *node) {
@@ -170,12 +169,15 @@ static Paces uneven_paces(Modeller *modeller, const Term *term, const Node *poin
 static Paces leaf_paces(Modeller *modeller, const Term *term, const Node *point) {
     const Slopes *slopes = &term->slopes;
     if (slopes->is_uneven) return uneven_paces(modeller, term, point);
-    const Node *value = value_at(modeller, term->formula, point);
-    const Node *step = node_over(modeller, value, slopes->steepest);
+    Films films = films_find(modeller, term->formula, slopes);
+    double cutter = USUAL_CUTTER * slopes->size * slopes->typical;
+    Formula stepped = films_pierce(modeller, term->formula, &films, FILM_STEP * cutter);
+    Formula clear = films_pierce(modeller, term->formula, &films, FILM_CLEARANCE * cutter);
+    const Node *step = node_over(modeller, value_at(modeller, stepped, point), slopes->steepest);
     if (isfinite(slopes->deepest)) step = at_least(modeller, step, -slopes->deepest);
     if (slopes->jump > 0)
         step = jumps_limit_step(modeller, slopes, closure_of(modeller, term->formula), point, step);
-    return (Paces){step, node_over(modeller, value, slopes->typical)};
+    return (Paces){step, node_over(modeller, value_at(modeller, clear, point), slopes->typical)};
 }
 
 static Paces term_paces(Modeller *modeller, const Term *term, const Node *point) {

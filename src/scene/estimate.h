@@ -3,6 +3,11 @@
 
 #include "scene/measure.h"
 
+// How far a ray steps through a film, and how far off the solid is taken to be there, as shares of
+// the cutter's size.
+#define FILM_STEP 2e-3
+#define FILM_CLEARANCE 0.2
+
 // A number that depends on a variable for the point.
 typedef struct {
     const Node *variable, *value;

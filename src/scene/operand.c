@@ -100,3 +100,17 @@ Operand operand_op(Modeller *modeller, Op op, Operand a, Operand b, Operand c) {
     result.live = formula_op(modeller->graph, op, args[0], args[1], args[2]);
     return result;
 }
+
+const Node *node_raised(Modeller *modeller, const Node *where, const Node *node, double least) {
+    const Node *higher = node_op(modeller, OP_MAX, node, node_number(modeller, least));
+    return formula_op(modeller->graph, OP_SELECT, where, higher, node);
+}
+
+const Node *node_inlined(Modeller *modeller, const Node *node) {
+    if (node->op == OP_ALIAS) return node->args[0];
+    if (node->op != OP_RESULT || node->args[0]->op != OP_CALL) return NULL;
+    const Node *call = node->args[0];
+    const Node **results = ARENA_ARRAY(modeller->arena, const Node *, call->function->result_count);
+    formula_inline(modeller->graph, (Closure){.function = call->function}, call->args, results);
+    return results[node->index];
+}

@@ -97,6 +97,12 @@ static inline const Node *node_over(Modeller *modeller, const Node *node, double
     return node_times(modeller, node, operand_constant(1 / divisor));
 }
 
+// At least `least` where a boolean holds.
+const Node *node_raised(Modeller *modeller, const Node *where, const Node *node, double least);
+
+// What the result of a call, or an alias, stands for. It is NULL for any other node.
+const Node *node_inlined(Modeller *modeller, const Node *node);
+
 Affine affine_identity(void);
 Affine affine_scaling(const Operand by[3]);
 Affine affine_rotation(Modeller *modeller, const Operand unit_axis[3], Operand angle);

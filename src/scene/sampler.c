@@ -60,11 +60,12 @@ static const Program *without_uniforms(Sampler *sampler, const Program *program)
     return copy;
 }
 
-Sampler *sampler_new(Modeller *modeller, const Node *point, const Node *formula) {
+Sampler *sampler_of_many(Modeller *modeller, const Node *point, const Node *const *formulas,
+                         int count) {
     Arena *arena = arena_new();
     Sampler *sampler = ARENA_NEW(arena, Sampler);
     *sampler = (Sampler){.modeller = modeller, .arena = arena, .width = point->width};
-    NodeList inputs = {0}, variables = nodes_variables(arena, &formula, 1);
+    NodeList inputs = {0}, variables = nodes_variables(arena, formulas, count);
     LIST_PUSH(arena, &inputs, point);
     LIST_EACH (variable, &variables) {
         if (*variable == point) continue;
@@ -72,7 +73,7 @@ Sampler *sampler_new(Modeller *modeller, const Node *point, const Node *formula)
         add_variable(sampler, *variable);
     }
     const Function *function = formula_close(modeller->graph, "sampled", CAPTURE_NOTHING,
-                                             inputs.items, inputs.count, &formula, 1)
+                                             inputs.items, inputs.count, formulas, count)
                                    .function;
     sampler->key = hash_mix(sampler->key, (uintptr_t)function);
     sampler->program = without_uniforms(sampler, program_new(arena, function, PROGRAM_ALL_RESULTS));
@@ -80,9 +81,14 @@ Sampler *sampler_new(Modeller *modeller, const Node *point, const Node *formula)
     sampler->inputs = ARENA_ARRAY(arena, double, sampler->program->input_count);
     sampler->input_ranges = ARENA_ARRAY(arena, Interval, sampler->program->input_count);
     sampler->values = ARENA_ARRAY(arena, double, sampler->program->length);
+    sampler->results = ARENA_ARRAY(arena, double, count);
     sampler->ranges = ARENA_ARRAY(arena, Interval, sampler->program->length);
     sampler_choose(sampler, 0, false);
     return sampler;
+}
+
+Sampler *sampler_new(Modeller *modeller, const Node *point, const Node *formula) {
+    return sampler_of_many(modeller, point, &formula, 1);
 }
 
 void sampler_free(Sampler *sampler) {
@@ -90,11 +96,10 @@ void sampler_free(Sampler *sampler) {
 }
 
 double sampler_value(Sampler *sampler, const double point[3]) {
-    double value;
     for (int i = 0; i < sampler->width; i++) sampler->inputs[i] = point[i];
-    program_run(sampler->program, NULL, sampler->inputs, sampler->values, &value);
+    program_run(sampler->program, NULL, sampler->inputs, sampler->values, sampler->results);
     sampler->modeller->sampled += (int64_t)sampler->cost;
-    return value;
+    return sampler->results[0];
 }
 
 Interval sampler_range(Sampler *sampler, const Cuboid *cuboid) {

@@ -23,11 +23,15 @@ typedef struct {
     uint64_t key; // The same for samplers that must give the same answers.
     uint64_t seed;
     double *inputs, *values; // `values` holds each instruction's value at the last point.
+    double *results;
     Interval *input_ranges, *ranges;
 } Sampler;
 
 // `point` is a variable. The unknowns start at their present values, and may have any.
 Sampler *sampler_new(Modeller *modeller, const Node *point, const Node *formula);
+// For values alone: `sampler_value` gives the first, and leaves them all in `results`.
+Sampler *sampler_of_many(Modeller *modeller, const Node *point, const Node *const *formulas,
+                         int count);
 void sampler_free(Sampler *sampler);
 
 double sampler_value(Sampler *sampler, const double point[3]);

@@ -20,11 +20,6 @@
 // A stated slope above this says too little about the slope at the surface.
 #define LOOSE_SLOPE 2
 
-// How far a ray steps through a film, and how far off the solid is taken to be there, as shares of
-// the cutter's size.
-#define FILM_STEP 2e-3
-#define FILM_CLEARANCE 0.2
-
 // Any of these makes a shape's step or clearance differ from its distance.
 enum { HAS_OWN_PACES = HAS_SLOPE | HAS_UNKNOWN_SLOPE | HAS_SQUASH | HAS_KNOWN_FILM };
 
@@ -100,11 +95,6 @@ static const Node *point_for_cut_formula(Modeller *modeller, const Shape *formul
     return bounds_clamp(modeller, &inner, point);
 }
 
-static const Node *raised(Modeller *modeller, const Node *where, const Node *pace, double least) {
-    const Node *higher = node_op(modeller, OP_MAX, pace, node_number(modeller, least));
-    return formula_op(modeller->graph, OP_SELECT, where, higher, pace);
-}
-
 // Where the two distances keep to a film's ratio, no point is in the body and outside the cutter.
 // That holds on the film and all around it, and elsewhere only on sheets too thin to matter.
 static Paces joined_paces(Modeller *modeller, const Member *member, Paces a, Paces b,
@@ -121,8 +111,8 @@ static Paces joined_paces(Modeller *modeller, const Member *member, Paces a, Pac
     const Node *is_near =
         node_op(modeller, OP_LESS, node_op(modeller, OP_ABS, off, NULL),
                 node_number(modeller, HAIR * fmax(film->size, film->body_size / 4)));
-    return (Paces){raised(modeller, is_near, paces.step, FILM_STEP * film->size),
-                   raised(modeller, is_near, paces.clearance, FILM_CLEARANCE * film->size)};
+    return (Paces){node_raised(modeller, is_near, paces.step, FILM_STEP * film->size),
+                   node_raised(modeller, is_near, paces.clearance, FILM_CLEARANCE * film->size)};
 }
 
 static Paces combination_paces(Modeller *modeller, const Shape *shape, const Node *point,
