@@ -53,6 +53,8 @@ LIMITS = {
 def test_limit(sdfc, name):
     script, accepted, refused, message = LIMITS[name]
     check_capped(sdfc, script.replace("N", str(accepted)), 0)
+    if name == "stack" and IS_SANITIZED:
+        pytest.skip("ASan loses track of a long jump over more than 64 MB of stack")
     errors = check_capped(sdfc, script.replace("N", str(refused)), 1).stderr
     assert re.search(rf"scene.sdf:\d+:\d+: error: .*{message}", errors)
 
