@@ -94,7 +94,7 @@ static int next_use_of(const Allocator *allocator, int reg) {
 }
 
 static int take_register(Allocator *allocator) {
-    int best = -1, latest = -1;
+    int best = 0, latest = -1;
     for (int reg = 0; reg < x86_register_count(allocator->x86) && latest != NEVER; reg++)
         if (!(allocator->pinned >> reg & 1) && next_use_of(allocator, reg) > latest) {
             best = reg;

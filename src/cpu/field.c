@@ -197,6 +197,7 @@ static void probe_job(void *context, int job, int worker) {
 
 void field_probe(const Field *field, Pool *pool, const float (*points)[3], float *values,
                  int count) {
-    Probing probing = {field, points, values, count};
+    Probing probing = {field, points, .count = count};
+    probing.values = values;
     pool_run(pool, (count + PROBE_JOB_SIZE - 1) / PROBE_JOB_SIZE, probe_job, &probing);
 }

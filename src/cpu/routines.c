@@ -21,8 +21,9 @@ typedef struct {
 
 static void order(Maker *maker, const Tape **tape, const Function *function, TapeLayout layout,
                   int *slot_count) {
-    LIST_PUSH(maker->scratch, &maker->orders,
-              (Order){tape, function, layout, slot_count, PROGRAM_ALL_RESULTS});
+    Order next = {tape, function, layout, .wanted = PROGRAM_ALL_RESULTS};
+    next.slot_count = slot_count;
+    LIST_PUSH(maker->scratch, &maker->orders, next);
 }
 
 // The spare slots start after the inputs and the results, and not before `first_spare`.

@@ -76,7 +76,7 @@ static int lower_element(Builder *builder, const Node *node, const Lanes *args, 
     case OP_UNIFORM:
         return builder_share(builder, instruction(OP_UNIFORM, -1, -1, node->index + i));
     case OP_ALIAS: return args[0].at[i];
-    case OP_RESULT: return args[0].results[node->index].at[i];
+    case OP_RESULT: assert(args[0].results); return args[0].results[node->index].at[i];
     case OP_SWIZZLE: return args[0].at[node->lanes[i]];
     case OP_VECTOR: return joined_lane(node, args, i);
     case OP_TEXTURE: return texel(builder, node->texture, args, i);

@@ -192,7 +192,7 @@ static void check_use(Bench *bench, Use use) {
     const Node *args[ARGS], *x[ARGS] = {0};
     const Node *zero = formula_number(graph, 0), *one = formula_number(graph, 1);
     new_arguments(bench, args);
-    for (int i = 0; i < op_table[use.op].arity; i++) {
+    for (int i = 0; i < ARGS && i < op_table[use.op].arity; i++) {
         bool is_single = op_gives_boolean(use.op) || takes_boolean(use.op, i);
         if (is_single && use.forms[i] == AS_VECTOR) use.forms[i] = AS_NUMBER;
         x[i] = use.forms[i] == AS_VECTOR   ? args[i]

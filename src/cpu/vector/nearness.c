@@ -132,7 +132,7 @@ void find_nearest(Tracer *tracer, const Floats *const *point, int count, Floats 
     search.findings = findings;
     search.margin = NEAREST_REACH * tracer->routines->span;
     for (int v = 0; v < search.vectors; v++) parts[v] = splat(-1);
-    for (int i = 0; i < NEAREST_SEARCHES; i++, search.margin *= 10) {
+    for (int i = 0; i < NEAREST_SEARCHES; i++) {
         search.active = 0;
         for (int v = 0; v < search.vectors; v++) {
             search_enlist(&search, v,
@@ -140,5 +140,6 @@ void find_nearest(Tracer *tracer, const Floats *const *point, int count, Floats 
             limits[v] = splat(search.margin);
         }
         search_run(&search);
+        search.margin *= 10;
     }
 }

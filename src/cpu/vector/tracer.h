@@ -80,7 +80,7 @@ static inline Search search_for(Tracer *tracer, const Question *question, Floats
 void search_run(Search *search) PER_ENGINE(search_run);
 
 // Walks the search's rays through a part. Those that found something are left in `finished`.
-void walk_part(const Search *search, Walk walk, int part, VectorSet vectors) PER_ENGINE(walk_part);
+void walk_part(const Search *search, Walk walk, int index, VectorSet vectors) PER_ENGINE(walk_part);
 
 void answer_rays(Tracer *tracer, const Question *question) PER_ENGINE(answer_rays);
 void answer_nearness(Tracer *tracer, const Question *question) PER_ENGINE(answer_nearness);
