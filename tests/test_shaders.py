@@ -430,6 +430,9 @@ def test_a_long_fold_is_a_table_with_exactly_the_same_distances(sdfc, kind):
     [
         "star(1).matte(#fc0)",
         "plane().glass()",
+        "camera(position: [3, 4, 9], target: [0, 2, 0], fov: 55deg)\nambient(1)\n"
+        "repeat(cell => { if (cell.y < 0 && hash(cell) > 0.5) { box(0.8).matte(#f00) } }, 1)",
+        "camera(position: [0, 2, 6])\nsphere(1000).translate(y: -1000).metal(0.5, 0)\nsphere(1)",
         "sphere(1).emissive(#f40, glow: 0.5)",
         "camera(position: [sin(time + 1) * 4, 2, 3], up: [cos(time), 2, 0])\nbox()",
         "param x = 0\n" + "\n".join(f"sphere(0.4).translate(x: x * time + {i})" for i in range(14)),

@@ -243,7 +243,8 @@ static const Node *matrix_row(Block *block, const Node *part, const Node *point)
 static Expression matrix_product(Block *block, const Node *node) {
     const Node *first = node->args[0], *rows[3];
     int size = node->width;
-    if (node->count != size || size > 3 || first->count == 0) return (Expression){0};
+    if (node->count != size || (size != 2 && size != 3) || first->count == 0)
+        return (Expression){0};
     const Node *point = first->args[first->op == OP_DOT && first->args[0]->op == OP_CONSTANT];
     bool is_variable = block_value(block, point)->text || point->op == OP_SWIZZLE;
     if (point->width != size || !is_variable) return (Expression){0};

@@ -162,13 +162,10 @@ static RowPlan lay_out(Arena *arena, Grouping *grouping, RowPlan start) {
     return widest;
 }
 
-static void join_family(Arena *arena, Grouping *grouping, Map *known, uint64_t form, int row) {
-    if (!map_get(known, form)) {
-        LIST_PUSH(arena, &grouping->families, (Family){0});
-        map_put(arena, known, form, map_number(grouping->families.count));
-    }
-    grouping->family_of[row] = (int)(intptr_t)map_get(known, form) - 1;
-    LIST_PUSH(arena, &grouping->families.items[grouping->family_of[row]].members, row);
+// Families are numbered in the order of their first rows.
+static int family_number(Arena *arena, Map *known, uint64_t form) {
+    if (!map_get(known, form)) map_put(arena, known, form, map_number((int)known->count + 1));
+    return (int)(intptr_t)map_get(known, form) - 1;
 }
 
 Grouping family_group(Arena *arena, const Row *rows, int count, RowPlan *plan) {
@@ -186,8 +183,14 @@ Grouping family_group(Arena *arena, const Row *rows, int count, RowPlan *plan) {
         intptr_t members = (intptr_t)map_get(&sizes, forms[i]);
         if (!plan || numbers[i].count > MOST_COLUMNS_FOR_A_MEMBER * members)
             forms[i] ^= hash_bytes(numbers[i].items, (size_t)numbers[i].count * sizeof(double));
-        join_family(arena, &grouping, &known, forms[i], i);
-        grouping.families.items[grouping.family_of[i]].column_count = numbers[i].count;
+        grouping.family_of[i] = family_number(arena, &known, forms[i]);
+    }
+    grouping.families.count = (int)known.count;
+    grouping.families.items = ARENA_ARRAY(arena, Family, grouping.families.count);
+    for (int i = 0; i < count; i++) {
+        Family *family = &grouping.families.items[grouping.family_of[i]];
+        LIST_PUSH(arena, &family->members, i);
+        family->column_count = numbers[i].count;
     }
     RowPlan whole = lay_out(arena, &grouping, plan ? *plan : (RowPlan){0});
     if (plan) *plan = whole;

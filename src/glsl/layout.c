@@ -184,7 +184,10 @@ static bool can_be_constant(const Scene *scene, const Part *part) {
 static const Layout *build(Arena *arena, const Scene *scene, bool is_hosted, bool is_rough) {
     Builder builder = {arena, scene, ARENA_NEW(arena, Layout), is_hosted, is_rough};
     Layout *layout = builder.layout;
-    LIST_EACH (part, &scene->parts) layout->holds |= layout_holds(part);
+    LIST_EACH (part, &scene->parts) {
+        layout->holds |= layout_holds(part);
+        layout->has_endless |= part->is_endless && !part->is_plane;
+    }
     layout->is_solo = scene->parts.count == 1 && can_be_constant(scene, scene->parts.items);
     layout->has_table = scene->parts.count > MOST_WRITTEN_PARTS;
     if (layout->has_table) {

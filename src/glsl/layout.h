@@ -20,8 +20,9 @@ enum { LAYOUT_MOST_CONSTANTS = 4000 };
 typedef struct {
     LIST(const Part *) parts;
     Grouping aspects[ASPECT_COUNT];
-    int holds;    // The HOLDS_ bits of all parts.
-    bool is_solo; // The only part is opaque, still and no plane.
+    int holds;        // The HOLDS_ bits of all parts.
+    bool is_solo;     // The only part is opaque, still and no plane.
+    bool has_endless; // Other than a plane.
     bool has_table;
     int loose_count, stride, branch_count;
     double corner[3], cell[3]; // The grid that the boxes of branches lie on.

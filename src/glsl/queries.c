@@ -219,6 +219,9 @@ static void set_constants(Emitter *emitter, const Needs *needs) {
     template_number(template, "most_steps", SCENE_MOST_STEPS);
     template_set(template, "tolerance_rate", text_number(emitter->arena, SCENE_TOLERANCE));
     template_set(template, "finest_spacing", text_number(emitter->arena, SCENE_FINEST_SPACING));
+    template_set(template, "lost", text_number(emitter->arena, SCENE_LOST));
+    template_set(template, "endless", text_number(emitter->arena, SCENE_ENDLESS / 2));
+    template_flag(template, "has_endless", layout->has_endless);
     template_set(template, "glass_yield", text_number(emitter->arena, SCENE_GLASS_YIELD));
     template_set(template, "early", text_number(emitter->arena, SCENE_EARLY_START));
     template_set(template, "steps", needs->counts_steps ? ", steps" : "");

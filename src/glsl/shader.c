@@ -5,7 +5,7 @@
 #include "glsl/passes.h"
 
 // A formula that loops no more than this, such as the one for occlusion, adds little to a march.
-enum { FEW_TRIPS = 4 };
+enum { FEW_TRIPS = 4, FEW_SAMPLES = 32 };
 
 static const Node **camera_ray(Emitter *emitter, Block *body) {
     const Node *args[] = {block_input(body, 2, "pixel"), block_input(body, 1, "index")};
@@ -109,7 +109,8 @@ static void write_encode(Emitter *emitter) {
 static bool has_long_loops(const Emitter *emitter) {
     const Scene *scene = emitter->scene;
     return scene->samples > 1 &&
-           (scene->shading.spawn_count > 0 || emitter->layout->table.count > 0 ||
+           (scene->samples > FEW_SAMPLES || scene->shading.spawn_count > 0 ||
+            emitter->layout->has_endless || emitter->layout->table.count > 0 ||
             emitter->printer->most_trips > FEW_TRIPS);
 }
 

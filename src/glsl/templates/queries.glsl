@@ -168,14 +168,26 @@ Hit $visitor(${part}vec3 origin, vec3 direction, float far, float tolerance) {
 @if steps
     float steps = 0.0;
 @end
+@if has_endless
+    $distances d = $distances(0.0);
+@end
     for (int i = 0; i < $most_steps && span.x <= span.y; i++) {
 @if steps
         steps++;
 @end
+@if has_endless
+        d = part_distance(part, origin + walk.x * direction);
+        walk = hit_walk(walk, d, tolerance, span.y);
+@else
         walk = hit_walk(walk, part_distance(part, origin + walk.x * direction), tolerance, span.y);
+@end
         if (walk.w >= 1.0 || walk.x > span.y) break;
     }
     bool is_hit = walk.x < (walk.w >= 1.0 ? far : span.y);
+@if has_endless
+    // A ray that runs out of steps is creeping along a surface, unless it is lost in an endless shape's space.
+    if (walk.w < 1.0 && d$clearance > $lost * walk.x && distance(part.low, part.high) >= $endless) is_hit = false;
+@end
     return Hit(is_hit ? walk.x : far, is_hit ? float(part.id) : -1.0$steps);
 }
 
