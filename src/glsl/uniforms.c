@@ -77,7 +77,6 @@ void uniforms_name(Emitter *emitter) {
     emitter->param_uniforms = ARENA_ARRAY(arena, const char *, scene->params.count);
     bool has_flags = emitter->host == HOST_ANY &&
                      (emitter->target == GLSL_ES300 || emitter->target == GLSL_VULKAN);
-    template_flag(emitter->template, "has_flags", has_flags);
     Text fixed = {arena}, uniforms = {arena}, variables = {arena}, choices = {arena};
     for (int i = 0; i < scene->params.count; i++) {
         const Param *param = &scene->params.items[i];

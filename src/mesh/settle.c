@@ -109,8 +109,10 @@ double settle_patch(Patch *patch, const Grid *grid, Arena *scratch) {
     while (settling.capacity <= (size_t)patch->vertex_count + (size_t)patch->corner_count / 3)
         settling.capacity *= 2;
     settling.places = ARENA_ARRAY(scratch, uint64_t, settling.capacity);
-    for (Vertex *vertex = patch->vertices; vertex < patch->vertices + patch->vertex_count; vertex++)
-        vertex->position = round_to_step(vertex->position, grid->cell, settling.step);
+    for (int vertex = 0; vertex < patch->vertex_count; vertex++) {
+        Vec *position = &patch->vertices[vertex].position;
+        *position = round_to_step(*position, grid->cell, settling.step);
+    }
     for (int vertex = 0; vertex < patch->vertex_count; vertex++)
         if (!take_place(&settling, patch->vertices[vertex].position))
             push(&settling, vertex, false);
