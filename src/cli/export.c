@@ -22,8 +22,11 @@ static const char *make_glsl(const Options *options, const Scene *scene) {
     Arena *arena = options->arena;
     const char *title = title_of(options);
     if (options->task == TASK_PAGE) return glsl_page(arena, scene, title);
-    if (!options->emits_distance) return glsl_shader(arena, scene, title, options->target);
-    return glsl_distance(arena, scene, title, options->prefix ? options->prefix : "");
+    if (options->emits_distance)
+        return glsl_distance(arena, scene, title, options->prefix ? options->prefix : "");
+    const char *warning = glsl_warning(scene);
+    if (warning) report_warning("%s", warning);
+    return glsl_shader(arena, scene, title, options->target);
 }
 
 bool task_write_glsl(const Options *options, const Script *script) {
