@@ -190,3 +190,12 @@ const Node *affine_point(Modeller *modeller, const Affine *affine, const Node *p
     if (!shifts) return turned;
     return node_op(modeller, OP_ADD, turned, operands_node(modeller, shift, point->width));
 }
+
+bool affines_are_equal(const Affine *a, const Affine *b) {
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 4; j++)
+            if (a->rows[i][j].live != b->rows[i][j].live ||
+                a->rows[i][j].value != b->rows[i][j].value)
+                return false;
+    return true;
+}

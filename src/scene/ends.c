@@ -70,9 +70,9 @@ static double climb(EndSearch *search, Spot spot) {
 static Spot start(const EndSearch *search, int index) {
     static const double strides[] = {0.7548776662, 0.5698402910};
     Spot spot = {0};
-    for (int i = 0, across = 0; i < search->sampler->width; i++) {
+    for (int i = 0; i < search->sampler->width; i++) {
         double share = search->sign > 0;
-        if (i != search->axis) share = fmod(0.49 + index * strides[across++], 1);
+        if (i != search->axis) share = fmod(0.49 + index * strides[(i + 1) % 3 == search->axis], 1);
         spot.at[i] =
             search->box.axes[i].low + share * (search->box.axes[i].high - search->box.axes[i].low);
     }

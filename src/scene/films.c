@@ -214,38 +214,54 @@ static const Member *last_soft_member(Members members) {
     return last;
 }
 
+// What a fold has become before one of its members.
+typedef struct {
+    const Shape *shape;
+    const Shape *uncut; // The same before its latest run of cuts.
+    Body body;
+    int body_count;
+} Fold;
+
+// A member that takes something away, as it is drawn.
+static Member mended_cut(Modeller *modeller, Fold *fold, Member member, bool follows_cut) {
+    Body *body = &fold->body;
+    if (!follows_cut) {
+        fold->uncut = fold->shape;
+        body->bounds = fold->body_count++ < MOST_BODIES ? shape_bounds(modeller, fold->shape)
+                                                        : bounds_endless();
+    }
+    if (bounds_is_empty(&body->bounds)) return member;
+    double room = LARGEST_TRIED - member.shape->size;
+    const Shape *tried = fold->shape->size <= room ? fold->shape : fold->uncut;
+    body->shape = tried->size <= room ? tried : NULL;
+    const Shape *longer =
+        is_sharp_cut(member.join) ? opened(modeller, member.shape, body) : member.shape;
+    if (!body->values_matter)
+        member.join = with_film(modeller, &member, longer, tried, &body->bounds);
+    // A longer cutter would not share the edges of the body, which would stay as wires.
+    if (!member.join->film) member.shape = longer;
+    return member;
+}
+
 static const Shape *mended_combination(Modeller *modeller, const Shape *shape, bool values_matter) {
     Members members = members_cut_by_cut(modeller, shape);
     const Member *last_soft = last_soft_member(members);
-    Body body = {.from_cutter = affine_identity()};
-    const Shape *before = NULL, *uncut = NULL;
-    int bodies = 0;
-    bool changes = false;
-    LIST_EACH (member, &members) {
-        body.values_matter = values_matter || (last_soft && member <= last_soft);
-        const Shape *next = mended(modeller, member->shape, body.values_matter);
-        const Join *join = member->join;
-        bool takes_away = is_sharp_cut(join) || is_plain_overlap(join, before, next);
-        if (takes_away && !is_sharp_cut(member[-1].join)) {
-            uncut = before;
-            body.bounds =
-                bodies++ < MOST_BODIES ? shape_bounds(modeller, before) : bounds_endless();
-        }
-        if (takes_away && !bounds_is_empty(&body.bounds)) {
-            const Shape *tried = before->size + next->size <= LARGEST_TRIED ? before : uncut;
-            body.shape = tried->size + next->size <= LARGEST_TRIED ? tried : NULL;
-            const Shape *longer = is_sharp_cut(join) ? opened(modeller, next, &body) : next;
-            if (!body.values_matter)
-                join = with_film(modeller, member, longer, tried, &body.bounds);
-            // A longer cutter would not share the edges of the body, which would stay as wires.
-            if (!join->film) next = longer;
-        }
-        changes |= next != member->shape || join != member->join;
-        const Shape *pair[] = {before, next};
-        before = before ? shape_combine(modeller, pair, 2, join, shape->span) : next;
-        shape_name(before, member->name);
+    const Shape *first = mended(modeller, members.items[0].shape, values_matter || last_soft);
+    Fold fold = {first, first, {.from_cutter = affine_identity()}, 0};
+    bool changes = first != members.items[0].shape;
+    for (const Member *member = members.items + 1; member < members.items + members.count;
+         member++) {
+        fold.body.values_matter = values_matter || (last_soft && member <= last_soft);
+        Member next = *member;
+        next.shape = mended(modeller, member->shape, fold.body.values_matter);
+        if (is_sharp_cut(next.join) || is_plain_overlap(next.join, fold.shape, next.shape))
+            next = mended_cut(modeller, &fold, next, is_sharp_cut(member[-1].join));
+        changes |= next.shape != member->shape || next.join != member->join;
+        fold.shape = shape_combine(modeller, (const Shape *[]){fold.shape, next.shape}, 2,
+                                   next.join, shape->span);
+        shape_name(fold.shape, member->name);
     }
-    return changes ? before : shape;
+    return changes ? fold.shape : shape;
 }
 
 static const Shape *mended(Modeller *modeller, const Shape *shape, bool values_matter) {

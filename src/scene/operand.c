@@ -60,7 +60,7 @@ void operands_from_node(Modeller *modeller, const Node *node, Operand *operands)
 }
 
 Operand operand_from_node(Modeller *modeller, const Node *node) {
-    Operand operands[4];
+    Operand operands[4] = {0};
     operands_from_node(modeller, node, operands);
     return operands[0];
 }

@@ -115,6 +115,7 @@ Operand affine_determinant(Modeller *modeller, const Affine *affine);
 // At least the most that it lengthens a vector of this width.
 Operand affine_greatest_stretch(Modeller *modeller, const Affine *affine, int width);
 bool affine_is_live(const Affine *affine);
+bool affines_are_equal(const Affine *a, const Affine *b);
 
 // The image of a vec2 or vec3. A direction is not shifted, and not normalized either.
 const Node *affine_point(Modeller *modeller, const Affine *affine, const Node *point);

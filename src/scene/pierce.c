@@ -29,7 +29,8 @@ static const Node *walked(Walker *walker, const Node *node, int depth);
 static const Node *walked_choice(Walker *walker, const Node *node, int depth) {
     Modeller *modeller = walker->modeller;
     const Node *a = walked(walker, node->args[0], depth);
-    const Node *b = node->count > 1 ? walked(walker, node->args[1], depth) : NULL;
+    if (node->op == OP_NEG) return node_op(modeller, OP_NEG, a, NULL);
+    const Node *b = walked(walker, node->args[1], depth);
     const Node *result = node_op(modeller, node->op, a, b);
     if (node->op != OP_MAX || !(a->varies & b->varies & VARIES_POINT)) return result;
     LIST_PUSH(modeller->arena, &walker->maxima, node);

@@ -96,7 +96,7 @@ void sampler_free(Sampler *sampler) {
 }
 
 double sampler_value(Sampler *sampler, const double point[3]) {
-    for (int i = 0; i < sampler->width; i++) sampler->inputs[i] = point[i];
+    memcpy(sampler->inputs, point, (size_t)sampler->width * sizeof *point);
     program_run(sampler->program, NULL, sampler->inputs, sampler->values, sampler->results);
     sampler->modeller->sampled += (int64_t)sampler->cost;
     return sampler->results[0];

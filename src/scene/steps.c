@@ -115,27 +115,35 @@ static Paces joined_paces(Modeller *modeller, const Member *member, Paces a, Pac
                    node_raised(modeller, is_near, paces.clearance, FILM_CLEARANCE * film->size)};
 }
 
+// A member of an intersection may have no end of its own, and is measured where the others leave
+// it.
+static bool is_confined(const Join *join, const Bounds *region) {
+    return join->kind == JOIN_INTERSECTION && !bounds_is_endless(region);
+}
+
+static Paces member_paces(Modeller *modeller, const Shape *shape, const Join *join,
+                          const Node *point, const Bounds *region) {
+    Bounds own = is_confined(join, region) ? *region : own_region(modeller, shape, region);
+    return paces_of(modeller, shape, point, &own);
+}
+
+// The fold is taken whole up to its last blend, and member by member from there.
 static Paces combination_paces(Modeller *modeller, const Shape *shape, const Node *point,
                                const Bounds *region) {
     Members members = shape_members(modeller, shape), start = members;
     while (start.count > 1 && join_is_sharp(members.items[start.count - 1].join)) start.count--;
-    if (start.count == members.count && start.count > 1)
-        return whole_paces(modeller, shape, point, region);
-    Paces so_far = {0};
-    for (int i = start.count - 1; i < members.count; i++) {
-        bool is_start = i < start.count;
-        const Shape *member =
-            is_start ? shape_of_members(modeller, start, shape->span) : members.items[i].shape;
-        const Join *join = i + is_start < members.count ? members.items[i + is_start].join : NULL;
-        bool is_met = join && join->kind == JOIN_INTERSECTION && !bounds_is_endless(region);
-        Bounds own = is_met ? *region : own_region(modeller, member, region);
-        const Node *inner =
-            is_met && is_start
-                ? point_for_cut_formula(modeller, member, members.items[i + 1].shape, point, &own)
-                : point;
-        Paces next = paces_of(modeller, member, inner, &own);
-        so_far = is_start ? next : joined_paces(modeller, &members.items[i], so_far, next, point);
-    }
+    const Shape *first = shape_of_members(modeller, start, shape->span);
+    if (members.count == 1) return paces_of(modeller, first, point, region);
+    if (start.count == members.count) return whole_paces(modeller, shape, point, region);
+    const Member *next = &members.items[start.count];
+    const Node *inner = is_confined(next->join, region)
+                            ? point_for_cut_formula(modeller, first, next->shape, point, region)
+                            : point;
+    Paces so_far = member_paces(modeller, first, next->join, inner, region);
+    for (; next < members.items + members.count; next++)
+        so_far =
+            joined_paces(modeller, next, so_far,
+                         member_paces(modeller, next->shape, next->join, point, region), point);
     return so_far;
 }
 

@@ -158,8 +158,7 @@ static Painted paint(Painter *painter, const Shape *shape, Place place, Operand 
 
 static Place place_in_coat(Modeller *modeller, const Coat *coat, const Affine *motion,
                            Place place) {
-    if (memcmp(motion, &coat->pose->motion, sizeof *motion) == 0 &&
-        operand_is(coat->pose->scale, 1))
+    if (affines_are_equal(motion, &coat->pose->motion) && operand_is(coat->pose->scale, 1))
         return place;
     Affine from_world = pose_inverse(modeller, coat->pose);
     Affine unturn = affine_inverse_motion(modeller, &coat->pose->motion);

@@ -36,11 +36,19 @@ static const Shape *box_leaf(Modeller *modeller, const Bounds *bounds, bool is_f
     return plain_leaf(modeller, leaf, span);
 }
 
+static bool bounds_hold_everything(const Bounds *bounds) {
+    for (int i = 0; i < 3; i++)
+        if (!operand_is(bounds->low[i], -SCENE_ENDLESS) ||
+            !operand_is(bounds->high[i], SCENE_ENDLESS))
+            return false;
+    return true;
+}
+
 // A mere bound may grow slowly away from its shape. Cut off at its box it cannot, so the box of
 // any offset or blend of it is known.
 const Shape *shape_leaf(Modeller *modeller, const Leaf *leaf, Span span) {
     Bounds endless = bounds_endless();
-    if (leaf->is_exact || !leaf->bounds || memcmp(leaf->bounds, &endless, sizeof endless) == 0)
+    if (leaf->is_exact || !leaf->bounds || bounds_hold_everything(leaf->bounds))
         return plain_leaf(modeller, *leaf, span);
     Leaf uncut = *leaf;
     uncut.bounds = operand_is(leaf->lipschitz, 0) ? NULL : &endless;

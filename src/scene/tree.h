@@ -190,14 +190,14 @@ void tiling_bind(Modeller *modeller, const Tiling *tiling, const Node *cell, con
                  int count);
 
 // Shortens a step among the nearest copies, so that it does not pass one that is not looked at.
-const Node *tiling_limit_step(Modeller *modeller, const Shape *repeat, const Node *point,
+const Node *tiling_limit_step(Modeller *modeller, const Shape *shape, const Node *point,
                               const Node *step);
 
 // By how much repeating a child multiplies the work: the copies looked at, or those unfolded.
 double tiling_weight(const Tiling *tiling, const Shape *child);
 
 // The copies as shapes of their own if they are few, otherwise none.
-Shapes tiling_unfold(Modeller *modeller, const Shape *repeat);
+Shapes tiling_unfold(Modeller *modeller, const Shape *shape);
 
 // ends.c
 
