@@ -70,6 +70,22 @@ static bool is_symmetric(Op op) {
     return op == OP_ADD || op == OP_MUL || op == OP_EQUAL || op == OP_AND || op == OP_OR;
 }
 
+bool builder_is_power_of_two(const Builder *builder, int position) {
+    return fabs(frexp(builder_known(builder, position), &(int){0})) == 0.5;
+}
+
+// A power of two joins the constant of a product without changing a bit of the result.
+static int rescaled(Builder *builder, int product, int power) {
+    Instruction in = *instruction_at(builder, product);
+    if (in.op != OP_MUL || !builder_is_power_of_two(builder, power)) return -1;
+    for (int k = 0; k < 2; k++) {
+        double factor = builder_known(builder, in.args[k]) * builder_known(builder, power);
+        if (isnormal((float)factor))
+            return builder_op(builder, OP_MUL, in.args[!k], builder_number(builder, factor), -1);
+    }
+    return -1;
+}
+
 // A position with the same value that costs less, or -1. Dividing by a power of two is the one
 // division that a product matches exactly.
 static int cheapen(Builder *builder, Op op, int a, int b, int c) {
@@ -85,9 +101,10 @@ static int cheapen(Builder *builder, Op op, int a, int b, int c) {
         if (instruction_at(builder, b)->op != OP_NEG) return -1;
         return builder_op(builder, op == OP_ADD ? OP_SUB : OP_ADD, a,
                           instruction_at(builder, b)->args[0], -1);
-    case OP_MUL: return a == b ? builder_op(builder, OP_SQUARE, a, -1, -1) : -1;
+    case OP_MUL:
+        return a == b ? builder_op(builder, OP_SQUARE, a, -1, -1) : rescaled(builder, a, b);
     case OP_DIV:
-        if (fabs(frexp(known, &(int){0})) != 0.5) return -1;
+        if (!builder_is_power_of_two(builder, b)) return -1;
         return builder_op(builder, OP_MUL, a, builder_number(builder, 1 / known), -1);
     case OP_MIN:
     case OP_MAX: return a == b ? a : -1;

@@ -29,6 +29,7 @@ int builder_op(Builder *builder, Op op, int a, int b, int c);
 
 // The value at a position if it is constant, else NaN.
 double builder_known(const Builder *builder, int position);
+bool builder_is_power_of_two(const Builder *builder, int position);
 
 // The program, without the instructions that its results do not need.
 const Program *builder_finish(const Builder *builder, Arena *arena, int input_count,

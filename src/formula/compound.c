@@ -58,7 +58,11 @@ int builder_op(Builder *builder, Op op, int a, int b, int c) {
     case OP_ACOS: return OP2(OP_SUB, N(M_PI_2), OP1(OP_ASIN, a));
     case OP_ATAN: return OP2(OP_ATAN2, a, N(1));
     case OP_TANH: return hyperbolic_tangent(builder, a);
-    case OP_MOD: return OP2(OP_SUB, a, OP2(OP_MUL, b, OP1(OP_FLOOR, OP2(OP_DIV, a, b))));
+    case OP_MOD:
+        // This form is as exact, and its two products can join their neighbours.
+        if (builder_is_power_of_two(builder, b))
+            return OP2(OP_MUL, OP1(OP_FRACT, OP2(OP_DIV, a, b)), b);
+        return OP2(OP_SUB, a, OP2(OP_MUL, b, OP1(OP_FLOOR, OP2(OP_DIV, a, b))));
     case OP_POW: return power(builder, a, b);
     case OP_STEP: return OP3(OP_SELECT, OP2(OP_LESS, b, a), N(0), N(1));
     case OP_CLAMP: return OP2(OP_MIN, OP2(OP_MAX, a, b), c);

@@ -1,7 +1,7 @@
 // The common course of the rays in the part slots: a line, and how far from it they may lie.
 #pragma once
 
-#include "cpu/vector/tracer.h"
+#include "cpu/vector/walker.h"
 
 enum { STRETCHES = 32 };
 
@@ -32,18 +32,25 @@ static inline void slot_middle(Slot *slot, int count, float *middle, float *widt
     *width = (high - low) / 2;
 }
 
-static inline Course course_of(Slot *slots, int count, bool has_spread) {
+static inline Course course_of(const Walker *walker) {
+    Slot *slots = walker->slots;
+    int count = walker->count;
     Course course = {0};
     float unused;
     slot_range(&slots[WALK_X], count, &course.first, &unused);
     slot_range(&slots[WALK_END], count, &unused, &course.last);
-    if (has_spread) slot_range(&slots[WALK_SPREAD], count, &unused, &course.spread);
+    if (walker->walk == WALK_PENUMBRA)
+        slot_range(&slots[WALK_SPREAD], count, &unused, &course.spread);
     course.stretch = (course.last - course.first) / STRETCHES;
     for (int axis = 0; axis < 3; axis++) {
-        slot_middle(&slots[WALK_ORIGIN + axis], count, &course.origin[axis],
-                    &course.origin_width[axis]);
-        slot_middle(&slots[WALK_DIRECTION + axis], count, &course.direction[axis],
-                    &course.direction_width[axis]);
+        course.origin[axis] = slots[WALK_ORIGIN + axis].lanes[0];
+        course.direction[axis] = slots[WALK_DIRECTION + axis].lanes[0];
+        if (!walker->has_one_origin)
+            slot_middle(&slots[WALK_ORIGIN + axis], count, &course.origin[axis],
+                        &course.origin_width[axis]);
+        if (!walker->has_one_direction)
+            slot_middle(&slots[WALK_DIRECTION + axis], count, &course.direction[axis],
+                        &course.direction_width[axis]);
     }
     return course;
 }

@@ -2,7 +2,6 @@
 // and one sample in each shows which are empty. A long formula is not run whole, but in a few legs,
 // each with a tape that is shortened for it.
 #include "cpu/vector/course.h"
-#include "cpu/vector/walker.h"
 
 enum {
     PRUNED_LEGS = LANES < 8 ? 8 : LANES, // As many as one run on intervals can hold.
@@ -152,7 +151,7 @@ static bool is_worth_pruning(const Walker *walker, const Course *course, const T
 // Only a hit may be looked for from a later start. What the other walks find depends on where they
 // step, so they are only cut short.
 void walk_together(Walker *walker, const Tape *distance) {
-    Course course = course_of(walker->slots, walker->count, walker->walk == WALK_PENUMBRA);
+    Course course = course_of(walker);
     bool prunes = is_worth_pruning(walker, &course, distance);
     if (prunes && walk_in_halves(walker, &course, distance)) return;
     uint32_t busy = find_busy_stretches(walker, &course, distance);

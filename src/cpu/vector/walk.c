@@ -18,47 +18,77 @@ static inline void keep_positive(Reach *reach, Floats start, Floats slope) {
     reach->leave = choose((slope == 0) & (start < 0), splat(-1), reach->leave);
 }
 
-static inline void clip_to_slab(Reach *reach, Floats below, Floats above, Floats slope,
-                                const Floats *spread) {
-    if (spread) {
-        keep_positive(reach, -below, slope + *spread);
-        keep_positive(reach, above, *spread - slope);
-        return;
+// One vector of rays in the part's own axes, with the way from their origins to the box's sides.
+typedef struct {
+    Floats origin[3], below[3], above[3];
+    Floats direction[3], inverse[3];
+} Rays;
+
+ALWAYS_INLINE void set_origins(Rays *rays, const float *row, const Search *search, size_t v,
+                               float margin) {
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        rays->origin[axis] = local_point(row, axis, search->origin, v);
+        rays->below[axis] = row[ROW_LOW + axis] - margin - rays->origin[axis];
+        rays->above[axis] = row[ROW_HIGH + axis] + margin - rays->origin[axis];
     }
-    Floats inverse = 1 / slope, a = below * inverse, b = above * inverse;
-    reach->enter = greater(lesser(a, b), reach->enter);
-    reach->leave = lesser(greater(a, b), reach->leave);
 }
 
-// Appends the rays of one vector that meet the part's box.
-static inline void admit(Walker *walker, const Search *search, size_t v, float margin) {
+ALWAYS_INLINE void set_directions(Rays *rays, const float *row, const Search *search, size_t v) {
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        rays->direction[axis] = local_direction(row, axis, search->direction, v);
+        rays->inverse[axis] = 1 / rays->direction[axis];
+    }
+}
+
+ALWAYS_INLINE Reach clip_to_box(const Rays *rays, Floats far, const Floats *spread) {
+    Reach reach = {splat(0), far};
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        if (spread) {
+            keep_positive(&reach, -rays->below[axis], rays->direction[axis] + *spread);
+            keep_positive(&reach, rays->above[axis], *spread - rays->direction[axis]);
+            continue;
+        }
+        Floats a = rays->below[axis] * rays->inverse[axis],
+               b = rays->above[axis] * rays->inverse[axis];
+        reach.enter = greater(lesser(a, b), reach.enter);
+        reach.leave = lesser(greater(a, b), reach.leave);
+    }
+    return reach;
+}
+
+// Appends the rays that meet the part's box. Those from a camera share their origin, and those to a
+// sun their direction.
+static void admit(Walker *walker, const Search *search, VectorSet vectors, float margin) {
     const float *row = walker->row;
-    const Floats *spread = search->spread ? &search->spread[v] : NULL;
-    Floats origin[3], direction[3];
-    Reach reach = {splat(0), search->far[v]};
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        origin[axis] = local_point(row, axis, search->origin, v);
-        direction[axis] = local_direction(row, axis, search->direction, v);
-        clip_to_slab(&reach, row[ROW_LOW + axis] - margin - origin[axis],
-                     row[ROW_HIGH + axis] + margin - origin[axis], direction[axis], spread);
-    }
-    unsigned bits = bits_of(reach.enter <= reach.leave);
-    if (!bits) return;
-    Packer packer = packer_for(bits);
     Slot *slots = walker->slots;
-    int count = walker->count;
+    Rays rays;
+    int count = 0;
+    set_origins(&rays, row, search, 0, margin);
+    set_directions(&rays, row, search, 0);
+    EACH_VECTOR (v, vectors) {
+        if (!walker->has_one_origin) set_origins(&rays, row, search, v, margin);
+        if (!walker->has_one_direction) set_directions(&rays, row, search, v);
+        const Floats *spread = search->spread ? &search->spread[v] : NULL;
+        Reach reach = clip_to_box(&rays, search->far[v], spread);
+        unsigned bits = bits_of(reach.enter <= reach.leave);
+        if (!bits) continue;
+        Packer packer = packer_for(bits);
 #pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        append(&slots[WALK_ORIGIN + axis], count, origin[axis], packer);
-        append(&slots[WALK_DIRECTION + axis], count, direction[axis], packer);
+        for (int axis = 0; axis < 3; axis++) {
+            append(&slots[WALK_ORIGIN + axis], count, rays.origin[axis], packer);
+            append(&slots[WALK_DIRECTION + axis], count, rays.direction[axis], packer);
+        }
+        append(&slots[WALK_LANE], count, lane_numbers() + (float)(int)(v * LANES), packer);
+        append(&slots[WALK_X], count, reach.enter * (float)SCENE_EARLY_START, packer);
+        append(&slots[WALK_END], count, reach.leave, packer);
+        append(&slots[WALK_TOLERANCE], count, search->tolerance[v], packer);
+        if (spread) append(&slots[WALK_SPREAD], count, *spread, packer);
+        count += __builtin_popcount(bits);
     }
-    append(&slots[WALK_LANE], count, lane_numbers() + (float)(int)(v * LANES), packer);
-    append(&slots[WALK_X], count, reach.enter * (float)SCENE_EARLY_START, packer);
-    append(&slots[WALK_END], count, reach.leave, packer);
-    append(&slots[WALK_TOLERANCE], count, search->tolerance[v], packer);
-    if (spread) append(&slots[WALK_SPREAD], count, *spread, packer);
-    walker->count = count + __builtin_popcount(bits);
+    walker->count = count;
 }
 
 static inline Mask still_runs(Slot *slots, int v, Floats pause) {
@@ -111,7 +141,8 @@ static void sift(Walker *walker) {
         unsigned arrived = present & bits_of(FIELD(WALK_W)[v] >= 1);
         unsigned paused =
             present & ~running & ~arrived & bits_of(FIELD(WALK_X)[v] <= FIELD(WALK_END)[v]);
-        finish_rays(walker, v, reports_all ? present & ~running & ~paused : arrived);
+        unsigned finished = reports_all ? present & ~running & ~paused : arrived;
+        if (finished) finish_rays(walker, v, finished);
         if (paused)
             tracer->waiting_count = move_rays(tracer->waiting, tracer->waiting_count, walker->slots,
                                               v, paused, walker->last_slot);
@@ -162,6 +193,8 @@ void walk_part(const Search *search, Walk walk, int index, VectorSet vectors) {
     Tracer *tracer = search->tracer;
     const Part *part = part_at(tracer, index);
     Walker walker = {tracer, walk, tracer->part_slots, row_of(tracer, part)};
+    walker.has_one_origin = (search->same_args & 7) == 7;
+    walker.has_one_direction = (search->same_args >> 3 & 7) == 7;
     walker.is_endless = part->is_endless;
     walker.last_slot = search->spread ? WALK_SPREAD : WALK_END;
     memcpy(walker.operands, walker.row + ROW_LOW, (WALK_GLOW_REACH + 1) * sizeof(float));
@@ -169,7 +202,7 @@ void walk_part(const Search *search, Walk walk, int index, VectorSet vectors) {
     // A formula's safe step may shrink without end far away, so the walks stay near the scene.
     if (!tracer->routines->skips) margin += tracer->routines->span;
     tracer->finished_count = 0;
-    EACH_VECTOR (v, vectors) admit(&walker, search, v, margin);
+    admit(&walker, search, vectors, margin);
     if (walker.count == 0) return;
     for (int v = 0; v < vectors_for(walker.count); v++)
         for (int slot = WALK_Y; slot <= WALK_W; slot++)

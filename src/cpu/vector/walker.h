@@ -12,7 +12,8 @@ typedef struct {
     int count;     // Of the rays in the slots.
     int last_slot; // Of those that belong to a ray.
     int steps;
-    bool is_endless;
+    bool has_one_origin, has_one_direction;
+    bool is_endless; // Of the part.
 } Walker;
 
 #define FIELD(slot) vectors_of(&walker->slots[slot])
@@ -26,7 +27,8 @@ void walk_together(Walker *walker, const Tape *distance) PER_ENGINE(walk_togethe
 // Appends some lanes of the slots from WALK_LANE to `last`.
 static inline int move_rays(Slot *to, int count, Slot *from, int v, unsigned bits, int last) {
     Packer packer = packer_for(bits);
-    for (int slot = WALK_LANE; slot <= last; slot++)
-        append(&to[slot], count, vectors_of(&from[slot])[v], packer);
+#pragma GCC unroll 16
+    for (int slot = WALK_LANE; slot < WALK_SLOTS; slot++)
+        if (slot <= last) append(&to[slot], count, vectors_of(&from[slot])[v], packer);
     return count + __builtin_popcount(bits);
 }
