@@ -24,8 +24,15 @@ typedef struct Block {
     char bytes[];
 } Block;
 
+typedef struct Deferred {
+    struct Deferred *next;
+    void (*release)(void *);
+    void *context;
+} Deferred;
+
 struct Arena {
     Block *first, *current;
+    Deferred *deferred;
     Arena *children, *sibling;
     size_t size;
 };
@@ -62,8 +69,14 @@ Arena *arena_child(Arena *parent) {
     return parent->children = child;
 }
 
+void arena_defer(Arena *arena, void (*release)(void *), void *context) {
+    Deferred deferred = {arena->deferred, release, context};
+    arena->deferred = arena_copy(arena, &deferred, sizeof deferred);
+}
+
 void arena_free(Arena *arena) {
     if (!arena) return;
+    for (Deferred *each = arena->deferred; each; each = each->next) each->release(each->context);
     for (Arena *child = arena->children, *next; child; child = next) {
         next = child->sibling;
         arena_free(child);

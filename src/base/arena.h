@@ -18,6 +18,9 @@ void arena_free(Arena *arena);
 // A separate arena that is freed with its parent, and not by itself.
 Arena *arena_child(Arena *parent);
 
+// Has `release(context)` called when the arena is freed. The arena must not be rewound past this.
+void arena_defer(Arena *arena, void (*release)(void *), void *context);
+
 // Zeroed memory. Blocks of 256 bytes and more are aligned for any vector instruction.
 void *arena_alloc(Arena *arena, size_t size);
 void *arena_take(Arena *arena, size_t size); // The same, but not zeroed.
