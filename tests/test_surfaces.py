@@ -357,3 +357,20 @@ def color_at_middle(sdfc, shape):
 )
 def test_material_rules(sdfc, shape, expected):
     np.testing.assert_allclose(color_at_middle(sdfc, shape), expected, atol=0.012)
+
+
+@pytest.mark.parametrize("backend", ["cpu", "gl"])
+@pytest.mark.parametrize("cut", ["", ".difference(circle(0.01).translate(y: 1))"])
+@pytest.mark.parametrize("count", [3, 200])
+def test_later_flat_shapes_lie_on_top(sdfc, backend, cut, count):
+    discs = f"""
+        render(samples: 1, tonemap: "none", occlusion: 0); ambient(1); background(0)
+        union {{
+            rect(9).matte([1, 0, 0])
+            for (i in range({count})) {{ circle(3 + hash(i)).matte([0, 0, hash(i + 0.5)]) }}
+            circle(2).matte([0, 1, 0])
+        }}{cut}
+    """
+    picture = sdfc.render(discs, "--backend", backend, size="60x60")
+    assert (picture[26:35, 24:37] == [0, 255, 0]).all()
+    assert (picture[30, 13:17, :2] == 0).all()

@@ -4,6 +4,7 @@
 
 #include "scene/extent.h"
 #include "scene/kernel.h"
+#include "scene/layers.h"
 
 // A box is grown by these shares of its longest side and of its distance from the origin, so that
 // the surface lies strictly inside it in floats. More would cost each ray more steps.
@@ -13,12 +14,17 @@
 // The half thickness of a flat part, as a share of the scene's size.
 #define SLAB_THICKNESS 2e-3
 
+// From one layer of flat parts to the next, and the most for them all, likewise.
+#define LAYER_HEIGHT 5e-4
+#define PILE_HEIGHT 0.02
+
 typedef struct {
     Placed placed;
     Closure distance;
     Finish finish;
     const Sharing *distance_sharing, *surface_sharing;
     bool is_plane;
+    int layer;
     const char *name;
 } Draft;
 
@@ -29,7 +35,7 @@ typedef struct {
     Sharings sharings;
     Map leaf_functions; // From a leaf's function to the same with three results.
     Bounds extent;      // Of the parts that have an end, in the world.
-    double thickness;
+    double thickness, layer_height;
 } Maker;
 
 static void draft_piece(void *context, const Shape *shape, const Pose *pose, const Coat *coats,
@@ -84,8 +90,6 @@ static Closure draft_distances(Maker *maker, const Draft *draft) {
 static Bounds roomy_bounds(Maker *maker, const Draft *draft) {
     Modeller *modeller = maker->modeller;
     Bounds bounds = bounds_is_empty(&draft->placed.bounds) ? (Bounds){0} : draft->placed.bounds;
-    if (draft->placed.shape->extent == EXTENT_FLAT)
-        bounds_grow_axis(modeller, &bounds, 2, operand_constant(maker->thickness));
     double size = bounds_size(&bounds);
     if (size == 0) size = fmax(bounds_size(&maker->extent), 1e-3);
     double far = 0;
@@ -94,14 +98,23 @@ static Bounds roomy_bounds(Maker *maker, const Draft *draft) {
         if (!bounds_axis_is_endless(&bounds, i))
             far += fabs(bounds.low[i].value + bounds.high[i].value) / 2;
     }
-    return bounds_grow(modeller, &bounds,
-                       operand_constant(BOX_ROOM * size + BOX_ROOM_FOR_ROUNDING * far));
+    bounds = bounds_grow(modeller, &bounds,
+                         operand_constant(BOX_ROOM * size + BOX_ROOM_FOR_ROUNDING * far));
+    // The same for all flat parts, or a large one would be met before a small one on top of it.
+    if (draft->placed.shape->extent == EXTENT_FLAT) {
+        bounds.high[2] = operand_constant(maker->thickness * (1 + BOX_ROOM / SLAB_THICKNESS));
+        bounds.low[2] = operand_constant(-bounds.high[2].value);
+    }
+    return bounds;
 }
 
 static void append_row(Maker *maker, const Draft *draft, const Bounds *bounds) {
     Modeller *modeller = maker->modeller;
     Scene *scene = modeller->scene;
-    Affine to_local = affine_inverse_motion(modeller, draft->placed.motion);
+    Affine motion = *draft->placed.motion;
+    motion.rows[2][3] = operand_add(modeller, motion.rows[2][3],
+                                    operand_constant(draft->layer * maker->layer_height));
+    Affine to_local = affine_inverse_motion(modeller, &motion);
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 4; j++)
             LIST_PUSH(modeller->arena, &scene->operands, to_local.rows[i][j]);
@@ -182,14 +195,37 @@ static Bounds find_extent(const Maker *maker, const Shape *whole) {
                      !has_ground || !shape_has_props(whole));
 }
 
+// Parts that follow each other with the same closure look alike, as the letters of a text do.
+static bool have_one_paint(const Finish *a, const Finish *b) {
+    if (a->fields.function != b->fields.function) return false;
+    for (int i = 0; i < a->fields.captured_count; i++)
+        if (a->fields.captured[i] != b->fields.captured[i]) return false;
+    return true;
+}
+
+static void pile_up(Maker *maker, double size) {
+    Layers *layers = ARENA_NEW(maker->modeller->arena, Layers);
+    layers->extent = maker->extent;
+    int paint = 0, highest = 1;
+    LIST_EACH (each, &maker->drafts) {
+        Draft *draft = *each;
+        paint += paint == 0 || !have_one_paint(&each[-1]->finish, &draft->finish);
+        Bounds box = bounds_transform(maker->modeller, &draft->placed.bounds, draft->placed.motion);
+        draft->layer = layers_add(layers, &box, paint);
+        if (draft->layer > highest) highest = draft->layer;
+    }
+    maker->layer_height = size * fmin(LAYER_HEIGHT, PILE_HEIGHT / highest);
+}
+
 void shape_make_parts(Modeller *modeller, const Shape *shape, const Material *clay) {
     Scene *scene = modeller->scene;
     Maker maker = {.modeller = modeller, .clay = clay};
     scene->is_flat = shape->extent == EXTENT_FLAT;
     shape_split(modeller, shape, draft_piece, &maker);
     maker.extent = find_extent(&maker, shape);
-    double size = bounds_size(&maker.extent);
-    maker.thickness = SLAB_THICKNESS * (size > 0 ? size : 2);
+    double size = bounds_size(&maker.extent) ?: 2;
+    maker.thickness = SLAB_THICKNESS * size;
+    if (scene->is_flat) pile_up(&maker, size);
     LIST_EACH (each, &maker.drafts) {
         Draft *draft = *each;
         draft->distance = draft_distances(&maker, draft);

@@ -63,6 +63,10 @@ static const Node *share_of(Modeller *modeller, const Join *join, const Node *a,
     if (join->kind == JOIN_DIFFERENCE) b = node_op(modeller, OP_NEG, b, NULL);
     const Node *lead = join->kind == JOIN_UNION ? node_op(modeller, OP_SUB, a, b)
                                                 : node_op(modeller, OP_SUB, b, a);
+    // Flat shapes are seen from above, where a later one covers an earlier.
+    if (point->width == 2 && join->kind == JOIN_UNION && join_is_sharp(join))
+        return node_op(modeller, OP_LESS_EQUAL, b,
+                       node_op(modeller, OP_MAX, a, formula_number(graph, 0)));
     if (operand_is(join->blend, 0))
         return node_op(modeller, OP_LESS_EQUAL, formula_number(graph, 0), lead);
     const Node *blend = operand_node(modeller, join->blend);
