@@ -405,6 +405,17 @@ def test_escape_closes_the_help_first(show):
     assert_shows(window, before)
 
 
+def test_a_small_window_shows_the_help_in_pages(show):
+    window = show(BOX, "--size", "400x250")
+    shown = [window.grab()]
+    for _ in range(2):
+        window.key("h")
+        wait_until(lambda: all(share_off(window.grab(), old) > 0.05 for old in shown), "a page")
+        shown.append(window.grab())
+    window.key("h")
+    assert_shows(window, shown[0], rows=slice(0, 170))
+
+
 @pytest.mark.parametrize("how", ["Escape", "q", "ctrl+c", signal.SIGINT])
 def test_quitting(show, how):
     window = show(BOX)

@@ -57,7 +57,8 @@ typedef struct {
     float panel_scroll;
     char message[1024];
     double message_ends;
-    const char *slow_work; // What is taking long, or NULL.
+    int help_first, help_next; // The first lines of the help's page and of the next, or 0 for none.
+    const char *slow_work;     // What is taking long, or NULL.
     bool is_paused, is_hidden, shows_help, hides_controls;
     bool has_new_view, needs_redraw, is_over;
     PreviewOutcome outcome;

@@ -109,19 +109,24 @@ ACTION(toggle_full_screen) {
                             is_full_screen(app) ? 0 : SDL_WINDOW_FULLSCREEN_DESKTOP);
 }
 
-ACTION(toggle_help) {
-    app->shows_help = !app->shows_help;
+// Opens the help, turns its pages, and closes it after the last.
+ACTION(next_help) {
+    app->shows_help = !app->shows_help || app->help_next;
+    app->help_first = app->help_next;
+    app->help_next = 0;
     app->needs_redraw = true;
 }
 
 // Escape first backs out of whatever covers the screen.
 ACTION(quit) {
-    if (way < 0 && app->shows_help)
-        toggle_help(app, way);
-    else if (way < 0 && is_full_screen(app))
+    if (way < 0 && app->shows_help) {
+        app->help_next = 0;
+        next_help(app, way);
+    } else if (way < 0 && is_full_screen(app)) {
         toggle_full_screen(app, way);
-    else
+    } else {
         app->is_over = true;
+    }
 }
 
 enum { NEEDS_SCENE = 1, REPEATS = 2 };
@@ -151,7 +156,7 @@ static const struct {
     {"S", "save a screenshot", {SDLK_s}, save_screenshot, NEEDS_SCENE},
     {"Tab", "hide or show the controls", {SDLK_TAB}, toggle_controls},
     {"F11", "full screen", {SDLK_F11}, toggle_full_screen},
-    {"H  F1", "this help", {SDLK_h, SDLK_F1}, toggle_help},
+    {"H  F1", "this help", {SDLK_h, SDLK_F1}, next_help},
     {"Esc  Q", "quit", {SDLK_ESCAPE, SDLK_q}, quit},
 };
 

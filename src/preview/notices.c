@@ -89,26 +89,54 @@ static void draw_message(App *app, const char *text) {
     draw_block(app, block, roundf((room - block.width) / 2), bottom - block.height);
 }
 
-// A window too low for one column gets two.
-static void draw_help(App *app) {
+typedef struct {
     const char *keys, *meaning;
-    const float pitch = LINE_HEIGHT + 1, margin = 1.5F * CARD_GAP;
-    int count = 0;
-    while (keys_help_line(count, &keys, &meaning)) count++;
-    int columns = (float)count * pitch + 2 * margin > app->window.h ? 2 : 1,
-        rows = (count + columns - 1) / columns;
-    Rect card = {0, 0, (float)(columns * HELP_COLUMN_WIDTH) + 2 * margin,
+} HelpLine;
+
+typedef LIST(HelpLine) HelpLines;
+
+static HelpLines help_lines(App *app, float width) {
+    HelpLines lines = {0};
+    const char *keys, *meaning;
+    for (int i = 0; keys_help_line(i, &keys, &meaning); i++) {
+        Block block = lay_out(app, FONT_PLAIN, meaning, width + 2 * CARD_GAP, INFINITY);
+        for (int j = 0; j < block.lines.count; j++)
+            LIST_PUSH(app->scratch, &lines, (HelpLine){j ? "" : keys, block.lines.items[j].text});
+    }
+    return lines;
+}
+
+// The lines of the present page. If others follow, its last line says so.
+static HelpLines help_page(App *app, HelpLines lines, int room) {
+    int first = lines.count > room && app->help_first < lines.count ? app->help_first : 0;
+    HelpLines page = {.items = lines.items + first, .count = SDL_min(lines.count - first, room)};
+    app->help_next = first + room < lines.count ? first + room - 1 : 0;
+    if (app->help_next) page.items[room - 1] = (HelpLine){"H", "more…"};
+    return page;
+}
+
+// A window too low for one column gets as many as it is wide enough for, and then pages.
+static void draw_help(App *app) {
+    const float pitch = LINE_HEIGHT + 1, margin = CARD_GAP;
+    float width = app->window.w - 2 * margin, column_width = fminf(HELP_COLUMN_WIDTH, width);
+    int most_rows = SDL_max((int)((app->window.h - 2 * margin) / pitch), 2);
+    int most_columns = SDL_max((int)(width / HELP_COLUMN_WIDTH), 1);
+    HelpLines lines = help_lines(app, fmaxf(column_width - HELP_KEYS_WIDTH, HELP_KEYS_WIDTH));
+    lines = help_page(app, lines, most_rows * most_columns);
+    int columns = (lines.count + most_rows - 1) / most_rows;
+    int rows = (lines.count + columns - 1) / columns;
+    Rect card = {0, 0, (float)columns * column_width + 2 * margin,
                  (float)rows * pitch + 2 * margin};
     card.x = fmaxf(roundf((app->window.w - card.w) / 2), 0);
     card.y = fmaxf(roundf((app->window.h - card.h) / 2), 0);
     canvas_box(app->canvas, card, CARD_RADIUS, COLOR_CARD | UINT8_MAX);
-    for (int i = 0; keys_help_line(i, &keys, &meaning); i++) {
-        int column = i >= rows;
-        Point at = {card.x + margin + (float)(column * HELP_COLUMN_WIDTH),
-                    card.y + margin + (float)(i - column * rows) * pitch};
-        canvas_text(app->canvas, FONT_BOLD, at, COLOR_ACCENT, keys);
-        canvas_text(app->canvas, FONT_PLAIN, (Point){at.x + HELP_KEYS_WIDTH, at.y}, COLOR_TEXT,
-                    meaning);
+    for (int i = 0; i < lines.count; i++) {
+        div_t place = div(i, rows);
+        Point at = {card.x + margin + (float)place.quot * column_width,
+                    card.y + margin + (float)place.rem * pitch};
+        canvas_text(app->canvas, FONT_BOLD, at, COLOR_ACCENT, lines.items[i].keys);
+        at.x += HELP_KEYS_WIDTH;
+        canvas_text(app->canvas, FONT_PLAIN, at, COLOR_TEXT, lines.items[i].meaning);
     }
 }
 
