@@ -353,6 +353,7 @@ def color_at_middle(sdfc, shape):
         ("box(2).matte((p, n) => max(-n, 0)).rotate(y: 90deg).shell(0.1)", RED),
         ("repeat(cell => sphere().matte(cell / 4), [3, 0, 0]).translate(x: -6)", RED / 2),
         ("circle().matte(green).extrude()", GREEN),
+        ("union(rect(3).matte(red), circle().matte(green), rect().matte(blue)).extrude()", BLUE),
     ],
 )
 def test_material_rules(sdfc, shape, expected):

@@ -3,6 +3,10 @@
 // applied to each member in turn, where that is worth while.
 #include "scene/tree.h"
 
+enum {
+    MOST_KEPT_WHOLE = 64
+}; // Flat pieces that become one solid part for the sake of their order.
+
 typedef struct {
     const Shape *shape;
     const Pose *pose;
@@ -27,11 +31,37 @@ static bool distributes(const Shape *shape) {
     }
 }
 
+static const Material *outermost_material(const Shape *shape) {
+    while (shape->kind == SHAPE_POSE || shape->kind == SHAPE_STRETCH) shape = shape->child;
+    return shape->kind == SHAPE_MATERIAL ? shape->material : NULL;
+}
+
+// Flat pieces that overlap would get faces in one plane, and which of them shows would be chance.
+static bool would_share_faces(Modeller *modeller, const Shape *shape, Shapes pieces) {
+    if (shape->extent == shape->child->extent || shape->child->extent != EXTENT_FLAT ||
+        (shape->flags & (HAS_MATERIAL | HAS_GLASS)) != HAS_MATERIAL ||
+        pieces.count > MOST_KEPT_WHOLE)
+        return false;
+    Bounds boxes[MOST_KEPT_WHOLE];
+    for (int i = 0; i < pieces.count; i++) {
+        boxes[i] = shape_bounds(modeller, pieces.items[i]);
+        for (int j = 0; j < i; j++) {
+            if (outermost_material(pieces.items[i]) == outermost_material(pieces.items[j]))
+                continue;
+            Bounds both = bounds_meet(modeller, &boxes[i], &boxes[j]);
+            if (!bounds_is_empty(&both)) return true;
+        }
+    }
+    return false;
+}
+
 static void append_wrapped(Modeller *modeller, const Shape *shape, Shapes *pieces) {
     Shapes inner = pieces_of(modeller, shape->child);
-    if (inner.count == 1) LIST_PUSH(modeller->arena, pieces, shape);
-    for (int i = 0; inner.count > 1 && i < inner.count; i++)
-        LIST_PUSH(modeller->arena, pieces, shape_wrap(modeller, shape, inner.items[i]));
+    if (inner.count == 1 || would_share_faces(modeller, shape, inner))
+        LIST_PUSH(modeller->arena, pieces, shape);
+    else
+        LIST_EACH (piece, &inner)
+            LIST_PUSH(modeller->arena, pieces, shape_wrap(modeller, shape, *piece));
 }
 
 // A cut through glass and what it holds is a cut through each.
