@@ -1,6 +1,7 @@
 // A file's first bytes choose its decoder. The samples are then turned upright, and into light.
 #include "image/read.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/list.h"
@@ -48,7 +49,7 @@ static Image convert(Arena *arena, const Raster *raster) {
     int turn = raster->orientation < COUNT_OF(turns) ? raster->orientation : 0;
     bool swaps = turns[turn].swaps;
     Image image = {swaps ? raster->height : raster->width, swaps ? raster->width : raster->height};
-    image.texels = ARENA_ARRAY(arena, float, 4 * (size_t)image.width * (size_t)image.height);
+    image.texels = arena_take(arena, image_bytes(&image));
     const float *lights = light_table(arena, raster->kind);
     float *texel = image.texels;
     for (int y = 0; y < image.height; y++) {
@@ -63,6 +64,40 @@ static Image convert(Arena *arena, const Raster *raster) {
     return image;
 }
 
+// The first texel of the `cell`th of `cells` equal spans, or the end of the last.
+static int span_start(int cell, int cells, int size) {
+    return (int)((int64_t)cell * size / cells);
+}
+
+// Returns the largest number in the cell.
+static float average_cell(const Image *image, int column, int row, float *restrict mean) {
+    int left = span_start(column, THUMBNAIL_WIDTH, image->width);
+    int top = span_start(row, THUMBNAIL_HEIGHT, image->height);
+    int right = span_start(column + 1, THUMBNAIL_WIDTH, image->width);
+    int bottom = span_start(row + 1, THUMBNAIL_HEIGHT, image->height);
+    int width = right > left ? right - left : 1, height = bottom > top ? bottom - top : 1;
+    float most[4] = {0};
+    for (int y = top; y < top + height; y++) {
+        const float *texel = image->texels + ((size_t)y * image->width + left) * 4;
+        for (int x = 0; x < width; x++, texel += 4) {
+            for (int i = 0; i < 4; i++) mean[i] += texel[i];
+            for (int i = 0; i < 4; i++) most[i] = texel[i] > most[i] ? texel[i] : most[i];
+        }
+    }
+    for (int i = 0; i < 4; i++) mean[i] /= (float)(width * height);
+    return fmaxf(fmaxf(most[0], most[1]), fmaxf(most[2], most[3]));
+}
+
+static void sum_up(Arena *arena, Image *image) {
+    const int cells = THUMBNAIL_WIDTH * THUMBNAIL_HEIGHT;
+    image->thumbnail = ARENA_ARRAY(arena, float, 4 * cells);
+    for (int i = 0; i < cells; i++) {
+        float most = average_cell(image, i % THUMBNAIL_WIDTH, i / THUMBNAIL_WIDTH,
+                                  image->thumbnail + (size_t)i * 4);
+        image->brightest = fmaxf(image->brightest, most);
+    }
+}
+
 const char *image_decode(Arena *arena, const void *bytes, size_t size, Image *image) {
     for (int i = 0; i < COUNT_OF(formats); i++) {
         size_t length = strlen(formats[i].signature);
@@ -74,6 +109,7 @@ const char *image_decode(Arena *arena, const void *bytes, size_t size, Image *im
         if (!raster.samples) return "the picture is damaged or cut short";
         *image = convert(arena, &raster);
         free(raster.samples);
+        sum_up(arena, image);
         return NULL;
     }
     return "it is not a PNG, JPEG or Radiance HDR picture";

@@ -2,32 +2,30 @@
 // or matte surfaces is blurred here, into a small texture, so that shading needs one lookup.
 #include <math.h>
 
-#include "image/read.h"
+#include "image/shared.h"
 #include "script/files.h"
+#include "script/script_limits.h"
 #include "script/shading.h"
 
 // A blur hides any finer detail than this.
-enum { BLURRED_WIDTH = 64, BLURRED_HEIGHT = 32, CHANNELS = 4 };
+enum { BLURRED_WIDTH = THUMBNAIL_WIDTH, BLURRED_HEIGHT = THUMBNAIL_HEIGHT, CHANNELS = 4 };
 enum { BLURRED_TEXELS = BLURRED_WIDTH * BLURRED_HEIGHT, ROW_NUMBERS = BLURRED_WIDTH * CHANNELS };
 
 typedef struct {
     const char *path;
     double blur;
+    Image image;
     const Texture *texture;
 } Loaded;
 
 typedef LIST(Loaded) LoadedList;
 
 static const Texture *make_texture(Arena *arena, const char *path, Image image) {
-    float brightest = 1;
-    size_t count = (size_t)image.width * (size_t)image.height * CHANNELS;
-    for (size_t i = 0; i < count; i++)
-        if (image.texels[i] > brightest) brightest = image.texels[i];
     Texture texture = {.path = path,
                        .width = image.width,
                        .height = image.height,
                        .texels = image.texels,
-                       .excess = brightest - 1};
+                       .excess = fmaxf(image.brightest - 1, 0)};
     return arena_copy(arena, &texture, sizeof texture);
 }
 
@@ -37,30 +35,11 @@ static Image read_image(Eval *eval, const char *path) {
     Image image = {0};
     const char *reason = NULL;
     const Source *file = files_read(scratch, path, &reason);
-    if (file) reason = image_decode(eval_arena(eval), file->text, file->size, &image);
+    if (file) reason = image_share(eval_arena(eval), file->text, file->size, &image);
     if (reason) reason = arena_string(eval_arena(eval), reason, strlen(reason));
     arena_free(scratch);
     if (reason) eval_fail(eval, "cannot read '%s': %s", path, reason);
     return image;
-}
-
-// The first texel of the `cell`th of `cells` equal spans, or the end of the last.
-static int span_start(int cell, int cells, int size) {
-    return (int)((int64_t)cell * size / cells);
-}
-
-static void average_cell(const Texture *texture, int column, int row, float *restrict mean) {
-    int left = span_start(column, BLURRED_WIDTH, texture->width);
-    int top = span_start(row, BLURRED_HEIGHT, texture->height);
-    int right = span_start(column + 1, BLURRED_WIDTH, texture->width);
-    int bottom = span_start(row + 1, BLURRED_HEIGHT, texture->height);
-    int width = right > left ? right - left : 1, height = bottom > top ? bottom - top : 1;
-    for (int y = top; y < top + height; y++) {
-        const float *texels = texture->texels + ((size_t)y * texture->width + left) * CHANNELS;
-        for (int x = 0; x < width; x++, texels += CHANNELS)
-            for (int i = 0; i < CHANNELS; i++) mean[i] += texels[i];
-    }
-    for (int i = 0; i < CHANNELS; i++) mean[i] /= (float)(width * height);
 }
 
 static double latitude(int row) {
@@ -97,18 +76,26 @@ static void blur_row(const float *small, const float *weights, float *restrict r
     }
 }
 
-static Image blur_panorama(Eval *eval, const Texture *sharp, double blur) {
-    eval_spend(eval, (int64_t)sharp->width * sharp->height + (1 << 20));
-    float *small = ARENA_ARRAY(eval_arena(eval), float, BLURRED_TEXELS *CHANNELS);
-    float *texels = ARENA_ARRAY(eval_arena(eval), float, BLURRED_TEXELS *CHANNELS);
-    for (int i = 0; i < BLURRED_TEXELS; i++)
-        average_cell(sharp, i % BLURRED_WIDTH, i / BLURRED_WIDTH, small + (size_t)i * CHANNELS);
+static Image blur_panorama(Eval *eval, const float *small, double blur) {
+    eval_spend(eval, 1 << 20);
+    Image image = {BLURRED_WIDTH, BLURRED_HEIGHT};
+    image.texels = arena_alloc(eval_arena(eval), image_bytes(&image));
     for (int row = 0; row < BLURRED_HEIGHT; row++) {
         float weights[BLURRED_TEXELS];
         blur_weights(row, fmax(blur, 0.01), weights);
-        blur_row(small, weights, texels + (size_t)row * ROW_NUMBERS);
+        blur_row(small, weights, image.texels + (size_t)row * ROW_NUMBERS);
     }
-    return (Image){BLURRED_WIDTH, BLURRED_HEIGHT, texels};
+    for (int i = 0; i < BLURRED_TEXELS * CHANNELS; i++)
+        image.brightest = fmaxf(image.brightest, image.texels[i]);
+    return image;
+}
+
+// Shared texels lie outside the script's arena, which is all that its own budget sees.
+static void check_memory(Eval *eval, const LoadedList *loaded) {
+    size_t bytes = 0;
+    LIST_EACH (each, loaded) bytes += image_bytes(&each->image);
+    if (bytes >> 20 > MOST_MEGABYTES)
+        eval_fail(eval, "the script's images need more than %d MB of memory", MOST_MEGABYTES);
 }
 
 static LoadedList *loaded_images(Eval *eval) {
@@ -124,11 +111,12 @@ static int load(Eval *eval, const char *path, double blur) {
     for (int i = 0; i < loaded->count; i++)
         if (loaded->items[i].blur == blur && !strcmp(loaded->items[i].path, path)) return i;
     int sharp = blur > 0 ? load(eval, path, 0) : -1;
-    Image image =
-        blur > 0 ? blur_panorama(eval, loaded->items[sharp].texture, blur) : read_image(eval, path);
+    Image image = blur > 0 ? blur_panorama(eval, loaded->items[sharp].image.thumbnail, blur)
+                           : read_image(eval, path);
     const char *label = blur > 0 ? arena_format(eval_arena(eval), "%s, blurred", path) : path;
     const Texture *texture = make_texture(eval_arena(eval), label, image);
-    LIST_PUSH(eval_arena(eval), loaded, (Loaded){path, blur, texture});
+    LIST_PUSH(eval_arena(eval), loaded, (Loaded){path, blur, image, texture});
+    check_memory(eval, loaded);
     return loaded->count - 1;
 }
 
