@@ -294,6 +294,14 @@ def test_a_thousand_tumbled_parts_fit_in_a_shader(sdfc):
     expect_same_picture(sdfc, script)
 
 
+def test_a_table_that_no_driver_holds_draws_a_warning(sdfc):
+    script = sdfc.write(
+        "for (i in range(5000)) { sphere(0.3).translate([i % 70, hash(i), i / 70]) }"
+    )
+    assert "longer than many drivers" in sdfc(script, "-o", "a.frag").stderr
+    assert "warning" not in sdfc(script, "-o", "a.html").stderr
+
+
 def test_the_renderer_draws_a_crowd_that_no_constant_array_holds(sdfc):
     script = """render(samples: 1, occlusion: 0)
     sun(from: [1, 2, 1], softness: 0)

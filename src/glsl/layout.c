@@ -10,6 +10,8 @@
 // Each part that is written out costs its own loop in every query, and that is only quicker than
 // the hierarchy for a few.
 enum { MOST_WRITTEN_PARTS = 12 };
+// A driver copies the formulas of all parts into each of those loops before it drops the idle ones.
+enum { MOST_COPIED_OPERATIONS = 40000, ALWAYS_WRITTEN_PARTS = 3 };
 // In uvec4. Mesa's time to compile grows as the square of all constants, and is a second here.
 enum { QUICK_CONSTANTS = 3000 };
 enum { ROOM_FOR_PICTURES = 500, ROOM_IN_A_TEXTURE = 1 << 20 };
@@ -181,6 +183,15 @@ static bool can_be_constant(const Scene *scene, const Part *part) {
     return !part->is_plane && !part->is_glass;
 }
 
+static bool needs_table(const Scene *scene) {
+    double operations = 0;
+    LIST_EACH (part, &scene->parts)
+        operations += scene->kernels.items[part->distance].function->size;
+    int count = scene->parts.count;
+    return count > MOST_WRITTEN_PARTS ||
+           (count > ALWAYS_WRITTEN_PARTS && count * operations > MOST_COPIED_OPERATIONS);
+}
+
 static const Layout *build(Arena *arena, const Scene *scene, bool is_hosted, bool is_rough) {
     Builder builder = {arena, scene, ARENA_NEW(arena, Layout), is_hosted, is_rough};
     Layout *layout = builder.layout;
@@ -189,7 +200,7 @@ static const Layout *build(Arena *arena, const Scene *scene, bool is_hosted, boo
         layout->has_endless |= part->is_endless && !part->is_plane;
     }
     layout->is_solo = scene->parts.count == 1 && can_be_constant(scene, scene->parts.items);
-    layout->has_table = scene->parts.count > MOST_WRITTEN_PARTS;
+    layout->has_table = needs_table(scene);
     if (layout->has_table) {
         build_table(&builder);
     } else {
@@ -203,7 +214,8 @@ static const Layout *build(Arena *arena, const Scene *scene, bool is_hosted, boo
 
 const Layout *layout_new(Arena *arena, const Scene *scene, bool is_hosted) {
     const Layout *exact = build(arena, scene, is_hosted, false);
-    if (is_hosted || !layout_is_too_long(exact)) return exact;
+    if (is_hosted || exact->stride * exact->parts.count + exact->branch_count <= QUICK_CONSTANTS)
+        return exact;
     const Layout *rough = build(arena, scene, is_hosted, true);
-    return layout_is_too_long(rough) ? exact : rough;
+    return rough->stride < exact->stride ? rough : exact;
 }

@@ -30,8 +30,8 @@ typedef struct {
     Words table;
 } Layout;
 
-// A hosted shader has its table in a texture, where room is plentiful. Any other has its parts'
-// numbers rounded, if that makes the table short enough for all drivers.
+// A hosted shader has its table in a texture, where room is plentiful. In any other, a table that
+// would be slow to compile has its parts' numbers rounded.
 const Layout *layout_new(Arena *arena, const Scene *scene, bool is_hosted);
 
 static inline bool layout_is_too_long(const Layout *layout) {

@@ -36,7 +36,8 @@ def compile_crowd(folder: Path, scratch: Path) -> bool:
         script = write_crowd(scratch, 1000)
     plain = runners.draw_shader(runners.SCENES / "crowd-100.frag", TINY).script_ms
     ours = runners.draw_export(script, TINY).script_ms
-    print(f"\nTo compile: plain crowd-100 {plain:.0f} ms, exported crowd-1000 {ours:.0f} ms")
+    print(f"\nTo compile: plain crowd-100 {plain:.0f} ms", end=", ")
+    print(f"exported crowd-1000 {ours:.0f} ms ({ours / plain:.1f}×)")
     if not shutil.which("povray"):
         return True
     exact = runners.draw_povray(script.with_suffix(".pov"), SIZE)
