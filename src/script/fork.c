@@ -72,15 +72,11 @@ static void join_variables(Eval *eval, const Fork *fork, bool first_matters, boo
     }
 }
 
-static Value choose_yield(Eval *eval, const Node *condition, const Yield *a, const Yield *b) {
-    const Yield *some = a ? a : b;
-    if (!(a && b) && !value_holds_shapes(eval, some->value))
-        eval_fail_at(eval, some->statement->span,
-                     "whether this is yielded depends on time or the point, which only a shape "
-                     "can\nyield a value on both sides of the condition");
-    eval->now.span = some->statement->span;
-    return logic_select(eval, condition, a ? a->value : value_nothing(),
-                        b ? b->value : value_nothing());
+static void check_optional(Eval *eval, const Yield *yield) {
+    eval->now.span = yield->statement->span;
+    if (!value_holds_shapes(eval, yield->value))
+        eval_fail(eval, "whether this is yielded depends on time or the point, which only a shape "
+                        "can\nyield a value on both sides of the condition");
 }
 
 // The two sides' yields are paired in order, so each is still a member of its own in a blend.
@@ -90,9 +86,12 @@ static void join_yields(Eval *eval, const Fork *fork) {
     int second_count = eval->yields.count - fork->second_yield;
     int count = first_count > second_count ? first_count : second_count;
     for (int i = 0; i < count; i++) {
-        const Yield *a = i < first_count ? &first[i] : NULL;
-        const Yield *b = i < second_count ? &first[first_count + i] : NULL;
-        first[i] = (Yield){choose_yield(eval, fork->condition, a, b), (a ? a : b)->statement};
+        Value a = i < first_count ? first[i].value : value_nothing();
+        Value b = i < second_count ? first[first_count + i].value : value_nothing();
+        first[i] = first[i < first_count ? i : first_count + i];
+        eval->now.span = first[i].statement->span;
+        if (i >= first_count || i >= second_count) check_optional(eval, &first[i]);
+        first[i].value = logic_select(eval, fork->condition, a, b);
     }
     eval->yields.count = fork->first_yield + count;
 }
@@ -143,9 +142,11 @@ static void guard_yields(Eval *eval, int fork_count) {
         const Exits *exits = &forks[i]->first_exits;
         is_skipped = either(eval, is_skipped, either(eval, exits->broke, exits->continued));
         int end = i + 1 < fork_count ? forks[i + 1]->first_yield : eval->yields.count;
-        for (int k = forks[i]->first_yield; is_skipped && k < end; k++)
-            eval->yields.items[k].value =
-                choose_yield(eval, is_skipped, NULL, &eval->yields.items[k]);
+        for (int k = forks[i]->first_yield; is_skipped && k < end; k++) {
+            Yield *yield = &eval->yields.items[k];
+            check_optional(eval, yield);
+            yield->value = logic_select(eval, is_skipped, value_nothing(), yield->value);
+        }
     }
     arena_rewind(eval->scratch, mark);
 }

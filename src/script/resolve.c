@@ -280,9 +280,9 @@ Code *resolve_file(Eval *eval, Ast *file, VariableList imported, VariableList *d
         LIST_PUSH(eval->arena, &resolver.scope, *variable);
     }
     resolve_statements(&resolver, file, true);
-    for (int i = imported.count; i < resolver.scope.count; i++)
-        if (scope_find(eval, resolver.scope.items[i]->name) == resolver.scope.items[i])
-            LIST_PUSH(eval->arena, declared, resolver.scope.items[i]);
+    LIST_EACH (variable, &resolver.scope)
+        if ((*variable)->owner == resolver.code && scope_find(eval, (*variable)->name) == *variable)
+            LIST_PUSH(eval->arena, declared, *variable);
     leave_scope(&resolver, 0);
     return resolver.code;
 }
