@@ -282,6 +282,32 @@ def test_the_default_camera_frames_the_shapes(sdfc, shape, size):
     assert max(covered.any(axis=0).mean(), covered.any(axis=1).mean()) > 0.6
 
 
+def test_what_moves_out_of_sight_does_not_widen_the_default_view(sdfc):
+    still = sdfc.render("sphere()", "--samples", 1)
+    stirred = sdfc.render("sphere(); torus(0.4, 0.1).rotate(x: time)", "--samples", 1)
+    assert share_off(still, stirred) < 0.005
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "box([3, 0.3, 0.3]).rotate(y: time, z: 0.7 * time)",
+        "sphere(0.4).translate(x: 2, y: 3 * abs(sin(3 * time))).rotate(y: time)",
+        "capsule([0, 0, 0], [3 * sin(time), 3 * cos(time), 0], 0.2)",
+    ],
+)
+def test_the_default_camera_holds_a_shape_wherever_it_goes(sdfc, shape):
+    for time in np.arange(0, 6.3, 0.45):
+        covered = sdfc.render(f"background(0); {shape}", "--time", time, size="64x36").any(axis=2)
+        assert covered.any() and not covered[[0, -1]].any() and not covered[:, [0, -1]].any()
+
+
+def test_upright_metal_shines_against_a_dark_background(sdfc):
+    wall = "box([3, 3, 0.1]).metal(#fc6)"
+    usual, dark = (center(sdfc.render(stage + wall)) for stage in ["", "background(0); "])
+    assert (dark >= usual).all()
+
+
 def test_the_default_camera_keeps_out_of_an_endless_shape(sdfc):
     assert sdfc.render("sphere(0.3).repeat([1, 1, 1])", "--samples", 1).std() > 8
 

@@ -8,6 +8,11 @@
 // So many parts fill their common box well enough.
 enum { MOST_PARTS_MEASURED = 64 };
 
+// A scene that moves is measured at present and over twenty seconds, if that takes no more than so
+// many instructions for each moment.
+enum { MOMENTS = 64, MOST_WORK_A_MOMENT = 20000 };
+#define SECONDS_APART (5.0 / 16)
+
 // Seen from this many times its size away, the nearest point of a shape is its furthest that way.
 #define FAR_OFF 1e4
 
@@ -24,24 +29,50 @@ static void to_local(const Operand *row, const double world[3], double weight, d
     }
 }
 
-static double distance_at(Eval *eval, const Scene *scene, const Part *part, int which,
-                          const double local[3]) {
-    const float *uniforms = eval_uniforms(eval);
+// One of a part's distances, with its own copy of the numbers that change with time.
+typedef struct {
+    const Program *program;
+    double *inputs, *values;
+    Operand *row;
+    int row_length;
+    float *uniforms;
+} Gauge;
+
+static Gauge gauge_new(Arena *arena, Eval *eval, const Scene *scene, const Part *part, int which) {
+    const Kernel *kernel = &scene->kernels.items[part->distance];
+    const Program *program = program_new(arena, kernel->function, 1U << which);
+    int length = ROW_OPERANDS + kernel->operand_count;
+    return (Gauge){
+        .program = program,
+        .inputs = ARENA_ARRAY(arena, double, program->input_count),
+        .values = ARENA_ARRAY(arena, double, program->length),
+        .row = arena_copy(arena, row_of(scene, part), (size_t)length * sizeof(Operand)),
+        .row_length = length,
+        .uniforms =
+            arena_copy(arena, eval_uniforms(eval), (size_t)scene->uniform_count * sizeof(float)),
+    };
+}
+
+static double gauge_read(const Gauge *gauge, const double local[3]) {
+    double distance;
+    for (int i = 0; i < gauge->program->input_count; i++)
+        gauge->inputs[i] = i < 3 ? local[i] : gauge->row[ROW_OPERANDS + i - 3].value;
+    program_run(gauge->program, gauge->uniforms, gauge->inputs, gauge->values, &distance);
+    return distance;
+}
+
+static double distance_at(Eval *eval, const Scene *scene, const Part *part, const double local[3]) {
     Arena *arena = arena_new();
-    const Function *kernel = scene->kernels.items[part->distance].function;
-    const Program *program = program_new(arena, kernel, 1U << which);
-    double *inputs = ARENA_ARRAY(arena, double, program->input_count), distance;
-    for (int i = 0; i < program->input_count; i++)
-        inputs[i] = i < 3 ? local[i] : row_of(scene, part)[ROW_OPERANDS + i - 3].value;
-    program_run(program, uniforms, inputs, ARENA_ARRAY(arena, double, program->length), &distance);
+    Gauge gauge = gauge_new(arena, eval, scene, part, DISTANCE_VALUE);
+    double distance = gauge_read(&gauge, local);
     arena_free(arena);
     return distance;
 }
 
 // The greatest dot product of a point of the part with a unit direction. It is taken from the
 // part's box, unless the safe step from far off gives a nearer one.
-static double part_extent(Eval *eval, const Scene *scene, const Part *part, const double world[3]) {
-    const Operand *row = row_of(scene, part);
+static double present_extent(const Gauge *gauge, const double world[3]) {
+    const Operand *row = gauge->row;
     double direction[3], far_point[3], middle = 0, half = 0, size = 0;
     to_local(row, world, 0, direction);
     for (int i = 0; i < 3; i++) size += row[ROW_HIGH + i].value - row[ROW_LOW + i].value;
@@ -51,20 +82,53 @@ static double part_extent(Eval *eval, const Scene *scene, const Part *part, cons
         half += fabs(direction[i]) * (high - low) / 2;
         far_point[i] = (low + high) / 2 + FAR_OFF * size * direction[i];
     }
-    double measured = FAR_OFF * size - distance_at(eval, scene, part, DISTANCE_STEP, far_point);
+    double measured = FAR_OFF * size - gauge_read(gauge, far_point);
     return middle + (fabs(measured) < half ? measured : half);
+}
+
+// The same, wherever the part goes. It is endless once the `work` that is left runs out.
+static double lasting_extent(Arena *arena, const Gauge *gauge, const double world[3], int *work) {
+    const Node **nodes = ARENA_ARRAY(arena, const Node *, gauge->row_length);
+    int count = 0;
+    for (int i = 0; i < gauge->row_length; i++)
+        if (gauge->row[i].live) nodes[count++] = gauge->row[i].live;
+    const Program *motion = program_of_nodes(arena, nodes, count);
+    *work -= motion->length + gauge->program->length;
+    if (*work < 0) return INFINITY;
+    double *values = ARENA_ARRAY(arena, double, motion->length);
+    double *results = ARENA_ARRAY(arena, double, count), extent = present_extent(gauge, world);
+    for (int moment = 0; moment < MOMENTS; moment++) {
+        gauge->uniforms[UNIFORM_TIME] = (float)(moment * SECONDS_APART);
+        program_run(motion, gauge->uniforms, NULL, values, results);
+        for (int i = 0, next = 0; i < gauge->row_length; i++)
+            if (gauge->row[i].live) gauge->row[i].value = results[next++];
+        extent = fmax(extent, present_extent(gauge, world));
+    }
+    return extent;
+}
+
+static double measure_parts(Eval *eval, const Scene *scene, const double direction[3]) {
+    double extent = -INFINITY;
+    int work = MOST_WORK_A_MOMENT;
+    LIST_EACH (part, &scene->parts) {
+        if (part->is_endless || work < 0) continue;
+        Arena *arena = arena_new();
+        Gauge gauge = gauge_new(arena, eval, scene, part, DISTANCE_STEP);
+        extent = fmax(extent, scene->is_animated ? lasting_extent(arena, &gauge, direction, &work)
+                                                 : present_extent(&gauge, direction));
+        arena_free(arena);
+    }
+    return extent;
 }
 
 Value shading_extent(Eval *eval, const Value *args) {
     const Scene *scene = shading_scene(eval);
-    double direction[3], boxed = 0, measured = -INFINITY;
+    double direction[3], boxed = 0;
     expect_numbers(eval, args[0], 3, direction, "`direction`");
     for (int i = 0; i < 3; i++)
         boxed += direction[i] * (direction[i] > 0 ? scene->high[i] : scene->low[i]);
-    // What moves needs the room that its box leaves.
-    if (scene->is_animated || scene->parts.count > MOST_PARTS_MEASURED) return value_number(boxed);
-    LIST_EACH (part, &scene->parts)
-        if (!part->is_endless) measured = fmax(measured, part_extent(eval, scene, part, direction));
+    if (scene->parts.count > MOST_PARTS_MEASURED) return value_number(boxed);
+    double measured = measure_parts(eval, scene, direction);
     return value_number(isfinite(measured) ? fmin(measured, boxed) : boxed);
 }
 
@@ -76,7 +140,7 @@ Value shading_endless_distance(Eval *eval, const Value *args) {
     LIST_EACH (part, &scene->parts) {
         if (!part->is_endless || ++measured > MOST_PARTS_MEASURED) continue;
         to_local(row_of(scene, part), point, 1, local);
-        least = fmin(least, distance_at(eval, scene, part, DISTANCE_VALUE, local));
+        least = fmin(least, distance_at(eval, scene, part, local));
     }
     return value_number(fmax(least, -SHAPE_FAR));
 }
@@ -88,7 +152,7 @@ static bool part_holds(Eval *eval, const Scene *scene, const Part *part, const d
     to_local(row, point, 1, local);
     for (int i = 0; i < 3; i++)
         if (local[i] < row[ROW_LOW + i].value || local[i] > row[ROW_HIGH + i].value) return false;
-    return distance_at(eval, scene, part, DISTANCE_VALUE, local) < -depth;
+    return distance_at(eval, scene, part, local) < -depth;
 }
 
 // An opaque part that holds the point by more than `depth`, or NULL.
