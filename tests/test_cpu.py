@@ -89,3 +89,23 @@ def test_a_ray_lost_in_an_endless_part_sees_the_sky(sdfc):
     )
     assert (picture[:4] == [0, 0, 255]).all()
     assert (picture[-4:, :, 2] == 0).all()
+
+
+def test_pruning_inside_one_long_field_leaves_the_picture_alone(sdfc):
+    scene = """
+        camera(position: [0.2, 0.1, 1.5], target: [0, 0, 0], fov: 25deg)
+        sun(from: [0.1, 0.1, 1], softness: 0)
+        ambient(0.1)
+        render(samples: 1)
+        field(p => {
+          var d = 1
+          for (i in range(24), j in range(24)) {
+            let away = abs(p.xy - [i, j] / 12 + 1)
+            d = min(d, max(max(away.x - 0.01 - i / 2000, away.y - 0.01 - j / 2000), away.x + away.y - 0.03))
+          }
+          d
+        }, bounds: [vec3(-1), vec3(1)])
+    """
+    plain = sdfc.render(scene, size="128x128", env={"SDFC_NO_SKIPPING": "1"})
+    assert plain.std() > 10
+    assert share_off(sdfc.render(scene, size="128x128"), plain) <= 0.002

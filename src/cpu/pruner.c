@@ -4,12 +4,15 @@
 
 enum {
     // Machine code does a step about this many times faster than the interpreter.
-    TWIN_ADVANTAGE = 3,
+    TWIN_ADVANTAGE = 4,
     SHORTEST_PRUNED_TAPE = 40,
     SHORTEST_PRUNED_TWIN = 300,
     FEWEST_CHOICES = 4,
     // A run on intervals takes about as long as machine code does on this many vectors.
     FEWEST_PRUNED_VECTORS = 32,
+    // A twin that is not in pieces is given up for an interpreted tape, which takes more to pay.
+    SHORTEST_INTERPRETED_TWIN = 1000,
+    FEWEST_INTERPRETED_VECTORS = 160,
 };
 
 Pruner pruner_new(Arena *arena, int most_instructions, int most_slots) {
@@ -29,7 +32,9 @@ bool pruner_is_worthwhile(const Tape *tape) {
 
 bool pruner_pays(const Tape *tape, int vectors) {
     if (!tape->twin) return pruner_is_worthwhile(tape);
-    return tape->twin->in_pieces && vectors >= FEWEST_PRUNED_VECTORS;
+    if (tape->twin->in_pieces) return vectors >= FEWEST_PRUNED_VECTORS;
+    return tape->length >= SHORTEST_INTERPRETED_TWIN && pruner_is_worthwhile(tape) &&
+           vectors >= FEWEST_INTERPRETED_VECTORS;
 }
 
 static const Tape *tape_to_shorten(const Pruner *pruner) {

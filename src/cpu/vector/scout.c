@@ -12,6 +12,7 @@ enum {
 // How far rays may stray from their course, in sizes of the part.
 #define WIDEST_UNHALVED 0.08F
 #define WIDEST_PRUNED 0.25F
+#define WIDEST_INTERPRETED 0.04F
 
 static void take_rays(Walker *walker, Slot *from, int count) {
     for (int slot = WALK_LANE; slot <= walker->last_slot; slot++)
@@ -64,6 +65,14 @@ static uint32_t find_busy_stretches(const Walker *walker, const Course *course,
         busy |= bits_of(~(step > radii[v])) << v * LANES;
     }
     return busy;
+}
+
+// About how many steps a ray takes along the whole course, from the samples that scouting left.
+static int count_steps(const Walker *walker, const Course *course) {
+    float steps = 0;
+    for (int i = 0; i < STRETCHES; i++)
+        steps += fminf(course->stretch / fabsf(walker->slots[WALK_STEP].lanes[i]), 1);
+    return (int)steps;
 }
 
 // Joins the busy stretches into at most PRUNED_LEGS legs, and returns how many there are.
@@ -145,7 +154,8 @@ static bool is_worth_pruning(const Walker *walker, const Course *course, const T
         width = fmaxf(width, course->origin_width[i] + course->direction_width[i] * course->last);
         size = fmaxf(size, walker->row[ROW_HIGH + i] - walker->row[ROW_LOW + i]);
     }
-    return !distance->twin || width <= WIDEST_PRUNED * size;
+    return !distance->twin ||
+           width <= (distance->twin->in_pieces ? WIDEST_PRUNED : WIDEST_INTERPRETED) * size;
 }
 
 // Only a hit may be looked for from a later start. What the other walks find depends on where they
@@ -158,6 +168,8 @@ void walk_together(Walker *walker, const Tape *distance) {
     if (!busy) return;
     end_at(walker, course_at(&course, STRETCHES - __builtin_clz(busy)));
     if (walker->walk != WALK_HIT) busy = UINT32_MAX >> __builtin_clz(busy);
+    if (prunes && distance->twin && !distance->twin->in_pieces)
+        prunes = pruner_pays(distance, count_steps(walker, &course) * vectors_for(walker->count));
     if (prunes) {
         walk_in_legs(walker, &course, busy, distance);
     } else {
