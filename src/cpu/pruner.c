@@ -67,7 +67,7 @@ static const Ref *choices_of(const Step *step) {
     return step->args + (step->code == OP_SELECT);
 }
 
-static void trace_choice(Pruner *pruner, const Step *step, int position, unsigned boxes) {
+static inline void trace_choice(Pruner *pruner, const Step *step, int position, unsigned boxes) {
     Verdict verdict = pruner->verdicts[step->span];
     const Ref *choices = choices_of(step);
     need(pruner, choices[0], boxes & ~verdict.second);
@@ -81,7 +81,7 @@ static void trace_choice(Pruner *pruner, const Step *step, int position, unsigne
 }
 
 // The boxes that need what a step writes. Unless `keeps`, nothing before it is needed for that.
-static unsigned take_needs(Pruner *pruner, const Step *step, bool keeps) {
+static inline unsigned take_needs(Pruner *pruner, const Step *step, bool keeps) {
     const int *slots = &step->out;
     int count = step->out >= 0;
     if (step->code == CODE_NATIVE) {
@@ -97,7 +97,7 @@ static unsigned take_needs(Pruner *pruner, const Step *step, bool keeps) {
     return boxes;
 }
 
-static void trace_whole(Pruner *pruner, const Step *step, int position, unsigned boxes) {
+static inline void trace_whole(Pruner *pruner, const Step *step, int position, unsigned boxes) {
     for (int k = 0; k < 3; k++) need(pruner, step->args[k], boxes);
     if (step->code == CODE_NATIVE)
         LIST_EACH (slot, &pruner->tape->attachments[step->index].stretch->reads)
@@ -127,8 +127,10 @@ static void find_survivors(Pruner *pruner, const Tape *tape) {
         unsigned boxes = take_needs(pruner, step, false);
         if (step->code == OP_END)
             i = trace_loop(pruner, tape->steps, i);
+        else if (boxes && code_is_choice(step->code))
+            trace_choice(pruner, step, i, boxes);
         else if (boxes)
-            (code_is_choice(step->code) ? trace_choice : trace_whole)(pruner, step, i, boxes);
+            trace_whole(pruner, step, i, boxes);
     }
 }
 

@@ -11,19 +11,20 @@ typedef struct {
 } Range;
 
 typedef struct {
-    Pruner *pruner;
-    const float *operands;
+    const Tape *tape;
+    Ranges *ranges;
+    Verdict *verdicts;
+    const float *constants, *operands;
     int first_lane;
 } Ranger;
 
 ALWAYS_INLINE Range range_of(const Ranger *ranger, Ref ref) {
     if (ref.kind == REF_SLOT) {
-        const Ranges *ranges = &ranger->pruner->ranges[ref.index];
+        const Ranges *ranges = &ranger->ranges[ref.index];
         return (Range){*(const Floats *)(ranges->low + ranger->first_lane),
                        *(const Floats *)(ranges->high + ranger->first_lane)};
     }
-    float value =
-        (ref.kind == REF_CONSTANT ? ranger->pruner->tape->constants : ranger->operands)[ref.index];
+    float value = (ref.kind == REF_CONSTANT ? ranger->constants : ranger->operands)[ref.index];
     return (Range){splat(value), splat(value)};
 }
 
@@ -86,10 +87,13 @@ static Range from_table(Op op, Range a, Range b) {
 }
 
 ALWAYS_INLINE void note_verdict(const Ranger *ranger, const Step *step, Mask first, Mask second) {
-    Verdict *verdict = &ranger->pruner->verdicts[step->span];
-    if (ranger->first_lane == 0) *verdict = (Verdict){0, 0};
-    verdict->first |= (uint16_t)(bits_of(first) << ranger->first_lane);
-    verdict->second |= (uint16_t)(bits_of(second & ~first) << ranger->first_lane);
+    Verdict *verdict = &ranger->verdicts[step->span];
+    unsigned firsts = bits_of(first), seconds = bits_of(second) & ~firsts;
+    if (ranger->first_lane > 0) {
+        firsts = firsts << ranger->first_lane | verdict->first;
+        seconds = seconds << ranger->first_lane | verdict->second;
+    }
+    *verdict = (Verdict){(uint16_t)firsts, (uint16_t)seconds};
 }
 
 #define A range_of(ranger, step->args[0])
@@ -117,8 +121,10 @@ ALWAYS_INLINE Range choice(const Ranger *ranger, const Step *step) {
     }
     Floats reach = greater(c.high, splat(0));
     note_verdict(ranger, step, a.high + reach <= b.low, b.high + reach <= a.low);
-    return (Range){blend(a.low, b.low, c.high, blend_rate(c.high)),
-                   blend(a.high, b.high, c.low, blend_rate(c.low))};
+    Floats rate = blend_rate(c.high);
+    return (Range){
+        blend(a.low, b.low, c.high, rate),
+        blend(a.high, b.high, c.low, step->args[2].kind == REF_SLOT ? blend_rate(c.low) : rate)};
 }
 
 ALWAYS_INLINE Range length(Range x, Range y, Range z) {
@@ -160,36 +166,37 @@ ALWAYS_INLINE Range range_of_step(const Ranger *ranger, const Step *step) {
     case OP_BLEND:
     case OP_SELECT: return choice(ranger, step);
     case OP_TEXTURE:
-        return (Range){zero, splat(texture_ceiling(
-                                 ranger->pruner->tape->attachments[step->index].fetch->texture))};
+        return (Range){
+            zero, splat(texture_ceiling(ranger->tape->attachments[step->index].fetch->texture))};
     default: return from_table((Op)step->code, A, step->args[1].kind == REF_NONE ? A : B);
     }
 }
 
-// Returns the position to go on after. A loop's slot counts the trips that are left.
-static int turn_loop(const Ranger *ranger, const Step *step, int position) {
+// Returns how many steps to jump. A loop's slot counts the trips that are left.
+ALWAYS_INLINE int turn_loop(const Ranger *ranger, const Step *step) {
     bool may_run = bits_of((Mask)A.high) != 0;
     if (step->code == OP_LOOP) {
-        ranger->pruner->ranges[step->out].low[ranger->first_lane] = (float)step->index;
-        return may_run ? position : position + step->span;
+        ranger->ranges[step->out].low[ranger->first_lane] = (float)step->index;
+        return may_run ? 0 : step->span;
     }
-    float trips = --ranger->pruner->ranges[step->args[1].index].low[ranger->first_lane];
-    return may_run && trips > 0 ? position - step->span : position;
+    float trips = --ranger->ranges[step->args[1].index].low[ranger->first_lane];
+    return may_run && trips > 0 ? -step->span : 0;
+}
+
+static void run_lanes(Pruner *pruner, const float *operands, int lane) {
+    const Tape *tape = pruner->tape;
+    const Ranger ranger = {tape, pruner->ranges, pruner->verdicts, tape->constants, operands, lane};
+    for (const Step *step = tape->steps, *end = step + tape->length; step < end; step++) {
+        if (step->code == OP_LOOP || step->code == OP_END) {
+            step += turn_loop(&ranger, step);
+            continue;
+        }
+        Range range = range_of_step(&ranger, step);
+        *(Floats *)(ranger.ranges[step->out].low + lane) = range.low;
+        *(Floats *)(ranger.ranges[step->out].high + lane) = range.high;
+    }
 }
 
 void find_ranges(Pruner *pruner, const float *operands) {
-    const Tape *tape = pruner->tape;
-    for (int lane = 0; lane < pruner->box_count; lane += LANES) {
-        const Ranger ranger = {pruner, operands, lane};
-        for (int i = 0; i < tape->length; i++) {
-            const Step *step = &tape->steps[i];
-            if (step->code == OP_LOOP || step->code == OP_END) {
-                i = turn_loop(&ranger, step, i);
-                continue;
-            }
-            Range range = range_of_step(&ranger, step);
-            *(Floats *)(pruner->ranges[step->out].low + lane) = range.low;
-            *(Floats *)(pruner->ranges[step->out].high + lane) = range.high;
-        }
-    }
+    for (int lane = 0; lane < pruner->box_count; lane += LANES) run_lanes(pruner, operands, lane);
 }
