@@ -113,6 +113,15 @@ def test_a_broken_save_keeps_the_picture_and_shows_the_error(sdfc, show):
     assert_shows(window, picture_of(sdfc, BALL), rows=slice(0, 200))
 
 
+def test_the_card_of_an_error_far_along_a_line_is_no_taller(sdfc, show):
+    window = show(BOX)
+    good = window.grab()
+    with window.expecting("error"):
+        sdfc.write("box()" + ".scale(1)" * 8 + ".zzzzzzzz(1)" + ".scale(1)" * 8)
+    wait_until(lambda: share_off(window.grab()[:60], good[:60]) > 0.3, "the error's card")
+    assert_shows(window, good, rows=slice(88, 200))
+
+
 @pytest.mark.parametrize("first, until", [("spere(1)", "error"), (ENDLESS, "started")])
 def test_it_opens_on_a_broken_or_endless_script(sdfc, show, first, until):
     window = show(first, "--size", f"{WIDTH}x{HEIGHT}", until=until)
@@ -187,6 +196,15 @@ def test_the_view_outlasts_a_save_unless_that_moves_the_camera(sdfc, show):
     moved = BOX.replace("[0, 2, 7]", "[-3, 1, 3]")
     sdfc.write(moved)
     assert_shows(window, picture_of(sdfc, moved))
+
+
+def test_a_scene_that_turns_flat_is_seen_face_on(sdfc, show):
+    window = show(STAGE + "box()")
+    with window.expecting():
+        window.drag((300, 100), (200, 130))
+    flat = STAGE + "star().matte(#d9482b)"
+    sdfc.write(flat)
+    assert_shows(window, picture_of(sdfc, flat))
 
 
 def test_a_flat_scene_zooms_about_the_pointer(show):

@@ -44,6 +44,7 @@ typedef struct {
     double unseen_since; // While the latest shot is of an earlier edition.
     Orbit script_camera;
     Orbit written_camera; // The last one that was not a default.
+    bool was_flat;        // The last scene that had shapes.
     Controls controls;
     View view;
     Shot shot;                        // The latest.

@@ -1,5 +1,6 @@
 // The cards of text: a broken save's errors at the top left, a passing message at the bottom, and
 // the help in the middle. Each is as large as its lines, which are wrapped to the room there is.
+#include "base/utf8.h"
 #include "preview/app.h"
 
 enum { MOST_LINE_BYTES = 2048, TAB_WIDTH = 4, HELP_KEYS_WIDTH = 92, HELP_COLUMN_WIDTH = 340 };
@@ -15,12 +16,16 @@ typedef struct {
     float width, height; // With the margins.
 } Block;
 
+// Whether this is the line of marks under a span.
+static bool is_marks(const char *line) {
+    return strchr(line, '^') && strstr(line, " | ") && !line[strspn(line, " |^~")];
+}
+
 static uint32_t color_of(const char *line) {
     if (strstr(line, "error: ")) return COLOR_ERROR;
     if (strstr(line, "warning: ")) return COLOR_ACCENT;
     if (strstr(line, "note: ")) return COLOR_FAINT;
-    // The marks under a span.
-    return strchr(line, '^') && !line[strspn(line, " |^~")] ? COLOR_ERROR : COLOR_TEXT;
+    return is_marks(line) ? COLOR_ERROR : COLOR_TEXT;
 }
 
 static const char *take_line(Arena *arena, const char **text) {
@@ -71,9 +76,50 @@ static void draw_block(App *app, Block block, float x, float y) {
     }
 }
 
+static const char *skip_characters(const char *text, int count) {
+    const char *end = text + strlen(text);
+    while (count-- > 0 && text < end) utf8_next(&text, end);
+    return text;
+}
+
+// The gutter, and then `count` characters from the `first` after it.
+static void print_stretch(FILE *stream, const char *line, int gutter, int first, int count) {
+    const char *start = skip_characters(line, gutter + first);
+    fprintf(stream, "%.*s%.*s\n", gutter, line, (int)(skip_characters(start, count) - start),
+            start);
+}
+
+// Wrapping would part a line of the script from its marks, so both are cut to the stretch around
+// the first mark.
+static const char *fit_excerpts(Arena *arena, const char *text, int columns) {
+    char *fitted;
+    size_t size;
+    FILE *stream = open_memstream(&fitted, &size);
+    while (*text) {
+        const char *line = take_line(arena, &text), *rest = text, *marks = take_line(arena, &rest);
+        if (!is_marks(marks)) {
+            fprintf(stream, "%s\n", line);
+            continue;
+        }
+        int gutter = (int)strcspn(marks, "|") + 2, count = SDL_max(columns - gutter, 1);
+        int first = SDL_max((int)strcspn(marks, "^") - gutter - count * 2 / 3, 0);
+        if (!*skip_characters(line, columns)) first = 0;
+        print_stretch(stream, line, gutter, first, count);
+        print_stretch(stream, marks, gutter, first, count);
+        text = rest;
+    }
+    fclose(stream);
+    text = arena_string(arena, fitted, size);
+    free(fitted);
+    return text;
+}
+
 static void draw_error(App *app) {
     float width = fmaxf(panel_place(app).x, app->window.w * 0.6F) - 2 * CARD_GAP;
-    Block block = lay_out(app, FONT_CODE, app->error, width, timeline_place(app).y - 2 * CARD_GAP);
+    float advance = fmaxf(canvas_text_width(app->canvas, FONT_CODE, "0123456789") / 10, 1);
+    const char *text =
+        fit_excerpts(app->scratch, app->error, (int)((width - 2 * CARD_GAP) / advance) - 1);
+    Block block = lay_out(app, FONT_CODE, text, width, timeline_place(app).y - 2 * CARD_GAP);
     draw_block(app, block, CARD_GAP, CARD_GAP);
 }
 

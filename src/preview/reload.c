@@ -104,6 +104,7 @@ static void show_diagnostics(App *app, const Diagnostics *diagnostics, CompileKi
 }
 
 // The user's view outlasts every save, but for one that edits the camera: that is meant to be seen.
+// A flat scene cannot be orbited, so the view does not pass between flat and solid either.
 static void follow_camera(App *app, const Scene *scene) {
     float *uniforms = ARENA_ARRAY(app->scratch, float, scene->uniform_count);
     uniforms[UNIFORM_RESOLUTION] = (float)scene->width;
@@ -114,6 +115,10 @@ static void follow_camera(App *app, const Scene *scene) {
                      vector_length(vector_between(old.target, camera.target)) > 0;
     if (scene->camera_call.source && has_moved) app->view.has_orbit = false;
     if (scene->camera_call.source) app->written_camera = camera;
+    if (scene->parts.count && scene->is_flat != app->was_flat) {
+        app->view.has_orbit = false;
+        app->was_flat = scene->is_flat;
+    }
     app->view.orbit.up = camera.up;
     app->view.orbit.fov = camera.fov;
     app->script_camera = camera;
