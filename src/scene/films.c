@@ -7,6 +7,7 @@
 //
 // An offset, a blend or a displacement makes a surface out of other distances than zero, which a
 // longer cutter would change. Beneath those, only a cutter that really leaves a film is lengthened.
+#include <assert.h>
 #include <math.h>
 
 #include "scene/tree.h"
@@ -146,12 +147,12 @@ static const Shape *opened(Modeller *modeller, const Shape *cutter, const Body *
 }
 
 static bool is_sharp_cut(const Join *join) {
-    return join && join->kind == JOIN_DIFFERENCE && join_is_sharp(join);
+    return join->kind == JOIN_DIFFERENCE && join_is_sharp(join);
 }
 
 // A formula's box is not searched for just to look for a film.
 static bool is_plain_overlap(const Join *join, const Shape *a, const Shape *b) {
-    return join && join->kind == JOIN_INTERSECTION && join_is_sharp(join) &&
+    return join->kind == JOIN_INTERSECTION && join_is_sharp(join) &&
            !((a->flags | b->flags) & HAS_UNKNOWN_BOUNDS);
 }
 
@@ -176,7 +177,7 @@ static Members members_cut_by_cut(Modeller *modeller, const Shape *shape) {
     LIST_EACH (member, &members) {
         cuts.cut = *member;
         double size = member->shape->size;
-        if (is_sharp_cut(member->join) && size > 1 && size <= LARGEST_SPLIT)
+        if (member->join && is_sharp_cut(member->join) && size > 1 && size <= LARGEST_SPLIT)
             shape_split(modeller, member->shape, add_cut, &cuts);
         else
             LIST_PUSH(modeller->arena, &cuts.members, *member);
@@ -245,6 +246,7 @@ static Member mended_cut(Modeller *modeller, Fold *fold, Member member, bool fol
 
 static const Shape *mended_combination(Modeller *modeller, const Shape *shape, bool values_matter) {
     Members members = members_cut_by_cut(modeller, shape);
+    assert(members.count > 0);
     const Member *last_soft = last_soft_member(members);
     const Shape *first = mended(modeller, members.items[0].shape, values_matter || last_soft);
     Fold fold = {first, first, {.from_cutter = affine_identity()}, 0};
@@ -255,7 +257,8 @@ static const Shape *mended_combination(Modeller *modeller, const Shape *shape, b
         Member next = *member;
         next.shape = mended(modeller, member->shape, fold.body.values_matter);
         if (is_sharp_cut(next.join) || is_plain_overlap(next.join, fold.shape, next.shape))
-            next = mended_cut(modeller, &fold, next, is_sharp_cut(member[-1].join));
+            next =
+                mended_cut(modeller, &fold, next, member[-1].join && is_sharp_cut(member[-1].join));
         changes |= next.shape != member->shape || next.join != member->join;
         fold.shape = shape_combine(modeller, (const Shape *[]){fold.shape, next.shape}, 2,
                                    next.join, shape->span);

@@ -90,7 +90,7 @@ Operand operand_op(Modeller *modeller, Op op, Operand a, Operand b, Operand c) {
     Operand given[3] = {a, b, c};
     const Node *args[3] = {0};
     double known[3] = {NAN, NAN, NAN};
-    for (int i = 0; i < arity; i++) {
+    for (int i = 0; i < arity && i < COUNT_OF(given); i++) {
         args[i] = operand_node(modeller, given[i]);
         if (!given[i].live) known[i] = given[i].value;
     }
