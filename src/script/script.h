@@ -18,6 +18,7 @@ typedef struct {
     int width, height; // These three replace the script's settings unless they are 0.
     int samples;
     Pass pass;
+    bool circles;     // The host will take the camera around its target.
     bool keeps_loops; // For a shader that people read: the user's short loops stay loops too.
     FILE *print_to;   // For `print`; NULL discards it.
     FILE *ast_to;     // For `--dump ast`, or NULL.
