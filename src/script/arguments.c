@@ -31,11 +31,12 @@ static const char *advice_on_surplus(Eval *eval, const Code *code, const Given *
 }
 
 static _Noreturn void refuse_surplus(Eval *eval, const Code *code, const Given *given, int count) {
-    int most = code->positional_count;
+    int most = code->positional_count, surplus = count - most;
     bool has_names = code->ast->parameters.count > most;
-    eval_fail(eval, "%s takes at most %d argument%s%s, and was given %d%s%s",
-              code_title(eval, code), most, plural(most), has_names ? " without a name" : "", count,
-              code_signature(eval, code), advice_on_surplus(eval, code, given, count));
+    // Only the surplus is counted, since nobody counts what stands before the dot.
+    eval_fail(eval, "%s is given %d argument%s too many%s%s%s", code_title(eval, code), surplus,
+              plural(surplus), has_names ? " without a name" : "", code_signature(eval, code),
+              advice_on_surplus(eval, code, given, count));
 }
 
 static const char *advice_on_label(Eval *eval, const Code *code, const Suggestion *suggestion) {

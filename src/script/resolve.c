@@ -202,12 +202,10 @@ static void resolve_assignment(Resolver *resolver, Ast *node) {
     if (fault) {
         eval_report(resolver->eval, name->span, "cannot assign to `%s`\n%s", name->name->text,
                     fault);
-        resolve(resolver, node->assign.value);
         // From here on the name fails silently, so that one slip makes one error.
         if (variable) variable->is_read = true;
-        declare(resolver, name, VARIABLE_VAR, true)->value.kind = VALUE_FAILED;
-        name->resolved = &resolver->eval->unknown;
-        return;
+        variable = declare(resolver, name, VARIABLE_VAR, true);
+        variable->value.kind = VALUE_FAILED;
     }
     ast_each_child(node, resolve, resolver);
     for (Loop *loop = resolver->loop; loop && variable->span.start < loop->facts->start;

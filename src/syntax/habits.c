@@ -139,7 +139,9 @@ static const char *guess_declaration(const Parser *parser) {
     const char *name = is_spelled(second, types) ? "name" : second->value.name->text;
     if (is_spelled(first, "def func function module") ||
         (is_spelled(first, types) && next_character(second) == '('))
-        return arena_format(parser->arena, "a function is declared as: fn %s(a, b) { ... }", name);
+        return arena_format(parser->arena,
+                            "a function is declared as: fn %s(...) { ... }, and needs no types",
+                            name);
     if (!is_spelled(first, types)) return NULL;
     if (parser_bracket(parser)->kind == '(')
         return arena_format(parser->arena, "a parameter needs no type: write `%s`, or `%s: number`",
