@@ -168,6 +168,7 @@ static void draw_help(App *app) {
     int most_rows = SDL_max((int)((app->window.h - 2 * margin) / pitch), 2);
     int most_columns = SDL_max((int)(width / HELP_COLUMN_WIDTH), 1);
     HelpLines lines = help_lines(app, fmaxf(column_width - HELP_KEYS_WIDTH, HELP_KEYS_WIDTH));
+    if (!lines.items) return;
     lines = help_page(app, lines, most_rows * most_columns);
     int columns = (lines.count + most_rows - 1) / most_rows;
     int rows = (lines.count + columns - 1) / columns;
