@@ -70,6 +70,14 @@ def test_the_turntable_circles_the_target(sdfc):
         assert share_off(picture, sdfc.render(STILL.format(eye))) < 0.002
 
 
+def test_the_default_camera_leaves_room_for_the_turntable(sdfc):
+    arguments = ["--turntable=4", "--fps", 4, "--size", "96x54"]
+    drawn = frames(sdfc, *arguments, script="background(0); box([70, 22, 3])")
+    covered = np.array(list(drawn.values())).any(axis=(0, 3))
+    assert not covered[[0, -1]].any() and not covered[:, [0, -1]].any()
+    assert covered.any(axis=1).mean() > 0.6
+
+
 def test_frames_follow_each_other_on_standard_output(sdfc):
     arguments = ["-o", "-", "--format", "png", "--frames", "0-2"]
     data = sdfc(sdfc.write(MOVING), *arguments, text=False).stdout

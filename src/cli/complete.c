@@ -15,7 +15,7 @@ static bool is_dash(const char *path) {
 }
 
 static const char *hint_for_stray_operand(const Options *options) {
-    if (options->turns && !options->turn_seconds)
+    if (options->script.circles && !options->turn_seconds)
         return "; a turn's time is given as --turntable=8";
     return options->task == TASK_WINDOW ? "; a file to write goes after -o" : "";
 }
@@ -61,7 +61,8 @@ static void check_video_frames(const Options *options) {
 }
 
 static void complete_frames(Options *options) {
-    options->is_animation = options->frame_count || options->turns || options->task == TASK_VIDEO;
+    options->is_animation =
+        options->frame_count || options->script.circles || options->task == TASK_VIDEO;
     if (options->fps && !options->is_animation)
         report_warning("--fps has no effect without --frames");
     if (!options->fps) options->fps = DEFAULT_FPS;

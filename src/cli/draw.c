@@ -90,7 +90,7 @@ static void move_to_frame(Drawing *drawing, int number) {
     } else {
         drawing->frame = frame_new(scene, time, scene->width, scene->height);
     }
-    if (!options->turns) return;
+    if (!options->script.circles) return;
     Orbit orbit = orbit_of_scene(scene, drawing->frame->uniforms);
     orbit_turn(&orbit, 2 * M_PI * seconds / options->turn_seconds, 0);
     orbit_apply(&orbit, drawing->frame);
@@ -152,7 +152,7 @@ static bool draw_video(Drawing *drawing) {
     const Options *options = drawing->options;
     Output output;
     if (!output_open(&output, options->output)) return report_write_error(options->output);
-    if (!drawing->scene->is_animated && !options->turns && options->frame_count > 1)
+    if (!drawing->scene->is_animated && !options->script.circles && options->frame_count > 1)
         report_warning("nothing in the scene depends on time; --turntable would move the camera");
     drawing->video = (Video){(VideoFormat)options->format->kind, drawing->region.width,
                              drawing->region.height, options->fps, output.stream};

@@ -85,9 +85,10 @@ static int run_scripts(const Options *options) {
 }
 
 static int run_window(const Options *options, const char *path) {
-    PreviewOptions preview = {options->script,   options->backend,
-                              options->threads,  options->turns ? options->turn_seconds : 0,
-                              options->is_quiet, options->prints_stats};
+    PreviewOptions preview = {
+        options->script,   options->backend,
+        options->threads,  options->script.circles ? options->turn_seconds : 0,
+        options->is_quiet, options->prints_stats};
     preview.script.path = path;
     PreviewOutcome outcome = preview_run(&preview);
     if (outcome == PREVIEW_BAD_DEFINE) return STATUS_USAGE;

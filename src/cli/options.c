@@ -127,7 +127,7 @@ READER(read_fps) {
 }
 
 READER(read_turntable) {
-    options->turns = true;
+    options->script.circles = true;
     options->turn_seconds = argument.text ? value_positive(argument) : 0;
 }
 

@@ -37,7 +37,7 @@ typedef struct {
     bool names_one_frame; // As in `--frames 60`, which could be meant as a count.
     double fps;
     double turn_seconds; // The period of the turntable.
-    bool turns, resumes;
+    bool resumes;
 
     GlslTarget target;
     bool emits_distance;

@@ -165,6 +165,7 @@ static FactList gather_facts(Eval *eval, const Scene *scene) {
         {"high", value_vector(eval, scene->high, 3)},
         {"part_radius", value_number(part_radius(scene))},
         {"same_surface", same_surface(eval, scene)},
+        {"circles", value_boolean(options->circles)},
         {"tolerance", value_number(SCENE_TOLERANCE)},
         {"pass", value_string(pass_names[options->pass])},
         {"size", options->width ? value_vector(eval, size, 2) : value_none()},
