@@ -101,9 +101,10 @@ static Given *add_block(Eval *eval, const Code *code, const Ast *block, Given *g
             all[0].value = value_shape(expect_shape(eval, all[0].value, ""));
     } else {
         while (place < *count && !given[place].label) place++;
-        const Yield *yields = eval->yields.items + first;
-        for (int i = 0; i < added; i++)
-            all[place + i] = (Given){yields[i].value, yields[i].statement->span};
+        for (int i = 0; i < added; i++) {
+            const Yield *yield = &eval->yields.items[first + i];
+            all[place + i] = (Given){yield->value, yield->statement->span};
+        }
         eval->yields.count = first;
     }
     for (int i = 0; i < *count; i++) all[i < place ? i : i + added] = given[i];
