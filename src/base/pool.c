@@ -1,4 +1,4 @@
-// Workers sleep on a condition variable between rounds, and within a round take the next job from
+// Workers wait for a round, and within a round take the next job from
 // an atomic counter, which balances jobs of uneven cost. A round is over when its jobs are, so a
 // short one never waits for a worker that is still waking.
 #include "base/pool.h"
@@ -10,6 +10,10 @@
 #include <stdlib.h>
 
 #include "base/arena.h"
+#include "base/clock.h"
+
+// Waking a thread can take as long as this, and may put it on the core that woke it.
+#define PATIENCE_SECONDS 5e-4
 
 typedef struct {
     Pool *pool;
@@ -22,9 +26,10 @@ struct Pool {
     pthread_cond_t wake, idle;
     PoolJob *job;
     void *context;
-    atomic_int next;
-    int count, busy, size;
-    bool closing;
+    atomic_int next, count, busy;
+    atomic_bool closing;
+    int size;
+    cpu_set_t cores;
     Worker workers[];
 };
 
@@ -33,41 +38,65 @@ static void take_jobs(Pool *pool, int worker) {
         pool->job(pool->context, job, worker);
 }
 
+static bool has_news(const Pool *pool) {
+    return pool->closing || pool->next < pool->count;
+}
+
+static bool is_idle(const Pool *pool) {
+    return pool->busy == 0;
+}
+
+// Returns with the lock held. Rounds often follow each other closely, so it sleeps only after a
+// while.
+static void wait_for(Pool *pool, bool (*is_time)(const Pool *), pthread_cond_t *signal) {
+    for (double end = clock_seconds() + PATIENCE_SECONDS; !is_time(pool) && clock_seconds() < end;)
+        sched_yield();
+    pthread_mutex_lock(&pool->lock);
+    while (!is_time(pool)) pthread_cond_wait(signal, &pool->lock);
+}
+
 static void *work(void *argument) {
     const Worker *worker = argument;
     Pool *pool = worker->pool;
-    pthread_mutex_lock(&pool->lock);
-    while (!pool->closing) {
-        if (pool->next >= pool->count) {
-            pthread_cond_wait(&pool->wake, &pool->lock);
-            continue;
-        }
+    sched_setaffinity(0, sizeof pool->cores, &pool->cores);
+    for (wait_for(pool, has_news, &pool->wake); !pool->closing;
+         wait_for(pool, has_news, &pool->wake)) {
         pool->busy++;
         pthread_mutex_unlock(&pool->lock);
         take_jobs(pool, worker->index);
         pthread_mutex_lock(&pool->lock);
         if (--pool->busy == 0) pthread_cond_signal(&pool->idle);
+        pthread_mutex_unlock(&pool->lock);
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
 
-static int usable_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+// Left to itself, the system may start a worker on its parent's core, and take longer than a frame
+// to move it. A worker lifts this restriction as soon as it runs.
+static void start_elsewhere(pthread_attr_t *attributes, cpu_set_t cores) {
+    CPU_CLR(sched_getcpu(), &cores);
+    if (CPU_COUNT(&cores) > 0) pthread_attr_setaffinity_np(attributes, sizeof cores, &cores);
 }
 
 Pool *pool_new(int size) {
-    if (size <= 0) size = usable_cores();
+    cpu_set_t cores = {0};
+    sched_getaffinity(0, sizeof cores, &cores);
+    if (size <= 0) size = CPU_COUNT(&cores) ? CPU_COUNT(&cores) : 1;
     Pool *pool = memory_resize(NULL, sizeof(Pool) + (size_t)size * sizeof(Worker));
     *pool = (Pool){.lock = PTHREAD_MUTEX_INITIALIZER,
                    .wake = PTHREAD_COND_INITIALIZER,
-                   .idle = PTHREAD_COND_INITIALIZER};
+                   .idle = PTHREAD_COND_INITIALIZER,
+                   .cores = cores};
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    start_elsewhere(&attributes, cores);
     for (pool->size = 1; pool->size < size; pool->size++) {
         Worker *worker = &pool->workers[pool->size];
         *worker = (Worker){.pool = pool, .index = pool->size};
-        if (pthread_create(&worker->thread, NULL, work, worker) != 0) break;
+        if (pthread_create(&worker->thread, &attributes, work, worker) != 0) break;
     }
+    pthread_attr_destroy(&attributes);
     return pool;
 }
 
@@ -96,7 +125,6 @@ void pool_run(Pool *pool, int count, PoolJob *job, void *context) {
 
     take_jobs(pool, 0);
 
-    pthread_mutex_lock(&pool->lock);
-    while (pool->busy > 0) pthread_cond_wait(&pool->idle, &pool->lock);
+    wait_for(pool, is_idle, &pool->idle);
     pthread_mutex_unlock(&pool->lock);
 }
