@@ -109,3 +109,18 @@ def test_pruning_inside_one_long_field_leaves_the_picture_alone(sdfc):
     plain = sdfc.render(scene, size="128x128", env={"SDFC_NO_SKIPPING": "1"})
     assert plain.std() > 10
     assert share_off(sdfc.render(scene, size="128x128"), plain) <= 0.002
+
+
+@pytest.mark.parametrize(
+    "script, warns",
+    [
+        ("field(p => length(p))", True),
+        ("plane(); field(p => length(p) + 1)", True),
+        ("camera([0, 0, 50000]); sphere()", True),
+        ("plane()", False),
+        ("camera([0, 0, 50]); sphere()", False),
+    ],
+)
+def test_a_picture_with_no_shape_in_it_says_so(sdfc, script, warns):
+    report = sdfc("-", "-o", "out.png", "--size", "64x36", input=script).stderr
+    assert ("no ray met a shape" in report) == warns

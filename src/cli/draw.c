@@ -173,6 +173,20 @@ static void report_stats(const Drawing *drawing, double seconds) {
     report_count("threads", pool_size(painter_pool(drawing->painter)));
 }
 
+// Running the script finds the usual causes. Only drawing can tell of the rest.
+static void check_for_shapes(const Drawing *drawing, const Script *script) {
+    if (drawing->options->region.width || drawing->options->frame_count > 1 || !drawing->done ||
+        script->diagnostics.list.count || painter_backend(drawing->painter) != BACKEND_CPU ||
+        renderer_has_met_shape(painter_renderer(drawing->painter, drawing->scene)))
+        return;
+    LIST_EACH (part, &drawing->scene->parts)
+        if (!part->is_plane) {
+            report_warning("no ray met a shape: each is hidden, out of view, smaller than a pixel, "
+                           "or a formula that is never below zero");
+            return;
+        }
+}
+
 bool task_draw(const Options *options, const Script *script) {
     Drawing drawing = {.options = options, .scene = script->scene};
     choose_region(&drawing);
@@ -186,6 +200,7 @@ bool task_draw(const Options *options, const Script *script) {
 
     bool is_done = options->task == TASK_VIDEO ? draw_video(&drawing) : draw_frames(&drawing);
     report_progress_end();
+    if (is_done) check_for_shapes(&drawing, script);
     if (is_done) report_stats(&drawing, clock_seconds() - started);
     painter_free(drawing.painter);
     if (drawing.frame) frame_free(drawing.frame);

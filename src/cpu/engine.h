@@ -21,8 +21,9 @@ typedef struct {
     void (*find_ranges)(Pruner *pruner, const float *operands);
 
     Tracer *(*tracer_new)(Arena *arena, const Routines *routines);
-    // Draws the job's share of the tile whose top left pixel is at (x, y).
-    void (*draw_tile)(Tracer *tracer, const Frame *frame, const RenderJob *job, int x, int y);
+    // Draws the job's share of the tile whose top left pixel is at (x, y). Returns whether this
+    // tracer has ever met a shape other than a plane.
+    bool (*draw_tile)(Tracer *tracer, const Frame *frame, const RenderJob *job, int x, int y);
     // Runs a tape that may ask queries on one lane.
     void (*ask)(Tracer *tracer, const Frame *frame, const Tape *tape, Slot *slots);
     // For at most one batch of points.

@@ -19,6 +19,7 @@ struct Renderer {
     Routines *routines;
     Tracer **tracers; // For each worker, made by its own thread when first needed.
     int worker_count;
+    atomic_bool has_met_shape;
 };
 
 Renderer *renderer_new(const Scene *scene, Pool *pool) {
@@ -70,12 +71,14 @@ typedef struct {
 static void draw_strip(void *context, int strip, int worker) {
     const Drawing *drawing = context;
     const RenderJob *job = drawing->job;
+    Renderer *renderer = drawing->renderer;
     int left = drawing->left + strip % drawing->columns * drawing->strip_width;
     int top = drawing->top + strip / drawing->columns * TILE_SIDE;
     for (int x = left; x < left + drawing->strip_width && x < job->x + job->width; x += TILE_SIDE) {
         if (job->cancel && *job->cancel) return;
-        drawing->renderer->engine->draw_tile(tracer_of(drawing->renderer, worker), drawing->frame,
-                                             job, x, top);
+        if (renderer->engine->draw_tile(tracer_of(renderer, worker), drawing->frame, job, x, top) &&
+            !renderer->has_met_shape)
+            renderer->has_met_shape = true;
     }
     if (worker == 0 && job->progress) job->progress(job->context, (double)strip / drawing->count);
 }
@@ -91,6 +94,10 @@ void renderer_draw(Renderer *renderer, const Frame *frame, const RenderJob *job)
     drawing.count =
         drawing.columns * ((job->y + job->height - drawing.top + TILE_SIDE - 1) / TILE_SIDE);
     pool_run(renderer->pool, drawing.count, draw_strip, &drawing);
+}
+
+bool renderer_has_met_shape(const Renderer *renderer) {
+    return renderer->has_met_shape;
 }
 
 int renderer_pick(Renderer *renderer, const Frame *frame, int x, int y, float point[3]) {

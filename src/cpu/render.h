@@ -14,6 +14,9 @@ void renderer_free(Renderer *renderer);
 
 void renderer_draw(Renderer *renderer, const Frame *frame, const RenderJob *job);
 
+// Whether any ray so far has met a shape other than a plane.
+bool renderer_has_met_shape(const Renderer *renderer);
+
 // The part seen at a pixel, counted from the top left, or -1; and the point on it.
 int renderer_pick(Renderer *renderer, const Frame *frame, int x, int y, float point[3]);
 

@@ -17,11 +17,12 @@ static Tracer *tracer_new(Arena *arena, const Routines *routines) {
     return tracer;
 }
 
-static void draw(Tracer *tracer, const Frame *frame, const RenderJob *job, int x, int y) {
+static bool draw(Tracer *tracer, const Frame *frame, const RenderJob *job, int x, int y) {
     unsigned mode = flush_tiny_numbers();
     tracer->frame = frame;
     draw_tile(tracer, job, x, y);
     restore_float_mode(mode);
+    return tracer->has_met_shape;
 }
 
 static void ask(Tracer *tracer, const Frame *frame, const Tape *tape, Slot *slots) {

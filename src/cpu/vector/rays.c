@@ -47,13 +47,14 @@ static void trace_plane(Search *search, const Part *part, int index, VectorSet v
 }
 
 static void trace_part(Search *search, int index, VectorSet vectors) {
-    const Tracer *tracer = search->tracer;
+    Tracer *tracer = search->tracer;
     const Part *part = part_at(tracer, index);
     if (part->is_plane) {
         trace_plane(search, part, index, vectors);
         return;
     }
     walk_part(search, WALK_HIT, index, vectors);
+    tracer->has_met_shape |= tracer->finished_count > 0;
     float *far = (float *)search->far, *distances = found_lanes(search, FOUND_DISTANCE);
     float *parts = found_lanes(search, FOUND_PART);
     const Slot *finished = tracer->finished;

@@ -28,6 +28,7 @@ struct Tracer {
     Slot waiting[WALK_SLOTS];          // Rays that have paused in a part.
     Slot finished[FINISHED_STEPS + 1]; // Rays that are through with it.
     int waiting_count, finished_count;
+    bool has_met_shape; // Other than a plane, since the tracer was made.
     Pruner pruner;
     LIST(RayBatch *) pending; // A stack; those above `pending_count` are spare.
     int pending_count;
