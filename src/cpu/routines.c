@@ -67,10 +67,10 @@ static void fill_orders(Maker *maker, Pool *pool) {
     maker->orders.count = 0;
 }
 
-static void order_walk(Maker *maker, Walk walk) {
+static void order_walk(Maker *maker, Walk walk, bool for_shadows) {
     Routines *routines = maker->routines;
-    order(maker, &routines->walks[walk],
-          stage_walk(maker->scratch, &routines->scene->shading, walk),
+    order(maker, for_shadows ? &routines->shadow_walk : &routines->walks[walk],
+          stage_walk(maker->scratch, &routines->scene->shading, walk, for_shadows),
           (TapeLayout){0, WALK_SLOTS, WALK_X}, &routines->part_slots);
 }
 
@@ -86,7 +86,8 @@ static void order_shading(Maker *maker, const Shading *shading) {
           (TapeLayout){PIXEL_SUM, 2 * LIGHT_NUMBERS, PIXEL_SUM}, slots);
     order(maker, &routines->encode, stage_encode(maker->scratch, shading),
           (TapeLayout){PIXEL_X, PIXEL_LIGHT, PIXEL_SUM}, slots);
-    order_walk(maker, WALK_HIT);
+    order_walk(maker, WALK_HIT, false);
+    order_walk(maker, WALK_HIT, true);
 }
 
 static void order_kernels(Maker *maker, const Scene *scene) {
@@ -117,8 +118,8 @@ Routines *routines_new(Arena *arena, const Scene *scene, Pool *pool, const Works
     order_shading(&maker, &scene->shading);
     order_kernels(&maker, scene);
     fill_orders(&maker, pool);
-    if (maker.queries >> QUERY_PENUMBRA & 1) order_walk(&maker, WALK_PENUMBRA);
-    if (maker.queries >> QUERY_GLOW & 1) order_walk(&maker, WALK_GLOW);
+    if (maker.queries >> QUERY_PENUMBRA & 1) order_walk(&maker, WALK_PENUMBRA, false);
+    if (maker.queries >> QUERY_GLOW & 1) order_walk(&maker, WALK_GLOW, false);
     fill_orders(&maker, pool);
     arena_free(maker.scratch);
     return routines;
@@ -143,6 +144,7 @@ void routines_print(const Routines *routines, FILE *stream) {
         print_tape(name, routines->kernels[i], stream);
     }
     for (int i = 0; i < WALK_COUNT; i++) print_tape(WALK_NAMES[i], routines->walks[i], stream);
+    print_tape("shadow walk", routines->shadow_walk, stream);
     print_tape("first ray", routines->first, stream);
     print_tape("further rays", routines->bounce, stream);
     print_tape("expose", routines->expose, stream);

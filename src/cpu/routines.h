@@ -51,6 +51,7 @@ typedef struct {
     const Tape *expose; // sum, light -> sum
     const Tape *encode; // pixel, sum, operand 1 / samples -> finished pixel in the sum's place
     const Tape *walks[WALK_COUNT]; // Takes one step where the ray is running.
+    const Tape *shadow_walk;       // A hit walk that need not find where the hit is.
     const Tape **kernels;          // For each of the scene's.
     LIST(const Tape *) all;
     int shading_slots, part_slots, longest_kernel;

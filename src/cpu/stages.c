@@ -91,7 +91,18 @@ static const Node *walk_reach(const Stage *stage, Walk walk) {
     return op2(stage, OP_MIN, input(stage, WALK_END, 1), input(stage, WALK_SLOTS + WALK_PAUSE, 1));
 }
 
-const Function *stage_walk(Arena *scratch, const Shading *shading, Walk walk) {
+// The next state of a hit walk, marked as arrived if the last stride went through the surface.
+static const Node *ended_by_crossing(const Stage *stage, const Node *next) {
+    Graph *graph = stage->graph;
+    const Node *product = op2(stage, OP_MUL, input(stage, WALK_STEP, 1), input(stage, WALK_Y, 1));
+    const Node *crossed = op2(stage, OP_LESS, product, formula_number(graph, 0)), *lanes[4];
+    for (int i = 0; i < 4; i++) lanes[i] = formula_lane(graph, next, i);
+    lanes[3] = formula_op(graph, OP_SELECT, crossed, formula_number(graph, 1), lanes[3]);
+    return formula_vector(graph, lanes, 4);
+}
+
+const Function *stage_walk(Arena *scratch, const Shading *shading, Walk walk,
+                           bool any_hit_will_do) {
     Stage stage = stage_new(scratch, WALK_SLOTS + WALK_OPERANDS);
     const Node *running = formula_variable(stage.graph, 1, true, NULL);
     stage.inputs.items[WALK_RUNNING] = running;
@@ -100,8 +111,9 @@ const Function *stage_walk(Arena *scratch, const Shading *shading, Walk walk) {
         walk == WALK_PENUMBRA ? boxed_clearance(&stage) : input(&stage, WALK_CLEARANCE, 1);
     const Node *args[] = {state, input(&stage, WALK_STEP, 1), clearance,
                           input(&stage, WALK_TOLERANCE, 1), walk_reach(&stage, walk)};
-    give(&stage, formula_op(stage.graph, OP_SELECT, running,
-                            *call(&stage, shading->walks[walk], args), state));
+    const Node *next = *call(&stage, shading->walks[walk], args);
+    if (any_hit_will_do) next = ended_by_crossing(&stage, next);
+    give(&stage, formula_op(stage.graph, OP_SELECT, running, next, state));
     return stage_close(&stage);
 }
 

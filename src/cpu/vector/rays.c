@@ -171,6 +171,7 @@ void answer_rays(Tracer *tracer, const Question *question) {
     Search search = search_for(tracer, question, reach);
     search.holds = method->holds;
     search.visit = method->visit;
+    search.any_hit_will_do = question->query == QUERY_SHADOW;
     search.findings = findings;
     search.direction = question->args + ARG_DIRECTION;
     search.tolerance = question->args[ARG_TOLERANCE];

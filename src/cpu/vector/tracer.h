@@ -57,6 +57,7 @@ struct Search {
     unsigned same_args;
     unsigned holds; // The kinds of part to visit.
     float margin;   // A part matters within this of its box.
+    bool any_hit_will_do;
     Visit *visit;
     Floats **findings;
     Floats *far;      // Negative in a lane that is not searching, or no longer. For a point, 0.

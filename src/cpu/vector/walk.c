@@ -172,7 +172,6 @@ static inline bool is_time_to_sift(int running, int count) {
 }
 
 void walk_until(Walker *walker, const Tape *distance, float pause) {
-    const Tape *advance = walker->tracer->routines->walks[walker->walk];
     walker->operands[WALK_PAUSE] = pause;
     close_ranks(walker);
     for (int steps = 0; walker->count > 0;) {
@@ -182,7 +181,7 @@ void walk_until(Walker *walker, const Tape *distance, float pause) {
             sift(walker);
         } else {
             interpret(NULL, distance, walker->slots, walker->row + ROW_OPERANDS, walker->count);
-            interpret(NULL, advance, walker->slots, walker->operands, walker->count);
+            interpret(NULL, walker->advance, walker->slots, walker->operands, walker->count);
             walker->steps++;
             if (++steps >= SCENE_MOST_STEPS) give_up(walker);
         }
@@ -193,6 +192,8 @@ void walk_part(const Search *search, Walk walk, int index, VectorSet vectors) {
     Tracer *tracer = search->tracer;
     const Part *part = part_at(tracer, index);
     Walker walker = {tracer, walk, tracer->part_slots, row_of(tracer, part)};
+    walker.advance =
+        search->any_hit_will_do ? tracer->routines->shadow_walk : tracer->routines->walks[walk];
     walker.has_one_origin = (search->same_args & 7) == 7;
     walker.has_one_direction = (search->same_args >> 3 & 7) == 7;
     walker.is_endless = part->is_endless;

@@ -8,6 +8,7 @@ typedef struct {
     Walk walk;
     Slot *slots;
     const float *row;
+    const Tape *advance; // Takes one step.
     float operands[WALK_OPERANDS];
     int count;     // Of the rays in the slots.
     int last_slot; // Of those that belong to a ray.
