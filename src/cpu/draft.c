@@ -36,7 +36,7 @@ Ref draft_bits(Draft *draft, uint32_t bits) {
     if (place) return (Ref){REF_CONSTANT, (unsigned)place - 1};
     Ref ref = add_constant(tables, 0, -1);
     memcpy(&tables->constants.items[ref.index], &bits, sizeof bits);
-    map_put(draft->arena, &tables->constant_places, bits, map_number(ref.index + 1));
+    map_put(tables->map_arena, &tables->constant_places, bits, map_number(ref.index + 1));
     return ref;
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     LIST(float) constants;
     LIST(int) sources;
     LIST(Attachment) attachments;
+    Arena *map_arena;
     Map constant_places; // By the bits of a fixed number.
 } Tables;
 

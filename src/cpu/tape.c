@@ -25,6 +25,8 @@ static void link_loops(Step *steps, int length) {
 
 static Tape *write_steps(Tables *tables, Arena *scratch, const Program *program, TapeLayout layout,
                          Assembly *assembly, const int *pieces) {
+    // Fresh memory costs more than the work done in it, so each draft takes the last one's.
+    ArenaMark mark = arena_mark(scratch);
     Draft draft = {.arena = scratch, .tables = tables};
     Tape *tape = ARENA_NEW(tables->arena, Tape);
     draft_program(&draft, program, layout, assembly != NULL, pieces);
@@ -35,6 +37,7 @@ static Tape *write_steps(Tables *tables, Arena *scratch, const Program *program,
     tape->steps = arena_copy(tables->arena, draft.steps.items, (size_t)tape->length * sizeof(Step));
     for (int i = 0; i < tape->length; i++)
         tape->choice_count += code_is_choice(tape->steps[i].code);
+    arena_rewind(scratch, mark);
     return tape;
 }
 
@@ -81,7 +84,7 @@ static void describe_twins(Tape *tape, Tape *twins, const Tables *tables, TapeLa
 
 Tape *tape_new(Arena *arena, const Program *program, TapeLayout layout, Assembly *assembly) {
     Arena *scratch = arena_new();
-    Tables tables = {.arena = arena};
+    Tables tables = {.arena = arena, .map_arena = arena_child(scratch)};
     Tape *tape = write_steps(&tables, scratch, program, layout, NULL, NULL), *twin = NULL;
     if (assembly && program->length <= LONGEST_NATIVE_PROGRAM)
         twin = write_twins(&tables, scratch, program, layout, assembly);
