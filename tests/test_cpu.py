@@ -114,7 +114,7 @@ def test_pruning_inside_one_long_field_leaves_the_picture_alone(sdfc):
 @pytest.mark.parametrize(
     "script, warns",
     [
-        ("field(p => length(p))", True),
+        ("camera([0, 2, 5]); plane(); sphere().translate(y: -2)", True),
         ("plane(); field(p => length(p) + 1)", True),
         ("camera([0, 0, 50000]); sphere()", True),
         ("plane()", False),

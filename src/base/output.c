@@ -44,8 +44,10 @@ static int create_temporary(Output *output) {
         snprintf(name, sizeof name, ".sdfc-%ld-%d.part", (long)getpid(), i);
         memcpy(output->temporary, output->path, PATH_MAX);
         if (!replace_name(output->temporary, name)) return -1;
+        // A signal is most likely to arrive as `open` returns, so the name must be known by then.
+        unfinished = output->temporary;
         int file = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (file >= 0) unfinished = output->temporary;
+        if (file < 0) unfinished = NULL;
         if (file >= 0 || errno != EEXIST) return file;
     }
     return -1;
