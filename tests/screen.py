@@ -52,9 +52,8 @@ class Window:
         self.environment = {**os.environ, "DISPLAY": display, "SDL_VIDEODRIVER": "x11"}
         # Xvfb gives its density through the core protocol only.
         self.environment["SDL_VIDEO_X11_XRANDR"] = "0"
-        # SDL must keep off the desktop's bus, and let go of the library, or a sanitizer sees a leak.
+        # SDL must keep off the desktop's bus.
         self.environment["DBUS_SESSION_BUS_ADDRESS"] = "disabled:"
-        self.environment["SDL_SHUTDOWN_DBUS_ON_QUIT"] = "1"
         self.lines: list[tuple[float, str]] = []
         self.process = subprocess.Popen(
             [program, "--stats", "--backend", "cpu", *arguments],

@@ -74,12 +74,12 @@ static void close_fonts(Canvas *canvas) {
     for (int i = 0; i < FONT_COUNT; i++) ttf.CloseFont(canvas->fonts[i]);
 }
 
+// The window goes with the process. SDL wakes the main thread by a second connection to the X
+// server, and if such a call arrived after the window was destroyed, Xlib would exit with status 1.
 void canvas_free(Canvas *canvas) {
     close_fonts(canvas);
     if (canvas->renderer) sdl.DestroyRenderer(canvas->renderer);
-    if (canvas->window) sdl.DestroyWindow(canvas->window);
     ttf.Quit();
-    sdl.Quit();
     free(canvas);
 }
 

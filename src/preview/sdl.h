@@ -10,7 +10,7 @@
 #define USED_SDL_FUNCTIONS(X) \
     X(ConvertPixels) X(CreateRGBSurfaceWithFormat) X(CreateRenderer) X(CreateTexture) \
     X(CreateTextureFromSurface) X(CreateWindow) X(DestroyRenderer) X(DestroyTexture) \
-    X(DestroyWindow) X(FreeSurface) X(GetCurrentVideoDriver) X(GetDisplayDPI) \
+    X(FreeSurface) X(GetCurrentVideoDriver) X(GetDisplayDPI) \
     X(GetDisplayUsableBounds) X(GetError) X(GetModState) X(GetTicks64) X(GetWindowFlags) \
     X(GetWindowSize) X(GetWindowSizeInPixels) X(HideWindow) X(Init) X(LockTexture) X(PollEvent) \
     X(PushEvent) X(QueryTexture) X(Quit) X(RenderClear) X(RenderCopy) X(RenderFillRect) \
