@@ -1,6 +1,6 @@
-// Workers wait for a round, and within a round take the next job from
-// an atomic counter, which balances jobs of uneven cost. A round is over when its jobs are, so a
-// short one never waits for a worker that is still waking.
+// Workers wait for a round, and within it take the next job from an atomic counter, which balances
+// jobs of uneven cost. A round is over when its jobs are, so a short one never waits for a worker
+// that is still waking.
 #include "base/pool.h"
 
 #include <pthread.h>
