@@ -1,7 +1,7 @@
 # One makefile for the whole tree. Each folder lists its own files in a fragment that is included
 # below. Everything but `main` goes into one static library, which the unit tests link too.
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -Isrc -I$(srcdir)/grammar -Igrammar \
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -Isrc -I$(srcdir)/grammar -Igrammar -I$(srcdir)/tests \
 	$(LIBRARIES_CFLAGS) $(CMOCKA_CFLAGS)
 warnings = -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wpointer-arith \
 	-Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers $(WERROR)
@@ -32,24 +32,28 @@ EXTRA_DIST = bootstrap
 
 include src/base/module.am
 include src/syntax/module.am
-include src/formula/module.am
+include src/ir/module.am
 include src/scene/module.am
 include src/library/shading/module.am
 include src/library/module.am
 include src/reference/module.am
 include src/script/module.am
 include src/cpu/module.am
-include src/glsl/module.am
+include src/shader/module.am
 include src/gl/module.am
 include src/mesh/module.am
-include src/image/module.am
+include src/io/image/module.am
+include src/io/video/module.am
+include src/io/font/module.am
+include src/io/mesh/module.am
+include src/render/module.am
 include src/preview/module.am
 include src/lsp/module.am
 include src/cli/module.am
 include tests/bench/module.am
 include tests/fuzz/module.am
 
-# pytest runs every test, the programs in tests/unit among them, so that there is one count.
+# pytest runs every test, the cmocka programs among them, so that there is one count.
 check-local: all $(check_PROGRAMS)
 	SDFC_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
 	    $(PYTHON) -m pytest $(PYTEST_FLAGS) '$(abs_srcdir)/tests'

@@ -1,17 +1,17 @@
 /* The scanner. It reports nothing: what is not a token becomes TOKEN_INVALID, with a message that
    gives the sdfc spelling if the habit is a known one, or else NULL. Newlines are no tokens. They
-   are noted as the gap before the next token, and src/syntax/tokens.c decides what they mean. */
+   are noted as the gap before the next token, and src/syntax/parser/tokens.c decides what they mean. */
 
 %option reentrant extra-type="Scanner *"
 %option 8bit full ecs never-interactive nodefault warn
 %option noinput nounput noyywrap noyyalloc noyyrealloc noyyfree
 
 %top{
-#include "syntax/scanner.h"
+#include "syntax/parser/scanner.h"
 }
 
 %{
-#include "syntax/literals.h"
+#include "syntax/parser/literals.h"
 
 #define YY_DECL static int scan(Token *token, yyscan_t yyscanner)
 #define YY_USER_ACTION                                                                             \

@@ -1,7 +1,7 @@
 /* The grammar. It is LALR(1) because it accepts a little too much: any expression as the head of a
    lambda or the target of an assignment, and a block after any operand. The functions in
-   src/syntax/build.c make the nodes and refuse the excess. It knows nothing of newlines either:
-   src/syntax/tokens.c puts an END after every statement. */
+   src/syntax/parser/build.c make the nodes and refuse the excess. It knows nothing of newlines either:
+   src/syntax/parser/tokens.c puts an END after every statement. */
 
 %require "3.6"
 %expect 0
@@ -19,9 +19,9 @@ typedef struct Parser Parser;
 }
 
 %code {
-#include "syntax/build.h"
-#include "syntax/mistakes.h"
-#include "syntax/tokens.h"
+#include "syntax/parser/build.h"
+#include "syntax/parser/errors.h"
+#include "syntax/parser/tokens.h"
 
 // A tree is no deeper than the parser's stack was, but for two levels to a bracket.
 #define YYMAXDEPTH (AST_MAX_DEPTH - 2 * PARSE_MAX_NESTING)

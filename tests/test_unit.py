@@ -1,4 +1,4 @@
-"""Runs each cmocka program in tests/unit, which `make check` has built."""
+"""Runs each cmocka program among the tests, which `make check` has built."""
 
 import subprocess
 
@@ -6,8 +6,10 @@ import pytest
 
 from support import BUILD, ROOT, TIMEOUT
 
+PROGRAMS = sorted(path.relative_to(ROOT).with_suffix("") for path in ROOT.glob("tests/*/test_*.c"))
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in ROOT.glob("tests/unit/test_*.c")))
-def test_unit(name, tmp_path):
-    program = BUILD / "tests/unit" / name
-    assert subprocess.run([program], cwd=tmp_path, timeout=TIMEOUT, check=False).returncode == 0
+
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.name)
+def test_unit(program, tmp_path):
+    result = subprocess.run([BUILD / program], cwd=tmp_path, timeout=TIMEOUT, check=False)
+    assert result.returncode == 0

@@ -6,7 +6,7 @@
 #include "base/utf8.h"
 
 enum {
-    MOST_SHOWN = 50,        // Of each severity.
+    MAX_SHOWN = 50,         // Of each severity.
     EXCERPT_BEFORE = 80,    // Bytes of a long line that are shown before the span's start,
     EXCERPT_AFTER = 100,    // and after it.
     LONGEST_MESSAGE = 8000, // It may quote a name or a string of any length.
@@ -154,13 +154,13 @@ void diagnostics_print(const Diagnostics *diagnostics, FILE *stream, bool in_col
     Printer printer = {stream, in_color};
     int counts[COUNT_OF(styles)] = {0};
     LIST_EACH (each, &diagnostics->list) {
-        if (++counts[each->severity] > MOST_SHOWN) continue;
+        if (++counts[each->severity] > MAX_SHOWN) continue;
         print_entry(printer, styles[each->severity], each->span, each->message, "sdfc: ");
         LIST_EACH (note, &each->notes)
             print_entry(printer, note_style, note->span, note->message, "  ");
     }
     for (int i = 0; i < COUNT_OF(styles); i++)
-        if (counts[i] > MOST_SHOWN)
+        if (counts[i] > MAX_SHOWN)
             fprintf(stream, "sdfc: more %ss, not shown: %d\n", styles[i].label,
-                    counts[i] - MOST_SHOWN);
+                    counts[i] - MAX_SHOWN);
 }

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40, MOST_NAMES_TRIED = 100 };
+enum { MAX_LINKS = 40, MAX_NAMES_TRIED = 100 };
 
 static const char *_Atomic unfinished;
 
@@ -30,7 +30,7 @@ static bool replace_name(char path[PATH_MAX], const char *name) {
 
 // Unlike realpath, this also follows a link to a file that does not exist yet.
 static bool follow_links(char path[PATH_MAX]) {
-    for (int i = 0; i < MOST_LINKS; i++) {
+    for (int i = 0; i < MAX_LINKS; i++) {
         char target[PATH_MAX] = "";
         if (readlink(path, target, sizeof target - 1) < 0) return true;
         if (!replace_name(path, target)) return false;
@@ -39,7 +39,7 @@ static bool follow_links(char path[PATH_MAX]) {
 }
 
 static int create_temporary(Output *output) {
-    for (int i = 0; i < MOST_NAMES_TRIED; i++) {
+    for (int i = 0; i < MAX_NAMES_TRIED; i++) {
         char name[64];
         snprintf(name, sizeof name, ".sdfc-%ld-%d.part", (long)getpid(), i);
         memcpy(output->temporary, output->path, PATH_MAX);

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/output.h"
 #include "cli/report.h"
-#include "cli/tasks.h"
+#include "cli/tasks/tasks.h"
 #include "cpu/render.h"
 #include "lsp/server.h"
 #include "preview/preview.h"
@@ -30,22 +30,22 @@ static void handle_signals(void) {
     signal(SIGXFSZ, SIG_IGN);
 }
 
-static void dump(Dump stage, const Scene *scene) {
-    if (stage == DUMP_SCENE) scene_print(scene, stdout);
-    if (stage != DUMP_TAPE) return;
-    Pool *pool = pool_new(1);
-    Renderer *renderer = renderer_new(scene, pool);
+static void dump(const Options *options, const Scene *scene) {
+    if (options->dump == DUMP_SCENE) scene_print(scene, stdout);
+    if (options->dump != DUMP_TAPE) return;
+    Cpu cpu = cpu_open(options->cpu);
+    Renderer *renderer = renderer_new(scene, &cpu);
     renderer_print(renderer, stdout);
     renderer_free(renderer);
-    pool_free(pool);
+    cpu_close(&cpu);
 }
 
 static bool use_scene(const Options *options, const Script *script) {
     const char *path = options->operands.items[0];
-    report_count("parts", script->scene->parts.count);
+    report_count("parts", script->scene->instances.count);
     report_count("kernels", script->scene->kernels.count);
-    dump(options->dump, script->scene);
-    if (options->task != TASK_CHECK && !script->scene->parts.count)
+    dump(options, script->scene);
+    if (options->task != TASK_CHECK && !script->scene->instances.count)
         return report_error("the scene of '%s' has no shapes; a shape joins it by standing alone "
                             "on a line, as in sphere(1)",
                             strcmp(path, "-") == 0 ? STANDARD_INPUT_NAME : path);
@@ -86,8 +86,8 @@ static int run_scripts(const Options *options) {
 
 static int run_window(const Options *options, const char *path) {
     PreviewOptions preview = {
-        options->script,   options->backend,
-        options->threads,  options->script.circles ? options->turn_seconds : 0,
+        options->script,   options->backend_kind,
+        options->cpu,      options->script.circles ? options->turn_seconds : 0,
         options->is_quiet, options->prints_stats};
     preview.script.path = path;
     PreviewOutcome outcome = preview_run(&preview);

@@ -8,7 +8,7 @@
 
 #include "base/clock.h"
 #include "base/output.h"
-#include "cli/options.h"
+#include "cli/options/options.h"
 
 enum { BAR_WIDTH = 30 };
 

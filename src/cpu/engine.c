@@ -1,9 +1,7 @@
 // Picks the engine at run time, so that one program is fast on every processor.
 #include "cpu/engine.h"
 
-#include <stdlib.h>
-
-#include "cpu/assembly.h"
+#include "cpu/jit/assembly.h"
 
 extern const Engine engine_portable, engine_avx2, engine_avx512;
 
@@ -18,13 +16,24 @@ const Engine *engine_at(int index) {
     return index == 0 ? &engine_portable : NULL;
 }
 
-const Engine *engine_choose(void) {
-    const char *wanted = getenv("SDFC_CPU");
+static const Engine *engine_named(const char *wanted) {
     for (int i = 0; wanted && engine_at(i); i++)
         if (strcmp(engine_at(i)->name, wanted) == 0) return engine_at(i);
     return engine_at(0);
 }
 
+Cpu cpu_open(CpuOptions options) {
+    return (Cpu){pool_new(options.threads), engine_named(options.engine), options.is_exhaustive};
+}
+
+void cpu_close(Cpu *cpu) {
+    pool_free(cpu->pool);
+}
+
+const char *cpu_instruction_set(const Cpu *cpu) {
+    return cpu->engine->name;
+}
+
 Assembly *engine_assembly(const Engine *engine, Arena *arena) {
-    return engine->has_twins ? assembly_new(arena, engine->lanes) : NULL;
+    return engine->has_jit ? assembly_new(arena, engine->lanes) : NULL;
 }

@@ -1,19 +1,20 @@
-// The vector code in vector/ is built once for each instruction set, and each build is an engine.
+// The vector code in simd/ and trace/ is built once for each instruction set, and each build is an
+// engine.
 #pragma once
 
-#include "cpu/pruner.h"
 #include "cpu/render.h"
 #include "cpu/routines.h"
+#include "cpu/tape/pruner.h"
 
 enum { TILE_SIDE = 16 };
 
 // Everything that one thread needs to trace rays.
 typedef struct Tracer Tracer;
 
-typedef struct {
+struct Engine {
     const char *name;
     int lanes;
-    bool has_twins; // Tapes can become machine code.
+    bool has_jit; // Tapes can become machine code.
 
     // Runs a tape that has no queries on the first `count` lanes.
     void (*run)(const Tape *tape, Slot *slots, const float *operands, int count);
@@ -29,13 +30,7 @@ typedef struct {
     // For at most one batch of points.
     void (*paint)(Tracer *tracer, const Frame *frame, const float (*points)[3],
                   const float (*normals)[3], int count, SurfaceSample *samples);
-} Engine;
-
-// The widest that the processor has, or a narrower one that SDFC_CPU names.
-const Engine *engine_choose(void);
-
-// The engines that this processor can run, widest first, and then NULL.
-const Engine *engine_at(int index);
+};
 
 // Where to gather machine code for this engine, or NULL if it runs none.
 Assembly *engine_assembly(const Engine *engine, Arena *arena);

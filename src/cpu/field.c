@@ -2,17 +2,15 @@
 // each batch of them runs only the part of the tape that matters there.
 #include "cpu/field.h"
 
-#include <math.h>
-
-#include "cpu/assembly.h"
 #include "cpu/engine.h"
+#include "cpu/jit/assembly.h"
 
 enum {
     VALUE_SLOT = 3,
     // More points in a job share more of the shortening, and fewer share threads better.
     PROBE_JOB_SIZE = 1 << 16,
     // Sorting fewer points than this costs more than it saves.
-    FEWEST_SORTED_POINTS = 64,
+    MIN_SORTED_POINTS = 64,
 };
 
 struct Field {
@@ -28,10 +26,10 @@ struct FieldWorker {
     Pruner pruner;
 };
 
-Field *field_new(const Function *function, const float *uniforms) {
+Field *field_new(const Function *function, const float *uniforms, const Engine *engine) {
     Arena *arena = arena_new();
     Field *field = ARENA_NEW(arena, Field);
-    *field = (Field){arena, engine_choose()};
+    *field = (Field){arena, engine};
     field->assembly = engine_assembly(field->engine, arena);
     field->tape = tape_new(arena, program_new(arena, function, PROGRAM_ALL_RESULTS),
                            (TapeLayout){0, 3, VALUE_SLOT, VALUE_SLOT + 1}, field->assembly);
@@ -100,17 +98,13 @@ typedef struct {
 } Cluster;
 
 static Box box_around(Cluster cluster) {
-    Box box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-    for (int i = 0; i < cluster.count; i++)
-        for (int axis = 0; axis < 3; axis++) {
-            float at = cluster.probes[i].at[axis];
-            box.low[axis] = at < box.low[axis] ? at : box.low[axis];
-            box.high[axis] = at > box.high[axis] ? at : box.high[axis];
-        }
+    Box box = box_of_nothing();
+    for (int i = 0; i < cluster.count; i++) box_add_point(&box, vec_load(cluster.probes[i].at));
     return box;
 }
 
-// Cuts a cluster across its longest side, and returns the part that it gives up. That may be empty.
+// Cuts a cluster across its longest side, and returns the instance that it gives up. That may be
+// empty.
 static Cluster halve(Cluster *cluster) {
     Box box = box_around(*cluster);
     int axis = 0, kept = 0;
@@ -129,12 +123,12 @@ static Cluster halve(Cluster *cluster) {
     return rest;
 }
 
-static int split(Cluster whole, Cluster pieces[FIELD_MOST_BOXES]) {
+static int split(Cluster whole, Cluster pieces[FIELD_MAX_BOXES]) {
     int count = 1;
     pieces[0] = whole;
-    for (int round = 1; round < FIELD_MOST_BOXES; round *= 2)
+    for (int round = 1; round < FIELD_MAX_BOXES; round *= 2)
         for (int i = count - 1; i >= 0; i--) {
-            if (pieces[i].count < FEWEST_SORTED_POINTS) continue;
+            if (pieces[i].count < MIN_SORTED_POINTS) continue;
             pieces[count] = halve(&pieces[i]);
             count += pieces[count].count > 0;
         }
@@ -155,15 +149,15 @@ static void evaluate_cluster(FieldWorker *worker, const Tape *tape, Cluster clus
 
 static void probe_cluster(FieldWorker *worker, Arena *arena, const Tape *tape, Cluster cluster,
                           float *values) {
-    Cluster pieces[FIELD_MOST_BOXES];
+    Cluster pieces[FIELD_MAX_BOXES];
     int count = pruner_is_worthwhile(tape) ? split(cluster, pieces) : 1;
     if (count == 1) {
         evaluate_cluster(worker, tape, cluster, values);
         return;
     }
-    Box boxes[FIELD_MOST_BOXES];
-    Interval ranges[FIELD_MOST_BOXES];
-    const Tape *tapes[FIELD_MOST_BOXES];
+    Box boxes[FIELD_MAX_BOXES];
+    Interval ranges[FIELD_MAX_BOXES];
+    const Tape *tapes[FIELD_MAX_BOXES];
     ArenaMark mark = arena_mark(arena);
     for (int i = 0; i < count; i++) boxes[i] = box_around(pieces[i]);
     field_ranges(worker, tape, boxes, count, ranges);

@@ -1,17 +1,17 @@
 // One function of a point, evaluated at many points and over boxes: for `--probe` and for meshes.
 #pragma once
 
-#include "base/pool.h"
+#include "cpu/cpu.h"
 #include "scene/frame.h"
 
 typedef struct Field Field;
 typedef struct FieldWorker FieldWorker;
 typedef struct Tape Tape;
 
-enum { FIELD_MOST_BOXES = 16 };
+enum { FIELD_MAX_BOXES = 16 };
 
 // `function` is (vec3) -> number. The field lives until `field_free`, and threads may share it.
-Field *field_new(const Function *function, const float *uniforms);
+Field *field_new(const Function *function, const float *uniforms, const Engine *engine);
 void field_free(Field *field);
 
 // The whole function. If it is short, this runs as machine code and is not worth shortening.
@@ -26,7 +26,7 @@ FieldWorker *field_worker_new(const Field *field, Arena *arena);
 void field_evaluate(FieldWorker *worker, const Tape *tape, const float *x, const float *y,
                     const float *z, float *values, int count);
 
-// The function's range in each of up to FIELD_MOST_BOXES boxes, all for the price of one.
+// The function's range in each of up to FIELD_MAX_BOXES boxes, all for the price of one.
 void field_ranges(FieldWorker *worker, const Tape *tape, const Box *boxes, int count,
                   Interval *ranges);
 

@@ -2,50 +2,49 @@
 // whole picture and are always drawn whole, so a pixel comes out the same in any region.
 #include "cpu/render.h"
 
-#include <stdlib.h>
-
-#include "cpu/assembly.h"
 #include "cpu/engine.h"
+#include "cpu/jit/assembly.h"
 
 // Threads seldom share a cache line in strips this wide. A picture with too few of them to share
 // the work evenly is handed out tile by tile.
-enum { STRIP_WIDTH = 4 * TILE_SIDE, FEWEST_STRIPS_EACH = 64 };
+enum { STRIP_WIDTH = 4 * TILE_SIDE, MIN_STRIPS_EACH = 64 };
 
 struct Renderer {
     Arena *arena;
     Pool *pool;
     const Engine *engine;
-    Workshop *workshops; // For each worker.
+    TapeFactory *factories; // For each worker.
     Routines *routines;
     Tracer **tracers; // For each worker, made by its own thread when first needed.
     int worker_count;
     atomic_bool has_met_shape;
 };
 
-Renderer *renderer_new(const Scene *scene, Pool *pool) {
+Renderer *renderer_new(const Scene *scene, const Cpu *cpu) {
+    Pool *pool = cpu->pool;
     Arena *arena = arena_new();
     Renderer *renderer = ARENA_NEW(arena, Renderer);
     int count = pool_size(pool);
     *renderer = (Renderer){arena,
                            pool,
-                           engine_choose(),
-                           ARENA_ARRAY(arena, Workshop, count),
+                           cpu->engine,
+                           ARENA_ARRAY(arena, TapeFactory, count),
                            .tracers = ARENA_ARRAY(arena, Tracer *, count),
                            .worker_count = count};
-    for (Workshop *workshop = renderer->workshops; workshop < renderer->workshops + count;
-         workshop++) {
-        workshop->arena = arena_child(arena);
-        workshop->assembly = engine_assembly(renderer->engine, workshop->arena);
+    for (TapeFactory *factory = renderer->factories; factory < renderer->factories + count;
+         factory++) {
+        factory->arena = arena_child(arena);
+        factory->assembly = engine_assembly(renderer->engine, factory->arena);
     }
-    renderer->routines = routines_new(arena, scene, pool, renderer->workshops);
-    renderer->routines->skips = !getenv("SDFC_NO_SKIPPING");
-    for (int i = 0; i < count; i++) assembly_seal(renderer->workshops[i].assembly);
+    renderer->routines = routines_new(arena, scene, pool, renderer->factories);
+    renderer->routines->skips = !cpu->is_exhaustive;
+    for (int i = 0; i < count; i++) assembly_seal(renderer->factories[i].assembly);
     return renderer;
 }
 
 void renderer_free(Renderer *renderer) {
     if (!renderer) return;
-    for (int i = 0; i < renderer->worker_count; i++) assembly_free(renderer->workshops[i].assembly);
+    for (int i = 0; i < renderer->worker_count; i++) assembly_free(renderer->factories[i].assembly);
     arena_free(renderer->arena);
 }
 
@@ -53,7 +52,7 @@ static Tracer *tracer_of(Renderer *renderer, int worker) {
     Tracer **tracer = &renderer->tracers[worker];
     if (!*tracer)
         *tracer =
-            renderer->engine->tracer_new(renderer->workshops[worker].arena, renderer->routines);
+            renderer->engine->tracer_new(renderer->factories[worker].arena, renderer->routines);
     return *tracer;
 }
 
@@ -89,7 +88,7 @@ void renderer_draw(Renderer *renderer, const Frame *frame, const RenderJob *job)
                        job->y / TILE_SIDE * TILE_SIDE};
     int strips = job->width / STRIP_WIDTH * (job->height / TILE_SIDE);
     drawing.strip_width =
-        strips < FEWEST_STRIPS_EACH * renderer->worker_count ? TILE_SIDE : STRIP_WIDTH;
+        strips < MIN_STRIPS_EACH * renderer->worker_count ? TILE_SIDE : STRIP_WIDTH;
     drawing.columns = (job->x + job->width - drawing.left - 1) / drawing.strip_width + 1;
     drawing.count =
         drawing.columns * ((job->y + job->height - drawing.top + TILE_SIDE - 1) / TILE_SIDE);
@@ -109,10 +108,10 @@ int renderer_pick(Renderer *renderer, const Frame *frame, int x, int y, float po
     slots[PIXEL_X].lanes[0] = (float)x + 0.5F;
     slots[PIXEL_Y].lanes[0] = frame->uniforms[UNIFORM_RESOLUTION + 1] - (float)y - 0.5F;
     renderer->engine->ask(tracer_of(renderer, 0), frame, tape, slots);
-    int part = (int)slots[PIXEL_LIGHT].lanes[0];
+    int instance = (int)slots[PIXEL_LIGHT].lanes[0];
     for (int i = 0; i < 3; i++) point[i] = slots[PIXEL_LIGHT + 1 + i].lanes[0];
     arena_free(scratch);
-    return part;
+    return instance;
 }
 
 typedef struct {
@@ -141,8 +140,4 @@ void renderer_surfaces(Renderer *renderer, const Frame *frame, const float (*poi
 
 void renderer_print(const Renderer *renderer, FILE *stream) {
     routines_print(renderer->routines, stream);
-}
-
-const char *renderer_instruction_set(void) {
-    return engine_choose()->name;
 }

@@ -2,14 +2,14 @@
 // number of threads, nor on the region or the order in which samples were asked for.
 #pragma once
 
-#include "base/pool.h"
+#include "cpu/cpu.h"
+#include "render/job.h"
 #include "scene/frame.h"
-#include "scene/job.h"
 
 typedef struct Renderer Renderer;
 
-// Compiles the scene's functions. The scene and the pool must outlive the renderer.
-Renderer *renderer_new(const Scene *scene, Pool *pool);
+// Compiles the scene's functions. The scene and the CPU's pool must outlive the renderer.
+Renderer *renderer_new(const Scene *scene, const Cpu *cpu);
 void renderer_free(Renderer *renderer);
 
 void renderer_draw(Renderer *renderer, const Frame *frame, const RenderJob *job);
@@ -17,20 +17,17 @@ void renderer_draw(Renderer *renderer, const Frame *frame, const RenderJob *job)
 // Whether any ray so far has met a shape other than a plane.
 bool renderer_has_met_shape(const Renderer *renderer);
 
-// The part seen at a pixel, counted from the top left, or -1; and the point on it.
+// The instance seen at a pixel, counted from the top left, or -1; and the point on it.
 int renderer_pick(Renderer *renderer, const Frame *frame, int x, int y, float point[3]);
 
-// The material of a part at a point: the numbers of each SurfaceField, in order.
+// The material of an instance at a point: the numbers of each SurfaceField, in order.
 typedef struct {
     float numbers[SURFACE_NUMBERS];
 } SurfaceSample;
 
-// The material of the part whose surface is nearest to each point, endless parts aside.
+// The material of the instance whose surface is nearest to each point, endless instances aside.
 void renderer_surfaces(Renderer *renderer, const Frame *frame, const float (*points)[3],
                        const float (*normals)[3], int count, SurfaceSample *samples);
 
 // For `--dump tape`.
 void renderer_print(const Renderer *renderer, FILE *stream);
-
-// The vector instructions in use: "avx512", "avx2" or "portable".
-const char *renderer_instruction_set(void);

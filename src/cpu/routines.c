@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     Routines *routines;
     Arena *arena, *scratch;
-    const Workshop *workshops;
+    const TapeFactory *factories;
     LIST(Order) orders;
     unsigned queries; // A bit for each that shading asks.
 } Maker;
@@ -27,20 +27,20 @@ static void order(Maker *maker, const Tape **tape, const Function *function, Tap
 }
 
 // The spare slots start after the inputs and the results, and not before `first_spare`.
-static const Tape *make(Workshop workshop, const Function *function, uint32_t wanted,
+static const Tape *make(TapeFactory factory, const Function *function, uint32_t wanted,
                         TapeLayout layout) {
-    const Program *program = program_new(workshop.arena, function, wanted);
+    const Program *program = program_new(factory.arena, function, wanted);
     int after_inputs = layout.first_input + layout.input_count;
     int after_results = layout.first_result + program->result_count;
     if (layout.first_spare < after_inputs) layout.first_spare = after_inputs;
     if (layout.first_spare < after_results) layout.first_spare = after_results;
-    return tape_new(workshop.arena, program, layout, workshop.assembly);
+    return tape_new(factory.arena, program, layout, factory.assembly);
 }
 
 static void fill_order(void *context, int index, int worker) {
     const Maker *maker = context;
     const Order *next = &maker->orders.items[index];
-    *next->tape = make(maker->workshops[worker], next->function, next->wanted, next->layout);
+    *next->tape = make(maker->factories[worker], next->function, next->wanted, next->layout);
 }
 
 static void note_queries(Maker *maker, const Tape *tape) {
@@ -67,11 +67,11 @@ static void fill_orders(Maker *maker, Pool *pool) {
     maker->orders.count = 0;
 }
 
-static void order_walk(Maker *maker, Walk walk, bool for_shadows) {
+static void order_march(Maker *maker, March march, bool for_shadows) {
     Routines *routines = maker->routines;
-    order(maker, for_shadows ? &routines->shadow_walk : &routines->walks[walk],
-          stage_walk(maker->scratch, &routines->scene->shading, walk, for_shadows),
-          (TapeLayout){0, WALK_SLOTS, WALK_X}, &routines->part_slots);
+    order(maker, for_shadows ? &routines->shadow_march : &routines->marches[march],
+          stage_march(maker->scratch, &routines->scene->shading, march, for_shadows),
+          (TapeLayout){0, MARCH_SLOTS, MARCH_X}, &routines->instance_slots);
 }
 
 static void order_shading(Maker *maker, const Shading *shading) {
@@ -86,47 +86,47 @@ static void order_shading(Maker *maker, const Shading *shading) {
           (TapeLayout){PIXEL_SUM, 2 * LIGHT_NUMBERS, PIXEL_SUM}, slots);
     order(maker, &routines->encode, stage_encode(maker->scratch, shading),
           (TapeLayout){PIXEL_X, PIXEL_LIGHT, PIXEL_SUM}, slots);
-    order_walk(maker, WALK_HIT, false);
-    order_walk(maker, WALK_HIT, true);
+    order_march(maker, MARCH_HIT, false);
+    order_march(maker, MARCH_HIT, true);
 }
 
 static void order_kernels(Maker *maker, const Scene *scene) {
     Routines *routines = maker->routines;
     bool *is_distance = ARENA_ARRAY(maker->scratch, bool, scene->kernels.count);
-    LIST_EACH (part, &scene->parts) is_distance[part->distance] = true;
+    LIST_EACH (instance, &scene->instances) is_distance[instance->distance] = true;
     for (int i = 0; i < scene->kernels.count; i++) {
         Order kernel = {&routines->kernels[i],
                         scene->kernels.items[i].function,
                         {PAINT_POINT, PAINT_FIELDS, PAINT_FIELDS},
-                        &routines->part_slots,
+                        &routines->instance_slots,
                         PROGRAM_ALL_RESULTS};
         if (is_distance[i]) {
-            kernel.layout = (TapeLayout){WALK_POINT, 3, WALK_STEP, WALK_SLOTS, true};
+            kernel.layout = (TapeLayout){MARCH_POINT, 3, MARCH_STEP, MARCH_SLOTS, true};
             kernel.wanted = 1 << DISTANCE_STEP | 1 << DISTANCE_CLEARANCE;
         }
         LIST_PUSH(maker->scratch, &maker->orders, kernel);
     }
 }
 
-Routines *routines_new(Arena *arena, const Scene *scene, Pool *pool, const Workshop *workshops) {
+Routines *routines_new(Arena *arena, const Scene *scene, Pool *pool, const TapeFactory *factories) {
     Routines *routines = ARENA_NEW(arena, Routines);
     routines->scene = scene;
     routines->skips = true;
     for (int i = 0; i < 3; i++) routines->span += (float)(scene->high[i] - scene->low[i]);
     routines->kernels = ARENA_ARRAY(arena, const Tape *, scene->kernels.count);
-    Maker maker = {routines, arena, arena_new(), workshops};
+    Maker maker = {routines, arena, arena_new(), factories};
     order_shading(&maker, &scene->shading);
     order_kernels(&maker, scene);
     fill_orders(&maker, pool);
-    if (maker.queries >> QUERY_PENUMBRA & 1) order_walk(&maker, WALK_PENUMBRA, false);
-    if (maker.queries >> QUERY_GLOW & 1) order_walk(&maker, WALK_GLOW, false);
+    if (maker.queries >> QUERY_PENUMBRA & 1) order_march(&maker, MARCH_PENUMBRA, false);
+    if (maker.queries >> QUERY_GLOW & 1) order_march(&maker, MARCH_GLOW, false);
     fill_orders(&maker, pool);
     arena_free(maker.scratch);
     return routines;
 }
 
 const Tape *routines_pick(Arena *arena, const Routines *routines) {
-    return make((Workshop){arena}, stage_pick(arena, routines->scene, routines->span),
+    return make((TapeFactory){arena}, stage_pick(arena, routines->scene, routines->span),
                 PROGRAM_ALL_RESULTS, (TapeLayout){PIXEL_X, 2, PIXEL_LIGHT});
 }
 
@@ -137,14 +137,14 @@ static void print_tape(const char *name, const Tape *tape, FILE *stream) {
 }
 
 void routines_print(const Routines *routines, FILE *stream) {
-    static const char *const WALK_NAMES[] = {"hit walk", "penumbra walk", "glow walk"};
+    static const char *const MARCH_NAMES[] = {"hit walk", "penumbra walk", "glow walk"};
     for (int i = 0; i < routines->scene->kernels.count; i++) {
         char name[32];
         snprintf(name, sizeof name, "kernel %d", i);
         print_tape(name, routines->kernels[i], stream);
     }
-    for (int i = 0; i < WALK_COUNT; i++) print_tape(WALK_NAMES[i], routines->walks[i], stream);
-    print_tape("shadow walk", routines->shadow_walk, stream);
+    for (int i = 0; i < MARCH_COUNT; i++) print_tape(MARCH_NAMES[i], routines->marches[i], stream);
+    print_tape("shadow walk", routines->shadow_march, stream);
     print_tape("first ray", routines->first, stream);
     print_tape("further rays", routines->bounce, stream);
     print_tape("expose", routines->expose, stream);

@@ -15,16 +15,16 @@ typedef struct {
 static Stage stage_new(Arena *scratch, int input_count) {
     Stage stage = {.graph = graph_new(scratch)};
     for (int i = 0; i < input_count; i++)
-        LIST_PUSH(scratch, &stage.inputs, formula_variable(stage.graph, 1, false, NULL));
+        LIST_PUSH(scratch, &stage.inputs, ir_variable(stage.graph, 1, false, NULL));
     return stage;
 }
 
 static const Node *input(const Stage *stage, int first, int width) {
-    return formula_vector(stage->graph, stage->inputs.items + first, width);
+    return ir_vector(stage->graph, stage->inputs.items + first, width);
 }
 
 static const Node *op2(const Stage *stage, Op op, const Node *a, const Node *b) {
-    return formula_op(stage->graph, op, a, b, NULL);
+    return ir_op(stage->graph, op, a, b, NULL);
 }
 
 static void give(Stage *stage, const Node *result) {
@@ -33,18 +33,16 @@ static void give(Stage *stage, const Node *result) {
 
 // Calls a function and returns all its results.
 static const Node **call(const Stage *stage, const Function *function, const Node *const *args) {
-    const Node *node = formula_call(stage->graph, (Closure){function}, args);
+    const Node *node = ir_call(stage->graph, (Closure){function}, args);
     const Node **results =
         ARENA_ARRAY(graph_arena(stage->graph), const Node *, function->result_count);
-    for (int i = 0; i < function->result_count; i++)
-        results[i] = formula_result(stage->graph, node, i);
+    for (int i = 0; i < function->result_count; i++) results[i] = ir_result(stage->graph, node, i);
     return results;
 }
 
 static const Function *stage_close(const Stage *stage) {
-    Closure closure =
-        formula_close(stage->graph, NULL, CAPTURE_NOTHING, stage->inputs.items, stage->inputs.count,
-                      stage->results.items, stage->results.count);
+    Closure closure = ir_close(stage->graph, NULL, CAPTURE_NOTHING, stage->inputs.items,
+                               stage->inputs.count, stage->results.items, stage->results.count);
     return closure.function;
 }
 
@@ -73,47 +71,48 @@ const Function *stage_encode(Arena *scratch, const Shading *shading) {
     return stage_close(&stage);
 }
 
-// The clearance, raised to the distance to the part's box where the point lies outside that.
+// The clearance, raised to the distance to the instance's box where the point lies outside that.
 static const Node *boxed_clearance(const Stage *stage) {
-    const Node *point = input(stage, WALK_POINT, 3), *clearance = input(stage, WALK_CLEARANCE, 1);
-    const Node *below = op2(stage, OP_SUB, input(stage, WALK_SLOTS + WALK_BOX, 3), point);
-    const Node *above = op2(stage, OP_SUB, point, input(stage, WALK_SLOTS + WALK_BOX + 3, 3));
-    const Node *zero = formula_number(stage->graph, 0);
+    const Node *point = input(stage, MARCH_POINT, 3), *clearance = input(stage, MARCH_CLEARANCE, 1);
+    const Node *below = op2(stage, OP_SUB, input(stage, MARCH_SLOTS + MARCH_BOX, 3), point);
+    const Node *above = op2(stage, OP_SUB, point, input(stage, MARCH_SLOTS + MARCH_BOX + 3, 3));
+    const Node *zero = ir_number(stage->graph, 0);
     const Node *gap =
         op2(stage, OP_LENGTH, op2(stage, OP_MAX, op2(stage, OP_MAX, below, above), zero), NULL);
-    return formula_op(stage->graph, OP_SELECT, op2(stage, OP_LESS, zero, gap),
-                      op2(stage, OP_MAX, clearance, gap), clearance);
+    return ir_op(stage->graph, OP_SELECT, op2(stage, OP_LESS, zero, gap),
+                 op2(stage, OP_MAX, clearance, gap), clearance);
 }
 
-static const Node *walk_reach(const Stage *stage, Walk walk) {
-    if (walk == WALK_PENUMBRA) return input(stage, WALK_SPREAD, 1);
-    if (walk == WALK_GLOW) return input(stage, WALK_SLOTS + WALK_GLOW_REACH, 1);
-    return op2(stage, OP_MIN, input(stage, WALK_END, 1), input(stage, WALK_SLOTS + WALK_PAUSE, 1));
+static const Node *march_reach(const Stage *stage, March march) {
+    if (march == MARCH_PENUMBRA) return input(stage, MARCH_SPREAD, 1);
+    if (march == MARCH_GLOW) return input(stage, MARCH_SLOTS + MARCH_GLOW_REACH, 1);
+    return op2(stage, OP_MIN, input(stage, MARCH_END, 1),
+               input(stage, MARCH_SLOTS + MARCH_PAUSE, 1));
 }
 
-// The next state of a hit walk, marked as arrived if the last stride went through the surface.
+// The next state of a hit march, marked as arrived if the last stride went through the surface.
 static const Node *ended_by_crossing(const Stage *stage, const Node *next) {
     Graph *graph = stage->graph;
-    const Node *product = op2(stage, OP_MUL, input(stage, WALK_STEP, 1), input(stage, WALK_Y, 1));
-    const Node *crossed = op2(stage, OP_LESS, product, formula_number(graph, 0)), *lanes[4];
-    for (int i = 0; i < 4; i++) lanes[i] = formula_lane(graph, next, i);
-    lanes[3] = formula_op(graph, OP_SELECT, crossed, formula_number(graph, 1), lanes[3]);
-    return formula_vector(graph, lanes, 4);
+    const Node *product = op2(stage, OP_MUL, input(stage, MARCH_STEP, 1), input(stage, MARCH_Y, 1));
+    const Node *crossed = op2(stage, OP_LESS, product, ir_number(graph, 0)), *lanes[4];
+    for (int i = 0; i < 4; i++) lanes[i] = ir_lane(graph, next, i);
+    lanes[3] = ir_op(graph, OP_SELECT, crossed, ir_number(graph, 1), lanes[3]);
+    return ir_vector(graph, lanes, 4);
 }
 
-const Function *stage_walk(Arena *scratch, const Shading *shading, Walk walk,
-                           bool any_hit_will_do) {
-    Stage stage = stage_new(scratch, WALK_SLOTS + WALK_OPERANDS);
-    const Node *running = formula_variable(stage.graph, 1, true, NULL);
-    stage.inputs.items[WALK_RUNNING] = running;
-    const Node *state = input(&stage, WALK_X, 4);
+const Function *stage_march(Arena *scratch, const Shading *shading, March march,
+                            bool any_hit_will_do) {
+    Stage stage = stage_new(scratch, MARCH_SLOTS + MARCH_OPERANDS);
+    const Node *running = ir_variable(stage.graph, 1, true, NULL);
+    stage.inputs.items[MARCH_RUNNING] = running;
+    const Node *state = input(&stage, MARCH_X, 4);
     const Node *clearance =
-        walk == WALK_PENUMBRA ? boxed_clearance(&stage) : input(&stage, WALK_CLEARANCE, 1);
-    const Node *args[] = {state, input(&stage, WALK_STEP, 1), clearance,
-                          input(&stage, WALK_TOLERANCE, 1), walk_reach(&stage, walk)};
-    const Node *next = *call(&stage, shading->walks[walk], args);
+        march == MARCH_PENUMBRA ? boxed_clearance(&stage) : input(&stage, MARCH_CLEARANCE, 1);
+    const Node *args[] = {state, input(&stage, MARCH_STEP, 1), clearance,
+                          input(&stage, MARCH_TOLERANCE, 1), march_reach(&stage, march)};
+    const Node *next = *call(&stage, shading->marches[march], args);
     if (any_hit_will_do) next = ended_by_crossing(&stage, next);
-    give(&stage, formula_op(stage.graph, OP_SELECT, running, next, state));
+    give(&stage, ir_op(stage.graph, OP_SELECT, running, next, state));
     return stage_close(&stage);
 }
 
@@ -121,13 +120,12 @@ const Function *stage_pick(Arena *scratch, const Scene *scene, double size) {
     Stage stage = stage_new(scratch, 2);
     Graph *graph = stage.graph;
     const Node **ray = call(&stage, scene->shading.camera,
-                            (const Node *[]){input(&stage, 0, 2), formula_number(graph, 0)});
-    const Node *args[] = {ray[RAY_ORIGIN], ray[RAY_DIRECTION],
-                          formula_number(graph, PICK_REACH * size),
-                          formula_number(graph, PICK_TOLERANCE * size)};
-    const Node *hit = formula_query(graph, QUERY_TRACE, args);
-    give(&stage, formula_result(graph, hit, 1));
+                            (const Node *[]){input(&stage, 0, 2), ir_number(graph, 0)});
+    const Node *args[] = {ray[RAY_ORIGIN], ray[RAY_DIRECTION], ir_number(graph, PICK_REACH * size),
+                          ir_number(graph, PICK_TOLERANCE * size)};
+    const Node *hit = ir_query(graph, QUERY_TRACE, args);
+    give(&stage, ir_result(graph, hit, 1));
     give(&stage, op2(&stage, OP_ADD, ray[RAY_ORIGIN],
-                     op2(&stage, OP_MUL, ray[RAY_DIRECTION], formula_result(graph, hit, 0))));
+                     op2(&stage, OP_MUL, ray[RAY_DIRECTION], ir_result(graph, hit, 0))));
     return stage_close(&stage);
 }

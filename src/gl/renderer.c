@@ -6,7 +6,7 @@
 #include <epoxy/gl.h>
 #include <math.h>
 
-#include "glsl/passes.h"
+#include "shader/passes.h"
 
 enum { TILE_SIZE = 256, LONGEST_LOG = 400 };
 enum { UNIT_SUMS, UNIT_PIXELS, UNIT_TABLE, UNIT_PICTURES };

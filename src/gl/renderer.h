@@ -5,8 +5,8 @@
 // gl/context.h, or one from SDL_GL_CreateContext that nothing else draws with.
 #pragma once
 
+#include "render/job.h"
 #include "scene/frame.h"
-#include "scene/job.h"
 
 typedef struct GlRenderer GlRenderer;
 

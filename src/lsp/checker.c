@@ -6,12 +6,12 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "lsp/library_copy.h"
+#include "lsp/features/library_copy.h"
 #include "lsp/places.h"
 #include "lsp/transport.h"
 #include "script/script.h"
 
-enum { MOST_DIAGNOSTICS = 200, GRACE_SECONDS = 2 };
+enum { MAX_DIAGNOSTICS = 200, GRACE_SECONDS = 2 };
 
 struct Checker {
     FILE *out;
@@ -83,7 +83,7 @@ static void diagnose(Checker *checker, Report *report, const json_t *text, json_
         .cancel = &checker->cancel,
     });
     LIST_EACH (diagnostic, &script->diagnostics.list)
-        if (json_array_size(list) < MOST_DIAGNOSTICS)
+        if (json_array_size(list) < MAX_DIAGNOSTICS)
             json_array_append_new(list, convert(report, diagnostic));
     script_free(script);
 }

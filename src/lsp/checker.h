@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "lsp/symbols.h"
+#include "lsp/features/symbols.h"
 
 typedef struct Checker Checker;
 

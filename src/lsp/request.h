@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "lsp/symbols.h"
+#include "lsp/features/symbols.h"
 
 typedef struct {
     Arena *arena; // Lasts for this request.

@@ -9,11 +9,11 @@
 //
 // The mesh is a manifold from the start, since its triangles follow from the signs alone, and each
 // later step checks that it stays one. No step repairs it.
-#include "mesh/balance.h"
-#include "mesh/extract.h"
-#include "mesh/formats.h"
+#include "io/mesh/formats.h"
+#include "mesh/contour/extract.h"
 #include "mesh/plan.h"
-#include "mesh/settle.h"
+#include "mesh/simplify/balance.h"
+#include "mesh/simplify/quantize.h"
 
 // About how much of the time sampling takes.
 #define SAMPLING_SHARE 0.25
@@ -35,7 +35,7 @@ const MeshFormat *mesh_format_named(const char *name) {
 static bool triangulate(Mesh *mesh, const Plan *plan, const Brush *brush, Progress progress) {
     Grid grid = grid_around(&plan->bounds, mesh->cell);
     Volume *volume =
-        volume_new(plan->field, grid, plan->pool, progress_part(progress, 0, SAMPLING_SHARE));
+        volume_new(plan->field, grid, plan->cpu->pool, progress_part(progress, 0, SAMPLING_SHARE));
     bool fits = plan_check_size(plan, volume);
     if (fits) {
         mesh->patch = extract_surface(volume, brush, progress_part(progress, SAMPLING_SHARE, 1));
@@ -52,7 +52,7 @@ static Mesh *build(const Plan *plan, const Frame *frame, const MeshOptions *opti
     Mesh *mesh = ARENA_NEW(arena, Mesh);
     *mesh = (Mesh){arena, .cell = cell, .is_z_up = options->format->is_z_up};
     Brush brush = {.frame = frame};
-    if (options->format->is_shaded) brush.renderer = renderer_new(frame->scene, plan->pool);
+    if (options->format->is_shaded) brush.renderer = renderer_new(frame->scene, plan->cpu);
     bool is_made =
         triangulate(mesh, plan, brush.renderer && paint_varies(frame->scene) ? &brush : NULL,
                     (Progress){options->progress, options->context, 0, 1});
@@ -65,13 +65,14 @@ static Mesh *build(const Plan *plan, const Frame *frame, const MeshOptions *opti
     return NULL;
 }
 
-Mesh *mesh_new(const Scene *scene, const MeshOptions *options, Pool *pool,
+Mesh *mesh_new(const Scene *scene, const MeshOptions *options, const Cpu *cpu,
                Diagnostics *diagnostics) {
     Frame *frame = frame_new(scene, options->time, scene->width, scene->height);
-    Plan plan = {.pool = pool, .diagnostics = diagnostics};
+    Plan plan = {.cpu = cpu, .diagnostics = diagnostics};
     Mesh *mesh = NULL;
     if (plan_bounds(&plan, frame)) {
-        Field *field = field_new(scene_distance(scene, DISTANCE_VALUE, false), frame->uniforms);
+        Field *field =
+            field_new(scene_distance(scene, DISTANCE_VALUE, false), frame->uniforms, cpu->engine);
         plan.field = field;
         double cell = plan_cell(&plan, options->cell);
         if (cell > 0) mesh = build(&plan, frame, options, cell);

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "base/diagnostics.h"
-#include "base/pool.h"
+#include "cpu/cpu.h"
 #include "scene/scene.h"
 
 typedef struct Mesh Mesh;
@@ -33,7 +33,7 @@ typedef struct {
 } MeshOptions;
 
 // Warns of each shape that is left out. Returns NULL after reporting an error.
-Mesh *mesh_new(const Scene *scene, const MeshOptions *options, Pool *pool,
+Mesh *mesh_new(const Scene *scene, const MeshOptions *options, const Cpu *cpu,
                Diagnostics *diagnostics);
 void mesh_free(Mesh *mesh);
 

@@ -1,8 +1,8 @@
 // What a finished mesh holds, for those who write it to files.
 #pragma once
 
+#include "mesh/attributes/paint.h"
 #include "mesh/mesh.h"
-#include "mesh/paint.h"
 
 // A vertex as seen from one side. Where faces meet at a sharp edge, each has its own.
 typedef struct {

@@ -8,15 +8,15 @@
 #include <unistd.h>
 
 enum {
-    DEFAULT_CELLS = 256,            // Along the side of a scene that fills a cube.
-    DEFAULT_CROSSINGS = 300000,     // The fewest that the default cell aims for.
-    SMALL_PART_CELLS = 16,          // Across the smallest part, by default,
-    SMALL_PART_CROSSINGS = 2000000, // unless that would take more than these.
-    SURVEY_CELLS = 56,              // With the border, the first survey fits in eight chunks.
-    SURVEY_CROSSINGS = 4000,        // Enough to trust.
-    SURVEY_MOST_CHUNKS = 100,       // A survey that took more is not followed by a finer one.
-    BYTES_PER_CROSSING = 300,       // At the peak, if nothing can be simplified.
-    MOST_CROSSINGS = INT_MAX / 8    // Each makes six corners, which are counted in an int.
+    DEFAULT_CELLS = 256,                // Along the side of a scene that fills a cube.
+    DEFAULT_CROSSINGS = 300000,         // The fewest that the default cell aims for.
+    SMALL_INSTANCE_CELLS = 16,          // Across the smallest instance, by default,
+    SMALL_INSTANCE_CROSSINGS = 2000000, // unless that would take more than these.
+    SURVEY_CELLS = 56,                  // With the border, the first survey fits in eight chunks.
+    SURVEY_CROSSINGS = 4000,            // Enough to trust.
+    SURVEY_MAX_CHUNKS = 100,            // A survey that took more is not followed by a finer one.
+    BYTES_PER_CROSSING = 300,           // At the peak, if nothing can be simplified.
+    MAX_CROSSINGS = INT_MAX / 8         // Each makes six corners, which are counted in an int.
 };
 
 #define TOO_LARGE "the mesh might not fit in memory"
@@ -27,23 +27,23 @@ enum {
 // Squares of lengths must stay within the range of floats.
 #define FINEST_CELL 1e-15
 
-static bool leave_out_endless_parts(const Scene *scene, Diagnostics *diagnostics) {
-    bool has_bounded_part = false;
-    LIST_EACH (part, &scene->parts) has_bounded_part |= !part->is_endless;
-    LIST_EACH (part, &scene->parts) {
-        if (!part->is_endless) continue;
-        if (has_bounded_part) {
-            diagnostics_report(diagnostics, SEVERITY_WARNING, part->span,
+static bool leave_out_endless_instances(const Scene *scene, Diagnostics *diagnostics) {
+    bool has_bounded_instance = false;
+    LIST_EACH (instance, &scene->instances) has_bounded_instance |= !instance->is_endless;
+    LIST_EACH (instance, &scene->instances) {
+        if (!instance->is_endless) continue;
+        if (has_bounded_instance) {
+            diagnostics_report(diagnostics, SEVERITY_WARNING, instance->span,
                                "this shape is endless, so the mesh leaves it out");
             continue;
         }
-        diagnostics_report(diagnostics, SEVERITY_ERROR, part->span,
+        diagnostics_report(diagnostics, SEVERITY_ERROR, instance->span,
                            "this shape is endless, and the scene has no other to mesh");
         diagnostics_note(diagnostics, (Span){0},
                          "cut a piece from it: shape.intersection(box(20))");
         break;
     }
-    return has_bounded_part;
+    return has_bounded_instance;
 }
 
 static bool has_volume(const Box *box) {
@@ -53,13 +53,13 @@ static bool has_volume(const Box *box) {
     return true;
 }
 
-static void add_parts(Plan *plan, const Hierarchy *hierarchy) {
-    for (int i = 0; i < hierarchy->count; i++) {
-        const Box *box = &hierarchy->branches[i].box;
-        if (hierarchy->branches[i].part < 0 || !has_volume(box)) continue;
+static void add_instances(Plan *plan, const Bvh *bvh) {
+    for (int i = 0; i < bvh->count; i++) {
+        const Box *box = &bvh->nodes[i].box;
+        if (bvh->nodes[i].instance < 0 || !has_volume(box)) continue;
         box_add_point(&plan->bounds, vec_load(box->low));
         box_add_point(&plan->bounds, vec_load(box->high));
-        plan->smallest_part = fmin(plan->smallest_part, vec_greatest(box_size(box)));
+        plan->smallest_instance = fmin(plan->smallest_instance, vec_greatest(box_size(box)));
     }
 }
 
@@ -70,17 +70,18 @@ static void report_empty(Diagnostics *diagnostics) {
 bool plan_bounds(Plan *plan, const Frame *frame) {
     Diagnostics *diagnostics = plan->diagnostics;
     const Scene *scene = frame->scene;
-    if (scene->parts.count > 0 && scene->is_flat) {
-        diagnostics_report(diagnostics, SEVERITY_ERROR, scene->parts.items->span,
+    if (scene->instances.count > 0 && scene->is_flat) {
+        diagnostics_report(diagnostics, SEVERITY_ERROR, scene->instances.items->span,
                            "a flat shape has no thickness, so it cannot be meshed");
         diagnostics_note(diagnostics, (Span){0}, "make it solid: shape.extrude(depth: 2)");
         return false;
     }
-    if (scene->parts.count > 0 && !leave_out_endless_parts(scene, diagnostics)) return false;
+    if (scene->instances.count > 0 && !leave_out_endless_instances(scene, diagnostics))
+        return false;
     plan->bounds = box_of_nothing();
-    plan->smallest_part = INFINITY;
-    add_parts(plan, &frame->still);
-    add_parts(plan, &frame->moving);
+    plan->smallest_instance = INFINITY;
+    add_instances(plan, &frame->still);
+    add_instances(plan, &frame->moving);
     if (!has_volume(&plan->bounds)) report_empty(diagnostics);
     return has_volume(&plan->bounds);
 }
@@ -96,9 +97,9 @@ static double survey(const Plan *plan) {
     double cell = fmax(vec_greatest(box_size(&plan->bounds)) / SURVEY_CELLS, finest);
     for (;;) {
         Grid grid = grid_around(&plan->bounds, cell);
-        Volume *volume = volume_new(plan->field, grid, plan->pool, (Progress){0});
+        Volume *volume = volume_new(plan->field, grid, plan->cpu->pool, (Progress){0});
         double crossings = (double)volume->crossing_count;
-        bool is_costly = volume->sampled_count > SURVEY_MOST_CHUNKS;
+        bool is_costly = volume->sampled_count > SURVEY_MAX_CHUNKS;
         volume_free(volume);
         if (crossings >= SURVEY_CROSSINGS || is_costly || cell <= finest)
             return crossings * cell * cell;
@@ -111,7 +112,7 @@ static double crossings_that_fit(void) {
     struct rlimit limit;
     // Libraries, stacks and gaps count against this limit too.
     if (getrlimit(RLIMIT_AS, &limit) == 0) bytes = fmin(bytes, (double)limit.rlim_cur / 2);
-    return fmin(bytes / BYTES_PER_CROSSING, MOST_CROSSINGS);
+    return fmin(bytes / BYTES_PER_CROSSING, MAX_CROSSINGS);
 }
 
 static double round_up_to_two_digits(double number) {
@@ -125,8 +126,8 @@ static double default_cell(const Plan *plan, double area) {
     double x = size[0], y = size[1], z = size[2];
     double cell = sqrt((x * y + y * z + z * x) / 3) / DEFAULT_CELLS;
     if (area > 0) cell = fmin(cell, sqrt(area / DEFAULT_CROSSINGS));
-    cell =
-        fmin(cell, fmax(plan->smallest_part / SMALL_PART_CELLS, sqrt(area / SMALL_PART_CROSSINGS)));
+    cell = fmin(cell, fmax(plan->smallest_instance / SMALL_INSTANCE_CELLS,
+                           sqrt(area / SMALL_INSTANCE_CROSSINGS)));
     cell = fmax(cell, sqrt(area / crossings_that_fit()));
     return round_up_to_two_digits(fmax(cell, finest_resolved_cell(plan)));
 }

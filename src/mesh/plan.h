@@ -2,13 +2,13 @@
 #pragma once
 
 #include "base/diagnostics.h"
-#include "mesh/volume.h"
+#include "mesh/sample/volume.h"
 
 typedef struct {
-    Pool *pool;
+    const Cpu *cpu;
     Diagnostics *diagnostics;
     Box bounds;
-    double smallest_part; // The longest side of its box.
+    double smallest_instance; // The longest side of its box.
     const Field *field;
 } Plan;
 

@@ -4,10 +4,10 @@
 
 #include <pthread.h>
 
-#include "preview/canvas.h"
-#include "preview/controls.h"
+#include "preview/draw/render_thread.h"
 #include "preview/preview.h"
-#include "preview/studio.h"
+#include "preview/ui/canvas.h"
+#include "preview/ui/controls.h"
 #include "preview/watch.h"
 
 // A fresh compile follows a save, and takes the script as it is. A variant adds the user's values.
@@ -48,7 +48,7 @@ typedef struct {
     Controls controls;
     View view;
     Shot shot;                        // The latest.
-    char painter[PAINTER_NAME_BYTES]; // The last that was named.
+    char backend[BACKEND_NAME_BYTES]; // The last that was named.
     double reload_started;            // Or 0, once the picture of that reload has been shown.
     char *error;                      // The diagnostics of a broken save, or NULL.
     bool has_failed_variant;          // The error came with the values of the controls.

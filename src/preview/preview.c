@@ -107,19 +107,19 @@ void app_show(App *app, Script *script) {
     app->has_new_view = false;
 }
 
-static void name_painter(App *app, const Shot *shot) {
-    bool is_first = !app->painter[0];
-    memcpy(app->painter, shot->painter, sizeof app->painter);
-    if (!app->options.is_quiet) fprintf(stderr, "sdfc: drawing with %s\n", shot->painter);
+static void name_backend(App *app, const Shot *shot) {
+    bool is_first = !app->backend[0];
+    memcpy(app->backend, shot->backend, sizeof app->backend);
+    if (!app->options.is_quiet) fprintf(stderr, "sdfc: drawing with %s\n", shot->backend);
     // A warning, or the reason why OpenGL gave way, matters more.
-    if (!app->message[0] || (!is_first && shot->backend == app->view.backend))
-        app_say(app, is_first ? "%s  ·  press H for help" : "%s", shot->painter);
+    if (!app->message[0] || (!is_first && shot->backend_kind == app->view.backend_kind))
+        app_say(app, is_first ? "%s  ·  press H for help" : "%s", shot->backend);
 }
 
 static void take_shot(App *app) {
     const Shot *shot = studio_take_shot(app->studio);
     if (!shot) return;
-    if (shot->painter[0] && strcmp(shot->painter, app->painter) != 0) name_painter(app, shot);
+    if (shot->backend[0] && strcmp(shot->backend, app->backend) != 0) name_backend(app, shot);
     app->shot = *shot;
     app->unseen_since = clock_seconds();
     canvas_set_picture(app->canvas, &shot->picture);
@@ -235,8 +235,8 @@ static void run_app(App *app) {
     const ScriptOptions *script = &app->options.script;
     app->view = (View){.time = script->time,
                        .turn_seconds = app->options.turn_seconds,
-                       .backend = app->options.backend};
-    app->studio = studio_new(app->options.threads, script->path);
+                       .backend_kind = app->options.backend_kind};
+    app->studio = studio_new(app->options.cpu, script->path);
     app->watch = watch_new();
     if (!script->text) watch_set(app->watch, &script->path, 1, watch_now());
     reload_request(app, COMPILE_FRESH);

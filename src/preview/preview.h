@@ -1,13 +1,13 @@
 // The window: it shows a script, and follows every save.
 #pragma once
 
-#include "preview/painter.h"
+#include "render/backend.h"
 #include "script/script.h"
 
 typedef struct {
     ScriptOptions script;
-    Backend backend;
-    int threads;
+    BackendKind backend_kind;
+    CpuOptions cpu;
     double turn_seconds; // The period of the turntable, or 0 for none.
     bool is_quiet, prints_stats;
 } PreviewOptions;

@@ -111,11 +111,11 @@ static void follow_camera(App *app, const Scene *scene) {
     uniforms[UNIFORM_RESOLUTION + 1] = (float)scene->height;
     controls_fill(&(Controls){0}, scene, uniforms);
     Orbit camera = orbit_of_scene(scene, uniforms), old = app->written_camera;
-    bool has_moved = vector_length(vector_between(old.eye, camera.eye)) > 0 ||
-                     vector_length(vector_between(old.target, camera.target)) > 0;
+    bool has_moved = vec_wide_length(camera.eye - old.eye) > 0 ||
+                     vec_wide_length(camera.target - old.target) > 0;
     if (scene->camera_call.source && has_moved) app->view.has_orbit = false;
     if (scene->camera_call.source) app->written_camera = camera;
-    if (scene->parts.count && scene->is_flat != app->was_flat) {
+    if (scene->instances.count && scene->is_flat != app->was_flat) {
         app->view.has_orbit = false;
         app->was_flat = scene->is_flat;
     }

@@ -1,9 +1,9 @@
 // What the user has asked to see, and what comes back.
 #pragma once
 
-#include "preview/cut.h"
-#include "preview/orbit.h"
-#include "preview/painter.h"
+#include "preview/draw/cut.h"
+#include "render/backend.h"
+#include "render/orbit.h"
 
 typedef struct {
     int width, height; // Of the finished picture.
@@ -12,7 +12,7 @@ typedef struct {
     double turn_seconds; // The period of the turntable, or 0.
     bool is_playing;
     double time, clock; // The scene's time was `time` when `clock_seconds` gave `clock`.
-    Backend backend;
+    BackendKind backend_kind;
     Cut cut;
 } View;
 
@@ -20,7 +20,7 @@ static inline double view_time(const View *view, double clock) {
     return view->is_playing ? view->time + (clock - view->clock) : view->time;
 }
 
-enum { PAINTER_NAME_BYTES = 128 };
+enum { BACKEND_NAME_BYTES = 128 };
 
 // A picture of a view, perhaps smaller or rougher than the finished one.
 typedef struct {
@@ -30,6 +30,6 @@ typedef struct {
     double seconds; // That the drawing took.
     bool is_finished;
     int edition; // How many scripts the studio had been given by then.
-    Backend backend;
-    char painter[PAINTER_NAME_BYTES]; // Who drew it; empty if the CPU only stood in.
+    BackendKind backend_kind;
+    char backend[BACKEND_NAME_BYTES]; // Who drew it; empty if the CPU only stood in.
 } Shot;

@@ -1,32 +1,33 @@
 // The numbers of a scene at one moment. All that is live is one program, which each update runs
-// once; the parts that never move are sorted into their hierarchy only at the start.
+// once; the instances that never move are sorted into their BVH only at the start.
 #include <math.h>
 
-#include "formula/program.h"
-#include "scene/hierarchy.h"
+#include "ir/program/program.h"
+#include "scene/bvh.h"
 
 typedef LIST(int) Indices;
 
 typedef struct FrameState {
     Arena *arena;
     const Program *view, *live;
-    Indices live_operands, moving_parts;
+    Indices live_operands, moving_instances;
     double *values, *results;
-    Branch *leaves, *branches; // For the moving parts.
+    BvhNode *leaves, *nodes; // For the moving instances.
 } FrameState;
 
-// The box in the world around a part's own box.
-static Branch leaf_of(const Frame *frame, int index) {
-    const Part *part = &frame->scene->parts.items[index];
-    const float *row = frame->operands + part->row;
-    Branch leaf = {.part = index, .glow = row[ROW_GLOW]};
-    leaf.holds = (part->is_glass ? HOLDS_GLASS : HOLDS_OPAQUE) | (part->glows ? HOLDS_GLOW : 0);
+// The box in the world around an instance's own box.
+static BvhNode leaf_of(const Frame *frame, int index) {
+    const Instance *instance = &frame->scene->instances.items[index];
+    const float *data = frame->operands + instance->data;
+    BvhNode leaf = {.instance = index, .glow = data[DATA_GLOW]};
+    leaf.holds =
+        (instance->is_glass ? HOLDS_GLASS : HOLDS_OPAQUE) | (instance->glows ? HOLDS_GLOW : 0);
     for (int i = 0; i < 3; i++) {
         double low = 0, high = 0;
         for (int j = 0; j < 3; j++) {
-            const float *to_local = &row[ROW_TO_LOCAL + 4 * j];
-            double a = to_local[i] * ((double)row[ROW_LOW + j] - to_local[3]);
-            double b = to_local[i] * ((double)row[ROW_HIGH + j] - to_local[3]);
+            const float *to_local = &data[DATA_TO_LOCAL + 4 * j];
+            double a = to_local[i] * ((double)data[DATA_LOW + j] - to_local[3]);
+            double b = to_local[i] * ((double)data[DATA_HIGH + j] - to_local[3]);
             low += a < b ? a : b;
             high += a < b ? b : a;
         }
@@ -65,23 +66,23 @@ static void prepare_operands(Frame *frame) {
     state->results = ARENA_ARRAY(arena, double, live.count + state->view->result_count);
 }
 
-static void sort_parts(Frame *frame) {
+static void sort_instances(Frame *frame) {
     const Scene *scene = frame->scene;
     FrameState *state = frame->state;
-    state->leaves = ARENA_ARRAY(state->arena, Branch, scene->parts.count);
+    state->leaves = ARENA_ARRAY(state->arena, BvhNode, scene->instances.count);
     int still_count = 0;
-    for (int i = 0; i < scene->parts.count; i++) {
-        const Part *part = &scene->parts.items[i];
-        if (part->is_endless)
+    for (int i = 0; i < scene->instances.count; i++) {
+        const Instance *instance = &scene->instances.items[i];
+        if (instance->is_endless)
             LIST_PUSH(state->arena, &frame->endless, i);
-        else if (part->moves)
-            LIST_PUSH(state->arena, &state->moving_parts, i);
+        else if (instance->moves)
+            LIST_PUSH(state->arena, &state->moving_instances, i);
         else
             state->leaves[still_count++] = leaf_of(frame, i);
     }
-    frame->still = hierarchy_build(state->leaves, still_count,
-                                   ARENA_ARRAY(state->arena, Branch, 2 * still_count));
-    state->branches = ARENA_ARRAY(state->arena, Branch, 2 * state->moving_parts.count);
+    frame->still =
+        bvh_build(state->leaves, still_count, ARENA_ARRAY(state->arena, BvhNode, 2 * still_count));
+    state->nodes = ARENA_ARRAY(state->arena, BvhNode, 2 * state->moving_instances.count);
 }
 
 Frame *frame_new(const Scene *scene, double time, int width, int height) {
@@ -92,7 +93,7 @@ Frame *frame_new(const Scene *scene, double time, int width, int height) {
     frame->state->arena = arena;
     set_uniforms(frame, time, width, height);
     prepare_operands(frame);
-    sort_parts(frame);
+    sort_instances(frame);
     frame_update(frame, false);
     return frame;
 }
@@ -113,7 +114,7 @@ void frame_update(Frame *frame, bool keep_view) {
     program_run(state->live, frame->uniforms, NULL, state->values, state->results);
     for (int i = 0; i < state->live_operands.count; i++)
         frame->operands[state->live_operands.items[i]] = (float)state->results[i];
-    for (int i = 0; i < state->moving_parts.count; i++)
-        state->leaves[i] = leaf_of(frame, state->moving_parts.items[i]);
-    frame->moving = hierarchy_build(state->leaves, state->moving_parts.count, state->branches);
+    for (int i = 0; i < state->moving_instances.count; i++)
+        state->leaves[i] = leaf_of(frame, state->moving_instances.items[i]);
+    frame->moving = bvh_build(state->leaves, state->moving_instances.count, state->nodes);
 }

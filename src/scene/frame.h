@@ -1,37 +1,34 @@
-// A scene at one moment: every operand as a number, and a hierarchy of boxes over the parts.
+// A scene at one moment: every operand as a number, and a BVH over the instances.
 #pragma once
 
+#include "base/math/box.h"
 #include "scene/scene.h"
 
-typedef struct {
-    float low[3], high[3];
-} Box;
-
-// What a set of parts holds, so that a query can pass over whole branches.
+// What a set of instances holds, so that a query can pass over whole nodes.
 enum { HOLDS_OPAQUE = 1, HOLDS_GLASS = 2, HOLDS_GLOW = 4 };
 
-// Branches lie in depth-first order: the first child follows its parent, and the second child is
+// Nodes lie in depth-first order: the first child follows its parent, and the second child is
 // at the first one's `skip`.
 typedef struct {
     Box box;      // In the world, without halos.
-    int skip;     // The branch after everything below this one.
-    int part;     // At a leaf; otherwise -1.
+    int skip;     // The node after everything below this one.
+    int instance; // At a leaf; otherwise -1.
     uint8_t axis; // Along which the first child lies before the second.
     uint8_t holds;
     float glow; // The longest reach of a halo below.
-} Branch;
+} BvhNode;
 
 typedef struct {
-    const Branch *branches;
+    const BvhNode *nodes;
     int count;
-} Hierarchy;
+} Bvh;
 
 typedef struct {
     const Scene *scene;
     float *uniforms;          // The host may change these, and then calls `frame_update`.
-    float *operands;          // A part's row is operands + part->row.
-    Hierarchy still;          // The parts that neither move nor are endless. Built once.
-    Hierarchy moving;         // Those that move and have an end. Built by each update.
+    float *operands;          // An instance's data is operands + instance->row.
+    Bvh still;                // The instances that neither move nor are endless. Built once.
+    Bvh moving;               // Those that move and have an end. Built by each update.
     LIST(int) endless;        // The rest, planes among them.
     struct FrameState *state; // Private.
 } Frame;

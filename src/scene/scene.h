@@ -1,19 +1,19 @@
-// A compiled script, as the back ends see it: parts to find rays' hits on, and the library's
+// A compiled script, as the back ends see it: instances to find rays' hits on, and the library's
 // shading as functions. Nothing here changes after compiling; frame.h gives the numbers for one
 // moment.
 #pragma once
 
 #include "base/source.h"
-#include "formula/function.h"
-#include "formula/query.h"
+#include "ir/function.h"
+#include "ir/query.h"
 
-// A number of a part. `live` is a single number that varies with time or params, or NULL.
+// A number of an instance. `live` is a single number that varies with time or params, or NULL.
 typedef struct {
     const Node *live;
     double value;
 } Operand;
 
-// The results of a part's `distance`. For an exact shape all three are one node.
+// The results of an instance's `distance`. For an exact shape all three are one node.
 enum {
     DISTANCE_VALUE, // What the script defines, and `--probe` prints.
     DISTANCE_STEP,  // With the value's sign; a ray can go this far without crossing the surface.
@@ -21,73 +21,76 @@ enum {
                         // and has a slope near 1 at the surface, for hits, normals and shading.
 };
 
-// Each part has a row of operands that starts like this. Its own coordinates are a rigid motion,
-// perhaps mirrored, of the world's, so lengths are the same in both.
+// Each instance has a row of operands that starts like this. Its own coordinates are a rigid
+// motion, perhaps mirrored, of the world's, so lengths are the same in both.
 enum {
-    ROW_TO_LOCAL = 0, // Three rows of four: local.x = dot(row[0..2], world) + row[3], and so on.
-    ROW_LOW = 12,     // A local box that holds the part with a little room. A side with no end lies
-    ROW_HIGH = 15,    // at SCENE_ENDLESS.
-    ROW_GLOW = 18,    // The reach of its halo.
-    ROW_OPERANDS = 19 // The further inputs of `distance`, then those of `surface`.
+    DATA_TO_LOCAL = 0, // Three rows of four: local.x = dot(row[0..2], world) + row[3], and so on.
+    DATA_LOW =
+        12, // A local box that holds the instance with a little room. A side with no end lies
+    DATA_HIGH = 15,    // at SCENE_ENDLESS.
+    DATA_GLOW = 18,    // The reach of its halo.
+    DATA_OPERANDS = 19 // The further inputs of `distance`, then those of `surface`.
 };
 
 #define SCENE_ENDLESS 1e15
 
-// A function that parts share. Operands that are the same constant in all of them are built in.
+// A function that instances share. Operands that are the same constant in all of them are built in.
 typedef struct {
     const Function *function;
     int operand_count; // In numbers, not inputs.
-    int part_count;
+    int instance_count;
 } Kernel;
 
 typedef struct {
     int distance; // A kernel of (local point, operands...) -> the three distances.
     int surface; // A kernel of (local point, local normal, matcap's uv, operands...) -> the fields.
-    int row;     // Where its operands start.
+    int data;    // Where its operands start.
     bool is_plane; // The distance is the local y, and rays meet it exactly.
     bool is_glass, glows, is_endless;
     bool moves;                // Its place or its box is live.
     Span span;                 // The user's call that made it.
     const struct Shape *shape; // In its own coordinates.
     const char *name;          // The script's name for it or for a shape that holds it, or NULL.
-} Part;
+} Instance;
 
-// A walk goes along a ray through one part's box. It starts as (t where the ray enters, 0, 0, 0).
-// Each step is given the part's distances at walk.x:
+// A march goes along a ray through one instance's box. It starts as (t where the ray enters, 0, 0,
+// 0). Each step is given the instance's distances at march.x:
 //
-//   (walk: vec4, step, clearance, tolerance, reach) -> walk
+//   (march: vec4, step, clearance, tolerance, reach) -> march
 //
-// It ends when walk.w >= 1, when walk.x is past the box or the ray's end, or after
-// SCENE_MOST_STEPS.
+// It ends when march.w >= 1, when march.x is past the box or the ray's end, or after
+// SCENE_MAX_STEPS.
 typedef enum {
-    // Ending by walk.w, or for want of steps, is a hit at walk.x. `reach` is the t where the walk
+    // Ending by march.w, or for want of steps, is a hit at march.x. `reach` is the t where the
+    // march
     // ends.
-    WALK_HIT,
-    // walk.w is the darkness. `reach` is the spread of the light's cone: the box is grown so as to
+    MARCH_HIT,
+    // march.w is the darkness. `reach` is the spread of the light's cone: the box is grown so as to
     // hold every point within spread * t of it, and the clearance is at least the distance to the
-    // box itself, so that a part out of the cone adds nothing. Planes cast sharp shadows.
-    WALK_PENUMBRA,
-    // The box is grown by `reach`, the halo's. The light is walk.z times the part's emission at
-    // t = walk.y.
-    WALK_GLOW,
-    WALK_COUNT
-} Walk;
+    // box itself, so that an instance out of the cone adds nothing. Planes cast sharp shadows.
+    MARCH_PENUMBRA,
+    // The box is grown by `reach`, the halo's. The light is march.z times the instance's emission
+    // at
+    // t = march.y.
+    MARCH_GLOW,
+    MARCH_COUNT
+} March;
 
-enum { SCENE_MOST_STEPS = 1000 };
+enum { SCENE_MAX_STEPS = 1000 };
 
-// In an endless part, a ray that runs out of steps is a miss if its last clearance was more than
-// this share of its t.
+// In an endless instance, a ray that runs out of steps is a miss if its last clearance was more
+// than this share of its t.
 #define SCENE_LOST 0.02
 
-// A walk starts at this share of the t where the ray enters the box, so that rounding never puts it
-// inside the part.
+// A march starts at this share of the t where the ray enters the box, so that rounding never puts
+// it inside the instance.
 #define SCENE_EARLY_START (1 - 4e-6)
 
 // A ray at t counts as on a surface within tolerance + SCENE_TOLERANCE * t.
 #define SCENE_TOLERANCE 1e-4
 
 // A normal's samples lie at least this share of the point's largest coordinate from it, in the
-// part's own axes. Closer ones would measure rounding on a very large shape.
+// instance's own axes. Closer ones would measure rounding on a very large shape.
 #define SCENE_FINEST_SPACING 2e-5
 
 // An opaque surface wins over glass that is nearer by less than this many such tolerances, so that
@@ -108,7 +111,7 @@ typedef struct {
         *bounce; // (ray) -> (light and coverage: vec4, already weighted; further rays...)
     const Function *expose; // (vec4) -> vec4: the tone curve.
     const Function *encode; // (vec4, pixel: vec2) -> vec4 in [0, 1], as it is stored.
-    const Function *walks[WALK_COUNT];
+    const Function *marches[MARCH_COUNT];
     int spawn_count;   // How many further rays `bounce` gives; 0 in a matte scene.
     int pending_limit; // The most rays that wait at once when the tree is followed depth first.
 } Shading;
@@ -131,19 +134,19 @@ typedef enum { PASS_COLOR, PASS_DEPTH, PASS_NORMAL, PASS_STEPS, PASS_COUNT } Pas
 
 typedef struct {
     Graph *graph;
-    LIST(Part) parts; // In source order.
+    LIST(Instance) instances; // In source order.
     LIST(Kernel) kernels;
     LIST(Operand) operands;
     LIST(Param) params;
     int uniform_count;
 
-    // The value of each field that is the same constant on every part, else NULL. Shading never
+    // The value of each field that is the same constant on every instance, else NULL. Shading never
     // asks for those.
     const Node *same_surface[SURFACE_COUNT];
-    // For framing: the box that the parts with an end keep to, as far as a search shows. With none,
-    // it is a box at the origin.
+    // For framing: the box that the instances with an end keep to, as far as a search shows. With
+    // none, it is a box at the origin.
     double low[3], high[3];
-    // Flat shapes alone. The parts are thin slabs about z = 0, but DISTANCE_VALUE ignores z.
+    // Flat shapes alone. The instances are thin slabs about z = 0, but DISTANCE_VALUE ignores z.
     bool is_flat;
 
     Shading shading;
@@ -154,13 +157,13 @@ typedef struct {
     bool is_animated;    // Something depends on time.
 } Scene;
 
-// (world point) -> one of the three distances to the union of the parts, with all operands built
-// in. This adds to the scene's graph, so it is for one thread at a time.
-const Function *scene_distance(const Scene *scene, int which, bool with_endless_parts);
+// (world point) -> one of the three distances to the union of the instances, with all operands
+// built in. This adds to the scene's graph, so it is for one thread at a time.
+const Function *scene_distance(const Scene *scene, int which, bool with_endless_instances);
 
-// The user's call that made the shape, among those of a part, whose surface a point lies on. This
-// too adds to the graph.
-Span scene_origin(const Scene *scene, const Part *part, const float *uniforms,
-                  const float point[3]);
+// The user's call that made the shape, among those of an instance, whose surface a point lies on.
+// This too adds to the graph.
+Span scene_pick(const Scene *scene, const Instance *instance, const float *uniforms,
+                const float point[3]);
 
 void scene_print(const Scene *scene, FILE *stream);

@@ -34,15 +34,15 @@ const char *files_fault(const char *path) {
 static const Source *read_stream(Arena *arena, FILE *stream, const char *path, const char **fault) {
     char *text = NULL;
     size_t size = 0;
-    for (size_t room = FIRST_READ_SIZE; size <= MOST_SOURCE_BYTES; room *= 2) {
-        if (room > MOST_SOURCE_BYTES) room = MOST_SOURCE_BYTES + 1;
+    for (size_t room = FIRST_READ_SIZE; size <= MAX_SOURCE_BYTES; room *= 2) {
+        if (room > MAX_SOURCE_BYTES) room = MAX_SOURCE_BYTES + 1;
         text = memory_resize(text, room);
         size += fread(text + size, 1, room - size, stream);
         if (size < room) break;
     }
     *fault = ferror(stream) ? strerror(errno) : NULL;
-    if (size > MOST_SOURCE_BYTES)
-        *fault = arena_format(arena, "it is larger than %d MB", MOST_SOURCE_BYTES >> 20);
+    if (size > MAX_SOURCE_BYTES)
+        *fault = arena_format(arena, "it is larger than %d MB", MAX_SOURCE_BYTES >> 20);
     Source source = {arena_format(arena, "%s", path),
                      *fault ? NULL : arena_string(arena, text, size), (uint32_t)size};
     free(text);

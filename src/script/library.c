@@ -4,7 +4,7 @@
 
 #include <assert.h>
 
-#include "script/eval.h"
+#include "script/eval/eval.h"
 #include "syntax/parse.h"
 
 static Variable *index_declaration(Eval *eval, const Source *source, const char *line) {
@@ -53,7 +53,7 @@ void library_load(Eval *eval, Variable *variable) {
         activation_leave(eval);
         const char *name = variable->name->text;
         if (variable->value.kind == VALUE_LIVE)
-            formula_name(variable->value.node, name + strspn(name, "_"));
+            ir_name(variable->value.node, name + strspn(name, "_"));
     }
     variable->unread = (Span){0};
 }

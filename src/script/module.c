@@ -4,11 +4,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "script/eval.h"
+#include "script/eval/eval.h"
 #include "script/files.h"
 #include "syntax/parse.h"
 
-enum { MOST_IMPORTS_SHOWN = 8 };
+enum { MAX_IMPORTS_SHOWN = 8 };
 
 typedef struct Module {
     const Source *source;
@@ -80,8 +80,8 @@ static const Module *load_import(Eval *eval, Module *importer, const char *name)
     Module *module = fault ? NULL : map_get(&eval->modules, file_key(path));
     if (module && !module->is_done) refuse_cycle(eval, importer, module);
     if (module) return module;
-    if (importer->depth == MOST_IMPORT_DEPTH)
-        eval_fail(eval, "imports are nested more than %d deep", MOST_IMPORT_DEPTH);
+    if (importer->depth == MAX_IMPORT_DEPTH)
+        eval_fail(eval, "imports are nested more than %d deep", MAX_IMPORT_DEPTH);
     const Source *source = fault ? NULL : files_read(eval->arena, path, &fault);
     if (!source) eval_fail(eval, "cannot read \"%s\": %s", path, fault);
     eval_spend(eval, source->size / 4);
@@ -92,7 +92,7 @@ static const Module *load_import(Eval *eval, Module *importer, const char *name)
     int error_count = eval_diagnostics(eval)->error_count;
     module->has_failed = !run_module(eval, module);
     module->is_done = true;
-    if (eval_diagnostics(eval)->error_count > error_count && module->depth <= MOST_IMPORTS_SHOWN)
+    if (eval_diagnostics(eval)->error_count > error_count && module->depth <= MAX_IMPORTS_SHOWN)
         diagnostics_note(eval_diagnostics(eval), site, "imported here");
     return module;
 }
@@ -148,7 +148,7 @@ static void run_statements(Eval *eval, Module *module, const Ast *file, Code *co
     Activation activation;
     activation_enter(eval, &activation, code, NULL);
     LIST_EACH (statement, &file->block.statements) {
-        if (eval_diagnostics(eval)->error_count >= MOST_ERRORS) eval_abandon(eval);
+        if (eval_diagnostics(eval)->error_count >= MAX_ERRORS) eval_abandon(eval);
         int shape_count = module->scene.count;
         if (eval_try(eval, run_top_statement, &(Job){module, *statement})) continue;
         module->scene.count = shape_count;
@@ -181,7 +181,7 @@ static const Source *read_main(Eval *eval) {
     if (is_file) record_file(eval, options->path);
     const char *fault = "it is too large";
     const Source *source = options->text ? NULL : files_read(eval->arena, options->path, &fault);
-    if (options->text && options->text_size <= MOST_SOURCE_BYTES) {
+    if (options->text && options->text_size <= MAX_SOURCE_BYTES) {
         Source given = {
             arena_format(eval->arena, "%s", is_file ? options->path : STANDARD_INPUT_NAME),
             arena_string(eval->arena, options->text, options->text_size),

@@ -1,6 +1,6 @@
 // `param` declarations, and the `-D name=value` that change them. A param is a uniform in formulas.
 // The value after -D is read as an expression, so `45deg` and `#f80` work there too.
-#include "script/eval.h"
+#include "script/eval/eval.h"
 #include "syntax/parse.h"
 
 static const char *const kind_names[] = {
@@ -129,11 +129,11 @@ static Value add_param(Eval *eval, Param param) {
         LIST_PUSH(eval->arena, &eval->uniforms, (float)param.values[i]);
     LIST_PUSH(eval->arena, &eval->scene->params, param);
     if (param.kind == PARAM_STRING) return value_string(param.string);
-    const Node *uniform = formula_uniform(eval->graph, param.slot, param.width, param.name);
+    const Node *uniform = ir_uniform(eval->graph, param.slot, param.width, param.name);
     map_put(eval->arena, &eval->params, uniform->id, map_number(eval->scene->params.count));
     Value value = value_of_node(eval, uniform);
     if (param.kind != PARAM_BOOLEAN) return value;
-    Value half = value_of_node(eval, formula_number(eval->graph, 0.5));
+    Value half = value_of_node(eval, ir_number(eval->graph, 0.5));
     return logic_compare(eval, OPERATOR_GREATER, value, half);
 }
 

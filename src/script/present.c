@@ -3,7 +3,7 @@
 // 0.1. Each node is visited once in a run, however many conditions share it.
 #include <math.h>
 
-#include "script/eval.h"
+#include "script/eval/eval.h"
 
 // Calls `visit` on each node under `root` that is not yet in `done`, arguments first, and keeps
 // what it gives there.
@@ -31,13 +31,12 @@ static Param *param_of(Eval *eval, const Node *uniform) {
 
 static const Node *present_node(Eval *eval, const Node *node) {
     if (node->op == OP_UNIFORM)
-        return formula_constant(eval->graph, param_of(eval, node)->values, node->width, false,
-                                NULL);
+        return ir_constant(eval->graph, param_of(eval, node)->values, node->width, false, NULL);
     if (node->count == 0) return node;
     const Node **args = ARENA_ARRAY(eval->scratch, const Node *, node->count);
     for (int i = 0; i < node->count; i++) args[i] = map_get(&eval->present, node->args[i]->id);
     eval_spend(eval, STEPS_FOR_A_NODE);
-    return formula_remake(eval->graph, node, args);
+    return ir_remake(eval->graph, node, args);
 }
 
 static const Node *fix_node(Eval *eval, const Node *node) {

@@ -2,7 +2,7 @@
 // caller's may be too small for the deepest recursion that a script is allowed.
 #include <pthread.h>
 
-#include "script/eval.h"
+#include "script/eval/eval.h"
 
 static void run_stages(Eval *eval, void *context) {
     (void)context;
@@ -40,8 +40,8 @@ static Eval *eval_new(Script *script, const ScriptOptions *options) {
                    .names.arena = arena,
                    .unknown = {.is_global = true, .value.kind = VALUE_FAILED}};
     eval->scene->graph = eval->graph;
-    eval->yes = formula_boolean(eval->graph, true);
-    eval->no = formula_boolean(eval->graph, false);
+    eval->yes = ir_boolean(eval->graph, true);
+    eval->no = ir_boolean(eval->graph, false);
     while (eval->uniforms.count < UNIFORM_PARAMS) LIST_PUSH(arena, &eval->uniforms, 0);
     eval->uniforms.items[UNIFORM_TIME] = (float)options->time;
     return eval;

@@ -3,19 +3,19 @@
 #pragma once
 
 enum {
-    MOST_SOURCE_BYTES = 256 << 20,
-    MOST_IMPORT_DEPTH = 200,
-    MOST_CALL_DEPTH = 10000,
-    MOST_LIST_ITEMS = 1 << 24,
-    MOST_LIST_DEPTH = 1000, // Lists are walked by recursion.
-    MOST_STRING_BYTES = 1 << 24,
+    MAX_SOURCE_BYTES = 256 << 20,
+    MAX_IMPORT_DEPTH = 200,
+    MAX_CALL_DEPTH = 10000,
+    MAX_LIST_ITEMS = 1 << 24,
+    MAX_LIST_DEPTH = 1000, // Lists are walked by recursion.
+    MAX_STRING_BYTES = 1 << 24,
     // In one formula, with its calls spelled out and each trip of its loops counted.
-    MOST_OPERATIONS = 1 << 24,
+    MAX_OPERATIONS = 1 << 24,
     // Trips of a `while` that may leave by a live `break`. Each is a copy of the body.
-    MOST_LIVE_EXITS = 10000,
-    MOST_STEPS = 1 << 28,
-    MOST_MEGABYTES = 2048,
-    MOST_ERRORS = 20, // Later ones are mostly echoes.
+    MAX_LIVE_EXITS = 10000,
+    MAX_STEPS = 1 << 28,
+    MAX_MEGABYTES = 2048,
+    MAX_ERRORS = 20, // Later ones are mostly echoes.
     // Room for the deepest recursion of ordinary functions, even under a sanitizer. Only the pages
     // that are touched cost anything.
     STACK_BYTES = 256 << 20,

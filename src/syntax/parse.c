@@ -1,8 +1,8 @@
 // Sets up the scanner and the grammar for one parse, and keeps the count of its errors.
 #include "syntax/parse.h"
 
-#include "syntax/build.h"
-#include "syntax/mistakes.h"
+#include "syntax/parser/build.h"
+#include "syntax/parser/errors.h"
 
 bool parser_error(Parser *parser, Span span, const char *format, ...) {
     if (parser->has_stopped) return false;

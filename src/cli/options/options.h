@@ -1,0 +1,54 @@
+// The command line, parsed and checked. A mistake in it ends the program with STATUS_USAGE.
+#pragma once
+
+#include "cli/options/format.h"
+#include "render/backend.h"
+#include "script/script.h"
+#include "shader/shader.h"
+
+enum { STATUS_DONE, STATUS_FAULT, STATUS_USAGE };
+
+enum { MAX_SAMPLES = 65536, MAX_THREADS = 1024, MAX_FRAME = 9999999, MAX_FPS = 1000 };
+
+typedef enum { DUMP_NOTHING, DUMP_AST, DUMP_SCENE, DUMP_TAPE } Dump;
+
+typedef struct {
+    int x, y, width, height;
+} Region;
+
+// A number that is not given is 0.
+typedef struct {
+    Arena *arena;
+    Task task;
+    LIST(const char *) operands; // Scripts, or the name to look up.
+    LIST(const char *) defines, import_folders;
+    ScriptOptions script; // All but the path.
+    const char *output;
+    const Format *format;
+    CpuOptions cpu;
+    bool is_quiet, prints_stats;
+    Dump dump;
+
+    BackendKind backend_kind;
+    Region region;
+
+    bool is_animation; // Frames are drawn, and not one still picture.
+    int first_frame, frame_count;
+    bool names_one_frame; // As in `--frames 60`, which could be meant as a count.
+    double fps;
+    double turn_seconds; // The period of the turntable.
+    bool resumes;
+
+    GlslTarget target;
+    bool emits_distance;
+    const char *prefix;
+    double cell;
+} Options;
+
+// This also answers `--help` and `--version`, and then does not return.
+void options_parse(Options *options, Arena *arena, int count, char **arguments);
+
+// The rest serves the parser.
+
+// Checks what no single option shows to be wrong, and works out the defaults that depend on others.
+void options_complete(Options *options);

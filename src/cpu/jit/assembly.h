@@ -1,0 +1,25 @@
+// Machine code for tapes, gathered in one piece of memory that is never writable and executable at
+// once.
+#pragma once
+
+#include "cpu/tape/tape.h"
+
+// `lanes` is 8 for AVX2 and 16 for AVX-512.
+Assembly *assembly_new(Arena *arena, int lanes);
+void assembly_free(Assembly *assembly);
+
+// Whether a step is to be machine code.
+bool assembly_has_code(const Step *step);
+
+// How many times over machine code wants each constant.
+int assembly_constant_copies(const Assembly *assembly);
+
+// Adds a Native that does these steps, and returns its offset.
+size_t assembly_add(Assembly *assembly, const Step *steps, int count, int slot_count);
+
+// Notes that `tape` is to have this compiled tape.
+void assembly_promise(Assembly *assembly, Tape *tape, Tape *compiled);
+
+// Makes the code executable and hands out the compiled tapes. Where the system forbids that, there
+// are none.
+void assembly_seal(Assembly *assembly);

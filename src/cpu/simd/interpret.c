@@ -1,0 +1,184 @@
+// The vector interpreter. Each step is a tight loop over the batch, so the cost of choosing it is
+// shared by up to 256 lanes.
+#include "cpu/trace/tracer.h"
+
+Floats sleef_sin(Floats) __asm__(SLEEF_NAME(sin, u35));
+Floats sleef_cos(Floats) __asm__(SLEEF_NAME(cos, u35));
+Floats sleef_asin(Floats) __asm__(SLEEF_NAME(asin, u35));
+Floats sleef_exp2(Floats) __asm__(SLEEF_NAME(exp2, u35));
+Floats sleef_log2(Floats) __asm__(SLEEF_NAME(log2, u35));
+Floats sleef_atan2(Floats, Floats) __asm__(SLEEF_NAME(atan2, u35));
+
+enum { GROUP_VECTORS = LANES == 16 ? 2 : 4 };
+
+// An argument that is the same in all lanes is one vector, and its cursor stands still.
+typedef struct {
+    const Floats *at;
+    size_t stride;
+} Cursor;
+
+typedef struct {
+    const Tape *tape;
+    Slot *slots;
+    const float *operands;
+    int count, vectors;
+} Machine;
+
+static inline float number_of(const Machine *machine, Ref ref) {
+    return (ref.kind == REF_CONSTANT ? machine->tape->constants : machine->operands)[ref.index];
+}
+
+ALWAYS_INLINE Cursor cursor_for(const Machine *machine, Ref ref, Floats *room) {
+    if (ref.kind == REF_SLOT) return (Cursor){vectors_of(&machine->slots[ref.index]), 1};
+    *room = splat(number_of(machine, ref));
+    return (Cursor){room, 0};
+}
+
+static inline Floats clamp(Floats a, float low, float high) {
+    return lesser(greater(a, splat(low)), splat(high));
+}
+
+static inline Floats hash(Floats x, Floats seed) {
+    x = clamp(x, -OP_HASH_LIMIT, OP_HASH_LIMIT);
+    Floats whole = whole_below(x), rest = nearest_whole((x - whole) * (float)OP_HASH_STEPS);
+    Words steps = (Words) __builtin_convertvector(whole, Mask) * (uint32_t)OP_HASH_STEPS +
+                  (Words) __builtin_convertvector(rest, Mask);
+    Words bits = (Words) __builtin_convertvector(clamp(seed, 0, 1) * (float)OP_HASH_RANGE, Mask);
+    OP_HASH_SCRAMBLE(bits, steps);
+    return __builtin_convertvector((Mask)bits, Floats) * (1.0F / OP_HASH_RANGE);
+}
+
+static Floats fetch(const Instruction *in, Floats u, Floats v) {
+    Floats values;
+    texture_sample(in->texture, in->index, (float *)&u, (float *)&v, (float *)&values, LANES);
+    return values;
+}
+
+#define CURSOR(name, k)                                                                            \
+    Floats name##_room;                                                                            \
+    Cursor name##_cursor = cursor_for(machine, step->args[k], &name##_room)
+#define NEXT(name)                                                                                 \
+    Floats name = *name##_cursor.at;                                                               \
+    name##_cursor.at += name##_cursor.stride
+// Whole groups of vectors are worked out, needed or not, so that the end of a loop is easy to
+// predict.
+#define EACH_VECTOR_OUT                                                                            \
+    for (; out < end;) _Pragma("GCC unroll 8") for (int i = 0; i < GROUP_VECTORS; i++, out++)
+// clang-format off
+#define ONE(value) { CURSOR(a, 0); EACH_VECTOR_OUT { NEXT(a); *out = (Floats)(value); } } break
+#define TWO(value) { CURSOR(a, 0); CURSOR(b, 1); \
+    EACH_VECTOR_OUT { NEXT(a); NEXT(b); *out = (Floats)(value); } } break
+#define THREE(value) { CURSOR(a, 0); CURSOR(b, 1); CURSOR(c, 2); \
+    EACH_VECTOR_OUT { NEXT(a); NEXT(b); NEXT(c); *out = (Floats)(value); } } break
+// clang-format on
+
+// NOLINTNEXTLINE(readability-function-size): one line for each operation.
+ALWAYS_INLINE void compute(const Machine *machine, const Step *step) {
+    Floats *out = vectors_of(&machine->slots[step->out]), *end = out + machine->vectors;
+    switch (step->code) {
+    case CODE_COPY: ONE(a);
+    case OP_NEG: ONE(-a);
+    case OP_ABS: ONE(absolute(a));
+    case OP_FLOOR: ONE(whole_below(a));
+    case OP_ROUND: ONE(nearest_whole(a));
+    case OP_SQUARE: ONE(a * a);
+    case OP_SQRT: ONE(root(greater(a, splat(0))));
+    case OP_EXP2: ONE(sleef_exp2(a));
+    case OP_LOG2: ONE(sleef_log2(greater(a, splat((float)OP_TINY))));
+    case OP_SIN: ONE(sleef_sin(a));
+    case OP_COS: ONE(sleef_cos(a));
+    case OP_ASIN: ONE(sleef_asin(clamp(a, -1, 1)));
+    case OP_NOT: ONE(~(Mask)a);
+    case OP_ADD: TWO(a + b);
+    case OP_SUB: TWO(a - b);
+    case OP_MUL: TWO(a * b);
+    case OP_DIV: TWO(a / b);
+    case OP_MIN: TWO(lesser(a, b));
+    case OP_MAX: TWO(greater(a, b));
+    case OP_ATAN2: TWO(sleef_atan2(a + 0, b + 0));
+    case OP_HASH: TWO(hash(a, b));
+    case OP_LESS: TWO(a < b);
+    case OP_LESS_EQUAL: TWO(a <= b);
+    case OP_EQUAL: TWO(a == b);
+    case OP_AND: TWO((Mask)a & (Mask)b);
+    case OP_OR: TWO((Mask)a | (Mask)b);
+    case OP_TEXTURE: TWO(fetch(machine->tape->attachments[step->index].fetch, a, b));
+    case CODE_ABS_SUB: TWO(absolute(a) - b);
+    case CODE_LENGTH2: TWO(length2(a, b));
+    case CODE_LENGTH3: THREE(length3(a, b, c));
+    case CODE_MUL_ADD: THREE(mul_add(a, b, c));
+    case CODE_MUL_SUB: THREE(mul_add(a, b, -c));
+    case CODE_NEG_MUL_ADD: THREE(mul_add(-a, b, c));
+    case OP_SELECT: THREE(choose((Mask)a, b, c));
+    case OP_BLEND:
+        if (step->args[2].kind != REF_SLOT) {
+            Floats k = splat(number_of(machine, step->args[2])), rate = blend_rate(k);
+            TWO(blend(a, b, k, rate));
+        }
+        THREE(blend(a, b, c, blend_rate(c)));
+    default: __builtin_trap();
+    }
+}
+
+// A boolean's slot, with the lanes past the end of the batch cleared.
+static const Mask *mask_of(const Machine *machine, Ref ref) {
+    Mask *mask = (Mask *)machine->slots[ref.index].lanes;
+    int last = machine->vectors - 1;
+    mask[last] &= lane_numbers() < (float)(machine->count - last * LANES);
+    return mask;
+}
+
+static bool any_lane(const Machine *machine, Ref ref) {
+    const Mask *mask = mask_of(machine, ref);
+    for (int v = 0; v < machine->vectors; v++)
+        if (bits_of(mask[v])) return true;
+    return false;
+}
+
+static void ask(Tracer *tracer, const Machine *machine, const Step *step) {
+    const QueryCall *call = machine->tape->attachments[step->index].call;
+    Question question = {.query = call->query, .same_args = call->same_args};
+    question.mask = mask_of(machine, step->args[0]);
+    question.vectors = machine->vectors;
+    for (int i = 0; i < call->arg_count; i++)
+        question.args[i] = vectors_of(&machine->slots[call->args[i]]);
+    for (int i = 0; i < SURFACE_NUMBERS; i++)
+        if (call->results[i] >= 0)
+            question.results[i] = vectors_of(&machine->slots[call->results[i]]);
+    if (call->query <= QUERY_GLOW)
+        answer_rays(tracer, &question);
+    else if (call->query <= QUERY_MEDIUM)
+        answer_proximity(tracer, &question);
+    else
+        answer_points(tracer, &question);
+}
+
+// A loop keeps the number of trips that are left in its slot.
+static int *trips_left(const Machine *machine, int slot) {
+    return (int *)vectors_of(&machine->slots[slot]);
+}
+
+void interpret(Tracer *tracer, const Tape *tape, Slot *slots, const float *operands, int count) {
+    if (tape->compiled) tape = tape->compiled;
+    const Machine machine = {tape, slots, operands, count, vectors_for(count)};
+    for (const Step *step = tape->steps, *end = step + tape->length; step < end; step++) {
+        switch (step->code) {
+        case CODE_NATIVE:
+            tape->attachments[step->index].block->native(slots, tape->native_constants, operands,
+                                                         (size_t)machine.vectors * sizeof(Floats));
+            break;
+        case OP_QUERY: ask(tracer, &machine, step); break;
+        case OP_LOOP:
+            *trips_left(&machine, step->out) = step->index;
+            if (!any_lane(&machine, step->args[0])) step += step->span;
+            break;
+        case OP_END:
+            if (--*trips_left(&machine, (int)step->args[1].index) > 0 &&
+                any_lane(&machine, step->args[0]))
+                step -= step->span;
+            break;
+        default:
+            if (!step->is_done) compute(&machine, step);
+        }
+    }
+}

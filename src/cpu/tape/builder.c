@@ -1,0 +1,252 @@
+// Turns a program's instructions into steps. Whatever is the same in every lane becomes a constant,
+// and small patterns of instructions become one fused step. The instructions that a fused step
+// stands for are written too, and dropped later if nothing else reads them.
+#include "cpu/tape/builder.h"
+
+#include <assert.h>
+#include <math.h>
+
+typedef struct {
+    TapeBuilder *builder;
+    const Program *program;
+    TapeLayout layout;
+    bool is_native;
+    Ref *refs;   // For each instruction; NO_REF for a constant that nothing has asked for.
+    int *uses;   // Likewise.
+    bool *fixed; // Whether its value is the same in every lane and for every instance.
+    bool *exact; // Whether a reader could turn its last bit into a whole step.
+    QueryCall call;
+} Lowering;
+
+Ref tape_step(TapeBuilder *builder, int code, Ref a, Ref b, Ref c) {
+    LIST_PUSH(builder->arena, &builder->steps,
+              (Step){.code = (uint8_t)code, .out = -1, .args = {a, b, c}});
+    return (Ref){REF_SLOT, (unsigned)builder->steps.count - 1};
+}
+
+static Ref add_constant(Tables *tables, float value, int source) {
+    LIST_PUSH(tables->arena, &tables->constants, value);
+    LIST_PUSH(tables->arena, &tables->sources, source);
+    return (Ref){REF_CONSTANT, (unsigned)tables->constants.count - 1};
+}
+
+Ref tape_bits(TapeBuilder *builder, uint32_t bits) {
+    Tables *tables = builder->tables;
+    intptr_t place = (intptr_t)map_get(&tables->constant_places, bits);
+    if (place) return (Ref){REF_CONSTANT, (unsigned)place - 1};
+    Ref ref = add_constant(tables, 0, -1);
+    memcpy(&tables->constants.items[ref.index], &bits, sizeof bits);
+    map_put(tables->map_arena, &tables->constant_places, bits, map_number(ref.index + 1));
+    return ref;
+}
+
+Ref tape_number(TapeBuilder *builder, float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return tape_bits(builder, bits);
+}
+
+static Ref ref_of(Lowering *lowering, int position) {
+    if (position < 0) return NO_REF;
+    Ref *ref = &lowering->refs[position];
+    if (ref->kind != REF_NONE) return *ref;
+    const Instruction *in = &lowering->program->code[position];
+    if (in->op != OP_CONSTANT) return *ref = add_constant(lowering->builder->tables, 0, position);
+    if (in->is_boolean) return *ref = tape_bits(lowering->builder, in->value != 0 ? ~0U : 0);
+    return *ref = tape_number(lowering->builder, (float)in->value);
+}
+
+static Ref emit(Lowering *lowering, int code, int a, int b, int c) {
+    Ref x = ref_of(lowering, a), y = ref_of(lowering, b), z = ref_of(lowering, c);
+    Ref legal = lowering->is_native ? legalize(lowering->builder, code, x, y, z) : NO_REF;
+    return legal.kind != REF_NONE ? legal : tape_step(lowering->builder, code, x, y, z);
+}
+
+static Step *step_of(const Lowering *lowering, Ref ref) {
+    return &lowering->builder->steps.items[ref.index];
+}
+
+// The instruction at a position, if it has this operation and only one reader.
+static const Instruction *lone(const Lowering *lowering, int position, Op op) {
+    const Instruction *in = &lowering->program->code[position];
+    return in->op == op && lowering->uses[position] == 1 && !lowering->fixed[position] ? in : NULL;
+}
+
+static Ref fuse_product(Lowering *lowering, int code, int product, int other) {
+    const Instruction *in = lone(lowering, product, OP_MUL);
+    if (in) return emit(lowering, code, in->args[0], in->args[1], other);
+    in = lone(lowering, product, OP_SQUARE);
+    return in ? emit(lowering, code, in->args[0], in->args[0], other) : NO_REF;
+}
+
+// Lists the numbers whose squares add up to the value at a position. False if it is no such sum.
+static bool find_squares(const Program *program, int position, int roots[3], int *count,
+                         int depth) {
+    const Instruction *in = &program->code[position];
+    if (in->op == OP_SQUARE && *count < 3) {
+        roots[(*count)++] = in->args[0];
+        return true;
+    }
+    return in->op == OP_ADD && depth < 2 &&
+           find_squares(program, in->args[0], roots, count, depth + 1) &&
+           find_squares(program, in->args[1], roots, count, depth + 1);
+}
+
+static Ref lower_root(Lowering *lowering, int argument) {
+    int roots[3] = {-1, -1, -1}, count = 0;
+    bool is_length = find_squares(lowering->program, argument, roots, &count, 0) && count > 1;
+    if (!lowering->is_native && is_length)
+        return emit(lowering, count == 2 ? CODE_LENGTH2 : CODE_LENGTH3, roots[0], roots[1],
+                    roots[2]);
+    if (!lowering->is_native || is_length) return emit(lowering, OP_SQRT, argument, -1, -1);
+    // The processor's own root of a negative number is NaN.
+    TapeBuilder *builder = lowering->builder;
+    Ref safe =
+        tape_step(builder, OP_MAX, ref_of(lowering, argument), tape_number(builder, 0), NO_REF);
+    return tape_step(builder, OP_SQRT, safe, NO_REF, NO_REF);
+}
+
+static Ref lower_sum(Lowering *lowering, Op op, int a, int b) {
+    Ref fused = fuse_product(lowering, op == OP_ADD ? CODE_MUL_ADD : CODE_NEG_MUL_ADD, b, a);
+    if (fused.kind == REF_NONE)
+        fused = fuse_product(lowering, op == OP_ADD ? CODE_MUL_ADD : CODE_MUL_SUB, a, b);
+    if (fused.kind != REF_NONE) return fused;
+    const Instruction *magnitude = lone(lowering, a, OP_ABS);
+    if (op == OP_SUB && magnitude && !lowering->is_native)
+        return emit(lowering, CODE_ABS_SUB, magnitude->args[0], b, -1);
+    return emit(lowering, op, a, b, -1);
+}
+
+// A product is several times quicker, and off by the last bit at most.
+static Ref lower_quotient(Lowering *lowering, int position, int a, int b) {
+    const Instruction *divisor = &lowering->program->code[b];
+    if (divisor->op != OP_CONSTANT || lowering->exact[position] ||
+        !isnormal((float)(1 / divisor->value)))
+        return emit(lowering, OP_DIV, a, b, -1);
+    Ref dividend = ref_of(lowering, a),
+        inverse = tape_number(lowering->builder, (float)(1 / divisor->value));
+    return tape_step(lowering->builder, OP_MUL, dividend, inverse, NO_REF);
+}
+
+static Ref in_slot(Lowering *lowering, int position) {
+    Ref ref = ref_of(lowering, position);
+    return ref.kind == REF_SLOT ? ref : emit(lowering, CODE_COPY, position, -1, -1);
+}
+
+static Ref attach(Lowering *lowering, Ref ref, Attachment attachment) {
+    Tables *tables = lowering->builder->tables;
+    step_of(lowering, ref)->index = tables->attachments.count;
+    LIST_PUSH(tables->arena, &tables->attachments, attachment);
+    return ref;
+}
+
+static Ref lower_pass(Lowering *lowering, int argument) {
+    QueryCall *call = &lowering->call;
+    if (ref_of(lowering, argument).kind != REF_SLOT) call->same_args |= 1U << call->arg_count;
+    Ref ref = in_slot(lowering, argument);
+    call->args[call->arg_count++] = (int)ref.index;
+    return ref;
+}
+
+static Ref lower_query(Lowering *lowering, const Instruction *in) {
+    QueryCall *call = arena_copy(lowering->builder->tables->arena, &lowering->call, sizeof *call);
+    lowering->call = (QueryCall){0};
+    call->query = (Query)in->index;
+    memset(call->results, -1, sizeof call->results);
+    Ref query =
+        tape_step(lowering->builder, OP_QUERY, in_slot(lowering, in->args[0]), NO_REF, NO_REF);
+    return attach(lowering, query, (Attachment){.call = call});
+}
+
+static Ref lower_input(Lowering *lowering, int index) {
+    TapeLayout layout = lowering->layout;
+    if (index >= layout.input_count)
+        return (Ref){REF_OPERAND, (unsigned)(index - layout.input_count)};
+    Ref ref = emit(lowering, OP_INPUT, -1, -1, -1);
+    step_of(lowering, ref)->out = layout.first_input + index;
+    return ref;
+}
+
+static Ref with_index(Lowering *lowering, Ref ref, int index) {
+    step_of(lowering, ref)->index = index;
+    return ref;
+}
+
+static Ref lower_choice(Lowering *lowering, const Instruction *in, bool is_joint) {
+    if (lowering->is_native && !is_joint)
+        return emit(lowering, in->op, in->args[0], in->args[1], in->args[2]);
+    Ref a = ref_of(lowering, in->args[0]), b = ref_of(lowering, in->args[1]);
+    Ref ref = tape_step(lowering->builder, in->op, a, b, ref_of(lowering, in->args[2]));
+    Step *step = step_of(lowering, ref);
+    step->index = in->is_boolean;
+    step->span = (int)(in - lowering->program->code);
+    step->is_joint = is_joint;
+    return ref;
+}
+
+static Ref lower(Lowering *lowering, const Instruction *in, bool is_joint) {
+    if (code_is_choice(in->op)) return lower_choice(lowering, in, is_joint);
+    int a = in->args[0], b = in->args[1], c = in->args[2];
+    if (in->op == OP_LOOP || in->op == OP_END) lowering->builder->block++;
+    switch (in->op) {
+    case OP_INPUT: return lower_input(lowering, in->index);
+    case OP_ADD:
+    case OP_SUB: return lower_sum(lowering, in->op, a, b);
+    case OP_DIV: return lower_quotient(lowering, (int)(in - lowering->program->code), a, b);
+    case OP_SQRT: return lower_root(lowering, a);
+    case OP_TEXTURE:
+        return attach(lowering, emit(lowering, OP_TEXTURE, a, b, -1), (Attachment){in});
+    case OP_CARRY: return emit(lowering, CODE_COPY, a, -1, -1);
+    case OP_ASSIGN: return emit(lowering, OP_ASSIGN, b, a, -1);
+    case OP_LOOP: return with_index(lowering, emit(lowering, OP_LOOP, a, -1, -1), in->index);
+    case OP_END:
+        return emit(lowering, OP_END, lowering->program->code[in->index].args[0], in->index, -1);
+    case OP_PASS: return lower_pass(lowering, a);
+    case OP_QUERY: return lower_query(lowering, in);
+    case OP_RESULT: return with_index(lowering, emit(lowering, OP_RESULT, a, -1, -1), in->index);
+    default: assert(op_is_primitive(in->op)); return emit(lowering, in->op, a, b, c);
+    }
+}
+
+static void count_uses(Lowering *lowering) {
+    const Program *program = lowering->program;
+    for (int i = 0; i < program->length; i++) {
+        const Instruction *in = &program->code[i];
+        bool fixed = op_is_primitive(in->op) || in->op == OP_CONSTANT || in->op == OP_UNIFORM;
+        for (int k = 0; k < 3 && in->args[k] >= 0; k++) {
+            lowering->uses[in->args[k]]++;
+            lowering->exact[in->args[k]] |= in->op == OP_FLOOR || in->op == OP_ROUND ||
+                                            in->op == OP_NEG || op_gives_boolean(in->op);
+            fixed &= lowering->fixed[in->args[k]];
+        }
+        lowering->fixed[i] = fixed;
+    }
+    for (int i = 0; i < program->result_count; i++) lowering->uses[program->results[i]]++;
+}
+
+void lower_program(TapeBuilder *builder, const Program *program, TapeLayout layout, bool is_native,
+                   const int *pieces) {
+    Lowering lowering = {builder,
+                         program,
+                         layout,
+                         is_native,
+                         ARENA_ARRAY(builder->arena, Ref, program->length),
+                         ARENA_ARRAY(builder->arena, int, program->length),
+                         ARENA_ARRAY(builder->arena, bool, program->length),
+                         ARENA_ARRAY(builder->arena, bool, program->length)};
+    count_uses(&lowering);
+    for (int i = 0, piece = JOINT; i < program->length; i++) {
+        if (lowering.fixed[i]) continue;
+        int first = builder->steps.count;
+        bool is_new_piece = pieces && pieces[i] != piece;
+        builder->block += is_new_piece;
+        lowering.refs[i] = lower(&lowering, &program->code[i], pieces && pieces[i] == JOINT);
+        if (!is_new_piece || first == builder->steps.count) continue;
+        builder->steps.items[first].is_cut = true;
+        piece = pieces[i];
+    }
+    for (int i = 0; i < program->result_count; i++) {
+        Ref copy = emit(&lowering, CODE_COPY, program->results[i], -1, -1);
+        step_of(&lowering, copy)->out = layout.first_result + i;
+    }
+}

@@ -1,0 +1,35 @@
+// The rays that are marching through one instance, as march.c and skip.c share them.
+#pragma once
+
+#include "cpu/trace/tracer.h"
+
+typedef struct {
+    Tracer *tracer;
+    March march;
+    Slot *slots;
+    const float *data;
+    const Tape *advance; // Takes one step.
+    float operands[MARCH_OPERANDS];
+    int count;     // Of the rays in the slots.
+    int last_slot; // Of those that belong to a ray.
+    int steps;
+    bool has_one_origin, has_one_direction;
+    bool is_endless; // Of the instance.
+} Marcher;
+
+#define FIELD(slot) vectors_of(&marcher->slots[slot])
+
+// Marches until every ray has finished, or has passed `pause` and waits.
+void march_until(Marcher *marcher, const Tape *distance, float pause) PER_ENGINE(march_until);
+
+// Marches until every ray has finished, skipping what is empty for all of them.
+void march_together(Marcher *marcher, const Tape *distance) PER_ENGINE(march_together);
+
+// Appends some lanes of the slots from MARCH_LANE to `last`.
+static inline int move_rays(Slot *to, int count, Slot *from, int v, unsigned bits, int last) {
+    Packer packer = packer_for(bits);
+#pragma GCC unroll 16
+    for (int slot = MARCH_LANE; slot < MARCH_SLOTS; slot++)
+        if (slot <= last) append(&to[slot], count, vectors_of(&from[slot])[v], packer);
+    return count + __builtin_popcount(bits);
+}

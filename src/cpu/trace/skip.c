@@ -1,0 +1,178 @@
+// Rays that travel together skip empty space together: their beam is cut into segments,
+// and one sample in each shows which are empty. A long formula is not run whole, but in a few legs,
+// each with a tape that is shortened for it.
+#include "cpu/trace/beam.h"
+
+enum {
+    PRUNED_LEGS = LANES < 8 ? 8 : LANES, // As many as one run on intervals can hold.
+    USUAL_STEPS = 16, // Of the slowest rays in a batch, which decide how often a tape is run.
+    MIN_HALVED_RAYS = 48,
+};
+
+// How far rays may stray from their beam, in sizes of the instance.
+#define WIDEST_UNHALVED 0.08F
+#define WIDEST_PRUNED 0.25F
+#define WIDEST_INTERPRETED 0.04F
+
+static void take_rays(Marcher *marcher, Slot *from, int count) {
+    for (int slot = MARCH_LANE; slot <= marcher->last_slot; slot++)
+        for (int v = 0; v < vectors_for(count); v++) FIELD(slot)[v] = vectors_of(&from[slot])[v];
+    marcher->count = count;
+}
+
+// Moves the rays that are short of `t` up to it, to start afresh.
+static void skip_to(Marcher *marcher, float t) {
+    for (int v = 0; v < vectors_for(marcher->count); v++) {
+        Mask is_short = FIELD(MARCH_X)[v] < t;
+        FIELD(MARCH_X)[v] = choose(is_short, splat(t), FIELD(MARCH_X)[v]);
+        FIELD(MARCH_Y)[v] = choose(is_short, splat(0), FIELD(MARCH_Y)[v]);
+        FIELD(MARCH_Z)[v] = choose(is_short, splat(0), FIELD(MARCH_Z)[v]);
+    }
+}
+
+static void end_at(Marcher *marcher, float t) {
+    for (int v = 0; v < vectors_for(marcher->count); v++)
+        FIELD(MARCH_END)[v] = lesser(FIELD(MARCH_END)[v], splat(t));
+}
+
+// How near to a surface a ray must come for anything to happen, at each t.
+static Floats reach_at(const Marcher *marcher, const Beam *beam, Floats t) {
+    if (marcher->march == MARCH_PENUMBRA) return beam->spread * t;
+    return splat(marcher->march == MARCH_GLOW ? marcher->data[DATA_GLOW] : 0);
+}
+
+// A bit for each segment in which some ray may come within reach of the surface. One point at the
+// middle of each stands for all the rays: the safe step there either covers them, or does not.
+static uint32_t find_busy_segments(const Marcher *marcher, const Beam *beam, const Tape *distance) {
+    Floats radii[SEGMENTS / LANES];
+    for (int v = 0; v < SEGMENTS / LANES; v++) {
+        Floats start = beam->first + beam->segment * (lane_numbers() + (float)(v * LANES));
+        Floats end = start + beam->segment, sides[3];
+        for (int axis = 0; axis < 3; axis++) {
+            Floats middle = beam->origin[axis] + beam->direction[axis] * (start + end) / 2;
+            FIELD(MARCH_POINT + axis)[v] = middle;
+            sides[axis] = beam->origin_width[axis] + beam->direction_width[axis] * end;
+        }
+        radii[v] = length3(sides[0], sides[1], sides[2]) + beam->segment / 2 +
+                   reach_at(marcher, beam, end);
+    }
+    interpret(NULL, distance, marcher->slots, marcher->data + DATA_OPERANDS, SEGMENTS);
+    uint32_t busy = 0;
+    for (int v = 0; v < SEGMENTS / LANES; v++) {
+        Floats step =
+            marcher->march == MARCH_HIT ? absolute(FIELD(MARCH_STEP)[v]) : FIELD(MARCH_STEP)[v];
+        busy |= bits_of(~(step > radii[v])) << v * LANES;
+    }
+    return busy;
+}
+
+// About how many steps a ray takes along the whole beam, from the samples that the search for empty
+// space left.
+static int count_steps(const Marcher *marcher, const Beam *beam) {
+    float steps = 0;
+    for (int i = 0; i < SEGMENTS; i++)
+        steps += fminf(beam->segment / fabsf(marcher->slots[MARCH_STEP].lanes[i]), 1);
+    return (int)steps;
+}
+
+// Joins the busy segments into at most PRUNED_LEGS legs, and returns how many there are.
+static int plan_legs(const Beam *beam, uint32_t busy, float starts[], float ends[], Box boxes[]) {
+    int count = 0;
+    for (; busy; count++) {
+        int legs_left = PRUNED_LEGS - count, share = __builtin_popcount(busy) / legs_left;
+        // Most rays end early, so the first legs are the shortest.
+        if (legs_left > 1 && share > 1 + count / 2) share = 1 + count / 2;
+        int first = __builtin_ctz(busy), last = first;
+        for (int i = 0; i == 0 || i < share; i++, busy &= busy - 1) last = __builtin_ctz(busy);
+        starts[count] = beam_at(beam, first);
+        ends[count] = beam_at(beam, last + 1);
+        boxes[count] = beam_box(beam, starts[count], ends[count]);
+    }
+    return count;
+}
+
+static void march_in_legs(Marcher *marcher, const Beam *beam, uint32_t busy, const Tape *distance) {
+    Tracer *tracer = marcher->tracer;
+    float starts[PRUNED_LEGS], ends[PRUNED_LEGS];
+    Box boxes[PRUNED_LEGS];
+    int count = plan_legs(beam, busy, starts, ends, boxes);
+    pruner_start(&tracer->pruner, distance, boxes, count);
+    find_ranges(&tracer->pruner, marcher->data + DATA_OPERANDS);
+    const Ranges *clearance = &tracer->pruner.ranges[MARCH_CLEARANCE];
+    for (int i = 0; i < count && marcher->count > 0; i++) {
+        if (marcher->march == MARCH_HIT) {
+            if (clearance->low[i] > 0 || clearance->high[i] < 0) continue;
+            skip_to(marcher, starts[i]);
+        }
+        ArenaMark mark = arena_mark(tracer->scratch);
+        march_until(marcher, pruner_shorten(&tracer->pruner, i, tracer->scratch), ends[i]);
+        arena_rewind(tracer->scratch, mark);
+        take_rays(marcher, tracer->waiting, tracer->waiting_count);
+        tracer->waiting_count = 0;
+    }
+}
+
+// Rays that start far apart share little that could be pruned, so those on either side of the
+// beam's line march as two groups. Returns false if they are better kept together.
+static bool march_in_halves(Marcher *marcher, const Beam *beam, const Tape *distance) {
+    int axis = 0;
+    for (int i = 1; i < 3; i++)
+        if (beam->origin_width[i] > beam->origin_width[axis]) axis = i;
+    float instance_size = marcher->data[DATA_HIGH + axis] - marcher->data[DATA_LOW + axis];
+    float middle = beam->origin[axis], width = beam->origin_width[axis];
+    // Where rounding hides the width, one half would be empty.
+    bool has_two_sides = middle - width / 2 < middle;
+    if (marcher->count < MIN_HALVED_RAYS || !has_two_sides ||
+        !(width > WIDEST_UNHALVED * instance_size))
+        return false;
+
+    ArenaMark mark = arena_mark(marcher->tracer->scratch);
+    Slot *others = arena_take(marcher->tracer->scratch, MARCH_SLOTS * sizeof(Slot));
+    int kept = 0, other_count = 0;
+    for (int v = 0; v < vectors_for(marcher->count); v++) {
+        unsigned present = bits_of(lane_numbers() < (float)(marcher->count - v * LANES));
+        unsigned below = present & bits_of(FIELD(MARCH_ORIGIN + axis)[v] < middle);
+        other_count =
+            move_rays(others, other_count, marcher->slots, v, present & ~below, marcher->last_slot);
+        kept = move_rays(marcher->slots, kept, marcher->slots, v, below, marcher->last_slot);
+    }
+    marcher->count = kept;
+    march_together(marcher, distance);
+    take_rays(marcher, others, other_count);
+    march_together(marcher, distance);
+    arena_rewind(marcher->tracer->scratch, mark);
+    return true;
+}
+
+// Rays that cover much of an instance need most of its formula, and its machine code runs that
+// quickest.
+static bool is_worth_pruning(const Marcher *marcher, const Beam *beam, const Tape *distance) {
+    if (!pruner_pays(distance, USUAL_STEPS * vectors_for(marcher->count))) return false;
+    float width = 0, size = 0;
+    for (int i = 0; i < 3; i++) {
+        width = fmaxf(width, beam->origin_width[i] + beam->direction_width[i] * beam->last);
+        size = fmaxf(size, marcher->data[DATA_HIGH + i] - marcher->data[DATA_LOW + i]);
+    }
+    return !distance->compiled ||
+           width <= (distance->compiled->in_pieces ? WIDEST_PRUNED : WIDEST_INTERPRETED) * size;
+}
+
+// Only a hit may be looked for from a later start. What the other marches find depends on where
+// they step, so they are only cut short.
+void march_together(Marcher *marcher, const Tape *distance) {
+    Beam beam = beam_of(marcher);
+    bool prunes = is_worth_pruning(marcher, &beam, distance);
+    if (prunes && march_in_halves(marcher, &beam, distance)) return;
+    uint32_t busy = find_busy_segments(marcher, &beam, distance);
+    if (!busy) return;
+    end_at(marcher, beam_at(&beam, SEGMENTS - __builtin_clz(busy)));
+    if (marcher->march != MARCH_HIT) busy = UINT32_MAX >> __builtin_clz(busy);
+    if (prunes && distance->compiled && !distance->compiled->in_pieces)
+        prunes = pruner_pays(distance, count_steps(marcher, &beam) * vectors_for(marcher->count));
+    if (prunes) {
+        march_in_legs(marcher, &beam, busy, distance);
+    } else {
+        skip_to(marcher, beam_at(&beam, __builtin_ctz(busy)));
+        march_until(marcher, distance, INFINITY);
+    }
+}

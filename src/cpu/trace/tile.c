@@ -1,0 +1,169 @@
+// Draws one tile, which is one batch of pixels. The further rays of a sample are packed into
+// batches on a stack, and followed until none is left; each adds its light to its own pixel.
+#include "cpu/trace/tracer.h"
+
+enum { RAY_WEIGHT_SLOT = 6, VECTORS_IN_ROW = TILE_SIDE / LANES, CHANNELS = 4 };
+
+// The batch on top of the stack, or a new one if that has no room for another vector.
+static RayBatch *open_batch(Tracer *tracer, int needed) {
+    RayBatch *top = tracer->pending_count ? tracer->pending.items[tracer->pending_count - 1] : NULL;
+    if (top && top->count + needed <= BATCH_SIZE) return top;
+    if (tracer->pending_count == tracer->pending.count)
+        LIST_PUSH(tracer->arena, &tracer->pending, ARENA_NEW(tracer->arena, RayBatch));
+    top = tracer->pending.items[tracer->pending_count++];
+    top->count = 0;
+    return top;
+}
+
+// Puts the rays that have a weight on the stack. Without `pixels`, each lane is its own pixel.
+static void push_rays(Tracer *tracer, Slot *ray, Slot *pixels, int count) {
+    for (int v = 0; v < vectors_for(count); v++) {
+        Floats weight = splat(0), lanes = lane_numbers() + (float)(v * LANES);
+        for (int i = 0; i < 3; i++)
+            weight = greater(vectors_of(&ray[RAY_WEIGHT_SLOT + i])[v], weight);
+        unsigned bits = bits_of((weight > 0) & (lanes < (float)count));
+        if (!bits) continue;
+        RayBatch *batch = open_batch(tracer, __builtin_popcount(bits));
+        Packer packer = packer_for(bits);
+        append(&batch->slots[0], batch->count, pixels ? vectors_of(pixels)[v] : lanes, packer);
+        for (int i = 0; i < RAY_NUMBERS; i++)
+            append(&batch->slots[1 + i], batch->count, vectors_of(&ray[i])[v], packer);
+        batch->count += __builtin_popcount(bits);
+    }
+}
+
+static void push_further_rays(Tracer *tracer, Slot *light, Slot *pixels, int count) {
+    for (size_t i = 0; i < (size_t)tracer->routines->scene->shading.spawn_count; i++)
+        push_rays(tracer, light + LIGHT_NUMBERS + i * RAY_NUMBERS, pixels, count);
+}
+
+static void follow_batch(Tracer *tracer) {
+    RayBatch *batch = tracer->pending.items[--tracer->pending_count];
+    Slot pixels, *slots = tracer->bounce_slots;
+    int count = batch->count;
+    for (int i = 0; i <= RAY_NUMBERS; i++) {
+        Floats *to = vectors_of(i == 0 ? &pixels : &slots[BOUNCE_RAY + i - 1]);
+        for (int v = 0; v < vectors_for(count); v++) to[v] = vectors_of(&batch->slots[i])[v];
+    }
+    interpret(tracer, tracer->routines->bounce, slots, NULL, count);
+    for (int i = 0; i < count; i++)
+        for (int channel = 0; channel < CHANNELS; channel++)
+            tracer->pixel_slots[PIXEL_LIGHT + channel].lanes[(int)pixels.lanes[i]] +=
+                slots[BOUNCE_LIGHT + channel].lanes[i];
+    push_further_rays(tracer, &slots[BOUNCE_LIGHT], &pixels, count);
+}
+
+static bool is_cancelled(const RenderJob *job) {
+    return job->cancel && *job->cancel;
+}
+
+static void add_sample(Tracer *tracer, const RenderJob *job, float sample) {
+    Slot *slots = tracer->pixel_slots;
+    interpret(tracer, tracer->routines->first, slots, &sample, BATCH_SIZE);
+    push_further_rays(tracer, &slots[PIXEL_LIGHT], NULL, BATCH_SIZE);
+    while (tracer->pending_count > 0 && !is_cancelled(job)) follow_batch(tracer);
+    tracer->pending_count = 0;
+    interpret(NULL, tracer->routines->expose, slots, NULL, BATCH_SIZE);
+}
+
+// The pixels of a tile that lie in the job's region, counted within the tile.
+typedef struct {
+    int left, right, top, bottom;
+    ptrdiff_t origin,
+        stride; // The tile's corner among the region's pixels, and the region's width.
+} Overlap;
+
+static int within_tile(int offset) {
+    return offset < 0 ? 0 : offset > TILE_SIDE ? TILE_SIDE : offset;
+}
+
+static Overlap overlap_of(const RenderJob *job, int x, int y) {
+    return (Overlap){within_tile(job->x - x),
+                     within_tile(job->x + job->width - x),
+                     within_tile(job->y - y),
+                     within_tile(job->y + job->height - y),
+                     (ptrdiff_t)(y - job->y) * job->width + (x - job->x),
+                     job->width};
+}
+
+#define EACH_PIXEL(overlap, lane, place)                                                           \
+    for (int row = (overlap).top; row < (overlap).bottom; row++)                                   \
+        for (ptrdiff_t lane = row * TILE_SIDE + (overlap).left,                                    \
+                       place = (overlap).origin + row * (overlap).stride + (overlap).left;         \
+             (lane) < row * TILE_SIDE + (overlap).right; (lane)++, (place)++)
+
+ALWAYS_INLINE Words bytes_of(Slot *color, int v) {
+    Words packed = {0};
+#pragma GCC unroll 4
+    for (int channel = 0; channel < CHANNELS; channel++) {
+        // Adding 2^23 rounds to a whole number, and leaves that in the lowest bits.
+        Words level =
+            (Words)mul_add(vectors_of(&color[channel])[v], splat(UINT8_MAX), splat(0x1p23F));
+        bool is_little = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
+        packed |= (level & UINT8_MAX) << 8 * (is_little ? channel : CHANNELS - 1 - channel);
+    }
+    return packed;
+}
+
+static void store_bytes(Slot *color, Overlap overlap, uint32_t *pixels) {
+    int width = overlap.right - overlap.left;
+    for (int row = overlap.top; row < overlap.bottom; row++) {
+        uint32_t edge[TILE_SIDE],
+            *to = pixels + (overlap.origin + row * overlap.stride + overlap.left);
+        uint32_t *whole = width == TILE_SIDE ? to : edge;
+#pragma GCC unroll 4
+        for (int v = 0; v < VECTORS_IN_ROW; v++) {
+            Words packed = bytes_of(color, row * VECTORS_IN_ROW + v);
+            memcpy(whole + v * LANES, &packed, sizeof packed);
+        }
+        if (whole == edge) memcpy(to, edge + overlap.left, (size_t)width * sizeof *to);
+    }
+}
+
+// Rows of a tile lie far apart in memory, so they are fetched while the rays are traced.
+static void fetch_rows(Overlap overlap, const uint32_t *pixels) {
+    for (int row = overlap.top; row < overlap.bottom; row++)
+        __builtin_prefetch(pixels + (overlap.origin + row * overlap.stride + overlap.left), 1);
+}
+
+static void store_deep(const Slot *color, Overlap overlap, uint16_t *pixels) {
+    EACH_PIXEL (overlap, lane, place)
+        for (int channel = 0; channel < CHANNELS; channel++)
+            pixels[CHANNELS * place + channel] =
+                (uint16_t)lrintf(color[channel].lanes[lane] * UINT16_MAX);
+}
+
+static void start_pixels(Slot *slots, float left, float top) {
+    for (int v = 0; v < VECTORS; v++) {
+        int row = v / VECTORS_IN_ROW, column = v % VECTORS_IN_ROW * LANES;
+        vectors_of(&slots[PIXEL_X])[v] = lane_numbers() + (left + (float)column);
+        vectors_of(&slots[PIXEL_Y])[v] = splat(top - (float)row);
+#pragma GCC unroll 4
+        for (int channel = 0; channel < CHANNELS; channel++)
+            vectors_of(&slots[PIXEL_SUM + channel])[v] = splat(0);
+    }
+}
+
+void draw_tile(Tracer *tracer, const RenderJob *job, int x, int y) {
+    Slot *slots = tracer->pixel_slots, *sum = &slots[PIXEL_SUM];
+    Overlap overlap = overlap_of(job, x, y);
+    if (!job->is_deep) fetch_rows(overlap, job->pixels);
+    start_pixels(slots, (float)x + 0.5F,
+                 tracer->frame->uniforms[UNIFORM_RESOLUTION + 1] - (float)y - 0.5F);
+    if (job->first_sample > 0)
+        EACH_PIXEL (overlap, lane, place)
+            for (int i = 0; i < CHANNELS; i++) sum[i].lanes[lane] = job->sums[CHANNELS * place + i];
+    for (int sample = job->first_sample; sample < job->sample_count; sample++) {
+        add_sample(tracer, job, (float)sample);
+        if (is_cancelled(job)) return;
+    }
+    if (job->sums)
+        EACH_PIXEL (overlap, lane, place)
+            for (int i = 0; i < CHANNELS; i++) job->sums[CHANNELS * place + i] = sum[i].lanes[lane];
+    interpret(NULL, tracer->routines->encode, slots, &(float){1.0F / (float)job->sample_count},
+              BATCH_SIZE);
+    if (job->is_deep)
+        store_deep(sum, overlap, job->pixels);
+    else
+        store_bytes(sum, overlap, job->pixels);
+}

@@ -1,0 +1,34 @@
+// Binary PLY with normals and sRGB colours. A vertex has only one of each, so it is written once
+// for each side of a sharp edge.
+#include "io/mesh/formats.h"
+
+static void put_header(const Mesh *mesh, FILE *stream) {
+    fprintf(stream,
+            "ply\n"
+            "format binary_little_endian 1.0\n"
+            "comment Made by sdfc.\n"
+            "element vertex %d\n"
+            "property float x\nproperty float y\nproperty float z\n"
+            "property float nx\nproperty float ny\nproperty float nz\n"
+            "property uchar red\nproperty uchar green\nproperty uchar blue\n"
+            "element face %d\n"
+            "property list uchar int vertex_indices\n"
+            "end_header\n",
+            mesh->wedges.count, mesh->patch.corner_count / 3);
+}
+
+bool ply_write(const Mesh *mesh, FILE *stream) {
+    put_header(mesh, stream);
+    for (int i = 0; i < mesh->wedges.count; i++) {
+        uint8_t rgb[3];
+        paint_color_bytes(mesh_sample(mesh, i), rgb);
+        put_floats(stream, mesh_point(mesh, mesh->wedges.items[i].vertex));
+        put_floats(stream, mesh->wedges.items[i].normal);
+        fwrite_unlocked(rgb, sizeof rgb, 1, stream);
+    }
+    for (int corner = 0; corner < mesh->patch.corner_count; corner++) {
+        if (corner % 3 == 0) fputc_unlocked(3, stream);
+        put_word(stream, (uint32_t)mesh->wedge_at[corner]);
+    }
+    return true;
+}

@@ -1,0 +1,174 @@
+// Folds and shares instructions as they are written, and drops the unused ones at the end. A value
+// from inside a loop is only shared while that loop is open.
+#include "ir/program/builder.h"
+
+#include <math.h>
+
+static const Instruction *instruction_at(const ProgramBuilder *builder, int position) {
+    return &builder->entries.items[position].instruction;
+}
+
+int builder_append(ProgramBuilder *builder, Instruction instruction) {
+    LIST_PUSH(builder->arena, &builder->entries, (Entry){instruction, builder->loop, -1});
+    return builder->entries.count - 1;
+}
+
+typedef struct {
+    const ProgramBuilder *builder;
+    uint64_t key[3];
+} Wanted;
+
+static void key_of(const Instruction *in, uint64_t key[3]) {
+    key[0] = (uint64_t)(uint32_t)in->args[0] << 32 | (uint32_t)in->args[1];
+    key[1] = (uint64_t)(uint32_t)in->args[2] << 32 ^ (uint64_t)in->index << 8 ^ in->op << 1 ^
+             in->is_boolean;
+    memcpy(&key[2], &in->value, sizeof key[2]);
+}
+
+static bool is_wanted(const void *stored, const void *key) {
+    const Wanted *wanted = key;
+    const Entry *entry = &wanted->builder->entries.items[(intptr_t)stored - 1];
+    uint64_t own[3];
+    key_of(&entry->instruction, own);
+    // A LOOP learns the position of its END when it closes.
+    bool in_scope = entry->loop < 0 || instruction_at(wanted->builder, entry->loop)->args[1] < 0;
+    return in_scope && memcmp(own, wanted->key, sizeof own) == 0;
+}
+
+int builder_share(ProgramBuilder *builder, Instruction instruction) {
+    Wanted wanted = {.builder = builder};
+    key_of(&instruction, wanted.key);
+    uint64_t hash = hash_mix(hash_mix(hash_mix(0, wanted.key[0]), wanted.key[1]), wanted.key[2]);
+    int position = (int)(intptr_t)map_find(&builder->shared, hash, is_wanted, &wanted) - 1;
+    if (position < 0) {
+        position = builder_append(builder, instruction);
+        map_add(builder->arena, &builder->shared, hash, map_number(position + 1));
+    }
+    return position;
+}
+
+static int constant(ProgramBuilder *builder, double value, bool is_boolean) {
+    Instruction instruction = {.op = OP_CONSTANT, .args = {-1, -1, -1}, .value = value + 0.0};
+    instruction.is_boolean = is_boolean;
+    return builder_share(builder, instruction);
+}
+
+int builder_number(ProgramBuilder *builder, double value) {
+    return constant(builder, value, false);
+}
+
+int builder_boolean(ProgramBuilder *builder, bool value) {
+    return constant(builder, value, true);
+}
+
+double builder_known(const ProgramBuilder *builder, int position) {
+    if (position < 0 || instruction_at(builder, position)->op != OP_CONSTANT) return NAN;
+    return instruction_at(builder, position)->value;
+}
+
+static bool is_symmetric(Op op) {
+    return op == OP_ADD || op == OP_MUL || op == OP_EQUAL || op == OP_AND || op == OP_OR;
+}
+
+bool builder_is_power_of_two(const ProgramBuilder *builder, int position) {
+    return fabs(frexp(builder_known(builder, position), &(int){0})) == 0.5;
+}
+
+// A power of two joins the constant of a product without changing a bit of the result.
+static int rescaled(ProgramBuilder *builder, int product, int power) {
+    Instruction in = *instruction_at(builder, product);
+    if (in.op != OP_MUL || !builder_is_power_of_two(builder, power)) return -1;
+    for (int k = 0; k < 2; k++) {
+        double factor = builder_known(builder, in.args[k]) * builder_known(builder, power);
+        if (isnormal((float)factor))
+            return builder_op(builder, OP_MUL, in.args[!k], builder_number(builder, factor), -1);
+    }
+    return -1;
+}
+
+// A position with the same value that costs less, or -1. Dividing by a power of two is the one
+// division that a product matches exactly.
+static int cheapen(ProgramBuilder *builder, Op op, int a, int b, int c) {
+    const Instruction *first = instruction_at(builder, a);
+    double known = builder_known(builder, b);
+    switch (op) {
+    case OP_NEG:
+        if (first->op == OP_SUB)
+            return builder_op(builder, OP_SUB, first->args[1], first->args[0], -1);
+        return first->op == OP_NEG ? first->args[0] : -1;
+    case OP_ADD:
+    case OP_SUB:
+        if (instruction_at(builder, b)->op != OP_NEG) return -1;
+        return builder_op(builder, op == OP_ADD ? OP_SUB : OP_ADD, a,
+                          instruction_at(builder, b)->args[0], -1);
+    case OP_MUL:
+        return a == b ? builder_op(builder, OP_SQUARE, a, -1, -1) : rescaled(builder, a, b);
+    case OP_DIV:
+        if (!builder_is_power_of_two(builder, b)) return -1;
+        return builder_op(builder, OP_MUL, a, builder_number(builder, 1 / known), -1);
+    case OP_MIN:
+    case OP_MAX: return a == b ? a : -1;
+    case OP_SELECT: return b == c ? b : -1;
+    default: return -1;
+    }
+}
+
+int builder_primitive(ProgramBuilder *builder, Op op, int a, int b, int c) {
+    Instruction instruction = {.op = op, .args = {a, b, c}};
+    instruction.is_boolean =
+        op_gives_boolean(op) || (op == OP_SELECT && instruction_at(builder, b)->is_boolean);
+    double known[3] = {0};
+    bool is_constant = true;
+    for (int i = 0; i < op_table[op].arity; i++) {
+        known[i] = builder_known(builder, instruction.args[i]);
+        is_constant &= !isnan(known[i]);
+    }
+    if (is_constant)
+        return constant(builder, op_table[op].value(known[0], known[1], known[2]),
+                        instruction.is_boolean);
+    int kept = op_shortcut(op, known);
+    int cheaper = kept >= 0 ? instruction.args[kept] : cheapen(builder, op, a, b, c);
+    if (cheaper >= 0) return cheaper;
+    if (is_symmetric(op) && a > b) {
+        instruction.args[0] = b;
+        instruction.args[1] = a;
+    }
+    return builder_share(builder, instruction);
+}
+
+static bool *find_needed(const ProgramBuilder *builder, const int *results, int result_count) {
+    bool *needed = ARENA_ARRAY(builder->arena, bool, builder->entries.count);
+    LIST(int) waiting = {0};
+    for (int i = 0; i < result_count; i++) LIST_PUSH(builder->arena, &waiting, results[i]);
+    while (waiting.count > 0) {
+        int position = waiting.items[--waiting.count];
+        if (position < 0 || needed[position]) continue;
+        needed[position] = true;
+        const Entry *entry = &builder->entries.items[position];
+        for (int i = 0; i < 3; i++) LIST_PUSH(builder->arena, &waiting, entry->instruction.args[i]);
+        LIST_PUSH(builder->arena, &waiting, entry->partner);
+    }
+    return needed;
+}
+
+const Program *builder_finish(const ProgramBuilder *builder, Arena *arena, int input_count,
+                              const int *results, int result_count) {
+    const bool *needed = find_needed(builder, results, result_count);
+    int *moved = ARENA_ARRAY(builder->arena, int, builder->entries.count);
+    int length = 0;
+    for (int i = 0; i < builder->entries.count; i++) moved[i] = needed[i] ? length++ : -1;
+
+    Instruction *code = ARENA_ARRAY(arena, Instruction, length);
+    for (int i = 0; i < builder->entries.count; i++) {
+        if (!needed[i]) continue;
+        Instruction *in = &code[moved[i]];
+        *in = *instruction_at(builder, i);
+        for (int k = 0; k < 3; k++)
+            if (in->args[k] >= 0) in->args[k] = moved[in->args[k]];
+        if (in->op == OP_END) in->index = moved[in->index];
+    }
+    int *places = ARENA_ARRAY(arena, int, result_count);
+    for (int i = 0; i < result_count; i++) places[i] = moved[results[i]];
+    Program program = {code, places, length, input_count, result_count};
+    return arena_copy(arena, &program, sizeof program);
+}

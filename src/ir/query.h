@@ -1,0 +1,54 @@
+// What shading may ask about the scene. The library's shading is an ordinary formula but for these
+// queries, so they are all that a back end must supply. Instances are given by their number, and -1
+// is none. Inside a loop, a query is only answered for the rays that are still in that loop.
+//
+// `tolerance` is how close to a surface counts as on it at the ray's origin; see scene/scene.h for
+// the marches that answer the queries along a ray.
+#pragma once
+
+#include "ir/graph.h"
+
+typedef enum {
+    // (origin, direction, far, tolerance) -> (distance, instance, steps): the first surface, met
+    // from
+    // either side. A miss gives `far` and -1.
+    QUERY_TRACE,
+    QUERY_TRACE_GLASS, // The same among glass instances alone.
+    QUERY_SHADOW, // (origin, direction, far, tolerance) -> 0 if an opaque instance is met, else 1.
+    QUERY_PENUMBRA,  // (origin, direction, far, tolerance, spread) -> 1 less the greatest darkness.
+    QUERY_GLOW,      // (origin, direction, far, tolerance) -> the light of the halos on the way.
+    QUERY_CLEARANCE, // (point, limit) -> the least clearance of an opaque instance, at most
+                     // `limit`.
+    QUERY_MEDIUM,    // (point) -> the last glass instance that holds it.
+    QUERY_NORMAL,    // (instance, point, spacing) -> the outward unit normal, from four samples.
+    QUERY_SURFACE, // (instance, point, normal, matcap's uv) -> the fields below. 0 for no instance.
+    QUERY_COUNT
+} Query;
+
+// A material at a point. Every field mixes linearly across a blend.
+typedef enum {
+    SURFACE_COLOR,    // Three numbers. For glass, what is left of white after one unit.
+    SURFACE_EMISSION, // Three numbers.
+    SURFACE_MATCAP,   // Three numbers: the matcap's color here.
+    SURFACE_ROUGHNESS,
+    SURFACE_METAL,    // 0 to 1.
+    SURFACE_SPECULAR, // 0 for matte, 1 for a glossy coat.
+    SURFACE_GLASS,    // 0 to 1.
+    SURFACE_IOR,
+    SURFACE_DISPERSION,
+    SURFACE_HAZE, // Scattering for each unit inside glass.
+    SURFACE_COUNT
+} SurfaceField;
+
+enum { QUERY_MAX_ARGS = 5, SURFACE_NUMBERS = SURFACE_COUNT + 3 * 2 };
+
+typedef struct {
+    const char *name;
+    int arg_count, result_count;
+    uint8_t arg_widths[QUERY_MAX_ARGS], result_widths[SURFACE_COUNT];
+} QueryInfo;
+
+extern const QueryInfo query_table[QUERY_COUNT];
+
+// Read its answers with `ir_result`.
+const Node *ir_query(Graph *graph, Query query, const Node *const *args);

@@ -1,0 +1,31 @@
+// Bilinear sampling, as OpenGL does it with clamped edges.
+#include "ir/graph.h"
+
+typedef struct {
+    size_t first, second;
+    float share; // Of the second.
+} Taps;
+
+static inline Taps taps_at(float coordinate, int size) {
+    float place = coordinate * (float)size - 0.5F, last = (float)(size - 1);
+    // In this order NaN becomes 0.
+    place = place > 0 ? place : 0;
+    place = place < last ? place : last;
+    int first = (int)place;
+    return (Taps){(size_t)first, (size_t)(first + (first + 1 < size)), place - (float)first};
+}
+
+static inline float across(const float *row, Taps x) {
+    return row[4 * x.first] * (1 - x.share) + row[4 * x.second] * x.share;
+}
+
+void texture_sample(const Texture *texture, int channel, const float *u, const float *v,
+                    float *values, int count) {
+    size_t stride = 4 * (size_t)texture->width;
+    const float *texels = texture->texels + channel;
+    for (int i = 0; i < count; i++) {
+        Taps x = taps_at(u[i], texture->width), y = taps_at(1 - v[i], texture->height);
+        values[i] = across(texels + y.first * stride, x) * (1 - y.share) +
+                    across(texels + y.second * stride, x) * y.share;
+    }
+}

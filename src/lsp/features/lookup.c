@@ -1,0 +1,97 @@
+// Hover, go to definition and signature help: the questions about one name.
+#include "lsp/features/describe.h"
+#include "lsp/features/library_copy.h"
+#include "lsp/places.h"
+#include "lsp/request.h"
+#include "script/files.h"
+
+const Symbol *request_callee(const Request *request) {
+    const Symbol *symbol = symbols_find(&request->symbols, request->cursor.call.callee, true);
+    return symbol && symbol->function ? symbol : NULL;
+}
+
+int request_next_parameter(const Request *request, const AstFunction *callee) {
+    const OpenCall *call = &request->cursor.call;
+    int index = call->positional_count + call->is_method, places = 0;
+    LIST_EACH (parameter, &callee->parameters) {
+        if (parameter->is_rest) return index < places ? index : places;
+        places += !parameter->is_named_only;
+    }
+    // With no `rest...` to take it, a trailing block is the first argument.
+    index += call->has_block;
+    return index < places ? index : callee->parameters.count;
+}
+
+// The library's names are interned elsewhere, so this goes by their text.
+static int parameter_named(const AstFunction *function, const Name *name) {
+    int index = 0;
+    while (index < function->parameters.count &&
+           strcmp(function->parameters.items[index].name.name->text, name->text) != 0)
+        index++;
+    return index;
+}
+
+static const Symbol *labelled_parameter(const Request *request, const Name *label) {
+    const Symbol *callee = request_callee(request);
+    if (!callee) return NULL;
+    int index = parameter_named(callee->function, label);
+    if (index == callee->function->parameters.count) return NULL;
+    Symbol symbol = symbol_of_parameter(&callee->function->parameters.items[index]);
+    symbol.owner = callee;
+    return arena_copy(request->arena, &symbol, sizeof symbol);
+}
+
+static const Symbol *symbol_at_cursor(Request *request) {
+    const Cursor *cursor = &request->cursor;
+    const Name *name =
+        names_intern(&request->names, span_text(cursor->word), (size_t)span_length(cursor->word));
+    bool is_called = cursor->next == '(' || cursor->next == '{';
+    if (cursor->role == ROLE_NONE || cursor->role == ROLE_IMPORT || cursor->role == ROLE_TYPE)
+        return NULL;
+    if (cursor->role == ROLE_MEMBER && !is_called) return NULL;
+    if (cursor->role == ROLE_ARGUMENT && cursor->next == ':')
+        return labelled_parameter(request, name);
+    return symbols_find(&request->symbols, name, is_called);
+}
+
+json_t *request_hover(Request *request) {
+    const Symbol *symbol = symbol_at_cursor(request);
+    if (!symbol) return json_null();
+    return json_pack("{so so}", "contents", describe_fully(request->arena, symbol), "range",
+                     places_range(&(Ruler){0}, request->cursor.word));
+}
+
+static json_t *imported_file(const Request *request) {
+    Span word = request->cursor.word;
+    const Source *source = files_read_import(
+        request->arena, request->source->path,
+        arena_string(request->arena, span_text(word), (size_t)span_length(word)),
+        request->surroundings->import_folders, request->surroundings->import_folder_count);
+    if (!source) return json_null();
+    return json_pack("{ss so}", "uri", places_uri(request->arena, source->path), "range",
+                     places_range(&(Ruler){0}, (Span){source}));
+}
+
+json_t *request_definition(Request *request) {
+    if (request->cursor.role == ROLE_IMPORT) return imported_file(request);
+    const Symbol *symbol = symbol_at_cursor(request);
+    if (!symbol) return json_null();
+    const Source *source = symbol->name.span.source;
+    const char *path =
+        source->is_library ? library_copy_write(request->arena, source) : source->path;
+    if (!path) return json_null();
+    return json_pack("{ss so}", "uri",
+                     path == request->source->path ? request->uri
+                                                   : places_uri(request->arena, path),
+                     "range", places_range(&(Ruler){0}, symbol->name.span));
+}
+
+json_t *request_signature_help(Request *request) {
+    const Symbol *callee = request_callee(request);
+    if (!callee) return json_null();
+    const Name *label = request->cursor.call.label;
+    int active = label ? parameter_named(callee->function, label)
+                       : request_next_parameter(request, callee->function);
+    return json_pack("{s[o] si si}", "signatures", describe_signature(request->arena, callee),
+                     "activeSignature", 0, "activeParameter", active);
+}

@@ -1,0 +1,95 @@
+// Normals and materials for the corners of the triangles. On a smooth surface the normal is the
+// field's own, so a large flat triangle beside a fillet stays flat. At a sharp feature each corner
+// takes the mean of the triangles that face about the same way, weighted by their angles.
+#include "mesh/model.h"
+#include "mesh/simplify/rings.h"
+
+// Cosines: triangles within 30° are one side of a feature, and normals within 1° are the same.
+#define SAME_SIDE 0.866F
+#define SAME_NORMAL 0.99985F
+// The field's normal serves any triangle within 60° of it.
+#define TRUSTED 0.5F
+// On a curved surface, simplifying keeps a triangle this near the tangent planes at its corners, in
+// cells. One that strays further is flat, and only touches a curve.
+#define MAX_STRAY 0.5F
+// How far from a feature a side's material is sampled, in cells.
+#define INSET 0.1F
+
+static Vec unit_side(const Patch *patch, int from, int to) {
+    return vec_unit(patch_position(patch, to) - patch_position(patch, from));
+}
+
+static float angle_at(const Patch *patch, int corner) {
+    Vec a = unit_side(patch, corner, corner_next(corner));
+    Vec b = unit_side(patch, corner, corner_previous(corner));
+    return atan2f(vec_length(vec_cross(a, b)), vec_dot(a, b));
+}
+
+static float stray_from(const Patch *patch, int corner, Vec normal) {
+    Vec here = patch_position(patch, corner);
+    return fmaxf(fabsf(vec_dot(normal, patch_position(patch, corner_next(corner)) - here)),
+                 fabsf(vec_dot(normal, patch_position(patch, corner_previous(corner)) - here)));
+}
+
+static Vec smooth_normal(const Rings *rings, const Vec *faces, int corner) {
+    int vertex = rings->patch->corners[corner];
+    Vec own = faces[corner / 3], sum = own * 1e-6F;
+    if (vec_dot(rings->patch->vertices[vertex].normal, own) > TRUSTED)
+        return rings->patch->vertices[vertex].normal;
+    RING_EACH (other, rings, vertex)
+        if (vec_dot(faces[other / 3], own) > SAME_SIDE)
+            sum += faces[other / 3] * angle_at(rings->patch, other);
+    return vec_unit(sum);
+}
+
+static void add_wedges(Mesh *mesh, const Rings *rings, const Vec *faces, int vertex) {
+    int first = mesh->wedges.count;
+    RING_EACH (corner, rings, vertex) {
+        Vec normal = smooth_normal(rings, faces, corner);
+        if (stray_from(&mesh->patch, corner, normal) > MAX_STRAY * mesh->cell)
+            normal = faces[corner / 3];
+        int wedge = first;
+        while (wedge < mesh->wedges.count &&
+               vec_dot(mesh->wedges.items[wedge].normal, normal) < SAME_NORMAL)
+            wedge++;
+        if (wedge == mesh->wedges.count)
+            LIST_PUSH(mesh->arena, &mesh->wedges, (Wedge){normal, vertex, corner});
+        mesh->wedge_at[corner] = wedge;
+    }
+}
+
+// Two shapes meet at a crease, so there the material is sampled a little way into the triangle.
+static Vec sample_point(const Mesh *mesh, const Wedge *wedge) {
+    const Patch *patch = &mesh->patch;
+    const Vertex *vertex = &patch->vertices[wedge->vertex];
+    if (vertex->rank == RANK_SMOOTH) return vertex->position;
+    Vec inward = unit_side(patch, wedge->corner, corner_next(wedge->corner)) +
+                 unit_side(patch, wedge->corner, corner_previous(wedge->corner));
+    return vertex->position + vec_unit(inward) * (INSET * (float)mesh->cell);
+}
+
+static void sample_materials(Mesh *mesh, const Brush *brush, Arena *scratch) {
+    int count = mesh->patch.is_painted ? mesh->wedges.count : 1;
+    float(*points)[3] = arena_alloc(scratch, sizeof *points * (size_t)count);
+    float(*normals)[3] = arena_alloc(scratch, sizeof *normals * (size_t)count);
+    for (int i = 0; i < count; i++) {
+        vec_store(sample_point(mesh, &mesh->wedges.items[i]), points[i]);
+        vec_store(mesh->wedges.items[i].normal, normals[i]);
+    }
+    mesh->samples = ARENA_ARRAY(mesh->arena, SurfaceSample, count);
+    renderer_surfaces(brush->renderer, brush->frame, points, normals, count, mesh->samples);
+}
+
+void mesh_shade(Mesh *mesh, const Brush *brush) {
+    Patch *patch = &mesh->patch;
+    Arena *scratch = arena_new();
+    Rings rings = rings_new(patch, scratch);
+    Vec *faces = ARENA_ARRAY(scratch, Vec, patch->corner_count / 3);
+    for (int corner = 0; corner < patch->corner_count; corner += 3)
+        faces[corner / 3] = patch_normal(patch, corner);
+    mesh->wedge_at = ARENA_ARRAY(mesh->arena, int, patch->corner_count);
+    for (int vertex = 0; vertex < patch->vertex_count; vertex++)
+        add_wedges(mesh, &rings, faces, vertex);
+    sample_materials(mesh, brush, scratch);
+    arena_free(scratch);
+}

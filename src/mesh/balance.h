@@ -1,7 +1,0 @@
-// Centres the triangles on the surface that they stand for.
-#pragma once
-
-#include "mesh/patch.h"
-#include "mesh/volume.h"
-
-void balance_patch(Patch *patch, const Volume *volume, Arena *scratch);

@@ -1,7 +1,0 @@
-// Removes the vertices that add nothing to a patch's shape or colours.
-#pragma once
-
-#include "mesh/rings.h"
-
-// Removed triangles are only marked; `patch_compact` drops them.
-void simplify_patch(Rings *rings, Arena *scratch);

@@ -1,0 +1,20 @@
+// Questions about formulas that nothing was stated for. Not for use outside this folder.
+#pragma once
+
+#include "scene/shapes/tree.h"
+
+// A box, inside `within`, around the points where a shape's distance is at most `level`.
+Bounds search_bounds(SceneBuilder *builder, const Shape *shape, Operand level,
+                     const Bounds *within);
+
+// The most that a function of the point can ever be, which may be infinite.
+double search_greatest(SceneBuilder *builder, Closure function);
+
+// All the values that an operand can ever have.
+Interval search_range(SceneBuilder *builder, Operand operand);
+
+// A box with each side that varies by one of these flags fixed at its furthest.
+Bounds search_settle(SceneBuilder *builder, const Bounds *bounds, int varies);
+
+// Whether two shapes have the same distance at many points of a box.
+bool search_agree(SceneBuilder *builder, const Shape *a, const Shape *b, const Bounds *bounds);

@@ -1,0 +1,214 @@
+// From a shape to the formula of its materials. It follows the lowering of the distance, and
+// carries beside each distance the fields of the material that belongs to it.
+#include "scene/shapes/tree.h"
+
+// A place on a surface, in some shape's coordinates.
+typedef struct {
+    const Node *point, *normal;
+} Place;
+
+typedef struct {
+    const Node *value;
+    const Node *fields[SURFACE_COUNT]; // NULL for a shape with no material.
+} Painted;
+
+typedef struct {
+    SceneBuilder *builder;
+    const Material *clay;
+    const Node *uv;
+    Operand glow;
+    bool is_glass;
+} Backend;
+
+static Painted paint(Backend *backend, const Shape *shape, Place place, Operand scale);
+
+static const Node *widened(SceneBuilder *builder, const Node *point) {
+    if (point->width == 3) return point;
+    const Node *instances[] = {point, ir_number(builder->graph, 0)};
+    return ir_vector(builder->graph, instances, 2);
+}
+
+static void fields_of(Backend *backend, const Material *material, Place place,
+                      const Node **fields) {
+    const Node *args[] = {widened(backend->builder, place.point), place.normal, backend->uv};
+    ir_inline(backend->builder->graph, material->fields, args, fields);
+}
+
+static void default_to_clay(Backend *backend, Painted *painted, Place place) {
+    if (!painted->fields[0]) fields_of(backend, backend->clay, place, painted->fields);
+}
+
+static void apply(Backend *backend, const Material *material, Place place, Operand scale,
+                  Painted *painted) {
+    SceneBuilder *builder = backend->builder;
+    backend->is_glass |= material->is_glass;
+    if (!operand_is(material->glow, 0))
+        backend->glow = operand_binary(builder, OP_MAX, backend->glow,
+                                       operand_mul(builder, material->glow, scale));
+    if (!material->only_adds || !painted->fields[0]) {
+        fields_of(backend, material, place, painted->fields);
+        return;
+    }
+    const Node *added[SURFACE_COUNT], **emission = &painted->fields[SURFACE_EMISSION];
+    fields_of(backend, material, place, added);
+    *emission = node_op(builder, OP_ADD, *emission, added[SURFACE_EMISSION]);
+}
+
+// How much of the material is b's: a boolean where the join is sharp.
+static const Node *share_of(SceneBuilder *builder, const Join *join, const Node *a, const Node *b,
+                            const Node *point) {
+    Graph *graph = builder->graph;
+    if (join->share.function)
+        return closure_apply(builder, join->share, (const Node *[]){a, b, point});
+    if (join->kind == JOIN_DIFFERENCE) b = node_op(builder, OP_NEG, b, NULL);
+    const Node *lead =
+        join->kind == JOIN_UNION ? node_op(builder, OP_SUB, a, b) : node_op(builder, OP_SUB, b, a);
+    // Flat shapes are seen from above, where a later one covers an earlier.
+    if (point->width == 2 && join->kind == JOIN_UNION && join_is_sharp(join))
+        return node_op(builder, OP_LESS_EQUAL, b, node_op(builder, OP_MAX, a, ir_number(graph, 0)));
+    if (operand_is(join->blend, 0))
+        return node_op(builder, OP_LESS_EQUAL, ir_number(graph, 0), lead);
+    const Node *blend = operand_node(builder, join->blend);
+    return ir_op(graph, OP_SMOOTHSTEP, node_op(builder, OP_NEG, blend, NULL), blend, lead);
+}
+
+static void join_painted(Backend *backend, const Join *join, Painted *a, Painted b, Place place) {
+    SceneBuilder *builder = backend->builder;
+    if (join->kind == JOIN_UNION && join_is_sharp(join) && (a->fields[0] || b.fields[0])) {
+        default_to_clay(backend, a, place);
+        default_to_clay(backend, &b, place);
+    }
+    const Node *share = share_of(builder, join, a->value, b.value, place.point);
+    for (int i = 0; b.fields[0] && i < SURFACE_COUNT; i++) {
+        const Node *mine = a->fields[i], *other = b.fields[i];
+        if (!mine || mine == other)
+            a->fields[i] = other;
+        else if (share->is_boolean)
+            a->fields[i] = ir_op(builder->graph, OP_SELECT, share, other, mine);
+        else
+            a->fields[i] = ir_op(builder->graph, OP_MIX, mine, other, share);
+    }
+    a->value = join_values(builder, join, a->value, b.value, place.point);
+}
+
+static Painted paint_combination(Backend *backend, const Shape *shape, Place place, Operand scale) {
+    Members members = shape_members(backend->builder, shape);
+    Painted so_far = paint(backend, members.items[0].shape, place, scale);
+    for (int i = 1; i < members.count; i++)
+        join_painted(backend, members.items[i].join, &so_far,
+                     paint(backend, members.items[i].shape, place, scale), place);
+    return so_far;
+}
+
+static void trace_copy(SceneBuilder *builder, const Shape *repeat, const Node *point,
+                       const Node *cell, const Node **results) {
+    results[0] = shape_distance(builder, repeat->child, point);
+    tiling_bind(builder, repeat->tiling, cell, results, 1);
+    results[1] = cell;
+}
+
+static void keep_nearer_copy(SceneBuilder *builder, const Node **so_far, const Node *const *next) {
+    const Node *is_nearer = node_op(builder, OP_LESS, next[0], so_far[0]);
+    so_far[0] = node_op(builder, OP_MIN, so_far[0], next[0]);
+    so_far[1] = ir_op(builder->graph, OP_SELECT, is_nearer, next[1], so_far[1]);
+}
+
+static Painted paint_repeat(Backend *backend, const Shape *shape, Place place, Operand scale) {
+    SceneBuilder *builder = backend->builder;
+    const Node *nearest[TILING_RESULTS];
+    tiling_fold(builder, shape, place.point, &(TilingFold){trace_copy, keep_nearer_copy}, nearest);
+    place.point = tiling_local_point(builder, shape->tiling, place.point, nearest[1]);
+    Painted painted = paint(backend, shape->child, place, scale);
+    painted.value = nearest[0];
+    if (painted.fields[0])
+        tiling_bind(builder, shape->tiling, nearest[1], painted.fields, SURFACE_COUNT);
+    return painted;
+}
+
+// A normal goes inwards by the transpose of the map that takes points outwards.
+static const Node *inner_normal(SceneBuilder *builder, const Affine *outwards, const Node *normal) {
+    Affine transposed = affine_inverse_motion(builder, outwards);
+    return affine_direction(builder, &transposed, normal);
+}
+
+// A material that covers a shape hides all those inside it.
+static Painted paint_wrapper(Backend *backend, const Shape *shape, Place place, Operand scale) {
+    SceneBuilder *builder = backend->builder;
+    Place inner = {shape_inner_point(builder, shape, place.point), place.normal};
+    if (shape->kind == SHAPE_POSE) {
+        inner.normal = inner_normal(builder, &shape->pose->motion, place.normal);
+        scale = operand_mul(builder, scale, shape->pose->scale);
+    } else if (shape->kind == SHAPE_STRETCH) {
+        inner.normal = node_op(builder, OP_NORMALIZE,
+                               inner_normal(builder, &shape->stretch->forward, place.normal), NULL);
+    }
+    bool is_covered = shape->kind == SHAPE_MATERIAL && !shape->material->only_adds;
+    Painted painted = is_covered ? (Painted){.value = shape_distance(builder, shape, place.point)}
+                                 : paint(backend, shape->child, inner, scale);
+    if (shape->kind == SHAPE_MATERIAL) apply(backend, shape->material, place, scale, &painted);
+    painted.value = shape_outer_value(builder, shape, painted.value, place.point);
+    return painted;
+}
+
+static Painted paint(Backend *backend, const Shape *shape, Place place, Operand scale) {
+    if (shape->extent == EXTENT_NONE || !(shape->flags & HAS_MATERIAL))
+        return (Painted){.value = shape_distance(backend->builder, shape, place.point)};
+    if (shape->kind == SHAPE_COMBINE) return paint_combination(backend, shape, place, scale);
+    if (shape->kind == SHAPE_REPEAT) return paint_repeat(backend, shape, place, scale);
+    return paint_wrapper(backend, shape, place, scale);
+}
+
+static Place place_in_coat(SceneBuilder *builder, const Coat *coat, const Affine *motion,
+                           Place place) {
+    if (affines_are_equal(motion, &coat->pose->motion) && operand_is(coat->pose->scale, 1))
+        return place;
+    Affine from_world = pose_inverse(builder, coat->pose);
+    Affine unturn = affine_inverse_motion(builder, &coat->pose->motion);
+    Affine points = affine_compose(builder, &from_world, motion);
+    Affine normals = affine_compose(builder, &unturn, motion);
+    return (Place){affine_point(builder, &points, place.point),
+                   affine_direction(builder, &normals, place.normal)};
+}
+
+// Whether its fields are constants and captured values, with no work on the point.
+static bool is_uniform(const Material *material) {
+    const Function *function = material->fields.function;
+    for (int i = 0; i < SURFACE_COUNT; i++) {
+        const Node *field = function->results[i];
+        if (field->op != OP_CONSTANT && (field->op != OP_INPUT || field->index < 3)) return false;
+    }
+    return true;
+}
+
+// Most instances have one plain material, whose closure will do as it is.
+static const Material *sole_material(const Shape *shape, const Coat *coats, const Material *clay) {
+    bool is_bare = !(shape->flags & HAS_MATERIAL);
+    if (!coats) return is_bare && is_uniform(clay) ? clay : NULL;
+    const Material *material = coats->material;
+    bool is_alone = !coats->outer && (is_bare || !material->only_adds);
+    return is_alone && operand_is(material->glow, 0) && is_uniform(material) ? material : NULL;
+}
+
+Finish shape_finish(SceneBuilder *builder, const Shape *shape, const Affine *motion,
+                    const Coat *coats, const Material *clay) {
+    const Material *sole = sole_material(shape, coats, clay);
+    if (sole) return (Finish){sole->fields, sole->glow, sole->is_glass};
+    Graph *graph = builder->graph;
+    const Node *inputs[] = {ir_variable(graph, 3, false, "p"),
+                            ir_variable(graph, 3, false, "normal"),
+                            ir_variable(graph, 2, false, "uv")};
+    Backend backend = {.builder = builder, .clay = clay, .uv = inputs[2]};
+    Place place = {inputs[0], inputs[1]};
+    Painted painted = {0};
+    if (!coats || coats->material->only_adds) {
+        Place own = {shape_point(builder, shape, place.point), place.normal};
+        painted = paint(&backend, shape, own, operand_constant(1));
+    }
+    for (const Coat *coat = coats; coat; coat = coat->outer)
+        apply(&backend, coat->material, place_in_coat(builder, coat, motion, place),
+              coat->pose->scale, &painted);
+    default_to_clay(&backend, &painted, place);
+    Closure fields =
+        ir_close(graph, "surface", CAPTURE_OPERANDS, inputs, 3, painted.fields, SURFACE_COUNT);
+    return (Finish){fields, backend.glow, backend.is_glass};
+}

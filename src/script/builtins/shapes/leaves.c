@@ -1,0 +1,189 @@
+// The built-ins that turn a formula into a shape, and those that put a formula around one.
+#include "script/builtins/shapes/values.h"
+
+enum { MAX_OPERANDS = 6 };
+
+static const Node *new_point(Eval *eval, bool is_flat) {
+    return ir_variable(eval_graph(eval), is_flat ? 2 : 3, false, "p");
+}
+
+static Bounds expect_bounds(Eval *eval, Value value, int width) {
+    Operand corners[2][3];
+    bool is_pair = value_count(value) == 2 && !value_is_vector(value);
+    for (int i = 0; i < 2; i++)
+        if (!is_pair || expect_operands(eval, value_item(eval, value, i), corners[i],
+                                        "a corner of `bounds`") != width)
+            eval_fail(eval, "`bounds` must be the low and the high corner of a box, such as %s",
+                      width == 2 ? "[[-1, -1], [1, 1]]" : "[[-1, -1, -1], [1, 1, 1]]");
+    Bounds bounds = bounds_from_operands(corners[0], corners[1], width);
+    if (bounds_is_empty(&bounds)) eval_fail(eval, "`bounds` must give the low corner first");
+    return bounds;
+}
+
+Value shape_builtin_primitive(Eval *eval, const Value *args) {
+    enum { FORMULA, BOUNDS, FLAT, EXACT, LIPSCHITZ };
+    Leaf leaf = {.is_flat = expect_boolean(eval, args[FLAT], "`flat`"),
+                 .is_exact = expect_boolean(eval, args[EXACT], "`exact`"),
+                 .lipschitz = expect_lipschitz(eval, args[LIPSCHITZ])};
+    const Node *point = new_point(eval, leaf.is_flat);
+    leaf.distance = shape_trace(eval, args[FORMULA], &point, 1, 1, "the formula");
+    Bounds bounds;
+    if (args[BOUNDS].kind != VALUE_NONE) {
+        bounds = expect_bounds(eval, args[BOUNDS], point->width);
+        leaf.bounds = &bounds;
+    }
+    return value_shape(shape_leaf(scene_builder_of(eval), &leaf, eval_user_span(eval)));
+}
+
+// A function never changes, so its trace on variables serves for every shape that is made with it.
+static Closure traced_once(Eval *eval, Value function, const char *name, bool is_flat,
+                           const Node *const *operands, int count) {
+    Closure **closure = (Closure **)eval_state(eval, function.function);
+    if (*closure && (*closure)->function->inputs[0]->width == (is_flat ? 2 : 3)) {
+        const Function *known = (*closure)->function;
+        bool fits = known->input_count - (*closure)->captured_count == count + 1;
+        for (int i = 0; fits && i < count; i++)
+            fits = known->inputs[i + 1]->width == operands[i]->width;
+        if (fits) return **closure;
+    }
+    const Node *inputs[1 + MAX_OPERANDS] = {new_point(eval, is_flat)};
+    for (int i = 0; i < count; i++)
+        inputs[i + 1] = ir_variable(eval_graph(eval), operands[i]->width, false,
+                                    shape_parameter_name(function, i + 1));
+    Value value = shape_call(eval, function, inputs, count + 1, "the formula");
+    const Node *distance = expect_node(eval, value, 1, false, "the distance");
+    Closure traced =
+        ir_close(eval_graph(eval), name, CAPTURE_OPERANDS, inputs, count + 1, &distance, 1);
+    *eval_state(eval, function.function) = arena_copy(eval_arena(eval), &traced, sizeof traced);
+    return traced;
+}
+
+static uint8_t axes_named(const char *names) {
+    return (uint8_t)((strchr(names, 'x') ? 1 : 0) | (strchr(names, 'y') ? 2 : 0) |
+                     (strchr(names, 'z') ? 4 : 0));
+}
+
+Value shape_builtin_exact(Eval *eval, const Value *args) {
+    enum { NAME, FORMULA, HALF, OPERANDS, STRAIGHT };
+    SceneBuilder *builder = scene_builder_of(eval);
+    Prism prism = {.axes = axes_named(expect_string(eval, args[STRAIGHT], "`straight`"))};
+    int width = expect_operands(eval, args[HALF], prism.half, "the size");
+    const Node *operands[MAX_OPERANDS];
+    int count = 0;
+    if (prism.axes) operands[count++] = operands_node(builder, prism.half, width);
+    for (int i = 0; i < value_count(args[OPERANDS]); i++) {
+        const Node *node = value_to_node(eval, value_item(eval, args[OPERANDS], i));
+        if (!node || node->is_boolean || count == MAX_OPERANDS)
+            eval_fail(eval, "a shape takes up to %d numbers and vectors", MAX_OPERANDS);
+        operands[count++] = node;
+    }
+    Bounds bounds = bounds_centred(builder, prism.half, width);
+    Leaf leaf = {.is_flat = width == 2, .bounds = &bounds, .is_exact = true, .lipschitz.value = 1};
+    Closure formula =
+        traced_once(eval, expect_function(eval, args[FORMULA], "the formula"),
+                    expect_string(eval, args[NAME], "`name`"), leaf.is_flat, operands, count);
+    leaf.distance = shape_bind(eval, formula, operands, count);
+    leaf.prism = prism.axes ? &prism : NULL;
+    return value_shape(shape_leaf(builder, &leaf, eval_user_span(eval)));
+}
+
+Value shape_builtin_plane(Eval *eval, const Value *args) {
+    (void)args;
+    const Node *point = new_point(eval, false), *height = ir_lane(eval_graph(eval), point, 1);
+    Bounds bounds = bounds_endless();
+    bounds.high[1] = operand_constant(0);
+    Leaf leaf = {.bounds = &bounds, .is_exact = true, .is_plane = true, .lipschitz.value = 1};
+    leaf.distance = ir_close(eval_graph(eval), "plane", CAPTURE_NOTHING, &point, 1, &height, 1);
+    return value_shape(shape_leaf(scene_builder_of(eval), &leaf, eval_user_span(eval)));
+}
+
+// The parameters of `_deform`.
+enum {
+    DEFORM_SHAPE,
+    DEFORM_POINT,
+    DEFORM_DISTANCE,
+    DEFORM_BOUNDS,
+    DEFORM_REACH,
+    DEFORM_LIPSCHITZ,
+    DEFORM_FLAT,
+    DEFORM_MONOTONE,
+    DEFORM_OUTWARD,
+    DEFORM_HALF_DEPTH,
+    DEFORM_DRAWN_POINT,
+};
+
+static Closure trace_optional(Eval *eval, Value function, const Node *point, int width,
+                              const char *what) {
+    if (function.kind == VALUE_NONE) return (Closure){0};
+    return shape_trace(eval, function, &point, 1, width, what);
+}
+
+static Closure trace_bounds_rule(Eval *eval, Value function, int inner_width, int width) {
+    if (function.kind == VALUE_NONE) return (Closure){0};
+    Graph *graph = eval_graph(eval);
+    const Node *inputs[] = {ir_variable(graph, inner_width, false, "low"),
+                            ir_variable(graph, inner_width, false, "high"),
+                            ir_variable(graph, 1, false, "level")};
+    Value box = shape_call(eval, function, inputs, 3, "`bounds`");
+    if (value_count(box) != 2) eval_fail(eval, "`bounds` must give a low and a high corner");
+    const Node *corners[2];
+    for (int i = 0; i < 2; i++)
+        corners[i] =
+            expect_node(eval, value_item(eval, box, i), width, false, "a corner of `bounds`");
+    return ir_close(graph, "bounds", CAPTURE_OPERANDS, inputs, 3, corners, 2);
+}
+
+static void trace_slope_rule(Eval *eval, Value rule, const Node *point, ShapeMap *map) {
+    if (rule.kind == VALUE_FUNCTION) {
+        map->lipschitz = shape_trace(eval, rule, &point, 1, 1, "`lipschitz`");
+        return;
+    }
+    Operand factor = expect_lipschitz(eval, rule);
+    map->keeps_slope = operand_is(factor, 1);
+    if (map->keeps_slope || operand_is(factor, 0)) return;
+    const Node *node = operand_node(scene_builder_of(eval), factor);
+    map->lipschitz = ir_close(eval_graph(eval), "slope", CAPTURE_OPERANDS, &point, 1, &node, 1);
+}
+
+// An extrusion's formula is given its half size as a third argument, so that a cut can change it.
+static void trace_distance_rule(Eval *eval, const Value *args, const Node *point, ShapeMap *map,
+                                Prism *prism) {
+    if (args[DEFORM_DISTANCE].kind == VALUE_NONE) return;
+    Graph *graph = eval_graph(eval);
+    const Node *inputs[] = {ir_variable(graph, 1, false, "d"), point,
+                            ir_variable(graph, 3, false, "half")};
+    bool is_prism = args[DEFORM_HALF_DEPTH].kind != VALUE_NONE;
+    map->distance = shape_trace(eval, args[DEFORM_DISTANCE], inputs, 2 + is_prism, 1, "`distance`");
+    if (!is_prism) return;
+    *prism = (Prism){.axes = axes_named("z")};
+    prism->half[2] = expect_operand(eval, args[DEFORM_HALF_DEPTH], "`depth`");
+    const Node *half = operands_node(scene_builder_of(eval), prism->half, 3);
+    map->distance = shape_bind(eval, map->distance, &half, 1);
+    map->prism = prism;
+}
+
+Value shape_builtin_deform(Eval *eval, const Value *args) {
+    const Shape *child = args[DEFORM_SHAPE].shape;
+    if (shape_extent(child) == EXTENT_NONE) return args[DEFORM_SHAPE];
+    ShapeMap map = {.is_flat = shape_is_flat(child)};
+    int inner_width = map.is_flat ? 2 : 3;
+    if (args[DEFORM_FLAT].kind != VALUE_NONE)
+        map.is_flat = expect_boolean(eval, args[DEFORM_FLAT], "`flat`");
+    const Node *point = new_point(eval, map.is_flat);
+    if (point->width != inner_width && args[DEFORM_POINT].kind == VALUE_NONE)
+        eval_fail(eval, "going between flat and solid needs a `point` function");
+    map.point =
+        trace_optional(eval, args[DEFORM_POINT], point, inner_width, "the point's function");
+    map.drawn_point =
+        trace_optional(eval, args[DEFORM_DRAWN_POINT], point, inner_width, "the point's function");
+    map.outward = trace_optional(eval, args[DEFORM_OUTWARD], point, 1, "the displacement");
+    map.bounds = trace_bounds_rule(eval, args[DEFORM_BOUNDS], inner_width, point->width);
+    Prism prism;
+    trace_distance_rule(eval, args, point, &map, &prism);
+    trace_slope_rule(eval, args[DEFORM_LIPSCHITZ], point, &map);
+    map.has_reach = args[DEFORM_REACH].kind != VALUE_NONE || map.bounds.function;
+    if (args[DEFORM_REACH].kind != VALUE_NONE)
+        map.reach = expect_operand(eval, args[DEFORM_REACH], "`reach`");
+    map.keeps_order = expect_boolean(eval, args[DEFORM_MONOTONE], "`monotone`");
+    return shape_value(eval, shape_map(scene_builder_of(eval), child, &map));
+}

@@ -1,0 +1,265 @@
+// The inside of the evaluator. It walks the resolved tree once. Constants are worked out on the
+// spot, and whatever is live is traced into the formula graph. An error is a long jump, which is
+// safe because all memory lies in arenas.
+#pragma once
+
+#include <setjmp.h>
+
+#include "script/resolve/resolve.h"
+#include "script/script_limits.h"
+
+// How far from a whole number a count or an index may be, and still be taken for it.
+#define ROUNDING_ERROR 1e-9
+
+#define ADVICE_ON_MINUS                                                                            \
+    "\nto carry a sum over to this line, put the `-` at the end of the one before"
+
+// A step is the work of one small expression. Making a node or printing takes longer.
+enum { STEPS_FOR_A_NODE = 10, STEPS_FOR_A_LINE = 300 };
+
+typedef struct Fork Fork;
+typedef struct Sequel Sequel;
+
+// Where control has left the code that is running. Each is a boolean node, or NULL for false.
+typedef struct {
+    const Node *broke, *continued, *returned;
+    Value result; // Where it has returned.
+} Exits;
+
+// One run of a function or a file.
+typedef struct Activation {
+    struct Activation *caller;
+    Code *code;
+    Value *slots;
+    const Value *captured;
+    Span site, user_site; // Its call, and the innermost call that the user wrote.
+    Fork *fork;           // The innermost live condition around the running code.
+    Exits exits;
+    int first_yield;
+    bool has_begun; // Its arguments were accepted.
+} Activation;
+
+typedef struct {
+    Value value;
+    const Ast *statement;
+} Yield;
+
+// An argument, with where it was written and its name, if it has one.
+typedef struct {
+    Value value;
+    Span span;
+    const Identifier *label;
+} Given;
+
+// What an error must put back as it was.
+typedef struct {
+    Activation *activation;
+    Span span; // Of the operation in hand.
+    jmp_buf *handler;
+    int call_depth, traced_depth;
+    bool is_guessing;      // Errors are silent, since there is another way to try.
+    bool is_on_other_side; // Of a condition on params; see expression.c.
+    bool wants_constants;  // A loop is tried on a live index, and would rather be unrolled.
+} Control;
+
+typedef struct {
+    const char *text;
+    Variable *variable;
+} Meaning;
+
+struct Eval {
+    Control now;
+    int64_t fuel, steps; // Steps until the next look at the budget, and all that were handed out.
+    int64_t operations, shapes_made; // So far.
+    int64_t close_calls; // Constants so far that single precision might have got quite wrong.
+    bool is_stopped;     // A budget is spent, and nothing more may run.
+    const char *stack_start;
+    Arena *arena;
+    Arena *scratch; // For slots and arguments, used like a stack.
+    Graph *graph;
+    const Node *yes, *no;
+    Scene *scene;
+    Script *script;
+    const ScriptOptions *options;
+    Names names;
+    LIST(Meaning) meanings; // By the id of a name.
+    LIST(Yield) yields;     // Each block's lie above those of the blocks around it.
+    LIST(float) uniforms;
+    Map states, modules, known_files, params;
+    Map present, fixed;   // By node: its present value, and whether its params are fixed.
+    Value counting;       // The longest `range(n)` so far, whose items the shorter ones share.
+    double doubted_angle; // The latest that drew a warning.
+    Variable unknown;     // Stands for each name that could not be resolved.
+};
+
+// context.c
+
+typedef void Task(Eval *eval, void *context);
+
+// Each runs a task, and returns false if it failed. After `eval_guess` no error was reported.
+bool eval_try(Eval *eval, Task *task, void *context);
+bool eval_guess(Eval *eval, Task *task, void *context);
+
+// While the library's code runs, the function of it that the user called. Otherwise NULL.
+const Code *eval_library_callee(const Eval *eval);
+
+// Gives up the task in hand, with no message.
+_Noreturn void eval_abandon(Eval *eval);
+
+// Reports an error and goes on. Lines after the first become notes.
+void eval_report(Eval *eval, Span span, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+_Noreturn void eval_refuse_operations(Eval *eval);
+void eval_check_budget(Eval *eval);
+void eval_check_stack(Eval *eval);
+
+static inline void eval_step(Eval *eval) {
+    if (--eval->fuel < 0) eval_check_budget(eval);
+}
+
+// Begins a run of `code`, with room for its slots; and ends it.
+void activation_enter(Eval *eval, Activation *activation, Code *code, const Value *captured);
+void activation_leave(Eval *eval);
+
+// value.c and describe.c
+
+// Room for a list's items, and the list once they are filled in.
+Value *list_items(Eval *eval, int64_t count);
+Value list_of(Eval *eval, const Value *items, int count);
+Value list_like(Eval *eval, Value model, const Value *items); // A record or matrix stays one.
+Value list_range(Eval *eval, double from, double step, int64_t count);
+Value list_join(Eval *eval, Value list, Value more);
+
+// Equal constants, or the very same list, function, shape or node.
+bool value_is_same(Value a, Value b);
+
+// Whether it is a shape, nothing, or lists of those.
+bool value_holds_shapes(Eval *eval, Value value);
+
+// The items of a list as `print` shows them.
+const char *value_text(Eval *eval, Value list, const char *separator);
+
+// A value that has been passed on, and so may be another the next time.
+static inline Value value_passed(Value value, const Name *name) {
+    value.is_literal = false;
+    value.name = (uint32_t)name->id + 1;
+    return value;
+}
+
+// expect.c
+
+// `expect_shapes`, adding to a list.
+void expect_more_shapes(Eval *eval, Value value, const char *what, ShapeList *shapes);
+
+// arithmetic.c
+
+// An elementwise operation on numbers or lists of them. `what` names it in messages.
+Value arithmetic_apply(Eval *eval, Op op, const Value *args, const char *what);
+Value arithmetic_pair(Eval *eval, Op op, Value a, Value b, const char *what);
+Value arithmetic_operator(Eval *eval, Operator op, Value a, Value b);
+Value arithmetic_dot(Eval *eval, Value a, Value b);
+
+// Counts a close call if this operation on constants lies at a jump.
+void arithmetic_watch_jump(Eval *eval, Op op, double a, double b);
+
+// An operation up to OP_CROSS on values that `value_to_node` takes.
+Value arithmetic_trace(Eval *eval, Op op, const Value *args);
+
+// logic.c
+
+Value logic_compare(Eval *eval, Operator op, Value a, Value b);
+Value logic_not(Eval *eval, Value value);
+
+// `a` where a live condition holds, and otherwise `b`.
+Value logic_select(Eval *eval, const Node *condition, Value a, Value b);
+
+// Works out a condition, which must be a boolean, live or not.
+Value logic_boolean(Eval *eval, const Ast *node);
+
+// access.c
+
+Value access_index(Eval *eval, Value list, Value index);
+Value access_member(Eval *eval, Value value, const Name *name);
+
+// A copy of the whole with one part replaced.
+Value access_with_index(Eval *eval, Value list, Value index, Value item);
+Value access_with_member(Eval *eval, Value value, const Name *name, Value part);
+
+enum { MIN_ITEMS_SET_IN_PLACE = 32 };
+
+// Replaces an item of the long list in a variable without copying it, if nothing else can see that
+// list. Returns false if the assignment must be made in the usual way.
+bool access_set_in_place(Eval *eval, Value *variable, Value index, Value item);
+
+// params.c and present.c
+
+Value params_declare(Eval *eval, const Declaration *declaration);
+void params_check_defines(Eval *eval); // That each -D named a param.
+
+// A value that depends on params alone, at their present values; any other is left as it is.
+// `params_settle` also marks those params as fixed.
+Value params_peek(Eval *eval, Value value);
+Value params_settle(Eval *eval, Value value);
+
+// variables.c
+
+// Where the running code finds a variable that is no fn.
+Value *variable_place(Eval *eval, Variable *variable);
+Value variable_read(Eval *eval, Variable *variable, Span span);
+// The same for a look that keeps no hold on the value, so that a list can stay private.
+Value variable_glance(Eval *eval, Variable *variable, Span span);
+void variable_write(Eval *eval, Variable *variable, Value value);
+
+// The present values of what a function captures.
+const Value *variable_capture(Eval *eval, Code *code, Arena *arena);
+Value variable_closure(Eval *eval, Code *code);
+
+// expression.c, statement.c and loop.c
+
+Value expression_run(Eval *eval, const Ast *node);
+void statement_run(Eval *eval, const Ast *node);
+void statement_run_block(Eval *eval, const Ast *block, Sequel *sequel); // Leaves the sequel open.
+void loop_run_for(Eval *eval, const Ast *node);
+void loop_run_while(Eval *eval, const Ast *node);
+
+// Takes the yields from `first` on, as a list.
+Value statement_take_yields(Eval *eval, int first);
+
+// call.c and arguments.c
+
+// Sets the parameters of the activation that has just begun. Named arguments come last.
+void arguments_bind(Eval *eval, const Given *given, int count);
+
+Value call_value(Eval *eval, Value function, const Suffix *suffix, Span span);
+
+// `name(…)`, or with a receiver `receiver.name(…)`.
+Value call_name(Eval *eval, const Identifier *name, const Suffix *suffix, const Given *receiver);
+
+// Runs the body of the function whose parameters have just been bound.
+Value call_body(Eval *eval);
+
+// core.c
+
+BuiltinFunction core_len;
+
+// library.c and module.c
+
+void library_index(Eval *eval);
+void library_load(Eval *eval, Variable *variable);
+
+// Runs the script that the options name, and gives its scene.
+ShapeList module_run_main(Eval *eval, Span *whole);
+
+// suggest.c
+
+// Keeps the candidate that is nearest to a misspelt word, if any is near enough.
+typedef struct {
+    const char *word, *best;
+    int distance;
+} Suggestion;
+
+void suggestion_offer(Suggestion *suggestion, const char *candidate);
+
+// A line that asks "did you mean …?", to append to a message; or "".
+const char *suggestion_line(Eval *eval, const Suggestion *suggestion);

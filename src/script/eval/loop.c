@@ -1,0 +1,138 @@
+// `for` and `while`. A loop is run trip by trip, which unrolls it in any formula. A `for` over a
+// range is then tried again on a live index, and if that works it stays a loop in the formula:
+//
+// - as soon as a trip may leave by a live `break` or `return`, in place of the remaining trips;
+// - otherwise after the last trip, if there were many and they worked on the point. Only the values
+//   that vary with the point are replaced, so constants stay constants.
+#include "script/eval/if_conversion.h"
+#include "script/eval/reroll.h"
+
+enum {
+    MAX_TRIPS_UNROLLED = 16,
+    MAX_TRIES = 2, // The first trip may give the variables their final form.
+};
+
+static void run_trip(Eval *eval, const Ast *body) {
+    statement_run(eval, body);
+    eval->now.activation->exits.continued = NULL;
+}
+
+static void close_loop(Eval *eval, const Sequel *sequel) {
+    sequel_close(eval, sequel);
+    eval->now.activation->exits.broke = NULL;
+}
+
+// The rest of the loop is also the rest of this trip, unless it may have continued. So a counter
+// that goes up after a live `break` is still constant at the next test.
+static void run_while_trip(Eval *eval, const Ast *body, Sequel *loop) {
+    Sequel trip = {loop->span};
+    statement_run_block(eval, body, &trip);
+    if (sequel_has_continued(eval, &trip))
+        sequel_close(eval, &trip);
+    else
+        loop->fork_count += trip.fork_count;
+    eval->now.activation->exits.continued = NULL;
+}
+
+void loop_run_while(Eval *eval, const Ast *node) {
+    const Ast *test = node->while_loop.condition;
+    Sequel sequel = {node->span};
+    while (sequel_proceeds(eval, &sequel)) {
+        eval->now.span = test->span;
+        Value condition = params_settle(eval, logic_boolean(eval, test));
+        eval->now.span = test->span;
+        if (condition.kind == VALUE_LIVE || sequel.fork_count > MAX_LIVE_EXITS)
+            eval_fail(eval, "how long a `while` goes on cannot depend on time or the point\n"
+                            "write `for (i in range(100)) { if (…) { break } … }`");
+        if (condition.number == 0) break;
+        run_while_trip(eval, node->while_loop.body, &sequel);
+    }
+    close_loop(eval, &sequel);
+}
+
+static Value run_clause_list(Eval *eval, const Clause *clause) {
+    Value list = expression_run(eval, clause->list);
+    eval->now.span = clause->list->span;
+    if (value_count(list) < 0)
+        eval_fail(eval, "`for` goes over a list, not %s%s", value_describe(eval, list),
+                  value_is_number(list) ? "\nto count, write `range(n)`" : "");
+    return list;
+}
+
+static void set_index(Eval *eval, const Clause *clause, Value list, int trip) {
+    eval_step(eval);
+    *variable_place(eval, clause->name.resolved) =
+        value_passed(value_item(eval, list, trip), clause->name.name);
+}
+
+// The clauses of one `for` share its sequel, so `break` leaves them all.
+static void run_clauses(Eval *eval, const Ast *node, int depth, Value list, Sequel *sequel) {
+    const ClauseList *clauses = &node->for_loop.clauses;
+    eval_check_stack(eval);
+    for (int trip = 0; trip < value_count(list) && sequel_proceeds(eval, sequel); trip++) {
+        set_index(eval, &clauses->items[depth], list, trip);
+        if (depth + 1 == clauses->count)
+            run_trip(eval, node->for_loop.body);
+        else
+            run_clauses(eval, node, depth + 1, run_clause_list(eval, &clauses->items[depth + 1]),
+                        sequel);
+    }
+}
+
+// The evaluator's counts when a loop began.
+typedef struct {
+    int64_t shapes_made, operations, close_calls;
+    int yield_count;
+} Tally;
+
+// A loop in the formula works in single precision, on whatever hardware runs the shader. It must
+// not take over a constant that would come out differently there.
+static bool may_roll(const Eval *eval, const Tally *before) {
+    return eval->shapes_made == before->shapes_made && eval->yields.count == before->yield_count &&
+           eval->close_calls == before->close_calls;
+}
+
+// Runs the trips, and returns false if the rest of them became a loop in the formula.
+static bool run_range_trips(Eval *eval, Roll *roll, const Tally *before, Sequel *sequel) {
+    int trips = value_count(roll->range), tries = 0;
+    for (int trip = 0; trip < trips && sequel_proceeds(eval, sequel); trip++) {
+        bool may_try = roll->facts->can_leave && tries < MAX_TRIES && trip + 1 < trips;
+        if (may_try) roll_start_at(eval, roll, trip);
+        set_index(eval, roll->node->for_loop.clauses.items, roll->range, trip);
+        run_trip(eval, roll->node->for_loop.body);
+        const Node *has_left = exits_any(eval, &eval->now.activation->exits);
+        if (!may_try || !has_left || has_left == eval->yes || !may_roll(eval, before)) continue;
+        tries++;
+        if (roll_rest(eval, roll)) return false;
+    }
+    return true;
+}
+
+static int max_trips_unrolled(const Eval *eval, const Ast *node) {
+    bool is_read = eval->options->keeps_loops && !node->span.source->is_library;
+    return is_read ? 1 : MAX_TRIPS_UNROLLED;
+}
+
+static void run_range(Eval *eval, const Ast *node, Value range, Sequel *sequel) {
+    ArenaMark mark = arena_mark(eval->scratch);
+    Tally before = {eval->shapes_made, eval->operations, eval->close_calls, eval->yields.count};
+    Roll rest = roll_new(eval, node, range), whole = roll_new(eval, node, range);
+    roll_start_at(eval, &whole, 0);
+    if (run_range_trips(eval, &rest, &before, sequel) &&
+        value_count(range) > max_trips_unrolled(eval, node) &&
+        eval->operations > before.operations && may_roll(eval, &before) &&
+        sequel->fork_count == 0 && !exits_any(eval, &eval->now.activation->exits))
+        roll_again(eval, &whole);
+    arena_rewind(eval->scratch, mark);
+}
+
+void loop_run_for(Eval *eval, const Ast *node) {
+    Sequel sequel = {node->span};
+    Value list = run_clause_list(eval, node->for_loop.clauses.items);
+    bool is_range = list.kind == VALUE_LIST && list.list->step != 0;
+    if (is_range && node->for_loop.clauses.count == 1)
+        run_range(eval, node, list, &sequel);
+    else
+        run_clauses(eval, node, 0, list, &sequel);
+    close_loop(eval, &sequel);
+}

@@ -1,0 +1,106 @@
+// The body is run once more, with unknowns for the index and for the variables that it assigns.
+// A `return` becomes two more carried values: whether it was reached, and what it gave.
+#include "script/eval/reroll.h"
+
+#include "script/eval/if_conversion.h"
+#include "script/eval/trace.h"
+
+static Variable *index_of(const Ast *node) {
+    return node->for_loop.clauses.items[0].name.resolved;
+}
+
+Roll roll_new(Eval *eval, const Ast *node, Value range) {
+    const LoopFacts *facts = index_of(node)->loop;
+    return (Roll){node, facts, range,
+                  .start = ARENA_ARRAY(eval->scratch, Value, facts->carried.list.count)};
+}
+
+static void read_carried(Eval *eval, const Roll *roll, Value *values) {
+    const VariableList *carried = &roll->facts->carried.list;
+    eval_spend(eval, carried->count);
+    for (int i = 0; i < carried->count; i++) values[i] = *variable_place(eval, carried->items[i]);
+}
+
+static void write_carried(Eval *eval, const Roll *roll, const Value *values) {
+    const VariableList *carried = &roll->facts->carried.list;
+    for (int i = 0; i < carried->count; i++) variable_write(eval, carried->items[i], values[i]);
+}
+
+void roll_start_at(Eval *eval, Roll *roll, int trip) {
+    roll->first = trip;
+    read_carried(eval, roll, roll->start);
+}
+
+static void set_live_index(Eval *eval, const Roll *roll, Value trip) {
+    Value from = value_item(eval, roll->range, roll->first),
+          step = value_number(roll->range.list->step);
+    Value index =
+        arithmetic_pair(eval, OP_ADD, arithmetic_pair(eval, OP_MUL, trip, step, "*"), from, "+");
+    *variable_place(eval, index_of(roll->node)) = index;
+}
+
+static void trace_trip(Eval *eval, void *context) {
+    Roll *roll = context;
+    const VariableList *carried = &roll->facts->carried.list;
+    Exits *exits = &eval->now.activation->exits;
+    int count = carried->count, yield_count = eval->yields.count;
+    Value *inside = list_items(eval, count + 2), *next = list_items(eval, count + 2);
+    Carry carry;
+    set_live_index(eval, roll,
+                   carry_begin(eval, &carry, eval->yes, index_of(roll->node)->name->text));
+    for (int i = 0; i < count; i++) {
+        // A list this long may have been changed in place since it was noted.
+        if (value_count(roll->start[i]) >= MIN_ITEMS_SET_IN_PLACE) eval_abandon(eval);
+        inside[i] = carry_add(eval, &carry, roll->start[i], carried->items[i]->name->text);
+    }
+    write_carried(eval, roll, inside);
+    *exits = (Exits){0};
+    eval->now.wants_constants = true;
+    statement_run(eval, roll->node->for_loop.body);
+    if (eval->yields.count > yield_count) eval_abandon(eval);
+    read_carried(eval, roll, next);
+    if (exits->returned) {
+        inside[count] = carry_add(eval, &carry, value_boolean(false), "returned");
+        next[count] = value_of_node(eval, exits->returned);
+        inside[count + 1] = carry_add(eval, &carry, carry_blank(eval, exits->result), "result");
+        next[count + 1] = exits->result;
+    }
+    exits->continued = NULL;
+    const Node *has_left = exits_any(eval, exits);
+    const Node *goes_on = ir_op(eval->graph, OP_NOT, has_left ? has_left : eval->no, NULL, NULL);
+    eval->now.span = roll->node->for_loop.clauses.items[0].list->span;
+    roll->final = carry_end(eval, &carry, value_count(roll->range) - roll->first, goes_on,
+                            list_of(eval, inside, count + 2), list_of(eval, next, count + 2));
+}
+
+// Tries to fill in `final`, and leaves the variables and exits as they were.
+static bool try_rolling(Eval *eval, Roll *roll) {
+    Value *values = ARENA_ARRAY(eval->scratch, Value, roll->facts->carried.list.count);
+    Exits exits = eval->now.activation->exits;
+    read_carried(eval, roll, values);
+    bool has_worked = eval_guess(eval, trace_trip, roll);
+    write_carried(eval, roll, values);
+    eval->now.activation->exits = exits;
+    return has_worked;
+}
+
+bool roll_rest(Eval *eval, Roll *roll) {
+    if (!try_rolling(eval, roll)) return false;
+    const Value *final = roll->final.list->items, *ending = final + roll->facts->carried.list.count;
+    write_carried(eval, roll, final);
+    const Node *returned = value_to_node(eval, ending[0]);
+    eval->now.activation->exits =
+        (Exits){.returned = returned == eval->no ? NULL : returned, .result = ending[1]};
+    return true;
+}
+
+void roll_again(Eval *eval, Roll *roll) {
+    int count = roll->facts->carried.list.count, varies = 0;
+    Value *values = ARENA_ARRAY(eval->scratch, Value, count);
+    read_carried(eval, roll, values);
+    for (int i = 0; i < count; i++) varies |= value_varies(values[i]);
+    if (!(varies & VARIES_POINT) || !try_rolling(eval, roll)) return;
+    for (int i = 0; i < count; i++)
+        values[i] = carry_merge(eval, values[i], roll->final.list->items[i]);
+    write_carried(eval, roll, values);
+}

@@ -1,0 +1,235 @@
+// A function's body is always run in full, on aliases of its live arguments, so its errors and its
+// constants are just what they would be inline. Only afterwards is the trace closed into a call.
+#include "script/eval/trace.h"
+
+enum {
+    MIN_OPERATIONS_IN_A_CALL = 3, // A shorter body reads better in place.
+    MAX_TRACED_DEPTH = 24,        // Back ends follow calls by recursion.
+    MAX_ITEMS_PASSED = 16,        // Longer lists stay outside, and are captured as they are read.
+    MAX_NODES_CARRIED = 256,
+};
+
+static bool varies_with_point(Value value) {
+    return value_varies(value) & VARIES_POINT;
+}
+
+static bool is_one_node(Value value) {
+    if (value.kind != VALUE_LIST)
+        return value.kind == VALUE_LIVE || value.kind == VALUE_NUMBER ||
+               value.kind == VALUE_BOOLEAN;
+    return value.list->is_vector && value.list->count >= 2 && value.list->count <= 4;
+}
+
+// Gives each node of a value its replacement.
+typedef struct Mapping {
+    const Node *(*replace)(Eval *eval, struct Mapping *mapping, const Node *node);
+    bool keeps_steady; // Leaves alone what does not vary with the point.
+    const char *name;
+    NodeList *from, *to;
+    const Node *source; // For `read_result`, with the next of its results.
+    int next;
+} Mapping;
+
+static bool has_steady_item(Value value) {
+    for (int i = 0; value.kind == VALUE_LIST && i < value.list->count; i++)
+        if (!varies_with_point(value.list->items[i])) return true;
+    return false;
+}
+
+static Value map_nodes(Eval *eval, Mapping *mapping, Value value) {
+    if (mapping->keeps_steady &&
+        (!varies_with_point(value) || value_count(value) > MAX_ITEMS_PASSED))
+        return value;
+    if (is_one_node(value) && !(mapping->keeps_steady && has_steady_item(value)))
+        return value_of_node(eval, mapping->replace(eval, mapping, value_to_node(eval, value)));
+    if (value.kind != VALUE_LIST) return value;
+    Value *items = list_items(eval, value.list->count);
+    const char *name = mapping->name;
+    for (int i = 0; i < value.list->count; i++) {
+        mapping->name = value.list->fields ? value.list->fields[i]->text : name;
+        items[i] = map_nodes(eval, mapping, value_item(eval, value, i));
+    }
+    return list_like(eval, value, items);
+}
+
+static const Node *collect(Eval *eval, Mapping *mapping, const Node *node) {
+    LIST_PUSH(eval->arena, mapping->from, node);
+    return node;
+}
+
+static const Node *collect_named(Eval *eval, Mapping *mapping, const Node *node) {
+    ir_name(node, mapping->name);
+    return collect(eval, mapping, node);
+}
+
+static const Node *alias(Eval *eval, Mapping *mapping, const Node *node) {
+    const Node *stand_in = ir_alias(eval->graph, collect(eval, mapping, node), mapping->name);
+    LIST_PUSH(eval->arena, mapping->to, stand_in);
+    return stand_in;
+}
+
+static const Node *unknown(Eval *eval, Mapping *mapping, const Node *node) {
+    if (mapping->from->count > MAX_NODES_CARRIED)
+        eval_fail(eval, "a loop cannot carry more than %d values", MAX_NODES_CARRIED);
+    collect(eval, mapping, node);
+    const Node *stand_in = ir_variable(eval->graph, node->width, node->is_boolean, mapping->name);
+    LIST_PUSH(eval->arena, mapping->to, stand_in);
+    return stand_in;
+}
+
+static const Node *read_result(Eval *eval, Mapping *mapping, const Node *node) {
+    (void)node;
+    const Node *result = ir_result(eval->graph, mapping->source, mapping->next++);
+    ir_name(result, mapping->name);
+    return result;
+}
+
+Value trace_call(Eval *eval) {
+    const Activation *activation = eval->now.activation;
+    const AstFunction *function = activation->code->ast;
+    if (!function->name.name || eval->now.traced_depth >= MAX_TRACED_DEPTH) return call_body(eval);
+    NodeList args = {0}, inputs = {0}, results = {0};
+    for (int i = 0; i < function->parameters.count; i++) {
+        if (!varies_with_point(activation->slots[i])) continue;
+        Mapping mapping = {alias, true, function->parameters.items[i].name.name->text, &args,
+                           &inputs};
+        activation->slots[i] = map_nodes(eval, &mapping, activation->slots[i]);
+    }
+    if (args.count == 0) return call_body(eval);
+    int64_t operations = eval->operations;
+    eval->now.traced_depth++;
+    Value result = call_body(eval);
+    eval->now.traced_depth--;
+    if (eval->operations - operations < MIN_OPERATIONS_IN_A_CALL) return result;
+    map_nodes(eval, &(Mapping){collect_named, true, .from = &results}, result);
+    if (results.count == 0) return result;
+    Closure closure = ir_close(eval->graph, function->name.name->text, CAPTURE_OLDER, inputs.items,
+                               inputs.count, results.items, results.count);
+    const Node *call = ir_call(eval->graph, closure, args.items);
+    return map_nodes(eval, &(Mapping){read_result, true, .source = call}, result);
+}
+
+Value carry_begin(Eval *eval, Carry *carry, const Node *enter, const char *trip_name) {
+    const Node *trip = ir_variable(eval->graph, 1, false, trip_name);
+    *carry = (Carry){0};
+    LIST_PUSH(eval->arena, &carry->inputs, trip);
+    LIST_PUSH(eval->arena, &carry->starts, enter);
+    return value_of_node(eval, trip);
+}
+
+Value carry_add(Eval *eval, Carry *carry, Value start, const char *name) {
+    return map_nodes(eval, &(Mapping){unknown, false, name, &carry->starts, &carry->inputs}, start);
+}
+
+// Lists the nodes of `next`, which must have the form of `inside`.
+static void collect_like(Eval *eval, Value inside, Value next, NodeList *nodes) {
+    bool fits = value_count(inside) == value_count(next);
+    if (inside.kind == VALUE_LIVE) {
+        const Node *node = value_to_node(eval, next);
+        fits = fits && node && node->is_boolean == inside.node->is_boolean;
+        LIST_PUSH(eval->arena, nodes, node);
+    } else if (inside.kind == VALUE_LIST) {
+        for (int i = 0; fits && i < inside.list->count; i++)
+            collect_like(eval, inside.list->items[i], value_item(eval, next, i), nodes);
+    } else {
+        fits = value_is_same(inside, next);
+    }
+    if (!fits || inside.is_matrix != next.is_matrix)
+        eval_fail(eval, "a loop cannot turn %s into %s", value_describe(eval, inside),
+                  value_describe(eval, next));
+}
+
+Value carry_end(Eval *eval, Carry *carry, int trips, const Node *goes_on, Value inside,
+                Value next) {
+    NodeList results = {0};
+    LIST_PUSH(eval->arena, &results, goes_on);
+    collect_like(eval, inside, next, &results);
+    Closure body = ir_close(eval->graph, NULL, CAPTURE_OLDER, carry->inputs.items,
+                            carry->inputs.count, results.items, results.count);
+    if (body.function->size * trips > MAX_OPERATIONS) eval_refuse_operations(eval);
+    const Node *loop = ir_loop(eval->graph, body, trips, carry->starts.items);
+    return map_nodes(eval, &(Mapping){read_result, .source = loop, .next = 1}, inside);
+}
+
+static const Node *zero(Eval *eval, Mapping *mapping, const Node *node) {
+    (void)mapping;
+    return node->is_boolean ? eval->no
+                            : ir_constant(eval->graph, (double[4]){0}, node->width, true, NULL);
+}
+
+Value carry_blank(Eval *eval, Value model) {
+    return map_nodes(eval, &(Mapping){zero}, model);
+}
+
+Value carry_merge(Eval *eval, Value unrolled, Value rolled) {
+    if (!varies_with_point(unrolled)) return unrolled;
+    if (unrolled.kind != VALUE_LIST) return rolled;
+    Value *items = list_items(eval, unrolled.list->count);
+    for (int i = 0; i < unrolled.list->count; i++)
+        items[i] = carry_merge(eval, value_item(eval, unrolled, i), value_item(eval, rolled, i));
+    return list_like(eval, unrolled, items);
+}
+
+// `value` in the form of `model`, by spreading numbers to vectors.
+static Value spread_like(Eval *eval, Value value, Value model) {
+    int count = value_count(model);
+    bool spreads = value_is_number(value);
+    if (count < 0 || (!spreads && (value.kind != VALUE_LIST || value.list->count != count)))
+        return value;
+    Value *items = list_items(eval, count);
+    for (int i = 0; i < count; i++)
+        items[i] = spread_like(eval, spreads ? value : value_item(eval, value, i),
+                               value_item(eval, model, i));
+    return list_like(eval, model, items);
+}
+
+// `value`, with `none` for each part that `other` has too.
+static Value without_common(Eval *eval, Value value, Value other) {
+    if (is_one_node(value))
+        return value_to_node(eval, value) == value_to_node(eval, other) ? value_none() : value;
+    if (value.kind != VALUE_LIST || value_count(other) != value.list->count) return value;
+    Value *items = list_items(eval, value.list->count);
+    for (int i = 0; i < value.list->count; i++)
+        items[i] = without_common(eval, value_item(eval, value, i), value_item(eval, other, i));
+    return list_like(eval, value, items);
+}
+
+// `value`, with each `none` in it taken from `whole`.
+static Value with_common(Eval *eval, Value value, Value whole) {
+    if (value.kind != VALUE_LIST) return value.kind == VALUE_NONE ? whole : value;
+    Value *items = list_items(eval, value.list->count);
+    for (int i = 0; i < value.list->count; i++)
+        items[i] = with_common(eval, value_item(eval, value, i), value_item(eval, whole, i));
+    return list_like(eval, whole, items);
+}
+
+Value trace_when(Eval *eval, const Value *args) {
+    if (args[0].kind != VALUE_LIVE)
+        return args[0].number != 0 ? eval_call(eval, args[1], NULL, 0) : args[2];
+    Carry carry;
+    carry_begin(eval, &carry, args[0].node, NULL);
+    Value value = spread_like(eval, eval_call(eval, args[1], NULL, 0), args[2]);
+    Value otherwise = spread_like(eval, args[2], value);
+    Value inside = carry_add(eval, &carry, without_common(eval, otherwise, value), NULL);
+    Value next = without_common(eval, value, otherwise);
+    return with_common(eval, carry_end(eval, &carry, 1, eval->yes, inside, next), otherwise);
+}
+
+static const char *parameter_name(Value function, int index) {
+    const AstFunction *ast = function.function->code->ast;
+    return index < ast->parameters.count ? ast->parameters.items[index].name.name->text : NULL;
+}
+
+Value trace_fold(Eval *eval, const Value *args) {
+    int trips = expect_integer(eval, args[0], 0, MAX_OPERATIONS, "the count");
+    if (trips == 0) return args[1];
+    if (trips == 1) return eval_call(eval, args[2], (Value[]){value_number(0), args[1]}, 2);
+    Carry carry;
+    Value trip = carry_begin(eval, &carry, eval->yes, parameter_name(args[2], 0));
+    Value inside = carry_add(eval, &carry, args[1], parameter_name(args[2], 1));
+    bool wanted_constants = eval->now.wants_constants;
+    eval->now.wants_constants = false;
+    Value next = eval_call(eval, args[2], (Value[]){trip, inside}, 2);
+    eval->now.wants_constants = wanted_constants;
+    return carry_end(eval, &carry, trips, eval->yes, inside, spread_like(eval, next, inside));
+}

@@ -1,0 +1,83 @@
+// The code for the long folds of chain.h: one function that gives any member from its row of the
+// table, and one that folds the members that its grid lists. From then on, formulas call the second
+// in place of the whole chain.
+#include "shader/emitter.h"
+
+typedef struct {
+    Emitter *emitter;
+    const Chain *chain;
+} Fold;
+
+static const char *write_member(void *context, const Family *family, Block *block) {
+    const Fold *fold = context;
+    const Node *point = block_input(block, 3, "p");
+    const Node **distance =
+        family_operands(&fold->chain->shapes, family, fold->emitter->tidy, block, "row", &point);
+    return block_write(block, distance, 1)[0];
+}
+
+static void write_members(Emitter *emitter, const Chain *chain) {
+    const char *name = printer_global(emitter->printer, "member");
+    Block *body = printer_begin(emitter->printer);
+    names_reserve(&body->names, "id row");
+    data_read_row(emitter, body, "members",
+                  (Slice){chain->first_row, chain->stride, chain->members.count});
+    FamilyChoice choice = {&chain->shapes, "float", write_member, &(Fold){emitter, chain}};
+    family_choose_by_index(&choice, body,
+                           family_integer(&chain->heads, 0, emitter->tidy, body, "row"));
+    printer_end(body, EMITTER_FORMAT(emitter, "float %s(int id, vec3 p)", name));
+    template_set(emitter->template, "member", name);
+}
+
+static const char *grid_lines(Emitter *emitter, const Chain *chain) {
+    Text lines = {.arena = emitter->arena};
+    for (const ChainGrid *grid = chain->grids; grid < chain->grids + CHAIN_GRIDS; grid++) {
+        double low[3], high[3], cells[3];
+        for (int axis = 0; axis < 3; axis++) {
+            low[axis] = grid->box.low[axis];
+            high[axis] = grid->box.high[axis];
+            cells[axis] = grid->cells[axis];
+        }
+        text_line(&lines, "find_cell(p, %s, %s, %s, %d, cell);",
+                  text_vector(emitter->arena, low, 3), text_vector(emitter->arena, high, 3),
+                  text_vector(emitter->arena, cells, 3), grid->first_cell);
+    }
+    return text_string(&lines);
+}
+
+// One step of the fold, from `d` and `next`.
+static const char *link_text(Emitter *emitter, const Node *top) {
+    Block *body = printer_begin(emitter->printer);
+    const Node *width =
+        top->op == OP_BLEND ? ir_number(emitter->graph, top->args[2]->values[0]) : NULL;
+    const Node *link = ir_op(emitter->graph, top->op, block_input(body, 1, "d"),
+                             block_input(body, 1, "next"), width);
+    const char *text = block_write(body, &link, 1)[0];
+    printer_drop(body);
+    return text;
+}
+
+static void write_fold(Emitter *emitter, const Chain *chain) {
+    Template *template = emitter->template;
+    write_members(emitter, chain);
+    const char *name = printer_global(emitter->printer, "fold");
+    template_set(template, "name", name);
+    template_set(template, "grids", grid_lines(emitter, chain));
+    template_set(template, "link", link_text(emitter, chain->top));
+    template_set(template, "start", chain->top->op == OP_MAX ? "-1e30" : "1e30");
+    template_number(template, "count", chain->members.count);
+    template_set(template, "lists",
+                 data_slice(emitter, "lists", (Slice){chain->first_cell, 1, chain->length}));
+    template_set(template, "word", printer_global(emitter->printer, "list_word"));
+    template_number(template, "count_bits", CHAIN_COUNT_BITS);
+    template_number(template, "id_bits", chain->id_bits);
+    template_number(template, "in_a_word", 32 / chain->id_bits);
+    template_set(template, "id_mask", EMITTER_FORMAT(emitter, "0x%xu", (1U << chain->id_bits) - 1));
+    printer_section(emitter->printer, "fold");
+    tidy_replace(emitter->tidy, chain->top, printer_written(emitter->printer, name));
+}
+
+void folds_write(Emitter *emitter) {
+    if (emitter->layout->chains.count > 0) printer_section(emitter->printer, "find_cell");
+    LIST_EACH (chain, &emitter->layout->chains) write_fold(emitter, chain);
+}

@@ -1,0 +1,282 @@
+// The three functions that know the instances: where each lies, its distance, and its material.
+// Each is a choice among the families of one aspect. A query that visits instances one by one
+// passes constants, so the compiler keeps only the case that it needs.
+#include <ctype.h>
+
+#include "shader/emitter.h"
+
+typedef struct {
+    Emitter *emitter;
+    const Grouping *grouping;
+    const bool *fields; // Of the surface.
+    bool is_turned, is_shifted;
+    bool is_exact;                  // Every instance's step is its clearance.
+    bool reads_point, reads_normal; // Some material does.
+} Writer;
+
+const Node **instances_call_kernel(Emitter *emitter, int kernel, const Node *const *args, int count,
+                                   const Node *const *operands, const bool *wanted) {
+    const Function *function = emitter->scene->kernels.items[kernel].function;
+    const Node **all = ARENA_ARRAY(emitter->arena, const Node *, function->input_count);
+    for (int i = 0; i < function->input_count; i++) {
+        int width = function->inputs[i]->width;
+        all[i] = i < count ? args[i] : ir_vector(emitter->graph, operands, width);
+        if (i >= count) operands += width;
+    }
+    return tidy_kernel(emitter->tidy, function, emitter->kernel_names[kernel], all, wanted);
+}
+
+static const Instance *first_instance(const Writer *writer, const Family *family) {
+    return writer->emitter->layout->instances.items[family->members.items[0]];
+}
+
+static const Node **operands_of(const Writer *writer, const Family *family, Block *block,
+                                const char *source) {
+    return family_operands(writer->grouping, family, writer->emitter->tidy, block, source, NULL);
+}
+
+// A whole number from the head of an instance's row.
+static const char *head_number(Emitter *emitter, Block *block, int index, const char *source) {
+    return family_integer(&emitter->layout->aspects[ASPECT_HEAD], index, emitter->tidy, block,
+                          source);
+}
+
+static void write_choice(Writer *writer, Aspect aspect, Block *block, const char *type,
+                         FamilyWriter *write) {
+    Emitter *emitter = writer->emitter;
+    writer->grouping = &emitter->layout->aspects[aspect];
+    FamilyChoice choice = {writer->grouping, type, write, writer};
+    bool has_instance = aspect != ASPECT_PLACE;
+    if (emitter->layout->has_table)
+        family_choose_by_index(
+            &choice, block,
+            head_number(emitter, block, (int)aspect, has_instance ? "part.row" : "row"));
+    else
+        family_choose_by_row(&choice, block, has_instance ? "part.id" : "id",
+                             emitter->instance_ids);
+}
+
+static const char *turn_text(const Block *block, const Node *const *columns, const char **texts) {
+    for (int i = 0; i < 3; i++)
+        if (columns[i]->op != OP_CONSTANT)
+            return arena_format(block->printer->arena, "mat3(%s, %s, %s)", texts[0], texts[1],
+                                texts[2]);
+    return block_matrix(block, columns);
+}
+
+static const char *place_text(const Writer *writer, const Family *family, Block *block,
+                              const char *id) {
+    enum { SHIFT = 3, LOW, HIGH, GLOW, FIELD_COUNT };
+    Emitter *emitter = writer->emitter;
+    const Node **row = operands_of(writer, family, block, "row"), *fields[FIELD_COUNT];
+    for (int i = 0; i <= SHIFT; i++) {
+        const Node **column = row + DATA_TO_LOCAL + i;
+        fields[i] = ir_vector(emitter->graph, (const Node *[]){column[0], column[4], column[8]}, 3);
+    }
+    fields[LOW] = ir_vector(emitter->graph, row + DATA_LOW, 3);
+    fields[HIGH] = ir_vector(emitter->graph, row + DATA_HIGH, 3);
+    fields[GLOW] = row[DATA_GLOW];
+    const char **texts = block_write(block, fields, FIELD_COUNT);
+
+    Text list = {.arena = emitter->arena};
+    text_item(&list, id);
+    if (writer->is_turned) text_item(&list, turn_text(block, fields, texts));
+    for (int i = writer->is_shifted ? SHIFT : LOW; i < GLOW; i++) text_item(&list, texts[i]);
+    if (emitter->layout->holds & HOLDS_GLOW) text_item(&list, texts[GLOW]);
+    if (emitter->layout->has_table) text_item(&list, "row");
+    return EMITTER_FORMAT(emitter, "Part(%s)", text_string(&list));
+}
+
+static const char *write_place(void *context, const Family *family, Block *block) {
+    return place_text(context, family, block, "id");
+}
+
+static void set_solo_place(Writer *writer) {
+    Printer *printer = writer->emitter->printer;
+    Block *body = printer_begin(printer);
+    writer->grouping = &writer->emitter->layout->aspects[ASPECT_PLACE];
+    const char *place = place_text(writer, writer->grouping->families.items, body, "0");
+    printer_drop(body);
+    template_set(&printer->template, "solo_place", place);
+}
+
+static void write_instance_at(Writer *writer) {
+    Emitter *emitter = writer->emitter;
+    const Layout *layout = emitter->layout;
+    Block *body = printer_begin_terse(emitter->printer);
+    names_reserve(&body->names, "id row");
+    Slice rows = {0, layout->stride, layout->instances.count};
+    if (layout->has_table) data_read_row(emitter, body, "parts", rows);
+    write_choice(writer, ASPECT_PLACE, body, "Part", write_place);
+    printer_end(body, "Part part_at(int id)");
+}
+
+static const char *write_distance(void *context, const Family *family, Block *block) {
+    static const bool wanted[3] = {[DISTANCE_STEP] = true, [DISTANCE_CLEARANCE] = true};
+    const Writer *writer = context;
+    const Node *point = block_input(block, 3, "p");
+    const Node **distances =
+        instances_call_kernel(writer->emitter, first_instance(writer, family)->distance, &point, 1,
+                              operands_of(writer, family, block, "part.row"), wanted);
+    int width = writer->is_exact ? 1 : 2;
+    const Node *result = ir_vector(writer->emitter->graph, distances + DISTANCE_STEP, width);
+    return block_write(block, &result, 1)[0];
+}
+
+static void write_instance_distance(Writer *writer) {
+    Block *body = printer_begin(writer->emitter->printer);
+    names_reserve(&body->names, "part");
+    write_choice(writer, ASPECT_SHAPE, body, writer->is_exact ? "float" : "vec2", write_distance);
+    printer_end(body, writer->is_exact
+                          ? "float part_distance(Part part, vec3 p)"
+                          : "// How far a ray can safely go, and the best guess at the distance.\n"
+                            "vec2 part_distance(Part part, vec3 p)");
+}
+
+static void note_instance(Writer *writer, const Instance *instance) {
+    const Scene *scene = writer->emitter->scene;
+    const Operand *motion = scene->operands.items + instance->data + DATA_TO_LOCAL;
+    for (int i = 0; i < 12; i++) {
+        bool differs = motion[i].live || motion[i].value != (i % 5 == 0);
+        *(i % 4 == 3 ? &writer->is_shifted : &writer->is_turned) |= differs;
+    }
+    const Node *const *distances = scene->kernels.items[instance->distance].function->results;
+    writer->is_exact &= distances[DISTANCE_STEP] == distances[DISTANCE_CLEARANCE];
+}
+
+static void write_head_readers(Emitter *emitter) {
+    Block *body = printer_begin(emitter->printer);
+    text_line(body->text, "return %s;", head_number(emitter, body, HEAD_HOLDS, "part.row"));
+    printer_end(body, "// 1 if it is opaque or 2 if it is glass, plus 4 if it glows.\n"
+                      "int kind_of(Part part)");
+    body = printer_begin(emitter->printer);
+    text_line(body->text, "return %s;", head_number(emitter, body, HEAD_ORDER, "part.row"));
+    printer_end(body, "// Where glass overlaps, the part that comes later in the script wins.\n"
+                      "int order_of(Part part)");
+}
+
+// The templates spell out only as much of an instance's place as some instance needs.
+static void set_place(const Writer *writer) {
+    const Emitter *emitter = writer->emitter;
+    Template *template = emitter->template;
+    bool is_moved = writer->is_turned || writer->is_shifted;
+    template_flag(template, "is_moved", is_moved);
+    template_set(template, "turn", writer->is_turned ? "part.turn * " : "");
+    template_set(template, "turn_back", writer->is_turned ? " * part.turn" : "");
+    template_set(template, "turn_field", writer->is_turned ? " mat3 turn;" : "");
+    template_set(template, "shift", writer->is_shifted ? " + part.shift" : "");
+    template_set(template, "shift_field", writer->is_shifted ? " shift," : "");
+    template_set(template, "glow_field", emitter->layout->holds & HOLDS_GLOW ? " float glow;" : "");
+    if (emitter->layout->has_table)
+        template_set(template, "row_field",
+                     EMITTER_FORMAT(emitter, " uvec4 row[%d];", emitter->layout->stride));
+    template_set(template, "to_local", template_fill(template, "to_local"));
+}
+
+static const char *constant_name(Emitter *emitter, const char *name) {
+    char *capitals = arena_string(emitter->arena, name, strlen(name));
+    for (char *c = capitals; *c; c++) *c = (char)toupper(*c);
+    return printer_global(emitter->printer, capitals);
+}
+
+// In a scene of a few instances, those that the script has named get constants for their numbers.
+static void write_ids(Emitter *emitter) {
+    const Layout *layout = emitter->layout;
+    Text constants = {.arena = emitter->arena};
+    emitter->instance_ids = ARENA_ARRAY(emitter->arena, const char *, layout->instances.count);
+    for (int id = 0; id < layout->instances.count; id++) {
+        const char *name =
+            layout->has_table || layout->is_solo ? NULL : layout->instances.items[id]->name;
+        emitter->instance_ids[id] =
+            name ? constant_name(emitter, name) : EMITTER_FORMAT(emitter, "%d", id);
+        if (name)
+            text_item(&constants,
+                      EMITTER_FORMAT(emitter, "%s = %d", emitter->instance_ids[id], id));
+    }
+    if (constants.chars.count > 0)
+        text_line(&emitter->printer->code, "const int %s;", text_string(&constants));
+}
+
+void instances_write(Emitter *emitter) {
+    Writer writer = {emitter, .is_exact = true};
+    LIST_EACH (instance, &emitter->scene->instances) note_instance(&writer, instance);
+    set_place(&writer);
+    template_flag(emitter->template, "exact", writer.is_exact);
+    template_set(emitter->template, "distances", writer.is_exact ? "float" : "vec2");
+    template_set(emitter->template, "clearance", writer.is_exact ? "" : ".y");
+    folds_write(emitter);
+    if (emitter->layout->is_solo) set_solo_place(&writer);
+    printer_section(emitter->printer, "part");
+    write_ids(emitter);
+    if (!emitter->layout->is_solo) write_instance_at(&writer);
+    if (template_is_set(emitter->template, "mixed")) write_head_readers(emitter);
+    write_instance_distance(&writer);
+}
+
+void instances_declare_surface(Emitter *emitter, const bool *fields) {
+    Text text = {.arena = emitter->arena};
+    for (int i = 0; i < SURFACE_COUNT; i++) {
+        const char *type = text_type(query_table[QUERY_SURFACE].result_widths[i]);
+        if (fields[i])
+            text_add(&text, EMITTER_FORMAT(emitter, " %s %s;", type, printer_field_names[i]));
+    }
+    template_set(emitter->template, "fields", text_string(&text));
+    printer_section(emitter->printer, "surface");
+}
+
+static const char *surface_text(Emitter *emitter, Block *block, const Node *const *values,
+                                const bool *fields) {
+    NodeList kept = {0};
+    for (int i = 0; i < SURFACE_COUNT; i++)
+        if (fields[i]) LIST_PUSH(emitter->arena, &kept, values[i]);
+    const char **texts = block_write(block, kept.items, kept.count);
+    Text list = {.arena = emitter->arena};
+    for (int i = 0; i < kept.count; i++) text_item(&list, texts[i]);
+    return EMITTER_FORMAT(emitter, "%sSurface(%s)", emitter->printer->prefix, text_string(&list));
+}
+
+void instances_return_surface(Emitter *emitter, Block *block, const Node *const *values,
+                              const bool *fields) {
+    text_line(block->text, "return %s;", surface_text(emitter, block, values, fields));
+}
+
+static const char *write_surface(void *context, const Family *family, Block *block) {
+    Writer *writer = context;
+    const Node *args[] = {block_input(block, 3, "p"), block_input(block, 3, "n"),
+                          block_input(block, 2, "uv")};
+    const Node **values =
+        instances_call_kernel(writer->emitter, first_instance(writer, family)->surface, args, 3,
+                              operands_of(writer, family, block, "part.row"), writer->fields);
+    const char *text = surface_text(writer->emitter, block, values, writer->fields);
+    writer->reads_point |= block_has_read(block, args[0]);
+    writer->reads_normal |= block_has_read(block, args[1]);
+    return text;
+}
+
+void instances_write_surface(Emitter *emitter, const bool *fields) {
+    const char *head = "Surface surface_at(float id, vec3 point, vec3 normal, vec2 uv)";
+    instances_declare_surface(emitter, fields);
+    Writer writer = {emitter, .fields = fields};
+    Block *body = printer_begin(emitter->printer);
+    names_reserve(&body->names, "id part point normal");
+    const Node *zeros[SURFACE_COUNT];
+    for (int i = 0; i < SURFACE_COUNT; i++)
+        zeros[i] = ir_constant(emitter->graph, (double[4]){0},
+                               query_table[QUERY_SURFACE].result_widths[i], true, NULL);
+    template_set(emitter->template, "nothing", surface_text(emitter, body, zeros, fields));
+
+    if (emitter->scene->instances.count == 0) {
+        instances_return_surface(emitter, body, zeros, fields);
+        printer_end(body, head);
+        return;
+    }
+    Text cases = {.arena = emitter->arena, .depth = 1};
+    Block *inner = block_inside(body);
+    inner->text = &cases;
+    write_choice(&writer, ASPECT_SURFACE, inner, "Surface", write_surface);
+    template_flag(emitter->template, "reads_point", writer.reads_point);
+    template_flag(emitter->template, "reads_normal", writer.reads_normal);
+    text_add(body->text, template_fill(emitter->template, "surface start"));
+    text_add(body->text, text_string(&cases));
+    printer_end(body, head);
+}

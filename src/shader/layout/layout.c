@@ -1,0 +1,223 @@
+// The BVH is the one that the CPU builds for the instances that stay still. A node is packed
+// into one uvec4: the box as 16-bit steps on a grid, rounded outwards, and a word that holds its
+// link, what it holds and its number of instances. The link of a leaf is its first instance, and
+// that of any other node is where to go on if the box is missed. When a constant table would be
+// slow to compile, leaves take several instances each.
+#include "shader/layout/layout.h"
+
+#include <math.h>
+
+// Each instance that is written out costs its own loop in every query, and that is only quicker
+// than the BVH for a few.
+enum { MAX_WRITTEN_INSTANCES = 12 };
+// A driver copies the formulas of all instances into each of those loops before it drops the idle
+// ones.
+enum { MAX_COPIED_OPERATIONS = 40000, ALWAYS_WRITTEN_INSTANCES = 3 };
+// In uvec4. Mesa's time to compile grows as the square of all constants, and is a second here.
+enum { QUICK_CONSTANTS = 3000 };
+enum { ROOM_FOR_PICTURES = 500, ROOM_IN_A_TEXTURE = 1 << 20 };
+enum { GRID_STEPS = 0xffff, MAX_IN_A_LEAF = 4, HOLDS_SHIFT = 4, LINK_SHIFT = 8 };
+
+typedef struct {
+    Arena *arena;
+    const Scene *scene;
+    Layout *layout;
+    bool is_hosted, is_rough;
+    Bvh still;
+    int *instances_before; // For each node, and one more: the instances of the BVH that precede it.
+} Builder;
+
+int layout_holds(const Instance *instance) {
+    return (instance->is_glass ? HOLDS_GLASS : HOLDS_OPAQUE) | (instance->glows ? HOLDS_GLOW : 0);
+}
+
+static void order_instances(Builder *builder) {
+    const Scene *scene = builder->scene;
+    Layout *layout = builder->layout;
+    bool *is_still = ARENA_ARRAY(builder->arena, bool, scene->instances.count);
+    builder->instances_before = ARENA_ARRAY(builder->arena, int, builder->still.count + 1);
+    for (int i = 0; i < builder->still.count; i++) {
+        int instance = builder->still.nodes[i].instance;
+        if (instance >= 0) is_still[instance] = true;
+        builder->instances_before[i + 1] = builder->instances_before[i] + (instance >= 0);
+    }
+    LIST_EACH (instance, &scene->instances)
+        if (!is_still[instance - scene->instances.items] && !instance->is_plane)
+            LIST_PUSH(builder->arena, &layout->instances, instance);
+    layout->loose_count = layout->instances.count;
+    for (int i = 0; i < builder->still.count; i++) {
+        int instance = builder->still.nodes[i].instance;
+        if (instance >= 0)
+            LIST_PUSH(builder->arena, &layout->instances, &scene->instances.items[instance]);
+    }
+    LIST_EACH (instance, &scene->instances)
+        if (instance->is_plane) LIST_PUSH(builder->arena, &layout->instances, instance);
+}
+
+// A box that is rounded outwards to short decimals takes half the room in a table.
+static const Operand *round_box(Arena *arena, const Operand *exact) {
+    Operand *place = arena_copy(arena, exact, DATA_OPERANDS * sizeof(Operand));
+    for (int axis = 0; axis < 3; axis++) {
+        Operand *low = &place[DATA_LOW + axis], *high = &place[DATA_HIGH + axis];
+        double size = high->value - low->value;
+        if (low->live || high->live || size <= 0 || size >= SCENE_ENDLESS) continue;
+        double step = pow(10, floor(log10(size / 100)));
+        low->value = floor(low->value / step) * step;
+        high->value = ceil(high->value / step) * step;
+    }
+    return place;
+}
+
+static Row head_row(const Builder *builder, int id) {
+    const Instance *instance = builder->layout->instances.items[id];
+    Operand *head = ARENA_ARRAY(builder->arena, Operand, HEAD_COUNT);
+    for (int i = 0; i < ASPECT_HEAD; i++) head[i].value = builder->layout->aspects[i].family_of[id];
+    head[HEAD_HOLDS].value = layout_holds(instance);
+    head[HEAD_ORDER].value =
+        instance->is_glass ? (double)(instance - builder->scene->instances.items) : 0;
+    return (Row){0, head, HEAD_COUNT};
+}
+
+static Row row_of(const Builder *builder, Aspect aspect, int id) {
+    const Scene *scene = builder->scene;
+    const Instance *instance = builder->layout->instances.items[id];
+    const Operand *row = scene->operands.items + instance->data;
+    int shape_count = scene->kernels.items[instance->distance].operand_count;
+    switch (aspect) {
+    case ASPECT_PLACE:
+        if (!builder->layout->has_table) return (Row){(uint64_t)id, row, DATA_OPERANDS};
+        return (Row){instance->is_endless, round_box(builder->arena, row), DATA_OPERANDS};
+    case ASPECT_SHAPE: return (Row){(uint64_t)instance->distance, row + DATA_OPERANDS, shape_count};
+    case ASPECT_SURFACE:
+        return (Row){(uint64_t)instance->surface, row + DATA_OPERANDS + shape_count,
+                     scene->kernels.items[instance->surface].operand_count};
+    default: return head_row(builder, id);
+    }
+}
+
+static void group_rows(const Builder *builder) {
+    Layout *layout = builder->layout;
+    int count = layout->instances.count;
+    RowPlan plan = {.is_rough = builder->is_rough};
+    for (int aspect = 0; aspect < (layout->has_table ? ASPECT_COUNT : ASPECT_HEAD); aspect++) {
+        Row *rows = ARENA_ARRAY(builder->arena, Row, count);
+        for (int id = 0; id < count; id++) rows[id] = row_of(builder, (Aspect)aspect, id);
+        layout->aspects[aspect] =
+            family_group(builder->arena, rows, count, layout->has_table ? &plan : NULL);
+    }
+    layout->stride = family_stride(&plan);
+}
+
+static void pack_rows(const Builder *builder) {
+    Layout *layout = builder->layout;
+    for (int id = 0; id < layout->instances.count; id++) {
+        for (int i = 0; i < 4 * layout->stride; i++) LIST_PUSH(builder->arena, &layout->table, 0);
+        for (int aspect = 0; aspect < ASPECT_COUNT; aspect++)
+            family_pack(&layout->aspects[aspect], id,
+                        layout->table.items + 4 * layout->stride * id);
+    }
+}
+
+static int instances_below(const Builder *builder, int node) {
+    return builder->instances_before[builder->still.nodes[node].skip] -
+           builder->instances_before[node];
+}
+
+// The node that is kept after this one.
+static int next_kept(const Builder *builder, int node, int leaf_size) {
+    bool is_leaf = instances_below(builder, node) <= leaf_size;
+    return is_leaf ? builder->still.nodes[node].skip : node + 1;
+}
+
+// Gives each node that is kept its new index, and returns how many there are.
+static int number_nodes(const Builder *builder, int leaf_size, int *indices) {
+    int count = 0;
+    for (int i = 0; i < builder->still.count; i = next_kept(builder, i, leaf_size))
+        indices[i] = count++;
+    return indices[builder->still.count] = count;
+}
+
+static void pack_box(const Builder *builder, Box box) {
+    Layout *layout = builder->layout;
+    for (int axis = 0; axis < 3; axis++) {
+        double low = floor((box.low[axis] - layout->corner[axis]) / layout->cell[axis]);
+        double high = ceil((box.high[axis] - layout->corner[axis]) / layout->cell[axis]);
+        uint32_t word = (uint32_t)low | (uint32_t)fmin(high, GRID_STEPS) << 16;
+        LIST_PUSH(builder->arena, &layout->table, word);
+    }
+}
+
+static void pack_nodes(const Builder *builder) {
+    Layout *layout = builder->layout;
+    const BvhNode *nodes = builder->still.nodes;
+    int *indices = ARENA_ARRAY(builder->arena, int, builder->still.count + 1), leaf_size = 0;
+    int room = (builder->is_hosted ? ROOM_IN_A_TEXTURE : QUICK_CONSTANTS) - layout->table.count / 4;
+    do layout->node_count = number_nodes(builder, ++leaf_size, indices);
+    while (layout->node_count > room && leaf_size < MAX_IN_A_LEAF);
+    for (int axis = 0; axis < 3 && builder->still.count > 0; axis++) {
+        layout->corner[axis] = nodes->box.low[axis];
+        layout->cell[axis] = fmax(nodes->box.high[axis] - layout->corner[axis], 1e-30) / GRID_STEPS;
+    }
+    for (int i = 0; i < builder->still.count; i = next_kept(builder, i, leaf_size)) {
+        int count = instances_below(builder, i) <= leaf_size ? instances_below(builder, i) : 0;
+        int link =
+            count ? layout->loose_count + builder->instances_before[i] : indices[nodes[i].skip];
+        pack_box(builder, nodes[i].box);
+        uint32_t word = (uint32_t)link << LINK_SHIFT | nodes[i].holds << HOLDS_SHIFT | count;
+        LIST_PUSH(builder->arena, &layout->table, word);
+    }
+}
+
+static void build_table(Builder *builder) {
+    const Scene *scene = builder->scene;
+    Frame *frame = frame_new(scene, 0, scene->width, scene->height);
+    builder->still = frame->still;
+    order_instances(builder);
+    group_rows(builder);
+    pack_rows(builder);
+    pack_nodes(builder);
+    frame_free(frame);
+}
+
+static bool can_be_constant(const Scene *scene, const Instance *instance) {
+    for (int i = 0; i < DATA_OPERANDS; i++)
+        if (scene->operands.items[instance->data + i].live) return false;
+    return !instance->is_plane && !instance->is_glass;
+}
+
+static bool needs_table(const Scene *scene) {
+    double operations = 0;
+    LIST_EACH (instance, &scene->instances)
+        operations += scene->kernels.items[instance->distance].function->size;
+    int count = scene->instances.count;
+    return count > MAX_WRITTEN_INSTANCES ||
+           (count > ALWAYS_WRITTEN_INSTANCES && count * operations > MAX_COPIED_OPERATIONS);
+}
+
+static const Layout *build(Arena *arena, const Scene *scene, bool is_hosted, bool is_rough) {
+    Builder builder = {arena, scene, ARENA_NEW(arena, Layout), is_hosted, is_rough};
+    Layout *layout = builder.layout;
+    LIST_EACH (instance, &scene->instances) {
+        layout->holds |= layout_holds(instance);
+        layout->has_endless |= instance->is_endless && !instance->is_plane;
+    }
+    layout->is_solo = scene->instances.count == 1 && can_be_constant(scene, scene->instances.items);
+    layout->has_table = needs_table(scene);
+    if (layout->has_table) {
+        build_table(&builder);
+    } else {
+        LIST_EACH (instance, &scene->instances) LIST_PUSH(arena, &layout->instances, instance);
+        group_rows(&builder);
+    }
+    int room = is_hosted ? ROOM_IN_A_TEXTURE : LAYOUT_MAX_CONSTANTS - ROOM_FOR_PICTURES;
+    layout->chains = chain_find(arena, scene, &layout->table, 4 * room - layout->table.count);
+    return layout;
+}
+
+const Layout *layout_new(Arena *arena, const Scene *scene, bool is_hosted) {
+    const Layout *exact = build(arena, scene, is_hosted, false);
+    if (is_hosted || exact->stride * exact->instances.count + exact->node_count <= QUICK_CONSTANTS)
+        return exact;
+    const Layout *rough = build(arena, scene, is_hosted, true);
+    return rough->stride < exact->stride ? rough : exact;
+}

@@ -1,0 +1,169 @@
+// The library's shading and the loop that drives it: for each sample, the camera's ray and then the
+// tree of rays that it spawns, followed depth first on a small stack. The targets differ only in
+// the header and in `main`, whose text is in templates/frame.glsl.
+#include "shader/emitter.h"
+#include "shader/passes.h"
+
+// A formula that loops no more than this, such as the one for occlusion, adds little to a march.
+enum { FEW_TRIPS = 4, FEW_SAMPLES = 32 };
+
+static const Node **camera_ray(Emitter *emitter, Block *body) {
+    const Node *args[] = {block_input(body, 2, "pixel"), block_input(body, 1, "index")};
+    return tidy_inline(emitter->tidy, emitter->scene->shading.camera, args);
+}
+
+static void write_camera(Emitter *emitter) {
+    Block *body = printer_begin_terse(emitter->printer);
+    const char **texts = block_write(body, camera_ray(emitter, body), RAY_FIELDS);
+    text_line(body->text, "return Ray(%s, %s, %s, %s);", texts[0], texts[1], texts[2], texts[3]);
+    printer_end(body, template_phrase(emitter->template, "camera"));
+}
+
+// Writes the queries that a ray's bounce asks, and gives its results.
+static const Node **bounce_of(Emitter *emitter, const Node *const *ray) {
+    const Function *bounce = emitter->scene->shading.bounce;
+    const Node **results = tidy_inline(emitter->tidy, bounce, ray);
+    queries_write(emitter, results, bounce->result_count);
+    return results;
+}
+
+static void write_bounce(Emitter *emitter) {
+    const Shading *shading = &emitter->scene->shading;
+    Block *body = printer_begin_terse(emitter->printer);
+    const Node *ray[] = {block_input(body, 3, "ray.origin"), block_input(body, 3, "ray.direction"),
+                         block_input(body, 3, "ray.weight"), block_input(body, 4, "ray.state")};
+    const Node **results = bounce_of(emitter, ray);
+    template_number(emitter->template, "pending_limit", shading->pending_limit);
+    printer_section(emitter->printer, "spawn");
+    const char **texts = block_write(body, results, shading->bounce->result_count);
+    for (const char **spawn = texts + 1; spawn < texts + shading->bounce->result_count;
+         spawn += RAY_FIELDS)
+        text_line(body->text, "spawn(Ray(%s, %s, %s, %s));", spawn[0], spawn[1], spawn[2],
+                  spawn[3]);
+    text_line(body->text, "return %s;", texts[0]);
+    printer_end(body, template_phrase(emitter->template, "bounce"));
+}
+
+// Where no ray spawns another, one function goes all the way from the pixel to its light.
+static void write_light(Emitter *emitter) {
+    if (emitter->scene->shading.spawn_count > 0) {
+        write_bounce(emitter);
+        write_camera(emitter);
+        printer_section(emitter->printer, "follow");
+        return;
+    }
+    Block *body = printer_begin_terse(emitter->printer);
+    const Node **ray = camera_ray(emitter, body);
+    ir_name(ray[RAY_DIRECTION], "direction");
+    block_return(body, bounce_of(emitter, ray)[0]);
+    printer_end(body, template_phrase(emitter->template, "light_at"));
+}
+
+// Writes `expose` or `encode`, of which only the second takes the pixel.
+static void write_film(Emitter *emitter, const Function *function, const char *head) {
+    Block *body = printer_begin_terse(emitter->printer);
+    const Node *args[] = {block_input(body, 4, "light"), block_input(body, 2, "pixel")};
+    block_return(body, tidy_inline(emitter->tidy, function, args)[0]);
+    printer_end(body, head);
+}
+
+// A camera that does not move is given where `eye` and `target` are declared, and any other in
+// `main`. Then the user may steer it.
+static void set_view(Emitter *emitter) {
+    const Scene *scene = emitter->scene;
+    Template *template = emitter->template;
+    Block *body = printer_begin(emitter->printer);
+    names_reserve(&body->names, template_fill(template, "parameters"));
+    body->text->depth = 0;
+    const Node **view =
+        tidy_nodes(emitter->tidy, (const Node *[]){scene->eye, scene->target, scene->up}, 3);
+    view[2] = emitter_op(emitter, OP_NORMALIZE, view[2], NULL);
+    const char **texts = block_write(body, view, 3);
+    if (view[0]->varies || view[1]->varies || view[2]->varies) {
+        text_line(body->text, "eye = %s;", texts[0]);
+        text_line(body->text, "target = %s;", texts[1]);
+    }
+    template_set(template, "view_lines", text_string(body->text));
+    template_set(template, "eye", texts[0]);
+    template_set(template, "target", texts[1]);
+    template_set(template, "up", texts[2]);
+    printer_drop(body);
+    template_flag(template, "orbits", !scene->is_flat);
+    template_set(template, "steer", template_fill(template, "steer"));
+    if (!scene->is_flat) printer_section(emitter->printer, "orbit");
+}
+
+static void write_sampling(Emitter *emitter) {
+    write_light(emitter);
+    write_film(emitter, emitter->scene->shading.expose, "vec4 expose(vec4 light)");
+    if (emitter->host != HOST_RENDERER) set_view(emitter);
+    template_flag(emitter->template, "samples_rays", true);
+    template_number(emitter->template, "samples", emitter->scene->samples);
+}
+
+static void write_encode(Emitter *emitter) {
+    write_film(emitter, emitter->scene->shading.encode, "vec4 encode(vec4 light, vec2 pixel)");
+}
+
+// Whether all the samples of a pixel together could reach llvmpipe's limit on loops.
+static bool has_long_loops(const Emitter *emitter) {
+    const Scene *scene = emitter->scene;
+    return scene->samples > 1 &&
+           (scene->samples > FEW_SAMPLES || scene->shading.spawn_count > 0 ||
+            emitter->layout->has_endless || emitter->layout->table.count > 0 ||
+            emitter->printer->max_trips > FEW_TRIPS);
+}
+
+static void write_whole(Emitter *emitter) {
+    write_sampling(emitter);
+    write_encode(emitter);
+    template_flag(emitter->template, "has_long_loops", has_long_loops(emitter));
+    if (has_long_loops(emitter)) printer_section(emitter->printer, "loops_still_run");
+    printer_section(emitter->printer, "main");
+}
+
+static void write_sample_pass(Emitter *emitter) {
+    write_sampling(emitter);
+    if (emitter->host == HOST_RENDERER) printer_section(emitter->printer, "loops_still_run");
+    printer_section(emitter->printer, "main");
+}
+
+static void write_finish_pass(Emitter *emitter) {
+    write_encode(emitter);
+    printer_section(emitter->printer, "finish");
+}
+
+const char *glsl_shader(Arena *arena, const Scene *scene, const char *title, GlslTarget target) {
+    Emitter emitter = {arena, scene, title, .target = target,
+                       .layout = layout_new(arena, scene, false)};
+    return emitter_run(&emitter, write_whole);
+}
+
+GlslPasses glsl_passes(Arena *arena, const Scene *scene, const char *title, bool is_for_page) {
+    Emitter emitter = {arena,
+                       scene,
+                       title,
+                       .target = is_for_page ? GLSL_ES300 : GLSL_330,
+                       .host = is_for_page ? HOST_PAGE : HOST_RENDERER,
+                       .layout = layout_new(arena, scene, true)};
+    GlslPasses passes = {.finish = emitter_run(&emitter, write_finish_pass)};
+    passes.sample = emitter_run(&emitter, write_sample_pass);
+    passes.vertex = template_fill(emitter.template, "vertex");
+    passes.param_uniforms = emitter.param_uniforms;
+    LIST_EACH (picture, &emitter.printer->pictures)
+        LIST_PUSH(arena, &passes.pictures, picture->texture);
+    Words table = emitter.layout->table;
+    while (table.count % (4 * GLSL_TABLE_WIDTH)) LIST_PUSH(arena, &table, 0);
+    passes.table = table.items;
+    passes.table_height = table.count / (4 * GLSL_TABLE_WIDTH);
+    return passes;
+}
+
+const char *glsl_warning(const Scene *scene) {
+    Arena *arena = arena_new();
+    bool is_too_long = layout_is_too_long(layout_new(arena, scene, false));
+    arena_free(arena);
+    return is_too_long ? "this shader's tables are longer than many drivers can hold; a page (-o "
+                         "scene.html) and --backend gl have no such limit"
+                       : NULL;
+}
