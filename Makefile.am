@@ -35,6 +35,7 @@ include src/syntax/module.am
 include src/ir/module.am
 include src/scene/module.am
 include src/library/shading/module.am
+include src/library/march/module.am
 include src/library/module.am
 include src/reference/module.am
 include src/script/module.am

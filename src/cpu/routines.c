@@ -137,14 +137,14 @@ static void print_tape(const char *name, const Tape *tape, FILE *stream) {
 }
 
 void routines_print(const Routines *routines, FILE *stream) {
-    static const char *const MARCH_NAMES[] = {"hit walk", "penumbra walk", "glow walk"};
+    static const char *const MARCH_NAMES[] = {"hit march", "penumbra march", "glow march"};
     for (int i = 0; i < routines->scene->kernels.count; i++) {
         char name[32];
         snprintf(name, sizeof name, "kernel %d", i);
         print_tape(name, routines->kernels[i], stream);
     }
     for (int i = 0; i < MARCH_COUNT; i++) print_tape(MARCH_NAMES[i], routines->marches[i], stream);
-    print_tape("shadow walk", routines->shadow_march, stream);
+    print_tape("shadow march", routines->shadow_march, stream);
     print_tape("first ray", routines->first, stream);
     print_tape("further rays", routines->bounce, stream);
     print_tape("expose", routines->expose, stream);

@@ -59,7 +59,7 @@ static const Node *evident_result(Graph *graph, const Node *source, int index) {
 const Node *ir_result(Graph *graph, const Node *source, int index) {
     Node model = {.op = OP_RESULT, .index = index};
     if (source->op == OP_QUERY) {
-        model.width = query_table[source->index].result_widths[index];
+        model.width = query_table[source->index].results[index].width;
     } else {
         const Node *evident = evident_result(graph, source, index);
         if (evident) return evident;

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "ir/graph.h"
+#include "ir/material.h"
 
 typedef enum {
     // (origin, direction, far, tolerance) -> (distance, instance, steps): the first surface, met
@@ -21,34 +22,27 @@ typedef enum {
                      // `limit`.
     QUERY_MEDIUM,    // (point) -> the last glass instance that holds it.
     QUERY_NORMAL,    // (instance, point, spacing) -> the outward unit normal, from four samples.
-    QUERY_SURFACE, // (instance, point, normal, matcap's uv) -> the fields below. 0 for no instance.
+    QUERY_SURFACE,   // (instance, point, normal, matcap's uv) -> the material's fields.
     QUERY_COUNT
 } Query;
 
-// A material at a point. Every field mixes linearly across a blend.
-typedef enum {
-    SURFACE_COLOR,    // Three numbers. For glass, what is left of white after one unit.
-    SURFACE_EMISSION, // Three numbers.
-    SURFACE_MATCAP,   // Three numbers: the matcap's color here.
-    SURFACE_ROUGHNESS,
-    SURFACE_METAL,    // 0 to 1.
-    SURFACE_SPECULAR, // 0 for matte, 1 for a glossy coat.
-    SURFACE_GLASS,    // 0 to 1.
-    SURFACE_IOR,
-    SURFACE_DISPERSION,
-    SURFACE_HAZE, // Scattering for each unit inside glass.
-    SURFACE_COUNT
-} SurfaceField;
-
-enum { QUERY_MAX_ARGS = 5, SURFACE_NUMBERS = SURFACE_COUNT + 3 * 2 };
+enum { QUERY_MAX_ARGS = 5 };
 
 typedef struct {
-    const char *name;
-    int arg_count, result_count;
-    uint8_t arg_widths[QUERY_MAX_ARGS], result_widths[SURFACE_COUNT];
+    const char *name;                   // For the library's `_ask`, and of the shader's function.
+    uint8_t arg_widths[QUERY_MAX_ARGS]; // 0 after the last.
+    const FieldInfo *results;
+    int result_count;
+    const char *type; // Of the shader's struct, if there are several results.
 } QueryInfo;
 
 extern const QueryInfo query_table[QUERY_COUNT];
+
+static inline int query_arg_count(Query query) {
+    int count = 0;
+    while (count < QUERY_MAX_ARGS && query_table[query].arg_widths[count]) count++;
+    return count;
+}
 
 // Read its answers with `ir_result`.
 const Node *ir_query(Graph *graph, Query query, const Node *const *args);

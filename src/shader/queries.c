@@ -23,7 +23,7 @@ typedef struct {
     const char *goes_on;         // What must hold for the search to go on, with its `&&`.
 } Round;
 
-static const char *const march_names[MARCH_COUNT] = {"hit_walk", "shade_walk", "glow_walk"};
+static const char *const march_names[MARCH_COUNT] = {"hit_march", "shade_march", "glow_march"};
 
 static void find_needs(Needs *needs, const Node *const *roots, int count) {
     enum { TRACE_STEPS = 2 };
@@ -46,7 +46,7 @@ static void find_needs(Needs *needs, const Node *const *roots, int count) {
 static void write_march(Emitter *emitter, March march) {
     bool is_exact = template_is_set(emitter->template, "exact");
     Block *body = printer_begin_terse(emitter->printer);
-    const Node *state = block_input(body, 4, "walk");
+    const Node *state = block_input(body, 4, "march");
     const Node *step = block_input(body, 1, is_exact ? "d" : "d.x");
     const Node *clearance = is_exact ? step : block_input(body, 1, "d.y");
     if (march == MARCH_PENUMBRA) clearance = block_input(body, 1, "room");
@@ -82,7 +82,7 @@ static const char *visit(Emitter *emitter, const Round *round, bool is_plane,
 
 static const char *search(Emitter *emitter, const Round *round) {
     Template *template = emitter->template;
-    template_set(template, "visit", visit(emitter, round, false, "part"));
+    template_set(template, "visit", visit(emitter, round, false, "instance"));
     need_function(emitter, round->search);
     template_set(template, "search", round->search);
     template_number(template, "kind", round->kind);
@@ -105,7 +105,8 @@ static const char *all_visits(Emitter *emitter, const Round *round) {
             if (layout->has_table && !is_plane)
                 return EMITTER_FORMAT(emitter, "%s%s", text_string(&visits),
                                       search(emitter, round));
-            const char *place = EMITTER_FORMAT(emitter, "part_at(%s)", emitter->instance_ids[id]);
+            const char *place =
+                EMITTER_FORMAT(emitter, "instance_at(%s)", emitter->instance_ids[id]);
             text_line(&visits, "%s", visit(emitter, round, is_plane, place));
         }
     return text_string(&visits);
@@ -138,7 +139,7 @@ static Round trace_round(const char *section, const char *name, int kind) {
 // Instances that are visited one by one gain little from a shadow ray of their own.
 static void write_sharp_shadow(Emitter *emitter) {
     Round round = trace_round("sharp_shadow", NULL, HOLDS_OPAQUE);
-    round.goes_on = "hit.part < 0.0 && ";
+    round.goes_on = "hit.instance < 0.0 && ";
     if (emitter->layout->has_table)
         write_round(emitter, round);
     else
@@ -189,16 +190,16 @@ static void write_nodes(Emitter *emitter) {
     const Layout *layout = emitter->layout;
     Template *template = emitter->template;
     Slice nodes = {layout->stride * layout->instances.count, 1, layout->node_count};
-    template_set(template, "branches", data_slice(emitter, "branches", nodes));
+    template_set(template, "nodes", data_slice(emitter, "nodes", nodes));
     template_number(template, "loose_count", layout->loose_count);
-    template_number(template, "branch_count", layout->node_count);
+    template_number(template, "node_count", layout->node_count);
     template_set(template, "corner", text_vector(emitter->arena, layout->corner, 3));
     template_set(template, "cell", text_vector(emitter->arena, layout->cell, 3));
     if (template_is_set(template, "mixed")) {
         template_set(template, "kind_parameter", ", uint kind");
-        template_set(template, "kind_test", " && (branch.bits >> 4 & kind) != 0u");
+        template_set(template, "kind_test", " && (node.bits >> 4 & kind) != 0u");
     }
-    printer_section(emitter->printer, "branches");
+    printer_section(emitter->printer, "nodes");
 }
 
 // A test of `instance`, or nothing if there are no planes. In a table they come last.
@@ -207,9 +208,9 @@ static const char *plane_test(const Emitter *emitter) {
     Text test = {.arena = emitter->arena};
     for (int id = 0; id < layout->instances.count; id++) {
         if (!layout->instances.items[id]->is_plane) continue;
-        if (layout->has_table) return EMITTER_FORMAT(emitter, "part.id >= %d", id);
-        text_add(&test, EMITTER_FORMAT(emitter, "%spart.id == %s", test.chars.count ? " || " : "",
-                                       emitter->instance_ids[id]));
+        if (layout->has_table) return EMITTER_FORMAT(emitter, "instance.id >= %d", id);
+        text_add(&test, EMITTER_FORMAT(emitter, "%sinstance.id == %s",
+                                       test.chars.count ? " || " : "", emitter->instance_ids[id]));
     }
     return text_string(&test);
 }
@@ -217,7 +218,7 @@ static const char *plane_test(const Emitter *emitter) {
 static void set_constants(Emitter *emitter, const Needs *needs) {
     const Layout *layout = emitter->layout;
     Template *template = emitter->template;
-    template_number(template, "most_steps", SCENE_MAX_STEPS);
+    template_number(template, "max_steps", SCENE_MAX_STEPS);
     template_set(template, "tolerance_rate", text_number(emitter->arena, SCENE_TOLERANCE));
     template_set(template, "finest_spacing", text_number(emitter->arena, SCENE_FINEST_SPACING));
     template_set(template, "lost", text_number(emitter->arena, SCENE_LOST));
@@ -227,13 +228,13 @@ static void set_constants(Emitter *emitter, const Needs *needs) {
     template_set(template, "early", text_number(emitter->arena, SCENE_EARLY_START));
     template_set(template, "steps", needs->counts_steps ? ", steps" : "");
     template_set(template, "no_steps", needs->counts_steps ? ", 0.0" : "");
-    template_flag(template, "has_parts", layout->instances.count > 0);
+    template_flag(template, "has_instances", layout->instances.count > 0);
     template_flag(template, "table", layout->has_table);
     template_flag(template, "mixed", layout->has_table && layout->holds != HOLDS_OPAQUE);
     template_flag(template, "solo", layout->is_solo);
     template_flag(template, "cones_only", layout->is_solo && needs->queries[QUERY_PENUMBRA]);
-    template_set(template, "part", layout->is_solo ? "" : "Part part, ");
-    template_set(template, "order", layout->has_table ? "order_of(part)" : "part.id");
+    template_set(template, "instance", layout->is_solo ? "" : "Instance instance, ");
+    template_set(template, "order", layout->has_table ? "order_of(instance)" : "instance.id");
 }
 
 void queries_write(Emitter *emitter, const Node *const *roots, int count) {

@@ -367,7 +367,7 @@ def test_a_param_stays_live_in_the_shading(sdfc, script):
         ('sphere().matcap("missing.png")', "missing.png"),
         ('sphere().matcap("scene.sdf")', "cannot read"),
         ("for (i in range(257)) { lamp([i, 1, 0]) }", "at most 256 lights"),
-        ("field(p => _clearance(p, 1))", "only the library's shading"),
+        ('field(p => _ask("clearance_at", p, 1))', "only the library's shading"),
     ],
 )
 def test_a_mistake_is_reported_in_the_script(sdfc, script, message):

@@ -33,8 +33,8 @@ box(0.8).rotate(x: time).translate([-0.8, 1, 1]).metal(#fc6)
 """
 
 # Each of these is a keyword, a built-in name, or a name that the generated code has for itself.
-AWKWARD_NAMES = """input sample smooth half gl_x a__b _ __ _1 main texture float vec p d part ray
-trace eye u_time iTime GL_ES sdf_blend Surface table parts branches SAMPLES walk id pixel turn i a""".split()
+AWKWARD_NAMES = """input sample smooth half gl_x a__b _ __ _1 main texture float vec p d instance ray
+trace eye u_time iTime GL_ES sdf_blend Surface table instances nodes SAMPLES march id pixel turn i a""".split()
 
 
 def validate(source, folder, is_vulkan=False):
@@ -429,7 +429,7 @@ def test_a_long_fold_is_a_table_with_exactly_the_same_distances(sdfc, kind):
     )
     # These lie in the inner grid, in the outer one, and beyond both.
     points = np.random.default_rng(1).normal(0.3, [1.5, 0.6, 1.5], (4000, 3)).astype(np.float32)
-    values = evaluate(functions, "vec4(part_distance(part, p))", points)[:, 0]
+    values = evaluate(functions, "vec4(instance_distance(instance, p))", points)[:, 0]
     np.testing.assert_allclose(values, sdfc.probe(FOLDS[kind], points), atol=2e-6)
 
 

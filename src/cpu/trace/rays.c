@@ -138,9 +138,7 @@ static void glow_with_instance(Search *search, int index, VectorSet vectors) {
     if (tracer->routines->kernels[instance->surface]->reads_lanes)
         place_glow_points(search, data_of(tracer, instance));
     run_surface(tracer, instance, tracer->finished_count);
-    const Slot *emission =
-        &tracer->instance_slots[PAINT_FIELDS +
-                                query_table[QUERY_SURFACE].result_widths[SURFACE_COLOR]];
+    const Slot *emission = &tracer->instance_slots[PAINT_FIELDS + surface_offset(SURFACE_EMISSION)];
     for (int i = 0; i < tracer->finished_count; i++) {
         int lane = (int)tracer->finished[MARCH_LANE].lanes[i];
         float amount = tracer->finished[MARCH_Z].lanes[i];

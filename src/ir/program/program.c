@@ -98,7 +98,7 @@ static Lanes *lower_query(Lowering *lowering, Query query, const Lanes *args) {
     ProgramBuilder *builder = &lowering->builder;
     const QueryInfo *info = &query_table[query];
     int first = builder->entries.count;
-    for (int i = 0; i < info->arg_count; i++)
+    for (int i = 0; i < query_arg_count(query); i++)
         for (int k = 0; k < info->arg_widths[i]; k++)
             builder_append(builder, instruction(OP_PASS, args[i].at[k], -1, 0));
     int asked = builder_append(builder, instruction(OP_QUERY, lowering->mask, -1, (int)query));
@@ -106,7 +106,7 @@ static Lanes *lower_query(Lowering *lowering, Query query, const Lanes *args) {
 
     Lanes *results = ARENA_ARRAY(builder->arena, Lanes, info->result_count);
     for (int i = 0, number = 0; i < info->result_count; i++)
-        for (int k = 0; k < info->result_widths[i]; k++)
+        for (int k = 0; k < info->results[i].width; k++)
             results[i].at[k] = builder_append(builder, instruction(OP_RESULT, asked, -1, number++));
     return results;
 }

@@ -15,9 +15,9 @@ bool paint_varies(const Scene *scene);
 // Gives the vertices their looks. It uses the pool, so no job may call it.
 void paint_patch(const Brush *brush, Patch *patch, float cell, Arena *scratch);
 
-// Where a field's numbers start in a sample. Those up to SURFACE_MATCAP have three.
+// Where a field's numbers start in a sample.
 static inline const float *paint_field(const SurfaceSample *sample, SurfaceField field) {
-    return sample->numbers + field + 2 * (field < SURFACE_ROUGHNESS ? field : SURFACE_ROUGHNESS);
+    return sample->numbers + surface_offset(field);
 }
 
 static inline bool paint_is_glass(const SurfaceSample *sample) {

@@ -72,6 +72,11 @@ ShapeList expect_shapes(Eval *eval, Value value, const char *what);
 // pass `value_of_node` of a `ir_variable`, and close over `expect_node` of the result.
 Value eval_call(Eval *eval, Value function, const Value *args, int count);
 
+// The position of a function's parameter, which must exist.
+int eval_parameter(Value function, const char *name);
+
+Value eval_record(Eval *eval, const char *const *names, const Value *values, int count);
+
 // The library's own function or value of this name, which must exist.
 Value eval_library(Eval *eval, const char *name);
 

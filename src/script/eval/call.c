@@ -1,4 +1,6 @@
 // Calls: which function a name means, what it is given, and what its body gives back.
+#include <assert.h>
+
 #include "scene/shapes/shape.h"
 #include "script/eval/if_conversion.h"
 #include "script/eval/trace.h"
@@ -43,6 +45,29 @@ Value call_body(Eval *eval) {
     return logic_select(eval, exits->returned, exits->result, yielded);
 }
 
+static Value record_of(Eval *eval, const Name **fields, Value *items, int count) {
+    ValueList model = {count, .fields = fields};
+    return list_like(eval, (Value){.kind = VALUE_LIST, .list = &model}, items);
+}
+
+Value eval_record(Eval *eval, const char *const *names, const Value *values, int count) {
+    const Name **fields = ARENA_ARRAY(eval->arena, const Name *, count);
+    Value *items = list_items(eval, count);
+    for (int i = 0; i < count; i++) {
+        fields[i] = names_intern(&eval->names, names[i], strlen(names[i]));
+        items[i] = values[i];
+    }
+    return record_of(eval, fields, items, count);
+}
+
+int eval_parameter(Value function, const char *name) {
+    const AstParameter *parameters = function.function->code->ast->parameters.items;
+    for (int i = 0;; i++) {
+        assert(i < function.function->code->ast->parameters.count);
+        if (!strcmp(parameters[i].name.name->text, name)) return i;
+    }
+}
+
 static Value make_record(Eval *eval, const Given *given, int count) {
     const Name **fields = ARENA_ARRAY(eval->arena, const Name *, count);
     Value *items = list_items(eval, count);
@@ -51,8 +76,7 @@ static Value make_record(Eval *eval, const Given *given, int count) {
         fields[i] = given[i].label->name;
         items[i] = given[i].value;
     }
-    ValueList model = {count, .fields = fields};
-    return list_like(eval, (Value){.kind = VALUE_LIST, .list = &model}, items);
+    return record_of(eval, fields, items, count);
 }
 
 // With `may_stay`, the call may be kept as a call in the formula.

@@ -50,9 +50,9 @@ static void write_choice(Writer *writer, Aspect aspect, Block *block, const char
     if (emitter->layout->has_table)
         family_choose_by_index(
             &choice, block,
-            head_number(emitter, block, (int)aspect, has_instance ? "part.row" : "row"));
+            head_number(emitter, block, (int)aspect, has_instance ? "instance.row" : "row"));
     else
-        family_choose_by_row(&choice, block, has_instance ? "part.id" : "id",
+        family_choose_by_row(&choice, block, has_instance ? "instance.id" : "id",
                              emitter->instance_ids);
 }
 
@@ -84,7 +84,7 @@ static const char *place_text(const Writer *writer, const Family *family, Block 
     for (int i = writer->is_shifted ? SHIFT : LOW; i < GLOW; i++) text_item(&list, texts[i]);
     if (emitter->layout->holds & HOLDS_GLOW) text_item(&list, texts[GLOW]);
     if (emitter->layout->has_table) text_item(&list, "row");
-    return EMITTER_FORMAT(emitter, "Part(%s)", text_string(&list));
+    return EMITTER_FORMAT(emitter, "Instance(%s)", text_string(&list));
 }
 
 static const char *write_place(void *context, const Family *family, Block *block) {
@@ -106,9 +106,9 @@ static void write_instance_at(Writer *writer) {
     Block *body = printer_begin_terse(emitter->printer);
     names_reserve(&body->names, "id row");
     Slice rows = {0, layout->stride, layout->instances.count};
-    if (layout->has_table) data_read_row(emitter, body, "parts", rows);
-    write_choice(writer, ASPECT_PLACE, body, "Part", write_place);
-    printer_end(body, "Part part_at(int id)");
+    if (layout->has_table) data_read_row(emitter, body, "instances", rows);
+    write_choice(writer, ASPECT_PLACE, body, "Instance", write_place);
+    printer_end(body, "Instance instance_at(int id)");
 }
 
 static const char *write_distance(void *context, const Family *family, Block *block) {
@@ -117,7 +117,7 @@ static const char *write_distance(void *context, const Family *family, Block *bl
     const Node *point = block_input(block, 3, "p");
     const Node **distances =
         instances_call_kernel(writer->emitter, first_instance(writer, family)->distance, &point, 1,
-                              operands_of(writer, family, block, "part.row"), wanted);
+                              operands_of(writer, family, block, "instance.row"), wanted);
     int width = writer->is_exact ? 1 : 2;
     const Node *result = ir_vector(writer->emitter->graph, distances + DISTANCE_STEP, width);
     return block_write(block, &result, 1)[0];
@@ -125,12 +125,12 @@ static const char *write_distance(void *context, const Family *family, Block *bl
 
 static void write_instance_distance(Writer *writer) {
     Block *body = printer_begin(writer->emitter->printer);
-    names_reserve(&body->names, "part");
+    names_reserve(&body->names, "instance");
     write_choice(writer, ASPECT_SHAPE, body, writer->is_exact ? "float" : "vec2", write_distance);
     printer_end(body, writer->is_exact
-                          ? "float part_distance(Part part, vec3 p)"
+                          ? "float instance_distance(Instance instance, vec3 p)"
                           : "// How far a ray can safely go, and the best guess at the distance.\n"
-                            "vec2 part_distance(Part part, vec3 p)");
+                            "vec2 instance_distance(Instance instance, vec3 p)");
 }
 
 static void note_instance(Writer *writer, const Instance *instance) {
@@ -146,13 +146,13 @@ static void note_instance(Writer *writer, const Instance *instance) {
 
 static void write_head_readers(Emitter *emitter) {
     Block *body = printer_begin(emitter->printer);
-    text_line(body->text, "return %s;", head_number(emitter, body, HEAD_HOLDS, "part.row"));
+    text_line(body->text, "return %s;", head_number(emitter, body, HEAD_HOLDS, "instance.row"));
     printer_end(body, "// 1 if it is opaque or 2 if it is glass, plus 4 if it glows.\n"
-                      "int kind_of(Part part)");
+                      "int kind_of(Instance instance)");
     body = printer_begin(emitter->printer);
-    text_line(body->text, "return %s;", head_number(emitter, body, HEAD_ORDER, "part.row"));
-    printer_end(body, "// Where glass overlaps, the part that comes later in the script wins.\n"
-                      "int order_of(Part part)");
+    text_line(body->text, "return %s;", head_number(emitter, body, HEAD_ORDER, "instance.row"));
+    printer_end(body, "// Where glass overlaps, the instance that comes later in the script wins.\n"
+                      "int order_of(Instance instance)");
 }
 
 // The templates spell out only as much of an instance's place as some instance needs.
@@ -161,10 +161,10 @@ static void set_place(const Writer *writer) {
     Template *template = emitter->template;
     bool is_moved = writer->is_turned || writer->is_shifted;
     template_flag(template, "is_moved", is_moved);
-    template_set(template, "turn", writer->is_turned ? "part.turn * " : "");
-    template_set(template, "turn_back", writer->is_turned ? " * part.turn" : "");
+    template_set(template, "turn", writer->is_turned ? "instance.turn * " : "");
+    template_set(template, "turn_back", writer->is_turned ? " * instance.turn" : "");
     template_set(template, "turn_field", writer->is_turned ? " mat3 turn;" : "");
-    template_set(template, "shift", writer->is_shifted ? " + part.shift" : "");
+    template_set(template, "shift", writer->is_shifted ? " + instance.shift" : "");
     template_set(template, "shift_field", writer->is_shifted ? " shift," : "");
     template_set(template, "glow_field", emitter->layout->holds & HOLDS_GLOW ? " float glow;" : "");
     if (emitter->layout->has_table)
@@ -206,7 +206,7 @@ void instances_write(Emitter *emitter) {
     template_set(emitter->template, "clearance", writer.is_exact ? "" : ".y");
     folds_write(emitter);
     if (emitter->layout->is_solo) set_solo_place(&writer);
-    printer_section(emitter->printer, "part");
+    printer_section(emitter->printer, "instance");
     write_ids(emitter);
     if (!emitter->layout->is_solo) write_instance_at(&writer);
     if (template_is_set(emitter->template, "mixed")) write_head_readers(emitter);
@@ -216,9 +216,9 @@ void instances_write(Emitter *emitter) {
 void instances_declare_surface(Emitter *emitter, const bool *fields) {
     Text text = {.arena = emitter->arena};
     for (int i = 0; i < SURFACE_COUNT; i++) {
-        const char *type = text_type(query_table[QUERY_SURFACE].result_widths[i]);
+        const char *type = text_type(surface_fields[i].width);
         if (fields[i])
-            text_add(&text, EMITTER_FORMAT(emitter, " %s %s;", type, printer_field_names[i]));
+            text_add(&text, EMITTER_FORMAT(emitter, " %s %s;", type, surface_fields[i].name));
     }
     template_set(emitter->template, "fields", text_string(&text));
     printer_section(emitter->printer, "surface");
@@ -246,7 +246,7 @@ static const char *write_surface(void *context, const Family *family, Block *blo
                           block_input(block, 2, "uv")};
     const Node **values =
         instances_call_kernel(writer->emitter, first_instance(writer, family)->surface, args, 3,
-                              operands_of(writer, family, block, "part.row"), writer->fields);
+                              operands_of(writer, family, block, "instance.row"), writer->fields);
     const char *text = surface_text(writer->emitter, block, values, writer->fields);
     writer->reads_point |= block_has_read(block, args[0]);
     writer->reads_normal |= block_has_read(block, args[1]);
@@ -258,11 +258,10 @@ void instances_write_surface(Emitter *emitter, const bool *fields) {
     instances_declare_surface(emitter, fields);
     Writer writer = {emitter, .fields = fields};
     Block *body = printer_begin(emitter->printer);
-    names_reserve(&body->names, "id part point normal");
+    names_reserve(&body->names, "id instance point normal");
     const Node *zeros[SURFACE_COUNT];
     for (int i = 0; i < SURFACE_COUNT; i++)
-        zeros[i] = ir_constant(emitter->graph, (double[4]){0},
-                               query_table[QUERY_SURFACE].result_widths[i], true, NULL);
+        zeros[i] = ir_constant(emitter->graph, (double[4]){0}, surface_fields[i].width, true, NULL);
     template_set(emitter->template, "nothing", surface_text(emitter, body, zeros, fields));
 
     if (emitter->scene->instances.count == 0) {

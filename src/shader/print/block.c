@@ -116,7 +116,7 @@ static int own_size(Block *block, const Value *value) {
     case OP_RESULT: return 0;
     case OP_SWIZZLE: return 1 + node->width;
     case OP_CALL: return (int)strlen(node->function->name) + 2 * node->count;
-    case OP_QUERY: return (int)strlen(printer_query_names[node->index]) + 2 * node->count;
+    case OP_QUERY: return (int)strlen(query_table[node->index].name) + 2 * node->count;
     default:
         return (op_table[node->op].glsl ? (int)strlen(op_table[node->op].glsl) : 4) + node->count;
     }

@@ -268,13 +268,11 @@ static Expression vector(Block *block, const Node *node) {
 }
 
 static Expression result(Block *block, const Node *node) {
-    static const char *const hit_fields[] = {"t", "part", "steps"};
     const Node *source = node->args[0];
     if (source->op == OP_CALL || query_table[source->index].result_count == 1)
         return read(block, source);
-    const char *const *fields = source->index == QUERY_SURFACE ? printer_field_names : hit_fields;
-    return (Expression){FORMAT(block, "%s.%s", read(block, source).text, fields[node->index]),
-                        ATOM};
+    const char *field = query_table[source->index].results[node->index].name;
+    return (Expression){FORMAT(block, "%s.%s", read(block, source).text, field), ATOM};
 }
 
 static Expression constant(Block *block, const Node *node) {
@@ -301,7 +299,7 @@ static Expression define(Block *block, const Node *node) {
     case OP_VECTOR: return vector(block, node);
     case OP_TEXTURE: return call(block, printer_picture(printer, node->texture), node);
     case OP_CALL: return call(block, printer_function(printer, node->function), node);
-    case OP_QUERY: return call(block, printer_query_names[node->index], node);
+    case OP_QUERY: return call(block, query_table[node->index].name, node);
     case OP_RESULT: return result(block, node);
     default: return function(block, node);
     }
@@ -332,7 +330,7 @@ const char *expression_define(Block *block, const Node *node) {
 }
 
 const char *expression_type(const Node *node) {
-    if (node->op == OP_QUERY) return node->index == QUERY_SURFACE ? "Surface" : "Hit";
+    if (node->op == OP_QUERY) return query_table[node->index].type;
     return node->is_boolean ? "bool" : text_type(node->width);
 }
 

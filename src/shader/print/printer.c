@@ -7,20 +7,6 @@
 
 #include "shader/print/block.h"
 
-const char *const printer_query_names[QUERY_COUNT] = {
-    [QUERY_TRACE] = "trace",         [QUERY_TRACE_GLASS] = "trace_glass",
-    [QUERY_SHADOW] = "sharp_shadow", [QUERY_PENUMBRA] = "soft_shadow",
-    [QUERY_GLOW] = "glow_along",     [QUERY_CLEARANCE] = "clearance_at",
-    [QUERY_MEDIUM] = "glass_at",     [QUERY_NORMAL] = "normal_at",
-    [QUERY_SURFACE] = "surface_at"};
-
-const char *const printer_field_names[SURFACE_COUNT] = {
-    [SURFACE_COLOR] = "color",           [SURFACE_EMISSION] = "emission",
-    [SURFACE_MATCAP] = "matcap",         [SURFACE_ROUGHNESS] = "roughness",
-    [SURFACE_METAL] = "metal",           [SURFACE_SPECULAR] = "specular",
-    [SURFACE_GLASS] = "glass",           [SURFACE_IOR] = "ior",
-    [SURFACE_DISPERSION] = "dispersion", [SURFACE_HAZE] = "haze"};
-
 Printer *printer_new(Graph *graph, const char *prefix) {
     Arena *arena = graph_arena(graph);
     Printer *printer = ARENA_NEW(arena, Printer);

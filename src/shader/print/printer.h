@@ -91,7 +91,3 @@ void block_return(Block *block, const Node *result);
 
 // A square matrix of constant vectors.
 const char *block_matrix(const Block *block, const Node *const *columns);
-
-// What each query and each field of a surface is called.
-extern const char *const printer_query_names[QUERY_COUNT];
-extern const char *const printer_field_names[SURFACE_COUNT];

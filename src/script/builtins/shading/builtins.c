@@ -2,43 +2,40 @@
 // that a back end answers, and the host's uniforms.
 #include "script/builtins/shading/shading.h"
 
-static const Node *ask_node(Eval *eval, Query query, const Value *args) {
-    const QueryInfo *info = &query_table[query];
-    const Node *nodes[QUERY_MAX_ARGS];
-    // Instances' formulas are traced before the scene is revealed, and so can never hold a query.
-    shading_scene(eval);
-    for (int i = 0; i < info->arg_count; i++)
-        nodes[i] = expect_node(eval, args[i], info->arg_widths[i], true, "a query's argument");
-    return ir_query(eval_graph(eval), query, nodes);
+static Query query_named(Eval *eval, const char *name) {
+    for (Query query = 0; query < QUERY_COUNT; query++)
+        if (!strcmp(query_table[query].name, name)) return query;
+    eval_fail(eval, "there is no query called `%s`", name);
 }
 
-// One answer is given as it is, and several as a list. What every instance's surface has in common
-// is a constant, so that the shading of unused features folds away.
-static Value ask(Eval *eval, Query query, const Value *args) {
-    const Node *asked = ask_node(eval, query, args);
-    int count = query_table[query].result_count;
+Value shading_record(Eval *eval, const FieldInfo *fields, const Value *values, int count) {
+    const char **names = ARENA_ARRAY(eval_arena(eval), const char *, count);
+    for (int i = 0; i < count; i++) names[i] = fields[i].name;
+    return eval_record(eval, names, values, count);
+}
+
+// One answer is given as it is, and several as a record. A field that is the same on every
+// instance's surface is a constant, so that the shading of unused features folds away.
+static Value ask(Eval *eval, const Value *args) {
+    // Shapes are traced before there is a scene, so this fails for a query inside one.
+    const Scene *scene = shading_scene(eval);
+    Query query = query_named(eval, expect_string(eval, args[0], "`query`"));
+    const QueryInfo *info = &query_table[query];
+    if (value_count(args[1]) != query_arg_count(query))
+        eval_fail(eval, "`%s` takes %d arguments", info->name, query_arg_count(query));
+    const Node *nodes[QUERY_MAX_ARGS];
+    for (int i = 0; i < query_arg_count(query); i++)
+        nodes[i] = expect_node(eval, value_item(eval, args[1], i), info->arg_widths[i], true,
+                               "a query's argument");
+    const Node *asked = ir_query(eval_graph(eval), query, nodes);
     Value answers[SURFACE_COUNT];
-    for (int i = 0; i < count; i++) {
-        const Node *known = query == QUERY_SURFACE ? shading_scene(eval)->same_surface[i] : NULL;
+    for (int i = 0; i < info->result_count; i++) {
+        const Node *known = query == QUERY_SURFACE ? scene->same_surface[i] : NULL;
         answers[i] = value_of_node(eval, known ? known : ir_result(eval_graph(eval), asked, i));
     }
-    return count == 1 ? answers[0] : value_list(eval, answers, count);
+    return info->type ? shading_record(eval, info->results, answers, info->result_count)
+                      : answers[0];
 }
-
-#define DEFINE_QUERY(name, query)                                                                  \
-    static Value ask_##name(Eval *eval, const Value *args) {                                       \
-        return ask(eval, query, args);                                                             \
-    }
-
-DEFINE_QUERY(trace, QUERY_TRACE)
-DEFINE_QUERY(trace_glass, QUERY_TRACE_GLASS)
-DEFINE_QUERY(shadow, QUERY_SHADOW)
-DEFINE_QUERY(penumbra, QUERY_PENUMBRA)
-DEFINE_QUERY(glow, QUERY_GLOW)
-DEFINE_QUERY(clearance, QUERY_CLEARANCE)
-DEFINE_QUERY(medium, QUERY_MEDIUM)
-DEFINE_QUERY(normal, QUERY_NORMAL)
-DEFINE_QUERY(surface, QUERY_SURFACE)
 
 static Value uniform(Eval *eval, const Value *args) {
     static const struct {
@@ -91,14 +88,7 @@ const Builtin shading_builtins[] = {
     {"_at_present", at_present},
     {"_whole", whole},
     {"_any_direction", any_direction},
-    {"_ask_trace", ask_trace},
-    {"_ask_trace_glass", ask_trace_glass},
-    {"_shadow", ask_shadow},
-    {"_penumbra", ask_penumbra},
-    {"_glow", ask_glow},
-    {"_clearance", ask_clearance},
-    {"_medium", ask_medium},
-    {"_normal", ask_normal},
-    {"_ask_surface", ask_surface},
+    {"_ask", ask},
+    {"_white_surface", shading_white_surface},
     {0},
 };

@@ -22,15 +22,15 @@ static const Stage encode_stage = {"encode", {{"color", 4}, {"pixel", 2}}};
 
 #define MARCH_INPUTS(last)                                                                         \
     {                                                                                              \
-        {"walk", 4}, {"step", 1}, {"clearance", 1}, {"tolerance", 1}, {                            \
+        {"march", 4}, {"step", 1}, {"clearance", 1}, {"tolerance", 1}, {                           \
             last, 1                                                                                \
         }                                                                                          \
     }
 
 static const Stage march_stages[MARCH_COUNT] = {
-    [MARCH_HIT] = {"hit_walk", MARCH_INPUTS("leave")},
-    [MARCH_PENUMBRA] = {"penumbra_walk", MARCH_INPUTS("spread")},
-    [MARCH_GLOW] = {"glow_walk", MARCH_INPUTS("reach")},
+    [MARCH_HIT] = {"hit_march", MARCH_INPUTS("leave")},
+    [MARCH_PENUMBRA] = {"penumbra_march", MARCH_INPUTS("spread")},
+    [MARCH_GLOW] = {"glow_march", MARCH_INPUTS("reach")},
 };
 
 // A list of results is a ray, after a vec4 if their number is odd, and any further rays.

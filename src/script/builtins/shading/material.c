@@ -8,45 +8,14 @@
 
 #include "script/builtins/shading/shading.h"
 
-// The parameters of `material`, in order.
-enum {
-    ARG_SHAPE,
-    ARG_COLOR,
-    ARG_ROUGHNESS,
-    ARG_METAL,
-    ARG_SPECULAR,
-    ARG_GLASS,
-    ARG_IOR,
-    ARG_DISPERSION,
-    ARG_HAZE,
-    ARG_EMISSION,
-    ARG_STRENGTH,
-    ARG_GLOW,
-    ARG_MATCAP,
-    ARG_ONLY_ADDS,
-    ARG_COUNT
-};
+// The parameters of `material` that are no fields of the surface.
+static const FieldInfo strength_info = {"strength", 1, 1, 0, INFINITY};
+static const FieldInfo glow_info = {"glow", 1, 0, 0, INFINITY};
 
+// The arguments of `material` that decide the surface.
 typedef struct {
-    const char *name;
-    int width;
-    double least, most;
-    const char *range; // In words.
-} Argument;
-
-static const Argument arguments[ARG_COUNT] = {
-    [ARG_COLOR] = {"`color`", 3, 0, INFINITY, "at least 0"},
-    [ARG_ROUGHNESS] = {"`roughness`", 1, 0, 1, "from 0 to 1"},
-    [ARG_METAL] = {"`metal`", 1, 0, 1, "from 0 to 1"},
-    [ARG_SPECULAR] = {"`specular`", 1, 0, 1, "from 0 to 1"},
-    [ARG_GLASS] = {"`glass`", 1, 0, 1, "from 0 to 1"},
-    [ARG_IOR] = {"`ior`", 1, 0.1, 10, "from 0.1 to 10"},
-    [ARG_DISPERSION] = {"`dispersion`", 1, -1, 1, "from -1 to 1"},
-    [ARG_HAZE] = {"`haze`", 1, 0, INFINITY, "at least 0"},
-    [ARG_EMISSION] = {"the emitted colour", 3, 0, INFINITY, "at least 0"},
-    [ARG_STRENGTH] = {"`strength`", 1, 0, INFINITY, "at least 0"},
-    [ARG_GLOW] = {"`glow`", 1, 0, INFINITY, "at least 0"},
-};
+    Value fields[SURFACE_COUNT], strength;
+} Arguments;
 
 // The inputs of a material's function.
 enum { INPUT_POINT, INPUT_NORMAL, INPUT_MATCAP_PLACE, INPUT_COUNT };
@@ -69,39 +38,51 @@ static void doubt_bytes(Eval *eval, const Node *color) {
                      peak, (unsigned)rgb[0], (unsigned)rgb[1], (unsigned)rgb[2]);
 }
 
-// Words two slips better than `expect_node` can.
-static void check_kind(Eval *eval, Value value, const Argument *argument) {
-    if (value_is_number(value)) return;
-    if (argument == &arguments[ARG_IOR] && value_count(value) == 3)
-        eval_fail(eval, "`ior` must be a number, not %s\nfor a tint write `color:` before it",
-                  value_describe(eval, value));
-    if (argument->width == 3 && value_count(value) != 3)
-        eval_fail(eval, "%s must be a colour, such as `#ff8800` or `[1, 0.2, 0]`, not %s",
-                  argument->name, value_describe(eval, value));
+static const char *title_of(Eval *eval, const FieldInfo *field) {
+    if (field == &surface_fields[SURFACE_EMISSION]) return "the emitted colour";
+    return arena_format(eval_arena(eval), "`%s`", field->name);
 }
 
-static const Node *checked_node(Eval *eval, Value value, const Argument *argument) {
-    check_kind(eval, value, argument);
-    const Node *node = expect_node(eval, value, argument->width, true, argument->name);
-    for (int i = 0; node->op == OP_CONSTANT && i < argument->width; i++)
-        if (node->values[i] < argument->least || node->values[i] > argument->most)
-            eval_fail(eval, "%s must be %s, but it is %g", argument->name, argument->range,
-                      node->values[i]);
-    if (argument == &arguments[ARG_COLOR]) doubt_bytes(eval, node);
+// Two common mistakes get a more helpful message than `expect_node` would give.
+static void check_kind(Eval *eval, Value value, const FieldInfo *field) {
+    if (field == &surface_fields[SURFACE_IOR] && value_count(value) == 3)
+        eval_fail(eval, "`ior` must be a number, not %s\nfor a tint write `color:` before it",
+                  value_describe(eval, value));
+    if (field->width == 3 && value_count(value) != 3)
+        eval_fail(eval, "%s must be a colour, such as `#ff8800` or `[1, 0.2, 0]`, not %s",
+                  title_of(eval, field), value_describe(eval, value));
+}
+
+static void check_range(Eval *eval, double value, const FieldInfo *field) {
+    if (value >= field->min && value <= field->max) return;
+    if (isinf(field->max))
+        eval_fail(eval, "%s must be at least %g, but it is %g", title_of(eval, field), field->min,
+                  value);
+    eval_fail(eval, "%s must be from %g to %g, but it is %g", title_of(eval, field), field->min,
+              field->max, value);
+}
+
+static const Node *checked_node(Eval *eval, Value value, const FieldInfo *field) {
+    bool fits = value_is_number(value) ||
+                (value_is_vector(value) && value_count(value) == field->width && field->width > 1);
+    if (!fits) check_kind(eval, value, field);
+    const Node *node =
+        expect_node(eval, value, field->width, true, fits ? field->name : title_of(eval, field));
+    for (int i = 0; node->op == OP_CONSTANT && i < field->width; i++)
+        check_range(eval, node->values[i], field);
+    if (field == &surface_fields[SURFACE_COLOR]) doubt_bytes(eval, node);
     return node;
 }
 
-static const Node *trace_argument(Eval *eval, const Value *args, int which,
+static const Node *trace_argument(Eval *eval, Value value, const FieldInfo *field,
                                   const Node *const *inputs) {
-    const Argument *argument = &arguments[which];
-    Value value = args[which];
-    if (value.kind != VALUE_FUNCTION) return checked_node(eval, value, argument);
+    if (value.kind != VALUE_FUNCTION) return checked_node(eval, value, field);
     if (value_min_arguments(value) > 2 || value_max_arguments(value) < 1)
-        eval_fail(eval, "a function for %s must take `p` or `(p, normal)`", argument->name);
+        eval_fail(eval, "a function for %s must take `p` or `(p, normal)`", title_of(eval, field));
     Value place[] = {value_of_node(eval, inputs[INPUT_POINT]),
                      value_of_node(eval, inputs[INPUT_NORMAL])};
     int count = value_min_arguments(value) == 2 ? 2 : 1;
-    return checked_node(eval, eval_call(eval, value, place, count), argument);
+    return checked_node(eval, eval_call(eval, value, place, count), field);
 }
 
 static const Node *trace_matcap(Eval *eval, Value name, const Node *place) {
@@ -110,53 +91,42 @@ static const Node *trace_matcap(Eval *eval, Value name, const Node *place) {
     return ir_swizzle(graph, ir_texture(graph, image, place), (uint8_t[]){0, 1, 2}, 3);
 }
 
-// The field of a material that says nothing about it.
-static double usual_value(int field) {
-    return field == SURFACE_IOR ? 1.5 : 0;
-}
-
-static const Node *trace_field(Eval *eval, const Value *args, int field,
+// NULL for a field that has its usual value.
+static const Node *trace_field(Eval *eval, const Arguments *args, int field,
                                const Node *const *inputs) {
-    static const int sources[SURFACE_COUNT] = {
-        [SURFACE_COLOR] = ARG_COLOR,           [SURFACE_EMISSION] = ARG_EMISSION,
-        [SURFACE_MATCAP] = ARG_MATCAP,         [SURFACE_ROUGHNESS] = ARG_ROUGHNESS,
-        [SURFACE_METAL] = ARG_METAL,           [SURFACE_SPECULAR] = ARG_SPECULAR,
-        [SURFACE_GLASS] = ARG_GLASS,           [SURFACE_IOR] = ARG_IOR,
-        [SURFACE_DISPERSION] = ARG_DISPERSION, [SURFACE_HAZE] = ARG_HAZE,
-    };
-    Value value = args[sources[field]];
+    Value value = args->fields[field];
     if (field == SURFACE_MATCAP)
         return value.kind == VALUE_NONE ? NULL
                                         : trace_matcap(eval, value, inputs[INPUT_MATCAP_PLACE]);
-    if (value.kind == VALUE_NUMBER && value.number == usual_value(field)) return NULL;
-    const Node *node = trace_argument(eval, args, sources[field], inputs);
+    if (value.kind == VALUE_NUMBER && value.number == surface_fields[field].usual) return NULL;
+    const Node *node = trace_argument(eval, value, &surface_fields[field], inputs);
     if (field != SURFACE_EMISSION) return node;
-    const Node *strength = trace_argument(eval, args, ARG_STRENGTH, inputs);
+    const Node *strength = trace_argument(eval, args->strength, &strength_info, inputs);
     return ir_op(eval_graph(eval), OP_MUL, node, strength, NULL);
+}
+
+static const Node *even_field(Graph *graph, int field, double value) {
+    return ir_constant(graph, (double[]){value, value, value, value}, surface_fields[field].width,
+                       true, NULL);
 }
 
 // Fields that are NULL get their usual values.
 static Closure close_fields(Graph *graph, Capture capture, const Node *const *inputs, int count,
                             const Node **fields) {
-    for (int i = 0; i < SURFACE_COUNT; i++) {
-        double usual[] = {usual_value(i), usual_value(i), usual_value(i)};
-        int width = query_table[QUERY_SURFACE].result_widths[i];
-        if (!fields[i]) fields[i] = ir_constant(graph, usual, width, true, NULL);
-    }
+    for (int i = 0; i < SURFACE_COUNT; i++)
+        if (!fields[i]) fields[i] = even_field(graph, i, surface_fields[i].usual);
     return ir_close(graph, "material", capture, inputs, count, fields, SURFACE_COUNT);
 }
 
 // The function that hands on an operand for each field that is given.
 static const Function *make_plain_function(Graph *graph, const Node *const *given) {
-    static const char *const names[SURFACE_COUNT] = {
-        "color",    "emission", "matcap", "roughness",  "metal",
-        "specular", "glass",    "ior",    "dispersion", "haze"};
     const Node *inputs[INPUT_COUNT + SURFACE_COUNT], *fields[SURFACE_COUNT] = {0};
     make_inputs(graph, inputs);
     int count = INPUT_COUNT;
     for (int i = 0; i < SURFACE_COUNT; i++)
         if (given[i])
-            fields[i] = inputs[count++] = ir_variable(graph, given[i]->width, false, names[i]);
+            fields[i] = inputs[count++] =
+                ir_variable(graph, given[i]->width, false, surface_fields[i].name);
     return close_fields(graph, CAPTURE_NOTHING, inputs, count, fields).function;
 }
 
@@ -178,13 +148,13 @@ static Closure plain_closure(Eval *eval, const Node *const *fields) {
                      arena_copy(arena, operands, count * sizeof(const Node *)), count};
 }
 
-static bool is_plain(const Value *args) {
-    for (int i = ARG_COLOR; i <= ARG_STRENGTH; i++)
-        if (args[i].kind == VALUE_FUNCTION) return false;
-    return args[ARG_MATCAP].kind == VALUE_NONE;
+static bool is_plain(const Arguments *args) {
+    for (int i = 0; i < SURFACE_COUNT; i++)
+        if (args->fields[i].kind == VALUE_FUNCTION) return false;
+    return args->strength.kind != VALUE_FUNCTION && args->fields[SURFACE_MATCAP].kind == VALUE_NONE;
 }
 
-static Material trace_material(Eval *eval, const Value *args) {
+static Material trace_material(Eval *eval, const Arguments *args) {
     Graph *graph = eval_graph(eval);
     const Node *inputs[INPUT_COUNT] = {0}, *fields[SURFACE_COUNT];
     bool plain = is_plain(args);
@@ -202,23 +172,51 @@ static Operand glow_reach(Eval *eval, Value glow) {
     if (glow.kind == VALUE_FUNCTION || value_varies(glow) & VARIES_POINT)
         eval_fail(eval, "`glow` cannot vary over a shape\n"
                         "it is the reach of the whole halo; vary `strength` instead");
-    return operand_from_node(scene_builder_of(eval),
-                             checked_node(eval, glow, &arguments[ARG_GLOW]));
+    return operand_from_node(scene_builder_of(eval), checked_node(eval, glow, &glow_info));
+}
+
+// Where each parameter of `material` stands. They are looked up once for a run of the script.
+typedef struct {
+    int fields[SURFACE_COUNT], strength, glow, only_adds;
+} Positions;
+
+static const Positions *parameter_positions(Eval *eval) {
+    static const char key;
+    if (*eval_state(eval, &key)) return *eval_state(eval, &key);
+    Value material = eval_library(eval, "material");
+    Positions *positions = ARENA_NEW(eval_arena(eval), Positions);
+    for (int i = 0; i < SURFACE_COUNT; i++)
+        positions->fields[i] = eval_parameter(material, surface_fields[i].name);
+    positions->strength = eval_parameter(material, strength_info.name);
+    positions->glow = eval_parameter(material, glow_info.name);
+    positions->only_adds = eval_parameter(material, "only_adds");
+    return *eval_state(eval, &key) = positions;
 }
 
 Value shading_material(Eval *eval, const Value *args) {
-    Material material = trace_material(eval, args);
-    material.glow = glow_reach(eval, args[ARG_GLOW]);
-    material.only_adds = expect_boolean(eval, args[ARG_ONLY_ADDS], "`only_adds`");
-    return shape_value(eval,
-                       shape_material(scene_builder_of(eval), args[ARG_SHAPE].shape, &material));
+    const Positions *positions = parameter_positions(eval);
+    Arguments given = {.strength = args[positions->strength]};
+    for (int i = 0; i < SURFACE_COUNT; i++) given.fields[i] = args[positions->fields[i]];
+    Material material = trace_material(eval, &given);
+    material.glow = glow_reach(eval, args[positions->glow]);
+    material.only_adds = expect_boolean(eval, args[positions->only_adds], "`only_adds`");
+    return shape_value(eval, shape_material(scene_builder_of(eval), args[0].shape, &material));
 }
 
 Material shading_clay(Eval *eval) {
-    Value args[ARG_COUNT];
-    for (int i = 0; i < ARG_COUNT; i++) args[i] = value_number(0);
-    args[ARG_COLOR] = eval_library(eval, "_CLAY");
-    args[ARG_IOR] = value_number(usual_value(SURFACE_IOR));
-    args[ARG_MATCAP] = value_none();
-    return trace_material(eval, args);
+    Arguments args = {.strength = value_number(strength_info.usual)};
+    for (int i = 0; i < SURFACE_COUNT; i++) args.fields[i] = value_number(surface_fields[i].usual);
+    args.fields[SURFACE_COLOR] = eval_library(eval, "_CLAY");
+    args.fields[SURFACE_MATCAP] = value_none();
+    return trace_material(eval, &args);
+}
+
+Value shading_white_surface(Eval *eval, const Value *args) {
+    (void)args;
+    Value fields[SURFACE_COUNT];
+    for (int i = 0; i < SURFACE_COUNT; i++) {
+        double value = i == SURFACE_COLOR ? 1 : surface_fields[i].usual;
+        fields[i] = value_of_node(eval, even_field(eval_graph(eval), i, value));
+    }
+    return shading_record(eval, surface_fields, fields, SURFACE_COUNT);
 }

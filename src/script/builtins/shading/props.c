@@ -133,7 +133,7 @@ static Value same_surface(Eval *eval, const Scene *scene) {
     for (int i = 0; i < SURFACE_COUNT; i++)
         fields[i] =
             scene->same_surface[i] ? value_of_node(eval, scene->same_surface[i]) : value_none();
-    return value_list(eval, fields, SURFACE_COUNT);
+    return shading_record(eval, surface_fields, fields, SURFACE_COUNT);
 }
 
 typedef struct {

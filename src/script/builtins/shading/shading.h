@@ -29,3 +29,9 @@ const Prop *shading_find_prop(Eval *eval, const char *kind, int skipped);
 
 // Warns if the camera, which was made at `camera`, can see nothing, or a light can light nothing.
 void shading_check_view(Eval *eval, const Scene *scene, Span camera);
+
+// A record with one value for each field.
+Value shading_record(Eval *eval, const FieldInfo *fields, const Value *values, int count);
+
+// The fields of a white matte surface.
+BuiltinFunction shading_white_surface;
