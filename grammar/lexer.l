@@ -1,5 +1,5 @@
 /* The scanner. It reports nothing: what is not a token becomes TOKEN_INVALID, with a message that
-   gives the sdfc spelling if the habit is a known one, or else NULL. Newlines are no tokens. They
+   gives the sdfc spelling if the hint is a known one, or else NULL. Newlines are no tokens. They
    are noted as the gap before the next token, and src/syntax/parser/tokens.c decides what they mean. */
 
 %option reentrant extra-type="Scanner *"
@@ -120,7 +120,7 @@ none      { return TOKEN_NONE; }
 "..." { return TOKEN_ELLIPSIS; }
 [][(){},;:?!]  { return yytext[0]; }
 
- /* Mistakes, and habits from other languages and from word processors. */
+ /* Mistakes, and hints from other languages and from word processors. */
 {NUMBER}([fFuU]|lf|LF)  { INVALID("a number takes no suffix: write 1.0, not 1.0f"); }
 {NUMBER}"rad"           { INVALID("angles are in radians already: leave out `rad`"); }
 0[xX]{HEX}+             { INVALID("numbers are decimal, and a colour is written as #ff8800"); }

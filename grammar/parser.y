@@ -267,7 +267,7 @@ static int yyreport_syntax_error(const yypcontext_t *context, Parser *parser) {
         for (int i = 0; i < count; i++) expected.kinds[kind] |= YYTRANSLATE(kind) == symbols[i];
 
     bool is_unclosed = tokens_is_unclosed(parser);
-    mistakes_report(parser, &expected, is_unclosed);
+    errors_report(parser, &expected, is_unclosed);
     tokens_abandon_statement(parser, is_unclosed);
     return 0;
 }

@@ -73,8 +73,8 @@ static void set_color(Printer printer, const char *color) {
     if (printer.in_color) fprintf(printer.stream, "\033[%sm", color);
 }
 
-static uint32_t character_start(const Source *source, uint32_t offset, uint32_t least) {
-    while (offset > least && (source->text[offset] & 0xc0) == 0x80) offset--;
+static uint32_t character_start(const Source *source, uint32_t offset, uint32_t min) {
+    while (offset > min && (source->text[offset] & 0xc0) == 0x80) offset--;
     return offset;
 }
 

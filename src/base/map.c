@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-// Moving entries is most of what a map costs, so it grows faster while its memory hardly counts.
+// Rehashing is most of a map's cost, so a small one grows fourfold.
 enum { FIRST_CAPACITY = 16, SMALL_CAPACITY = 4096 };
 
 static size_t home(const Map *map, uint64_t key) {

@@ -1,5 +1,4 @@
-// A hash table in an arena, from 64-bit keys (numbers, addresses) to pointers. A zeroed map is
-// empty.
+// A hash table in an arena, from numbers or addresses to pointers. A zeroed map is empty.
 #pragma once
 
 #include <stdbool.h>

@@ -13,7 +13,7 @@
 #include "base/clock.h"
 
 // Waking a thread can take as long as this, and may put it on the core that woke it.
-#define PATIENCE_SECONDS 5e-4
+#define SPIN_SECONDS 5e-4
 
 typedef struct {
     Pool *pool;
@@ -38,7 +38,7 @@ static void take_jobs(Pool *pool, int worker) {
         pool->job(pool->context, job, worker);
 }
 
-static bool has_news(const Pool *pool) {
+static bool has_work(const Pool *pool) {
     return pool->closing || pool->next < pool->count;
 }
 
@@ -46,21 +46,20 @@ static bool is_idle(const Pool *pool) {
     return pool->busy == 0;
 }
 
-// Returns with the lock held. Rounds often follow each other closely, so it sleeps only after a
-// while.
-static void wait_for(Pool *pool, bool (*is_time)(const Pool *), pthread_cond_t *signal) {
-    for (double end = clock_seconds() + PATIENCE_SECONDS; !is_time(pool) && clock_seconds() < end;)
+// Returns with the lock held. Rounds often follow each other closely, so it spins before sleeping.
+static void wait_for(Pool *pool, bool (*is_ready)(const Pool *), pthread_cond_t *signal) {
+    for (double end = clock_seconds() + SPIN_SECONDS; !is_ready(pool) && clock_seconds() < end;)
         sched_yield();
     pthread_mutex_lock(&pool->lock);
-    while (!is_time(pool)) pthread_cond_wait(signal, &pool->lock);
+    while (!is_ready(pool)) pthread_cond_wait(signal, &pool->lock);
 }
 
 static void *work(void *argument) {
     const Worker *worker = argument;
     Pool *pool = worker->pool;
     sched_setaffinity(0, sizeof pool->cores, &pool->cores);
-    for (wait_for(pool, has_news, &pool->wake); !pool->closing;
-         wait_for(pool, has_news, &pool->wake)) {
+    for (wait_for(pool, has_work, &pool->wake); !pool->closing;
+         wait_for(pool, has_work, &pool->wake)) {
         pool->busy++;
         pthread_mutex_unlock(&pool->lock);
         take_jobs(pool, worker->index);

@@ -2,7 +2,7 @@
 #include "base/utf8.h"
 
 int32_t utf8_next(const char **text, const char *end) {
-    static const int32_t least[] = {0, 0x80, 0x800, 0x10000};
+    static const int32_t min[] = {0, 0x80, 0x800, 0x10000};
     int32_t lead = (unsigned char)*(*text)++;
     if (lead < 0x80) return lead;
     int more = lead >= 0xf0 ? 3 : lead >= 0xe0 ? 2 : 1;
@@ -14,7 +14,7 @@ int32_t utf8_next(const char **text, const char *end) {
         code = code << 6 | ((*text)[i] & 0x3f);
     }
     bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-    if (code < least[more] || code > 0x10ffff || is_surrogate) return UTF8_INVALID;
+    if (code < min[more] || code > 0x10ffff || is_surrogate) return UTF8_INVALID;
     *text += more;
     return code;
 }
@@ -31,7 +31,7 @@ static bool is_safe(int32_t code) {
     return code == '\t' || code == '\n' || !(is_control || reorders);
 }
 
-// Standard error has no buffer, so each safe stretch is written at once.
+// Standard error has no buffer, so each safe run is written at once.
 void utf8_print_safely(FILE *stream, const char *text, size_t size) {
     const char *unwritten = text, *end = text + size;
     while (text < end) {

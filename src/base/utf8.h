@@ -13,6 +13,6 @@ enum { UTF8_INVALID = -1 };
 int32_t utf8_next(const char **text, const char *end);
 bool utf8_is_valid(const char *text, size_t size);
 
-// Prints a stranger's text, with U+FFFD for whatever could drive a terminal or reorder a line.
+// Prints untrusted text, with U+FFFD for whatever could drive a terminal or reorder a line.
 // Tabs and newlines pass.
 void utf8_print_safely(FILE *stream, const char *text, size_t size);

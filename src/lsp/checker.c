@@ -15,7 +15,7 @@ enum { MAX_DIAGNOSTICS = 200, GRACE_SECONDS = 2 };
 
 struct Checker {
     FILE *out;
-    const Surroundings *surroundings;
+    const Workspace *workspace;
     pthread_t thread;
     pthread_mutex_t mutex;
     pthread_cond_t changed;
@@ -29,7 +29,7 @@ typedef struct {
     Arena *arena;
     const char *uri;
     Source source;
-    Ruler ruler;
+    PositionCache cache;
 } Report;
 
 static bool is_in_document(const Report *report, Span span) {
@@ -41,7 +41,7 @@ static void relate(Report *report, json_t *related, Span span, const char *messa
     const char *uri =
         is_in_document(report, span) ? report->uri : places_uri(report->arena, span.source->path);
     json_array_append_new(related, json_pack("{s{ss so} so}", "location", "uri", uri, "range",
-                                             places_range(&(Ruler){0}, span), "message",
+                                             places_range(&(PositionCache){0}, span), "message",
                                              transport_string(message)));
 }
 
@@ -68,7 +68,7 @@ static json_t *convert(Report *report, const Diagnostic *diagnostic) {
         relate(report, related, note->span, note->message);
     }
     return json_pack("{so si ss so so}", "range",
-                     places_range(&report->ruler, place_in_document(report, diagnostic)),
+                     places_range(&report->cache, place_in_document(report, diagnostic)),
                      "severity", diagnostic->severity == SEVERITY_ERROR ? 1 : 2, "source", "sdfc",
                      "message", transport_string(message), "relatedInformation", related);
 }
@@ -78,8 +78,8 @@ static void diagnose(Checker *checker, Report *report, const json_t *text, json_
         .path = report->source.path,
         .text = json_string_value(text),
         .text_size = json_string_length(text),
-        .import_folders = checker->surroundings->import_folders,
-        .import_folder_count = checker->surroundings->import_folder_count,
+        .import_folders = checker->workspace->import_folders,
+        .import_folder_count = checker->workspace->import_folder_count,
         .cancel = &checker->cancel,
     });
     LIST_EACH (diagnostic, &script->diagnostics.list)
@@ -128,9 +128,9 @@ static void *work(void *context) {
     return NULL;
 }
 
-Checker *checker_new(FILE *out, const Surroundings *surroundings) {
+Checker *checker_new(FILE *out, const Workspace *workspace) {
     Checker *checker = memory_resize(NULL, sizeof *checker);
-    *checker = (Checker){out, surroundings, .mutex = PTHREAD_MUTEX_INITIALIZER,
+    *checker = (Checker){out, workspace, .mutex = PTHREAD_MUTEX_INITIALIZER,
                          .changed = PTHREAD_COND_INITIALIZER, .waiting = json_object()};
     if (pthread_create(&checker->thread, NULL, work, checker) == 0) return checker;
     json_decref(checker->waiting);

@@ -10,7 +10,7 @@
 typedef struct Checker Checker;
 
 // NULL if no thread can be started.
-Checker *checker_new(FILE *out, const Surroundings *surroundings);
+Checker *checker_new(FILE *out, const Workspace *workspace);
 
 // Asks for a check of a copy of this TextDocumentItem, in place of any earlier one of its URI that
 // has not finished. An item with no text has its diagnostics cleared.

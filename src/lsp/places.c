@@ -47,35 +47,35 @@ int places_utf16_length(const char *text) {
     return length;
 }
 
-static void step(Ruler *ruler) {
-    const Source *source = ruler->source;
-    const char *at = source->text + ruler->offset;
+static void step(PositionCache *cache) {
+    const Source *source = cache->source;
+    const char *at = source->text + cache->offset;
     int32_t code = utf8_next(&at, source->text + source->size);
-    ruler->offset = (uint32_t)(at - source->text);
-    ruler->character += utf16_units(code);
+    cache->offset = (uint32_t)(at - source->text);
+    cache->character += utf16_units(code);
     if (code == '\n' || (code == '\r' && *at != '\n')) {
-        ruler->line++;
-        ruler->character = 0;
+        cache->line++;
+        cache->character = 0;
     }
 }
 
 uint32_t places_offset(const Source *source, const json_t *position) {
     json_int_t line = json_integer_value(json_object_get(position, "line"));
     json_int_t character = json_integer_value(json_object_get(position, "character"));
-    Ruler ruler = {source};
-    while (ruler.offset < source->size && ruler.line < line) step(&ruler);
-    uint32_t line_end = source_line(source, ruler.offset).end;
-    while (ruler.offset < line_end && ruler.character < character) step(&ruler);
-    return ruler.offset;
+    PositionCache cache = {source};
+    while (cache.offset < source->size && cache.line < line) step(&cache);
+    uint32_t line_end = source_line(source, cache.offset).end;
+    while (cache.offset < line_end && cache.character < character) step(&cache);
+    return cache.offset;
 }
 
-static json_t *position_at(Ruler *ruler, const Source *source, uint32_t offset) {
-    if (ruler->source != source || ruler->offset > offset) *ruler = (Ruler){source};
-    while (ruler->offset < offset) step(ruler);
-    return json_pack("{si si}", "line", ruler->line, "character", ruler->character);
+static json_t *position_at(PositionCache *cache, const Source *source, uint32_t offset) {
+    if (cache->source != source || cache->offset > offset) *cache = (PositionCache){source};
+    while (cache->offset < offset) step(cache);
+    return json_pack("{si si}", "line", cache->line, "character", cache->character);
 }
 
-json_t *places_range(Ruler *ruler, Span span) {
-    json_t *start = position_at(ruler, span.source, span.start);
-    return json_pack("{so so}", "start", start, "end", position_at(ruler, span.source, span.end));
+json_t *places_range(PositionCache *cache, Span span) {
+    json_t *start = position_at(cache, span.source, span.start);
+    return json_pack("{so so}", "start", start, "end", position_at(cache, span.source, span.end));
 }

@@ -17,7 +17,7 @@ typedef struct {
     const Source *source;
     uint32_t offset;
     int line, character;
-} Ruler;
+} PositionCache;
 
-json_t *places_range(Ruler *ruler, Span span);
+json_t *places_range(PositionCache *cache, Span span);
 int places_utf16_length(const char *text);

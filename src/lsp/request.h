@@ -1,4 +1,4 @@
-// The questions that an editor asks about a document. Each function returns the protocol's result.
+// The requests that an editor makes about a document. Each function returns the protocol's result.
 #pragma once
 
 #include <jansson.h>
@@ -11,8 +11,8 @@ typedef struct {
     const Source *source;
     const char *uri;
     const json_t *params;
-    const Surroundings *surroundings;
-    // Only for questions about a position.
+    const Workspace *workspace;
+    // Only for requests about a position.
     Cursor cursor;
     Symbols symbols;
 } Request;

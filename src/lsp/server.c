@@ -1,4 +1,4 @@
-// The server keeps nothing but the text of each open document. A question scans and parses that
+// The server keeps nothing but the text of each open document. A request scans and parses that
 // text afresh, which takes less time than a keystroke, so there is no cache to go stale. Only the
 // diagnostics, which need the script to run, are worked out in the background.
 #include "lsp/server.h"
@@ -21,7 +21,7 @@ enum {
 
 typedef struct {
     FILE *out;
-    Surroundings surroundings;
+    Workspace workspace;
     json_t *documents; // Each a TextDocumentItem, by its URI.
     Checker *checker;  // From `initialize` until `shutdown`.
     bool is_shut_down;
@@ -99,9 +99,9 @@ typedef struct {
     const char *method;
     json_t *(*answer)(Request *request);
     bool has_position;
-} Question;
+} Handler;
 
-static const Question questions[] = {
+static const Handler handlers[] = {
     {"textDocument/completion", request_completion, true},
     {"textDocument/hover", request_hover, true},
     {"textDocument/signatureHelp", request_signature_help, true},
@@ -110,19 +110,19 @@ static const Question questions[] = {
     {"textDocument/colorPresentation", request_color_text, false},
 };
 
-static json_t *ask(const Server *server, const Question *question, const json_t *params) {
+static json_t *ask(const Server *server, const Handler *handler, const json_t *params) {
     const json_t *document = find_document(server, params);
     if (!document) return json_null();
     Arena *arena = arena_new();
     const char *uri = json_text(document, "uri");
     Source source = source_of(document, places_path(arena, uri));
-    Request request = {arena, {arena}, &source, uri, params, &server->surroundings};
-    if (question->has_position) {
+    Request request = {arena, {arena}, &source, uri, params, &server->workspace};
+    if (handler->has_position) {
         uint32_t offset = places_offset(&source, json_object_get(params, "position"));
         request.cursor = cursor_at(&request.names, &source, offset);
-        request.symbols = symbols_at(&request.names, &server->surroundings, &request.cursor);
+        request.symbols = symbols_at(&request.names, &server->workspace, &request.cursor);
     }
-    json_t *result = question->answer(&request);
+    json_t *result = handler->answer(&request);
     arena_free(arena);
     return result;
 }
@@ -136,7 +136,7 @@ static json_t *failure(int code, const char *message) {
 }
 
 static json_t *initialize(Server *server) {
-    server->checker = checker_new(server->out, &server->surroundings);
+    server->checker = checker_new(server->out, &server->workspace);
     if (!server->checker) return failure(ERROR_NOT_INITIALIZED, "cannot start a thread");
     json_t *capabilities = json_pack("{sb sb sb}", "hoverProvider", true, "definitionProvider",
                                      true, "colorProvider", true);
@@ -165,9 +165,8 @@ static json_t *answer(Server *server, const char *method, const json_t *params) 
                                : initialize(server);
     if (!server->checker) return failure(ERROR_NOT_INITIALIZED, "not initialized");
     if (!strcmp(method, "shutdown")) return shut_down(server);
-    for (int i = 0; i < COUNT_OF(questions); i++)
-        if (!strcmp(method, questions[i].method))
-            return success(ask(server, &questions[i], params));
+    for (int i = 0; i < COUNT_OF(handlers); i++)
+        if (!strcmp(method, handlers[i].method)) return success(ask(server, &handlers[i], params));
     return failure(ERROR_UNKNOWN_METHOD, "unknown method");
 }
 

@@ -19,7 +19,7 @@ static Variable *index_declaration(Eval *eval, const Source *source, const char 
                            is_function ? VARIABLE_FN : VARIABLE_LET,
                            .is_global = true,
                            .value.kind = VALUE_UNSET,
-                           .unread = {source, (uint32_t)(line - source->text), source->size}};
+                           .unparsed = {source, (uint32_t)(line - source->text), source->size}};
     scope_add(eval, variable);
     if (variable->shadowed)
         eval_report(eval, variable->span, "the library declares `%s` twice", variable->name->text);
@@ -34,7 +34,7 @@ void library_index(Eval *eval) {
             // A declaration's further lines are indented, or close a bracket.
             bool is_new = *line == 'f' || *line == 'l' || *line == '/';
             if (!is_new) continue;
-            if (previous) previous->unread.end = (uint32_t)(line - source->text);
+            if (previous) previous->unparsed.end = (uint32_t)(line - source->text);
             previous = *line == '/' ? NULL : index_declaration(eval, source, line);
         }
     }
@@ -42,7 +42,7 @@ void library_index(Eval *eval) {
 
 void library_load(Eval *eval, Variable *variable) {
     int error_count = eval_diagnostics(eval)->error_count;
-    Ast *block = parse_span(variable->unread, &eval->names, eval_diagnostics(eval));
+    Ast *block = parse_span(variable->unparsed, &eval->names, eval_diagnostics(eval));
     if (eval_diagnostics(eval)->error_count > error_count) eval_abandon(eval);
     Ast *declaration = block->block.statements.items[0];
     resolve_library(eval, variable, declaration);
@@ -55,7 +55,7 @@ void library_load(Eval *eval, Variable *variable) {
         if (variable->value.kind == VALUE_LIVE)
             ir_name(variable->value.node, name + strspn(name, "_"));
     }
-    variable->unread = (Span){0};
+    variable->unparsed = (Span){0};
 }
 
 Value eval_library(Eval *eval, const char *name) {

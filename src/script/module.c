@@ -29,7 +29,7 @@ typedef struct {
     Module *module;
     const Ast *statement;
     Imported *imported;
-} Job;
+} TopStatement;
 
 static void record_file(Eval *eval, const char *path) {
     const Name *name = names_intern(&eval->names, path, strlen(path));
@@ -111,12 +111,12 @@ static void bring_name(Eval *eval, Imported *imported, const Variable *variable)
 }
 
 static void run_import(Eval *eval, void *context) {
-    const Job *job = context;
-    eval->now.span = job->statement->operand->span;
-    const Module *module = load_import(eval, job->module, job->statement->operand->string);
-    eval->now.span = job->statement->operand->span;
+    const TopStatement *top = context;
+    eval->now.span = top->statement->operand->span;
+    const Module *module = load_import(eval, top->module, top->statement->operand->string);
+    eval->now.span = top->statement->operand->span;
     if (module->has_failed) eval_abandon(eval);
-    LIST_EACH (variable, &module->names) bring_name(eval, job->imported, *variable);
+    LIST_EACH (variable, &module->names) bring_name(eval, top->imported, *variable);
 }
 
 static const char *advice_on_stray(const Yield *yield) {
@@ -127,10 +127,10 @@ static const char *advice_on_stray(const Yield *yield) {
 }
 
 static void run_top_statement(Eval *eval, void *context) {
-    const Job *job = context;
-    eval->now.span = job->statement->span;
+    const TopStatement *top = context;
+    eval->now.span = top->statement->span;
     eval->now.activation->exits = (Exits){0};
-    statement_run(eval, job->statement);
+    statement_run(eval, top->statement);
     LIST_EACH (yield, &eval->yields) {
         eval->now.span = yield->statement->span;
         // The message for a list of mixed items names the one that is no shape.
@@ -139,7 +139,7 @@ static void run_top_statement(Eval *eval, void *context) {
             eval_fail(eval, "a scene holds shapes, lights and settings, and this is %s%s",
                       value_describe(eval, yield->value), advice_on_stray(yield));
         expect_more_shapes(eval, yield->value, "each item of a list in a scene",
-                           &job->module->scene);
+                           &top->module->scene);
     }
     eval->yields.count = 0;
 }
@@ -150,7 +150,7 @@ static void run_statements(Eval *eval, Module *module, const Ast *file, Code *co
     LIST_EACH (statement, &file->block.statements) {
         if (eval_diagnostics(eval)->error_count >= MAX_ERRORS) eval_abandon(eval);
         int shape_count = module->scene.count;
-        if (eval_try(eval, run_top_statement, &(Job){module, *statement})) continue;
+        if (eval_try(eval, run_top_statement, &(TopStatement){module, *statement})) continue;
         module->scene.count = shape_count;
         if (ast_is_declaration(*statement))
             variable_place(eval, (*statement)->declaration->name.resolved)->kind = VALUE_FAILED;
@@ -168,7 +168,8 @@ static bool run_module(Eval *eval, Module *module) {
     bool has_imports = true;
     LIST_EACH (statement, &file->block.statements)
         if ((*statement)->kind == AST_IMPORT)
-            has_imports &= eval_try(eval, run_import, &(Job){module, *statement, &imported});
+            has_imports &=
+                eval_try(eval, run_import, &(TopStatement){module, *statement, &imported});
     if (!has_imports) return false;
     eval->now.span = (Span){module->source};
     run_statements(eval, module, file, resolve_file(eval, file, imported.list, &module->names));

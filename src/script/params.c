@@ -9,12 +9,8 @@ static const char *const kind_names[] = {
     [PARAM_STRING] = "a string",
 };
 
-static size_t define_name_length(const char *define) {
-    return strcspn(define, "=");
-}
-
 static bool defines(const char *define, const char *name) {
-    return define_name_length(define) == strlen(name) && strncmp(define, name, strlen(name)) == 0;
+    return strcspn(define, "=") == strlen(name) && strncmp(define, name, strlen(name)) == 0;
 }
 
 static void set_value(Eval *eval, Param *param, Value value) {
@@ -114,7 +110,7 @@ static void apply_define(Eval *eval, Param *param, const char *define) {
         param->string = arena_format(eval->arena, "%s", text);
         return;
     }
-    bool is_read = has_value && eval_guess(eval, read_define, &(Define){param, text});
+    bool is_read = has_value && eval_speculate(eval, read_define, &(Define){param, text});
     if (is_read && is_in_range(param)) return;
     eval->script->has_bad_define = true;
     const char *wanted = kind_names[param->kind];
@@ -138,11 +134,11 @@ static Value add_param(Eval *eval, Param param) {
 }
 
 Value params_declare(Eval *eval, const Declaration *declaration) {
-    void **twin = eval_state(eval, declaration->name.name);
-    if (*twin)
+    void **earlier = eval_state(eval, declaration->name.name);
+    if (*earlier)
         eval_fail_at(eval, declaration->name.span, "there is already a param named `%s`",
                      declaration->name.name->text);
-    *twin = eval;
+    *earlier = eval;
     Value value = expression_run(eval, declaration->value);
     eval->now.span = declaration->value->span;
     Param param = param_like(eval, declaration, value);
@@ -157,7 +153,7 @@ Value params_declare(Eval *eval, const Declaration *declaration) {
 void params_check_defines(Eval *eval) {
     for (int i = 0; i < eval->options->define_count; i++) {
         const char *define = eval->options->defines[i];
-        Suggestion suggestion = {arena_string(eval->arena, define, define_name_length(define))};
+        Suggestion suggestion = {arena_string(eval->arena, define, strcspn(define, "="))};
         bool is_known = false;
         LIST_EACH (param, &eval->scene->params) {
             is_known |= defines(define, param->name);

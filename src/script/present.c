@@ -49,7 +49,7 @@ Value params_peek(Eval *eval, Value value) {
     return value_of_node(eval, walk(eval, value.node, &eval->present, present_node));
 }
 
-Value params_settle(Eval *eval, Value value) {
+Value params_fix(Eval *eval, Value value) {
     if (value.kind != VALUE_LIVE || value.node->varies != VARIES_PARAM) return value;
     walk(eval, value.node, &eval->fixed, fix_node);
     value = params_peek(eval, value);

@@ -15,7 +15,7 @@ enum {
     MAX_LIVE_EXITS = 10000,
     MAX_STEPS = 1 << 28,
     MAX_MEGABYTES = 2048,
-    MAX_ERRORS = 20, // Later ones are mostly echoes.
+    MAX_ERRORS = 20, // Later ones mostly follow from these.
     // Room for the deepest recursion of ordinary functions, even under a sanitizer. Only the pages
     // that are touched cost anything.
     STACK_BYTES = 256 << 20,

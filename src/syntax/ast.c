@@ -1,4 +1,4 @@
-// What every reader of the tree needs: the way to a node's children, and the text of its comments.
+// Walks a node's children, and reads the text of its comments.
 #include "syntax/ast.h"
 
 const char *operator_spelling(Operator op) {

@@ -1,7 +1,6 @@
 // The tree of a parsed script. Whatever repeats from left to right (sums, chains of calls, `else
 // if`) is one node with a list, and the parser refuses a tree deeper than AST_MAX_DEPTH, so a
-// walker may recurse. The parser leaves each `resolved` field NULL, for the evaluator to note what
-// it likes.
+// walker may recurse. The parser leaves each `resolved` field NULL, for the evaluator.
 #pragma once
 
 #include <stdio.h>
@@ -197,8 +196,7 @@ static inline bool ast_starts_with_minus(const Ast *node) {
 
 const char *operator_spelling(Operator op);
 
-// The `doc` of a function or a declaration without its slashes, a line to a line; "" if it has
-// none.
+// The `///` lines of a function or a declaration without their slashes; "" if it has none.
 const char *ast_doc(Arena *arena, Span doc);
 
 // Calls `visit` on each node directly below this one, in the order of the text.

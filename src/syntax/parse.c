@@ -44,7 +44,7 @@ Ast *parse_span(Span span, Names *names, Diagnostics *diagnostics) {
 
 Ast *parse_source(const Source *source, Names *names, Diagnostics *diagnostics) {
     Span whole = {source, 0, source->size};
-    const char *other_format = mistakes_other_format(source);
+    const char *other_format = errors_other_format(source);
     if (!other_format) return parse_span(whole, names, diagnostics);
 
     // The guess may be wrong, so it counts only if the text is no script.

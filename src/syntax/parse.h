@@ -19,5 +19,5 @@ enum {
 // arguments come last and are not repeated, and that a function's parameters differ.
 Ast *parse_source(const Source *source, Names *names, Diagnostics *diagnostics);
 
-// The same for a stretch of a file that holds whole statements.
+// The same for a span of a file that holds whole statements.
 Ast *parse_span(Span span, Names *names, Diagnostics *diagnostics);

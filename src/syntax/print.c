@@ -8,31 +8,31 @@ enum { DEEPEST_INDENT = 100 };
 typedef struct {
     FILE *stream;
     int depth;
-} Outline;
+} Printer;
 
 static void print_node(void *context, Ast *node);
 
 // Prints a heading, and returns the place for what belongs under it.
-static Outline heading(Outline outline, const char *title, const char *detail) {
-    int indent = 2 * (outline.depth < DEEPEST_INDENT ? outline.depth : DEEPEST_INDENT);
-    fprintf(outline.stream, "%*s%s%s", indent, "", title, detail ? " " : "");
-    if (detail) utf8_print_safely(outline.stream, detail, strlen(detail));
-    fputc('\n', outline.stream);
-    return (Outline){outline.stream, outline.depth + 1};
+static Printer heading(Printer printer, const char *title, const char *detail) {
+    int indent = 2 * (printer.depth < DEEPEST_INDENT ? printer.depth : DEEPEST_INDENT);
+    fprintf(printer.stream, "%*s%s%s", indent, "", title, detail ? " " : "");
+    if (detail) utf8_print_safely(printer.stream, detail, strlen(detail));
+    fputc('\n', printer.stream);
+    return (Printer){printer.stream, printer.depth + 1};
 }
 
-static void print_part(Outline outline, const char *title, const char *detail, Ast *part) {
-    Outline below = heading(outline, title, detail);
+static void print_part(Printer printer, const char *title, const char *detail, Ast *part) {
+    Printer below = heading(printer, title, detail);
     if (part) print_node(&below, part);
 }
 
-static void print_suffix(Outline outline, const Suffix *suffix) {
+static void print_suffix(Printer printer, const Suffix *suffix) {
     static const char *const titles[] = {[SUFFIX_CALL] = "call",
                                          [SUFFIX_METHOD] = "method",
                                          [SUFFIX_MEMBER] = "member",
                                          [SUFFIX_INDEX] = "index"};
-    Outline below =
-        heading(outline, titles[suffix->kind], suffix->name.name ? suffix->name.name->text : NULL);
+    Printer below =
+        heading(printer, titles[suffix->kind], suffix->name.name ? suffix->name.name->text : NULL);
     LIST_EACH (argument, &suffix->arguments) {
         if (argument->label)
             print_part(below, "argument", argument->label->name->text, argument->value);
@@ -43,37 +43,37 @@ static void print_suffix(Outline outline, const Suffix *suffix) {
     if (suffix->block) print_node(&below, suffix->block);
 }
 
-static void print_parameter(Outline outline, const AstParameter *parameter) {
+static void print_parameter(Printer printer, const AstParameter *parameter) {
     const char *title = parameter->is_rest         ? "rest"
                         : parameter->is_named_only ? "named"
                                                    : "parameter";
-    Outline below = heading(outline, title, parameter->name.name->text);
+    Printer below = heading(printer, title, parameter->name.name->text);
     if (parameter->type.name) heading(below, "type", parameter->type.name->text);
     if (parameter->fallback) print_node(&below, parameter->fallback);
 }
 
-static void print_parts(Outline outline, const Ast *node) {
+static void print_parts(Printer printer, const Ast *node) {
     switch (node->kind) {
     case AST_BINARY:
-        print_node(&outline, node->binary.first);
+        print_node(&printer, node->binary.first);
         LIST_EACH (term, &node->binary.terms)
-            print_part(outline, operator_spelling(term->op), NULL, term->operand);
+            print_part(printer, operator_spelling(term->op), NULL, term->operand);
         break;
     case AST_POSTFIX:
-        print_node(&outline, node->postfix.first);
-        LIST_EACH (suffix, &node->postfix.suffixes) print_suffix(outline, suffix);
+        print_node(&printer, node->postfix.first);
+        LIST_EACH (suffix, &node->postfix.suffixes) print_suffix(printer, suffix);
         break;
     case AST_FN:
     case AST_LAMBDA:
-        LIST_EACH (parameter, &node->function->parameters) print_parameter(outline, parameter);
-        print_node(&outline, node->function->body);
+        LIST_EACH (parameter, &node->function->parameters) print_parameter(printer, parameter);
+        print_node(&printer, node->function->body);
         break;
     case AST_FOR:
         LIST_EACH (clause, &node->for_loop.clauses)
-            print_part(outline, "each", clause->name.name->text, clause->list);
-        print_node(&outline, node->for_loop.body);
+            print_part(printer, "each", clause->name.name->text, clause->list);
+        print_node(&printer, node->for_loop.body);
         break;
-    default: ast_each_child(node, print_node, &outline);
+    default: ast_each_child(node, print_node, &printer);
     }
 }
 
@@ -93,7 +93,7 @@ static const char *detail_of(const Ast *node, char *buffer, size_t size) {
     }
 }
 
-static void print_tree(Outline outline, const Ast *node) {
+static void print_tree(Printer printer, const Ast *node) {
     static const char *const titles[] = {
         [AST_NUMBER] = "number", [AST_BOOL] = "bool",
         [AST_NONE] = "none",     [AST_STRING] = "string",
@@ -110,13 +110,13 @@ static void print_tree(Outline outline, const Ast *node) {
         [AST_BREAK] = "break",   [AST_CONTINUE] = "continue",
     };
     char buffer[32];
-    print_parts(heading(outline, titles[node->kind], detail_of(node, buffer, sizeof buffer)), node);
+    print_parts(heading(printer, titles[node->kind], detail_of(node, buffer, sizeof buffer)), node);
 }
 
 static void print_node(void *context, Ast *node) {
-    print_tree(*(Outline *)context, node);
+    print_tree(*(Printer *)context, node);
 }
 
 void ast_print(const Ast *node, FILE *stream) {
-    print_tree((Outline){stream}, node);
+    print_tree((Printer){stream}, node);
 }

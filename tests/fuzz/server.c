@@ -19,8 +19,8 @@ static void serve(const void *input, size_t size) {
 }
 
 static void write_session(FILE *stream, json_t *text, json_t *range) {
-    static const char *const questions[] = {"completion", "hover", "signatureHelp", "definition",
-                                            "documentColor"};
+    static const char *const handlers[] = {"completion", "hover", "signatureHelp", "definition",
+                                           "documentColor"};
     json_t *params = json_pack("{s{ss so} sO s[{so ss}]}", "textDocument", "uri", "file:fuzz",
                                "text", text, "position", json_object_get(range, "start"),
                                "contentChanges", "range", range, "text", "");
@@ -29,9 +29,9 @@ static void write_session(FILE *stream, json_t *text, json_t *range) {
                     json_pack("{ss sO}", "method", "textDocument/didOpen", "params", params));
     transport_write(stream,
                     json_pack("{ss sO}", "method", "textDocument/didChange", "params", params));
-    for (int i = 0; i < COUNT_OF(questions); i++)
+    for (int i = 0; i < COUNT_OF(handlers); i++)
         transport_write(stream, json_pack("{si ss+ sO}", "id", i, "method", "textDocument/",
-                                          questions[i], "params", params));
+                                          handlers[i], "params", params));
     json_decref(params);
 }
 
@@ -41,9 +41,9 @@ static void ask_about(const char *script) {
     char *session = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&session, &size);
-    write_session(
-        stream, transport_string(script),
-        places_range(&(Ruler){0}, (Span){&source, cursor, cursor + (cursor < source.size)}));
+    write_session(stream, transport_string(script),
+                  places_range(&(PositionCache){0},
+                               (Span){&source, cursor, cursor + (cursor < source.size)}));
     fclose(stream);
     serve(session, size);
     free(session);

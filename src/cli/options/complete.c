@@ -22,9 +22,9 @@ static const char *hint_for_stray_operand(const Options *options) {
 
 static void check_operands(const Options *options) {
     int count = options->operands.count;
-    int most = options->task == TASK_CHECK ? count : options->task != TASK_LSP;
-    if (count > most)
-        report_usage("'%s' is one argument too many for %s%s", options->operands.items[most],
+    int max = options->task == TASK_CHECK ? count : options->task != TASK_LSP;
+    if (count > max)
+        report_usage("'%s' is one argument too many for %s%s", options->operands.items[max],
                      task_name(options->task), hint_for_stray_operand(options));
     if (!count && !(options->task & (TASK_DOC | TASK_LSP))) report_usage("no script is given");
     if (options->task == TASK_PROBE && is_dash(options->operands.items[0]))

@@ -14,7 +14,7 @@ typedef struct {
     const char *name;  // NULL if it has only a letter.
     const char *value; // How the help shows it; in brackets if it may be left out.
     const char *help;
-    void (*read)(Options *options, Argument argument);
+    void (*read)(Options *options, OptionValue argument);
     int tasks;
     char letter;
 } Option;
@@ -36,19 +36,20 @@ static void choose_task(Options *options, Task task) {
     options->task = task;
 }
 
-#define READER(name) static void name(Options *options, __attribute__((unused)) Argument argument)
+#define READER(name)                                                                               \
+    static void name(Options *options, __attribute__((unused)) OptionValue argument)
 
 READER(read_output) {
     if (options->output) report_usage("-o is given twice, but one run writes one file");
-    if (!argument.text[0]) value_refuse(argument, "a file's name");
+    if (!argument.text[0]) option_refuse(argument, "a file's name");
     options->output = argument.text;
 }
 
 READER(read_format) {
     options->format = format_named(argument.text);
     if (!options->format)
-        value_refuse(argument,
-                     arena_format(options->arena, "one of %s", format_names(options->arena)));
+        option_refuse(argument,
+                      arena_format(options->arena, "one of %s", format_names(options->arena)));
 }
 
 READER(read_check) {
@@ -69,7 +70,7 @@ READER(read_lsp) {
 
 READER(read_define) {
     if (argument.text[0] == '=' || !strchr(argument.text, '='))
-        value_refuse(argument, "name=value");
+        option_refuse(argument, "name=value");
     LIST_PUSH(options->arena, &options->defines, argument.text);
 }
 
@@ -78,58 +79,58 @@ READER(read_import_folder) {
 }
 
 READER(read_time) {
-    options->script.time = value_number(argument);
+    options->script.time = option_number(argument);
 }
 
 READER(read_size) {
     int size[2];
-    if (value_integers(argument, "xX", size, 2) != 2)
-        value_refuse(argument, "a width and a height, such as 1920x1080");
-    options->script.width = value_within(argument, size[0], 1, PICTURE_MAX_SIDE);
-    options->script.height = value_within(argument, size[1], 1, PICTURE_MAX_SIDE);
+    if (option_integers(argument, "xX", size, 2) != 2)
+        option_refuse(argument, "a width and a height, such as 1920x1080");
+    options->script.width = option_within(argument, size[0], 1, PICTURE_MAX_SIDE);
+    options->script.height = option_within(argument, size[1], 1, PICTURE_MAX_SIDE);
 }
 
 READER(read_samples) {
-    options->script.samples = value_count(argument, MAX_SAMPLES);
+    options->script.samples = option_count(argument, MAX_SAMPLES);
 }
 
 READER(read_pass) {
-    options->script.pass = (Pass)value_choice(argument, pass_names, PASS_COUNT);
+    options->script.pass = (Pass)option_choice(argument, pass_names, PASS_COUNT);
 }
 
 READER(read_backend) {
     static const char *const names[] = {"cpu", "gl"};
     options->backend_kind =
-        value_choice(argument, names, COUNT_OF(names)) ? BACKEND_GL : BACKEND_CPU;
+        option_choice(argument, names, COUNT_OF(names)) ? BACKEND_GL : BACKEND_CPU;
 }
 
 READER(read_region) {
     int numbers[4];
-    if (value_integers(argument, ",", numbers, 4) != 4 || !numbers[2] || !numbers[3])
-        value_refuse(argument, "a corner and a size, such as 0,0,480,270");
-    for (int i = 0; i < 4; i++) value_within(argument, numbers[i], 0, PICTURE_MAX_SIDE);
+    if (option_integers(argument, ",", numbers, 4) != 4 || !numbers[2] || !numbers[3])
+        option_refuse(argument, "a corner and a size, such as 0,0,480,270");
+    for (int i = 0; i < 4; i++) option_within(argument, numbers[i], 0, PICTURE_MAX_SIDE);
     options->region = (Region){numbers[0], numbers[1], numbers[2], numbers[3]};
 }
 
 READER(read_frames) {
     int ends[2];
-    int count = value_integers(argument, "-", ends, 2);
+    int count = option_integers(argument, "-", ends, 2);
     if (!count || ends[count - 1] < ends[0])
-        value_refuse(argument, "the first frame and the last, such as 0-59");
+        option_refuse(argument, "the first frame and the last, such as 0-59");
     options->names_one_frame = count == 1;
     options->first_frame = ends[0];
-    options->frame_count = value_within(argument, ends[count - 1], 0, MAX_FRAME) - ends[0] + 1;
+    options->frame_count = option_within(argument, ends[count - 1], 0, MAX_FRAME) - ends[0] + 1;
 }
 
 READER(read_fps) {
-    options->fps = value_positive(argument);
+    options->fps = option_positive(argument);
     if (options->fps < 1.0 / MAX_FPS || options->fps > MAX_FPS)
-        value_refuse(argument, "a rate from 0.001 to 1000");
+        option_refuse(argument, "a rate from 0.001 to 1000");
 }
 
 READER(read_turntable) {
     options->script.circles = true;
-    options->turn_seconds = argument.text ? value_positive(argument) : 0;
+    options->turn_seconds = argument.text ? option_positive(argument) : 0;
 }
 
 READER(read_resume) {
@@ -137,25 +138,25 @@ READER(read_resume) {
 }
 
 READER(read_target) {
-    options->target = (GlslTarget)value_choice(argument, glsl_target_names, GLSL_TARGET_COUNT);
+    options->target = (GlslTarget)option_choice(argument, glsl_target_names, GLSL_TARGET_COUNT);
 }
 
 READER(read_emit) {
-    value_choice(argument, (const char *[]){"distance"}, 1);
+    option_choice(argument, (const char *[]){"distance"}, 1);
     options->emits_distance = true;
 }
 
 READER(read_prefix) {
-    if (!glsl_is_prefix(argument.text)) value_refuse(argument, "the start of a GLSL name");
+    if (!glsl_is_prefix(argument.text)) option_refuse(argument, "the start of a GLSL name");
     options->prefix = argument.text;
 }
 
 READER(read_cell) {
-    options->cell = value_positive(argument);
+    options->cell = option_positive(argument);
 }
 
 READER(read_threads) {
-    options->cpu.threads = value_count(argument, MAX_THREADS);
+    options->cpu.threads = option_count(argument, MAX_THREADS);
 }
 
 READER(read_quiet) {
@@ -168,12 +169,12 @@ READER(read_stats) {
 
 READER(read_dump) {
     static const char *const names[] = {"ast", "scene", "tape"};
-    options->dump = (Dump)(DUMP_AST + value_choice(argument, names, COUNT_OF(names)));
+    options->dump = (Dump)(DUMP_AST + option_choice(argument, names, COUNT_OF(names)));
 }
 
-static void print_help(Options *options, Argument argument);
+static void print_help(Options *options, OptionValue argument);
 
-static void print_version(Options *options, Argument argument) {
+static void print_version(Options *options, OptionValue argument) {
     (void)options, (void)argument;
     puts("sdfc " PACKAGE_VERSION);
     exit(report_finish(STATUS_DONE));
@@ -250,7 +251,7 @@ static const char usage[] =
     "       sdfc --doc [NAME]\n"
     "       sdfc --lsp";
 
-static void print_help(Options *options, Argument argument) {
+static void print_help(Options *options, OptionValue argument) {
     (void)argument;
     printf("%s\n\nFormats: %s.\n"
            "A SCENE of - is standard input, and a FILE of - is standard output.\n",
@@ -279,22 +280,22 @@ static const Option *option_with_key(int key) {
 typedef struct {
     const char *letters;
     struct option words[COUNT_OF(table)];
-} Grammar;
+} GetoptTables;
 
-static void make_grammar(Arena *arena, Grammar *grammar) {
+static void make_getopt_tables(Arena *arena, GetoptTables *tables) {
     // The dash hands over operands in order, and the colon leaves the messages to us.
-    *grammar = (Grammar){.letters = "-:"};
-    struct option *word = grammar->words;
+    *tables = (GetoptTables){.letters = "-:"};
+    struct option *word = tables->words;
     for (const Option *option = table; option < table + COUNT_OF(table); option++) {
         int value = has_optional_value(option) ? optional_argument : option->value != NULL;
         if (option->name) *word++ = (struct option){option->name, value, NULL, key_of(option)};
         if (option->letter)
-            grammar->letters =
-                arena_format(arena, "%s%c%s", grammar->letters, option->letter, value ? ":" : "");
+            tables->letters =
+                arena_format(arena, "%s%c%s", tables->letters, option->letter, value ? ":" : "");
     }
 }
 
-// The options with the initial of one that is misspelt, or cut too short.
+// Suggests the options that start with the same letter as an unknown one.
 static const char *guesses_at(Arena *arena, const char *word) {
     const char *start = word + strlen("--"), *guesses = "";
     for (const Option *option = table; option < table + COUNT_OF(table); option++)
@@ -339,10 +340,10 @@ void options_parse(Options *options, Arena *arena, int count, char **arguments) 
     options->cpu.is_exhaustive = getenv("SDFC_NO_SKIPPING") != NULL;
     if (count == 1) report_usage("no script is given\n%s", usage);
     bool is_given[COUNT_OF(table)] = {0};
-    Grammar grammar;
-    make_grammar(arena, &grammar);
+    GetoptTables tables;
+    make_getopt_tables(arena, &tables);
     for (int key;
-         (key = getopt_long(count, arguments, grammar.letters, grammar.words, NULL)) != -1;) {
+         (key = getopt_long(count, arguments, tables.letters, tables.words, NULL)) != -1;) {
         const Option *option = option_with_key(key);
         if (key == 1)
             LIST_PUSH(arena, &options->operands, optarg);
@@ -350,7 +351,7 @@ void options_parse(Options *options, Arena *arena, int count, char **arguments) 
             refuse_option(arena, key, arguments[optind - 1]);
         else {
             is_given[option - table] = true;
-            option->read(options, (Argument){arena, spelling(arena, option), optarg});
+            option->read(options, (OptionValue){arena, spelling(arena, option), optarg});
         }
     }
     while (optind < count) LIST_PUSH(arena, &options->operands, arguments[optind++]);

@@ -9,44 +9,44 @@
 
 #include "cli/report.h"
 
-void value_refuse(Argument argument, const char *wanted) {
+void option_refuse(OptionValue argument, const char *wanted) {
     report_usage("%s takes %s, not '%s'", argument.option, wanted, argument.text);
 }
 
-double value_number(Argument argument) {
+double option_number(OptionValue argument) {
     char *end;
     double number = strtod(argument.text, &end);
     if (end == argument.text || *end || !isfinite((float)number))
-        value_refuse(argument, "a number, such as 2.5");
+        option_refuse(argument, "a number, such as 2.5");
     return number;
 }
 
-double value_positive(Argument argument) {
-    double number = value_number(argument);
-    if (number <= 0) value_refuse(argument, "a number above 0");
+double option_positive(OptionValue argument) {
+    double number = option_number(argument);
+    if (number <= 0) option_refuse(argument, "a number above 0");
     return number;
 }
 
-int value_count(Argument argument, int most) {
+int option_count(OptionValue argument, int max) {
     int count;
-    if (!value_integers(argument, "", &count, 1))
-        value_refuse(argument, "a whole number from 1 up");
-    return value_within(argument, count, 1, most);
+    if (!option_integers(argument, "", &count, 1))
+        option_refuse(argument, "a whole number from 1 up");
+    return option_within(argument, count, 1, max);
 }
 
-int value_choice(Argument argument, const char *const *names, int count) {
+int option_choice(OptionValue argument, const char *const *names, int count) {
     for (int i = 0; i < count; i++)
         if (strcmp(names[i], argument.text) == 0) return i;
     const char *wanted = names[0];
     for (int i = 1; i < count; i++)
         wanted =
             arena_format(argument.arena, i + 1 < count ? "%s, %s" : "%s or %s", wanted, names[i]);
-    value_refuse(argument, wanted);
+    option_refuse(argument, wanted);
 }
 
-int value_integers(Argument argument, const char *separators, int *numbers, int most) {
+int option_integers(OptionValue argument, const char *separators, int *numbers, int max) {
     const char *at = argument.text;
-    for (int count = 0; count < most && isdigit((unsigned char)*at);) {
+    for (int count = 0; count < max && isdigit((unsigned char)*at);) {
         char *end;
         long number = strtol(at, &end, 10);
         numbers[count++] = number > INT_MAX ? INT_MAX : (int)number;
@@ -57,8 +57,8 @@ int value_integers(Argument argument, const char *separators, int *numbers, int 
     return 0;
 }
 
-int value_within(Argument argument, int number, int low, int high) {
+int option_within(OptionValue argument, int number, int low, int high) {
     if (number < low || number > high)
-        value_refuse(argument, arena_format(argument.arena, "numbers from %d to %d", low, high));
+        option_refuse(argument, arena_format(argument.arena, "numbers from %d to %d", low, high));
     return number;
 }

@@ -8,18 +8,18 @@ typedef struct {
     Arena *arena;
     const char *option; // As the user could have typed it.
     const char *text;
-} Argument;
+} OptionValue;
 
-_Noreturn void value_refuse(Argument argument, const char *wanted);
+_Noreturn void option_refuse(OptionValue argument, const char *wanted);
 
-double value_number(Argument argument);
-double value_positive(Argument argument);
-int value_count(Argument argument, int most);
+double option_number(OptionValue argument);
+double option_positive(OptionValue argument);
+int option_count(OptionValue argument, int max);
 
 // The position of the text among the names.
-int value_choice(Argument argument, const char *const *names, int count);
+int option_choice(OptionValue argument, const char *const *names, int count);
 
-// Reads up to `most` whole numbers with one of the separators between them, and returns how many.
+// Reads up to `max` whole numbers with one of the separators between them, and returns how many.
 // Any other text gives 0, for the caller to refuse.
-int value_integers(Argument argument, const char *separators, int *numbers, int most);
-int value_within(Argument argument, int number, int low, int high);
+int option_integers(OptionValue argument, const char *separators, int *numbers, int max);
+int option_within(OptionValue argument, int number, int low, int high);

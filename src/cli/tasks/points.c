@@ -1,5 +1,5 @@
 // strtod and printf would take ten times as long as working out the distances, so plain decimals
-// have a short way of their own, and only the rest goes to the C library.
+// have a fast path, and only the rest goes to the C library.
 //
 // Numbers are set apart by spaces, commas or semicolons. A line must keep to one kind, which is how
 // a decimal comma gets an error and not a different point.

@@ -1,6 +1,5 @@
-// `--probe`: distances at the points on standard input. All the lines that have arrived are
-// answered as one batch, which is fast for a file and prompt for a program that asks one point at a
-// time.
+// `--probe`: distances at the points on standard input. The lines that have arrived are answered
+// as one batch, which suits both a file and a program that asks one point at a time.
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>

@@ -25,7 +25,7 @@ typedef struct {
     size_t stride; // A row with its filter's number.
     int strip_rows, strip_count;
     Strip *strips;
-} Packing;
+} Encoder;
 
 static const struct {
     uint8_t bits, color_type, pixel_size;
@@ -103,17 +103,17 @@ static Strip deflate_strip(uint8_t *plain, size_t size, bool is_last) {
 
 static void pack_strip(void *context, int index, int worker) {
     (void)worker;
-    const Packing *packing = context;
-    const Picture *picture = packing->picture;
-    size_t top = (size_t)index * (size_t)packing->strip_rows, stride = packing->stride;
-    bool is_last = index == packing->strip_count - 1;
-    size_t rows = is_last ? (size_t)picture->height - top : (size_t)packing->strip_rows;
+    const Encoder *encoder = context;
+    const Picture *picture = encoder->picture;
+    size_t top = (size_t)index * (size_t)encoder->strip_rows, stride = encoder->stride;
+    bool is_last = index == encoder->strip_count - 1;
+    size_t rows = is_last ? (size_t)picture->height - top : (size_t)encoder->strip_rows;
     uint8_t *plain = memory_resize(NULL, (rows + 1) * stride), *row = plain + rows * stride;
     for (size_t y = 0; y < rows; y++) {
         pack_row(picture, top + y, row);
         filter_row(row, stride - 1, layouts[picture->kind].pixel_size, plain + y * stride);
     }
-    packing->strips[index] = deflate_strip(plain, rows * stride, is_last);
+    encoder->strips[index] = deflate_strip(plain, rows * stride, is_last);
     free(plain);
 }
 
@@ -129,15 +129,15 @@ static void write_strips(const Strip *strips, int count, FILE *stream) {
 }
 
 void picture_write_png(const Picture *picture, Pool *pool, FILE *stream) {
-    Packing packing = {picture, 1 + (size_t)picture->width * layouts[picture->kind].pixel_size};
-    packing.strip_rows = (int)(STRIP_BYTES / packing.stride);
-    packing.strip_count = (picture->height + packing.strip_rows - 1) / packing.strip_rows;
-    packing.strips = memory_resize(NULL, (size_t)packing.strip_count * sizeof(Strip));
-    pool_run(pool, packing.strip_count, pack_strip, &packing);
+    Encoder encoder = {picture, 1 + (size_t)picture->width * layouts[picture->kind].pixel_size};
+    encoder.strip_rows = (int)(STRIP_BYTES / encoder.stride);
+    encoder.strip_count = (picture->height + encoder.strip_rows - 1) / encoder.strip_rows;
+    encoder.strips = memory_resize(NULL, (size_t)encoder.strip_count * sizeof(Strip));
+    pool_run(pool, encoder.strip_count, pack_strip, &encoder);
 
     write_header(picture, stream);
-    write_strips(packing.strips, packing.strip_count, stream);
+    write_strips(encoder.strips, encoder.strip_count, stream);
     write_chunk("IEND", "", 0, stream);
-    for (int i = 0; i < packing.strip_count; i++) free(packing.strips[i].bytes);
-    free(packing.strips);
+    for (int i = 0; i < encoder.strip_count; i++) free(encoder.strips[i].bytes);
+    free(encoder.strips);
 }

@@ -1,4 +1,4 @@
-// A picture as a decoder leaves it, before read.c makes light of it.
+// A picture as a decoder leaves it, before read.c converts it to linear values.
 #pragma once
 
 #include <stdbool.h>

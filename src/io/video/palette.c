@@ -1,16 +1,15 @@
-// Colours are counted in cells of seven bits a channel. The cluster with the largest error is split
-// across its widest channel until the palette is full, and k-means then settles the centres. A cell
-// weighs the square root of its count, so that a wide sky leaves colours for a small gem.
-//
-// Each cell is then shown as a mix of the two entries around it, picked by a fixed pattern. Error
-// diffusion would be finer in a still, but it crawls in an animation.
+// Colours are counted in cells of seven bits a channel. The cluster with the largest variance is
+// split until the palette is full (Heckbert, "Color Image Quantization for Frame Buffer Display",
+// 1982), and Lloyd's k-means refines the centres. A cell weighs the square root of its count, so
+// that large areas leave colours for small ones. Ordered dither then mixes the two entries around
+// each cell, since error diffusion would flicker in an animation.
 #include "io/video/palette.h"
 
 #include <math.h>
 
 #include "base/list.h"
 
-enum { CELL_BITS = 7, CELL_COUNT = 1 << 3 * CELL_BITS, SETTLING_ROUNDS = 4 };
+enum { CELL_BITS = 7, CELL_COUNT = 1 << 3 * CELL_BITS, LLOYD_ITERATIONS = 4 };
 
 typedef struct {
     float rgb[3], weight;
@@ -58,12 +57,12 @@ void palette_count(Palette *palette, const Picture *picture) {
 }
 
 static void gather_colors(Palette *palette) {
-    const int most = (1 << CELL_BITS) - 1;
+    const int max = (1 << CELL_BITS) - 1;
     for (int cell = 0; cell < CELL_COUNT; cell++) {
         if (!palette->counts[cell]) continue;
         Color color = {.weight = sqrtf((float)palette->counts[cell]), .cell = cell};
         for (int i = 0; i < 3; i++)
-            color.rgb[i] = roundf((float)(cell >> (2 - i) * CELL_BITS & most) * 255 / (float)most);
+            color.rgb[i] = roundf((float)(cell >> (2 - i) * CELL_BITS & max) * 255 / (float)max);
         LIST_PUSH(palette->arena, &palette->colors, color);
     }
 }
@@ -115,17 +114,17 @@ static void seed_entries(Palette *palette) {
 
 static int nearest_entry(const Palette *palette, const float rgb[3], int left_out) {
     int nearest = 0;
-    float least = INFINITY;
+    float min = INFINITY;
     for (int entry = 0; entry < palette->size; entry++) {
         const float *other = palette->entries[entry];
         float r = other[0] - rgb[0], g = other[1] - rgb[1], b = other[2] - rgb[2];
         float distance = r * r + g * g + b * b;
-        if (distance < least && entry != left_out) least = distance, nearest = entry;
+        if (distance < min && entry != left_out) min = distance, nearest = entry;
     }
     return nearest;
 }
 
-static void settle_entries(Palette *palette) {
+static void refine_entries(Palette *palette) {
     double sums[PALETTE_MAX_COLORS][3] = {0}, weights[PALETTE_MAX_COLORS] = {0};
     LIST_EACH (color, &palette->colors) {
         int entry = nearest_entry(palette, color->rgb, -1);
@@ -155,7 +154,7 @@ static Mix mix_of(const Palette *palette, const float rgb[3]) {
 int palette_choose(Palette *palette, uint8_t colors[PALETTE_MAX_COLORS][3]) {
     gather_colors(palette);
     seed_entries(palette);
-    for (int i = 0; i < SETTLING_ROUNDS; i++) settle_entries(palette);
+    for (int i = 0; i < LLOYD_ITERATIONS; i++) refine_entries(palette);
     LIST_EACH (color, &palette->colors) palette->mixes[color->cell] = mix_of(palette, color->rgb);
     for (int entry = 0; entry < palette->size; entry++)
         for (int i = 0; i < 3; i++) colors[entry][i] = (uint8_t)palette->entries[entry][i];

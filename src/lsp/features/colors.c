@@ -1,5 +1,4 @@
-// Swatches for `#rrggbb` colours. They come from the scanner, so they stay while a script is
-// broken.
+// Finds `#rrggbb` colours with the scanner alone, so that it works in a broken script too.
 #include <math.h>
 
 #include "lsp/places.h"
@@ -11,8 +10,8 @@ static double channel(uint32_t color, int shift) {
 }
 
 json_t *request_colors(Request *request) {
-    json_t *swatches = json_array();
-    Ruler ruler = {0};
+    json_t *colors = json_array();
+    PositionCache cache = {0};
     Scanner scanner;
     Token token;
     scanner_open(&scanner, (Span){request->source, 0, request->source->size}, &request->names);
@@ -22,12 +21,11 @@ json_t *request_colors(Request *request) {
         uint32_t rgb = token.value.color;
         json_t *color = json_pack("{sf sf sf sf}", "red", channel(rgb, 16), "green",
                                   channel(rgb, 8), "blue", channel(rgb, 0), "alpha", 1.0);
-        json_array_append_new(
-            swatches,
-            json_pack("{so so}", "range", places_range(&ruler, token.span), "color", color));
+        json_array_append_new(colors, json_pack("{so so}", "range",
+                                                places_range(&cache, token.span), "color", color));
     }
     scanner_close(&scanner);
-    return swatches;
+    return colors;
 }
 
 static unsigned byte_of(const json_t *color, const char *name) {

@@ -62,11 +62,6 @@ static void add_labels(const Request *request, json_t *items) {
 
 typedef bool Filter(const Symbol *symbol);
 
-static bool is_anything(const Symbol *symbol) {
-    (void)symbol;
-    return true;
-}
-
 static bool is_method(const Symbol *symbol) {
     return symbol->function && symbol->function->parameters.count;
 }
@@ -82,7 +77,7 @@ static bool may_take_shape(const Symbol *symbol) {
 static void add_symbols(const Request *request, json_t *items, Map *offered, Filter *is_wanted) {
     LIST_EACH (symbol, &request->symbols) {
         const Name *name = symbol->name.name;
-        if (!is_wanted(symbol) || map_get(offered, (uintptr_t)name)) continue;
+        if ((is_wanted && !is_wanted(symbol)) || map_get(offered, (uintptr_t)name)) continue;
         map_put(request->arena, offered, (uintptr_t)name, name);
         add_symbol(request->arena, items, symbol, name->text,
                    symbol->function ? KIND_FUNCTION : KIND_VARIABLE);
@@ -109,7 +104,7 @@ json_t *request_completion(Request *request) {
     if (role == ROLE_MEMBER) add_members(request, items);
     if (role == ROLE_ARGUMENT) add_labels(request, items);
     if (role == ROLE_ARGUMENT || role == ROLE_VALUE) {
-        add_symbols(request, items, &(Map){0}, is_anything);
+        add_symbols(request, items, &(Map){0}, NULL);
         add_words(request->arena, items, keywords, KIND_KEYWORD);
     }
     return items;

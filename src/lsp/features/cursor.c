@@ -45,7 +45,7 @@ static bool starts_argument(int previous_kind) {
 
 static void read_token(Reader *reader, const Token *token) {
     int kind = token->kind;
-    // What only a block can hold shows that the parentheses before it were left open.
+    // These tokens only occur in blocks, so any parentheses before them were left open.
     if (kind == '}' || (kind >= TOKEN_LET && kind <= TOKEN_FN))
         while (innermost(reader)->bracket != '{') reader->levels.count--;
 

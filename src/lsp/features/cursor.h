@@ -7,8 +7,7 @@
 typedef struct {
     const Name *callee; // NULL if there is no such call.
     bool is_method, has_block;
-    int positional_count; // Before the argument at the cursor, and not counting a method's
-                          // receiver.
+    int positional_count; // Before the cursor, not counting a method's receiver.
     const Name *label;    // Of the argument at the cursor, or NULL.
     LIST(const Name *) earlier_labels;
 } OpenCall;

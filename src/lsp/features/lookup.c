@@ -1,4 +1,4 @@
-// Hover, go to definition and signature help: the questions about one name.
+// Hover, go to definition and signature help: the requests about one name.
 #include "lsp/features/describe.h"
 #include "lsp/features/library_copy.h"
 #include "lsp/places.h"
@@ -58,7 +58,7 @@ json_t *request_hover(Request *request) {
     const Symbol *symbol = symbol_at_cursor(request);
     if (!symbol) return json_null();
     return json_pack("{so so}", "contents", describe_fully(request->arena, symbol), "range",
-                     places_range(&(Ruler){0}, request->cursor.word));
+                     places_range(&(PositionCache){0}, request->cursor.word));
 }
 
 static json_t *imported_file(const Request *request) {
@@ -66,10 +66,10 @@ static json_t *imported_file(const Request *request) {
     const Source *source = files_read_import(
         request->arena, request->source->path,
         arena_string(request->arena, span_text(word), (size_t)span_length(word)),
-        request->surroundings->import_folders, request->surroundings->import_folder_count);
+        request->workspace->import_folders, request->workspace->import_folder_count);
     if (!source) return json_null();
     return json_pack("{ss so}", "uri", places_uri(request->arena, source->path), "range",
-                     places_range(&(Ruler){0}, (Span){source}));
+                     places_range(&(PositionCache){0}, (Span){source}));
 }
 
 json_t *request_definition(Request *request) {
@@ -83,7 +83,7 @@ json_t *request_definition(Request *request) {
     return json_pack("{ss so}", "uri",
                      path == request->source->path ? request->uri
                                                    : places_uri(request->arena, path),
-                     "range", places_range(&(Ruler){0}, symbol->name.span));
+                     "range", places_range(&(PositionCache){0}, symbol->name.span));
 }
 
 json_t *request_signature_help(Request *request) {

@@ -1,7 +1,7 @@
 // Collects declarations along the path from the root of the tree to the cursor. The parser drops
 // statements with mistakes, so a broken script is read twice: whole, for the functions declared
 // further down, and cut off at the cursor, for the scopes that are still open there. A name's rank
-// is the offset from which it can be seen, which puts the finds of both readings in one order.
+// is the offset from which it can be seen, which puts the results of both passes in one order.
 #include "lsp/features/symbols.h"
 
 #include <stdlib.h>
@@ -85,11 +85,11 @@ static void collect(void *context, Ast *node) {
     ast_each_child(node, collect, collector);
 }
 
-static void add_import(Collector *collector, const Surroundings *surroundings, const Ast *path) {
+static void add_import(Collector *collector, const Workspace *workspace, const Ast *path) {
     Arena *arena = collector->names->arena;
     const Source *source =
-        files_read_import(arena, path->span.source->path, path->string,
-                          surroundings->import_folders, surroundings->import_folder_count);
+        files_read_import(arena, path->span.source->path, path->string, workspace->import_folders,
+                          workspace->import_folder_count);
     if (!source) return;
     const Ast *file = parse_source(source, collector->names, &(Diagnostics){arena});
     LIST_EACH (statement, &file->block.statements) {
@@ -111,17 +111,17 @@ static int by_falling_rank(const void *first, const void *second) {
     return (a->rank < b->rank) - (a->rank > b->rank);
 }
 
-Symbols symbols_at(Names *names, const Surroundings *surroundings, const Cursor *cursor) {
+Symbols symbols_at(Names *names, const Workspace *workspace, const Cursor *cursor) {
     Collector collector = {names, cursor->word.start};
-    Diagnostics mistakes = {names->arena};
-    Ast *file = parse_source(cursor->word.source, names, &mistakes);
+    Diagnostics errors = {names->arena};
+    Ast *file = parse_source(cursor->word.source, names, &errors);
     file->span.end++; // The cursor may stand after the last character.
     collect(&collector, file);
-    if (mistakes.error_count) collect(&collector, parse_source(cursor->head, names, &mistakes));
+    if (errors.error_count) collect(&collector, parse_source(cursor->head, names, &errors));
     LIST_EACH (statement, &file->block.statements)
         if ((*statement)->kind == AST_IMPORT)
-            add_import(&collector, surroundings, (*statement)->operand);
-    add_library(&collector, &surroundings->library);
+            add_import(&collector, workspace, (*statement)->operand);
+    add_library(&collector, &workspace->library);
 
     Symbols symbols = collector.symbols;
     if (symbols.count) qsort(symbols.items, (size_t)symbols.count, sizeof(Symbol), by_falling_rank);

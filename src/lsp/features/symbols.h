@@ -20,10 +20,10 @@ typedef struct {
     Reference library;
     const char *const *import_folders;
     int import_folder_count;
-} Surroundings;
+} Workspace;
 
 // From the innermost scope outwards, hidden names included.
-Symbols symbols_at(Names *names, const Surroundings *surroundings, const Cursor *cursor);
+Symbols symbols_at(Names *names, const Workspace *workspace, const Cursor *cursor);
 
 // What the name means, or NULL. A call looks for a `fn` before anything else.
 const Symbol *symbols_find(const Symbols *symbols, const Name *name, bool is_called);

@@ -55,7 +55,7 @@ Diagnostics *eval_diagnostics(Eval *eval);
 // that give plain numbers take the present values of params, which makes those params fixed, and
 // refuse what depends on time or the point.
 double expect_number(Eval *eval, Value value, const char *what);
-int expect_integer(Eval *eval, Value value, int least, int most, const char *what);
+int expect_integer(Eval *eval, Value value, int min, int max, const char *what);
 bool expect_boolean(Eval *eval, Value value, const char *what);
 void expect_numbers(Eval *eval, Value value, int count, double *numbers, const char *what);
 const char *expect_string(Eval *eval, Value value, const char *what);
@@ -88,7 +88,7 @@ const char *eval_find_file(Eval *eval, const char *name);
 // `ir_evaluate`, and reading them fixes no param.
 const float *eval_uniforms(const Eval *eval);
 
-// What the evaluator asks of script/shape_*.c.
+// What the evaluator asks of builtins/shapes.
 
 // Several yields, or a list, as one shape. There may be none.
 const Shape *shape_hook_group(Eval *eval, const Shape *const *members, int count);
@@ -99,7 +99,7 @@ bool shape_hook_is_flat(const Shape *shape);
 // "a shape", "a flat shape", "a light" or "a setting".
 const char *shape_hook_describe(const Shape *shape);
 
-// What the evaluator asks of script/shading_*.c: to finish a scene that has its graph and params,
+// What the evaluator asks of builtins/shading: to finish a scene that has its graph and params,
 // from what the script yielded. `whole` is the start of the script, for errors with no other place.
 // Afterwards the evaluator sets `uniform_count` and each param's `is_fixed`.
 void shading_hook_finish(Eval *eval, Scene *scene, ShapeList yields, Span whole);

@@ -43,24 +43,24 @@ static Value builtin_range(Eval *eval, const Value *args) {
     return list_range(eval, from, step, (int64_t)fmin(fmax(steps, 0), INT32_MAX));
 }
 
-static void settle_numbers(Eval *eval, Value value) {
+static void fix_numbers(Eval *eval, Value value) {
     eval_step(eval);
     if (!value_varies(value)) return;
-    for (int i = 0; i < value_count(value); i++) settle_numbers(eval, value_item(eval, value, i));
-    if (value_count(value) < 0 && params_settle(eval, value).kind == VALUE_LIVE)
+    for (int i = 0; i < value_count(value); i++) fix_numbers(eval, value_item(eval, value, i));
+    if (value_count(value) < 0 && params_fix(eval, value).kind == VALUE_LIVE)
         eval_fail(eval, "a string cannot depend on time or the point");
 }
 
 // The library makes strings for its messages only, which must not fix the params that they show.
 static Value builtin_str(Eval *eval, const Value *args) {
-    if (!eval->now.span.source->is_library) settle_numbers(eval, args[0]);
+    if (!eval->now.span.source->is_library) fix_numbers(eval, args[0]);
     return value_string(value_text(eval, args[0], ""));
 }
 
 static Value builtin_print(Eval *eval, const Value *args) {
     const char *text = value_text(eval, args[0], " ");
     FILE *stream = eval->options->print_to;
-    if (!stream || eval->now.is_guessing) return value_nothing();
+    if (!stream || eval->now.is_speculative) return value_nothing();
     eval_spend(eval, STEPS_FOR_A_LINE);
     for (const char *line = text, *end = text; *end || line == text; line = end + 1) {
         end = strchrnul(line, '\n');

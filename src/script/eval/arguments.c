@@ -13,7 +13,7 @@ static bool follows_decimal_comma(Span span) {
 }
 
 // Numbers that were meant as one vector, or as numbers with decimal commas.
-static const char *advice_on_surplus(Eval *eval, const Code *code, const Given *given, int count) {
+static const char *advice_on_surplus(Eval *eval, const Code *code, const Actual *given, int count) {
     int first = count, commas = 0;
     while (first > 0 && value_is_number(given[first - 1].value)) first--;
     for (int i = first + 1; i < count; i++) commas += follows_decimal_comma(given[i].span);
@@ -30,9 +30,9 @@ static const char *advice_on_surplus(Eval *eval, const Code *code, const Given *
                         (int)(last.end - span.start), span_text(span), decimals);
 }
 
-static _Noreturn void refuse_surplus(Eval *eval, const Code *code, const Given *given, int count) {
-    int most = code->positional_count, surplus = count - most;
-    bool has_names = code->ast->parameters.count > most;
+static _Noreturn void refuse_surplus(Eval *eval, const Code *code, const Actual *given, int count) {
+    int max = code->positional_count, surplus = count - max;
+    bool has_names = code->ast->parameters.count > max;
     // Only the surplus is counted, since nobody counts what stands before the dot.
     eval_fail(eval, "%s is given %d argument%s too many%s%s%s", code_title(eval, code), surplus,
               plural(surplus), has_names ? " without a name" : "", code_signature(eval, code),
@@ -61,14 +61,14 @@ static int parameter_named(Eval *eval, const Code *code, const Identifier *label
                  code_signature(eval, code));
 }
 
-static Value gather_rest(Eval *eval, const Code *code, const Given *given, int count) {
+static Value gather_rest(Eval *eval, const Code *code, const Actual *given, int count) {
     Value *items = list_items(eval, count);
     for (int i = 0; i < count; i++)
         items[i] = signature_check(eval, code, code->rest, given[i].value, given[i].span);
     return list_of(eval, items, count);
 }
 
-static Value value_for(Eval *eval, const Code *code, int index, const Given *given) {
+static Value value_for(Eval *eval, const Code *code, int index, const Actual *given) {
     const AstParameter *parameter = &code->ast->parameters.items[index];
     if (given && (given->value.kind != VALUE_NONE || !parameter->fallback))
         return code->types[index] ? signature_check(eval, code, index, given->value, given->span)
@@ -84,7 +84,7 @@ static Value value_for(Eval *eval, const Code *code, int index, const Given *giv
     return signature_check(eval, code, index, value, parameter->fallback->span);
 }
 
-void arguments_bind(Eval *eval, const Given *given, int count) {
+void arguments_bind(Eval *eval, const Actual *given, int count) {
     const Activation *activation = eval->now.activation;
     const Code *code = activation->code;
     int parameter_count = code->ast->parameters.count, positional = 0;
@@ -92,8 +92,8 @@ void arguments_bind(Eval *eval, const Given *given, int count) {
     if (positional > code->positional_count && code->rest < 0)
         refuse_surplus(eval, code, given, positional);
     int direct = positional < code->positional_count ? positional : code->positional_count;
-    const Given **named =
-        positional < count ? ARENA_ARRAY(eval->scratch, const Given *, parameter_count) : NULL;
+    const Actual **named =
+        positional < count ? ARENA_ARRAY(eval->scratch, const Actual *, parameter_count) : NULL;
     for (int i = positional; i < count; i++) {
         int index = parameter_named(eval, code, given[i].label);
         if (index < direct)
@@ -103,7 +103,7 @@ void arguments_bind(Eval *eval, const Given *given, int count) {
         named[index] = &given[i];
     }
     for (int i = 0; i < parameter_count; i++) {
-        const Given *argument = i < direct ? &given[i] : named ? named[i] : NULL;
+        const Actual *argument = i < direct ? &given[i] : named ? named[i] : NULL;
         Value value = i == code->rest ? gather_rest(eval, code, given + direct, positional - direct)
                                       : value_for(eval, code, i, argument);
         activation->slots[i] =

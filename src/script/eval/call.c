@@ -45,7 +45,7 @@ Value call_body(Eval *eval) {
     return logic_select(eval, exits->returned, exits->result, yielded);
 }
 
-static Value record_of(Eval *eval, const Name **fields, Value *items, int count) {
+static Value record_of(Eval *eval, const Name **fields, const Value *items, int count) {
     ValueList model = {count, .fields = fields};
     return list_like(eval, (Value){.kind = VALUE_LIST, .list = &model}, items);
 }
@@ -68,7 +68,7 @@ int eval_parameter(Value function, const char *name) {
     }
 }
 
-static Value make_record(Eval *eval, const Given *given, int count) {
+static Value make_record(Eval *eval, const Actual *given, int count) {
     const Name **fields = ARENA_ARRAY(eval->arena, const Name *, count);
     Value *items = list_items(eval, count);
     for (int i = 0; i < count; i++) {
@@ -80,7 +80,7 @@ static Value make_record(Eval *eval, const Given *given, int count) {
 }
 
 // With `may_stay`, the call may be kept as a call in the formula.
-static Value invoke(Eval *eval, Callable callable, const Given *given, int count, bool may_stay) {
+static Value invoke(Eval *eval, Callable callable, const Actual *given, int count, bool may_stay) {
     Code *code = callable.code;
     if (code->makes_record) return make_record(eval, given, count);
     Activation activation;
@@ -103,8 +103,8 @@ static Value invoke(Eval *eval, Callable callable, const Given *given, int count
 
 Value eval_call(Eval *eval, Value function, const Value *args, int count) {
     ArenaMark mark = arena_mark(eval->scratch);
-    Given *given = ARENA_ARRAY(eval->scratch, Given, count);
-    for (int i = 0; i < count; i++) given[i] = (Given){args[i], eval->now.span};
+    Actual *given = ARENA_ARRAY(eval->scratch, Actual, count);
+    for (int i = 0; i < count; i++) given[i] = (Actual){args[i], eval->now.span};
     expect_function(eval, function, "this argument");
     Value result = invoke(eval, *function.function, given, count, false);
     arena_rewind(eval->scratch, mark);
@@ -112,22 +112,23 @@ Value eval_call(Eval *eval, Value function, const Value *args, int count) {
 }
 
 // Runs a call's block, and returns the arguments with its yields in their place among them.
-static Given *add_block(Eval *eval, const Code *code, const Ast *block, Given *given, int *count) {
+static Actual *add_block(Eval *eval, const Code *code, const Ast *block, Actual *given,
+                         int *count) {
     int first = eval->yields.count, place = 0;
     Span site = eval->now.span;
     statement_run(eval, block);
     eval->now.span = site;
     int added = code->rest < 0 ? 1 : eval->yields.count - first;
-    Given *all = ARENA_ARRAY(eval->scratch, Given, *count + added);
+    Actual *all = ARENA_ARRAY(eval->scratch, Actual, *count + added);
     if (code->rest < 0) {
-        all[0] = (Given){take_one_yield(eval, first, NULL), block->span};
+        all[0] = (Actual){take_one_yield(eval, first, NULL), block->span};
         if (value_holds_shapes(eval, all[0].value))
             all[0].value = value_shape(expect_shape(eval, all[0].value, ""));
     } else {
         while (place < *count && !given[place].label) place++;
         for (int i = 0; i < added; i++) {
             const Yield *yield = &eval->yields.items[first + i];
-            all[place + i] = (Given){yield->value, yield->statement->span};
+            all[place + i] = (Actual){yield->value, yield->statement->span};
         }
         eval->yields.count = first;
     }
@@ -136,23 +137,23 @@ static Given *add_block(Eval *eval, const Code *code, const Ast *block, Given *g
     return all;
 }
 
-// `len` keeps no hold on its list, so a loop that sets items can ask for it without making copies.
+// `len` keeps no reference to its list, so a loop that sets items can call it without copying.
 static Value run_argument(Eval *eval, const Code *code, const Ast *node) {
     if (code->builtin == core_len && node->kind == AST_NAME)
-        return variable_glance(eval, node->name.resolved, node->span);
+        return variable_borrow(eval, node->name.resolved, node->span);
     return expression_run(eval, node);
 }
 
-// A fn that is called by its name comes with `is_fresh`, and has yet to capture.
+// `is_fresh` marks a fn that is called by name, which captures its variables now.
 static Value call(Eval *eval, Callable callable, bool is_fresh, const Suffix *suffix,
-                  const Given *receiver, Span site) {
+                  const Actual *receiver, Span site) {
     ArenaMark mark = arena_mark(eval->scratch);
-    Given *given = ARENA_ARRAY(eval->scratch, Given, suffix->arguments.count + 1);
+    Actual *given = ARENA_ARRAY(eval->scratch, Actual, suffix->arguments.count + 1);
     int count = 0;
     if (receiver) given[count++] = *receiver;
     LIST_EACH (argument, &suffix->arguments)
-        given[count++] = (Given){run_argument(eval, callable.code, argument->value),
-                                 argument->value->span, argument->label};
+        given[count++] = (Actual){run_argument(eval, callable.code, argument->value),
+                                  argument->value->span, argument->label};
     eval->now.span = site;
     if (suffix->block) given = add_block(eval, callable.code, suffix->block, given, &count);
     if (is_fresh) callable.captured = variable_capture(eval, callable.code, eval->scratch);
@@ -169,12 +170,12 @@ Value call_value(Eval *eval, Value function, const Suffix *suffix, Span span) {
     return call(eval, *function.function, false, suffix, NULL, span);
 }
 
-Value call_name(Eval *eval, const Identifier *name, const Suffix *suffix, const Given *receiver) {
+Value call_name(Eval *eval, const Identifier *name, const Suffix *suffix, const Actual *receiver) {
     Span site = {name->span.source, name->span.start, suffix->span.end};
     if (site.end < name->span.end) site = name->span;
     for (Variable *variable = name->resolved; variable; variable = variable->shadowed) {
         eval_step(eval);
-        if (variable->unread.source) library_load(eval, variable);
+        if (variable->unparsed.source) library_load(eval, variable);
         if (variable->kind == VARIABLE_FN)
             return call(eval, variable->code->plain, true, suffix, receiver, site);
         Value value = *variable_place(eval, variable);

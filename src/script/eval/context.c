@@ -1,4 +1,4 @@
-// The evaluator's ground: errors and where they point, the budgets, and the chain of activations.
+// The evaluator's errors, its budgets, and its chain of activations.
 //
 // An error points at the innermost place that the user wrote, never into the library, and lists the
 // user's calls that led there. SDFC_TRACE_LIBRARY in the environment adds the library's own places.
@@ -79,7 +79,7 @@ static bool holds(Span outer, Span inner) {
     return outer.source == inner.source && outer.start <= inner.start && inner.end <= outer.end;
 }
 
-// A call that holds the place shown before it adds nothing, which also keeps recursion short.
+// Skips a call whose text contains the place that was just shown, so a recursion is listed once.
 static void note_calls(Eval *eval, Span shown, Span origin) {
     bool shows_library = getenv("SDFC_TRACE_LIBRARY") != NULL;
     if (shows_library && origin.source && !is_users(origin))
@@ -104,7 +104,7 @@ static void report_failure(Eval *eval, Span span, const char *format, va_list ar
     __attribute__((format(printf, 3, 0)));
 
 static void report_failure(Eval *eval, Span span, const char *format, va_list arguments) {
-    if (eval->now.is_guessing && !eval->is_stopped) return;
+    if (eval->now.is_speculative && !eval->is_stopped) return;
     Span place = user_span_for(eval, span);
     report(eval, SEVERITY_ERROR, place.source ? place : span, format, arguments);
     note_calls(eval, place, span);
@@ -136,7 +136,8 @@ void eval_report(Eval *eval, Span span, const char *format, ...) {
 
 void eval_warn_at(Eval *eval, Span span, const char *format, ...) {
     const Diagnostics *diagnostics = eval_diagnostics(eval);
-    if (eval->now.is_guessing || diagnostics->list.count - diagnostics->error_count >= MAX_ERRORS)
+    if (eval->now.is_speculative ||
+        diagnostics->list.count - diagnostics->error_count >= MAX_ERRORS)
         return;
     va_list arguments;
     va_start(arguments, format);
@@ -144,7 +145,7 @@ void eval_warn_at(Eval *eval, Span span, const char *format, ...) {
     va_end(arguments);
 }
 
-static bool run_guarded(Eval *eval, Task *task, void *context) {
+static bool run_guarded(Eval *eval, EvalTask *task, void *context) {
     jmp_buf handler;
     eval->now.handler = &handler;
     if (_setjmp(handler)) return false;
@@ -152,8 +153,8 @@ static bool run_guarded(Eval *eval, Task *task, void *context) {
     return true;
 }
 
-bool eval_try(Eval *eval, Task *task, void *context) {
-    Control before = eval->now;
+bool eval_try(Eval *eval, EvalTask *task, void *context) {
+    EvalState before = eval->now;
     Activation activation = before.activation ? *before.activation : (Activation){0};
     ArenaMark mark = arena_mark(eval->scratch);
     int yield_count = eval->yields.count;
@@ -167,11 +168,11 @@ bool eval_try(Eval *eval, Task *task, void *context) {
     return false;
 }
 
-bool eval_guess(Eval *eval, Task *task, void *context) {
-    bool was_guessing = eval->now.is_guessing;
-    eval->now.is_guessing = true;
+bool eval_speculate(Eval *eval, EvalTask *task, void *context) {
+    bool was_speculative = eval->now.is_speculative;
+    eval->now.is_speculative = true;
     bool has_succeeded = eval_try(eval, task, context);
-    eval->now.is_guessing = was_guessing;
+    eval->now.is_speculative = was_speculative;
     return has_succeeded;
 }
 

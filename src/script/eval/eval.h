@@ -17,13 +17,13 @@
 // A step is the work of one small expression. Making a node or printing takes longer.
 enum { STEPS_FOR_A_NODE = 10, STEPS_FOR_A_LINE = 300 };
 
-typedef struct Fork Fork;
-typedef struct Sequel Sequel;
+typedef struct IfConversion IfConversion;
+typedef struct Remainder Remainder;
 
-// Where control has left the code that is running. Each is a boolean node, or NULL for false.
+// The conditions under which the running code has been left. Each is a boolean node, or NULL.
 typedef struct {
     const Node *broke, *continued, *returned;
-    Value result; // Where it has returned.
+    Value result; // Valid where `returned` holds.
 } Exits;
 
 // One run of a function or a file.
@@ -32,8 +32,8 @@ typedef struct Activation {
     Code *code;
     Value *slots;
     const Value *captured;
-    Span site, user_site; // Its call, and the innermost call that the user wrote.
-    Fork *fork;           // The innermost live condition around the running code.
+    Span site, user_site;     // Its call, and the innermost call that the user wrote.
+    IfConversion *conversion; // The innermost live condition around the running code.
     Exits exits;
     int first_yield;
     bool has_begun; // Its arguments were accepted.
@@ -49,30 +49,30 @@ typedef struct {
     Value value;
     Span span;
     const Identifier *label;
-} Given;
+} Actual;
 
-// What an error must put back as it was.
+// The part of the evaluator that is restored after an error.
 typedef struct {
     Activation *activation;
     Span span; // Of the operation in hand.
     jmp_buf *handler;
     int call_depth, traced_depth;
-    bool is_guessing;      // Errors are silent, since there is another way to try.
-    bool is_on_other_side; // Of a condition on params; see expression.c.
+    bool is_speculative;   // Errors are silent, since there is another way to try.
+    bool is_on_other_side; // The side of a condition that the params do not take is running.
     bool wants_constants;  // A loop is tried on a live index, and would rather be unrolled.
-} Control;
+} EvalState;
 
 typedef struct {
     const char *text;
     Variable *variable;
-} Meaning;
+} Binding;
 
 struct Eval {
-    Control now;
-    int64_t fuel, steps; // Steps until the next look at the budget, and all that were handed out.
+    EvalState now;
+    int64_t fuel, steps;             // Steps left until the budget is checked, and steps so far.
     int64_t operations, shapes_made; // So far.
-    int64_t close_calls; // Constants so far that single precision might have got quite wrong.
-    bool is_stopped;     // A budget is spent, and nothing more may run.
+    int64_t fragile_constants; // How many so far lay within rounding error of a discontinuity.
+    bool is_stopped;           // A budget is spent, and nothing more may run.
     const char *stack_start;
     Arena *arena;
     Arena *scratch; // For slots and arguments, used like a stack.
@@ -82,23 +82,23 @@ struct Eval {
     Script *script;
     const ScriptOptions *options;
     Names names;
-    LIST(Meaning) meanings; // By the id of a name.
+    LIST(Binding) bindings; // By the id of a name.
     LIST(Yield) yields;     // Each block's lie above those of the blocks around it.
     LIST(float) uniforms;
     Map states, modules, known_files, params;
-    Map present, fixed;   // By node: its present value, and whether its params are fixed.
-    Value counting;       // The longest `range(n)` so far, whose items the shorter ones share.
-    double doubted_angle; // The latest that drew a warning.
-    Variable unknown;     // Stands for each name that could not be resolved.
+    Map present, fixed;  // By node: its present value, and whether its params are fixed.
+    Value counting;      // The longest `range(n)` so far, whose items the shorter ones share.
+    double warned_angle; // The latest that drew a warning.
+    Variable unknown;    // Stands for each name that could not be resolved.
 };
 
 // context.c
 
-typedef void Task(Eval *eval, void *context);
+typedef void EvalTask(Eval *eval, void *context);
 
-// Each runs a task, and returns false if it failed. After `eval_guess` no error was reported.
-bool eval_try(Eval *eval, Task *task, void *context);
-bool eval_guess(Eval *eval, Task *task, void *context);
+// Each runs a task, and returns false if it failed. `eval_speculate` reports no error.
+bool eval_try(Eval *eval, EvalTask *task, void *context);
+bool eval_speculate(Eval *eval, EvalTask *task, void *context);
 
 // While the library's code runs, the function of it that the user called. Otherwise NULL.
 const Code *eval_library_callee(const Eval *eval);
@@ -122,7 +122,7 @@ static inline void eval_step(Eval *eval) {
 void activation_enter(Eval *eval, Activation *activation, Code *code, const Value *captured);
 void activation_leave(Eval *eval);
 
-// value.c and describe.c
+// values/value.c and values/describe.c
 
 // Room for a list's items, and the list once they are filled in.
 Value *list_items(Eval *eval, int64_t count);
@@ -140,19 +140,19 @@ bool value_holds_shapes(Eval *eval, Value value);
 // The items of a list as `print` shows them.
 const char *value_text(Eval *eval, Value list, const char *separator);
 
-// A value that has been passed on, and so may be another the next time.
+// A value that arrives through a variable is no literal: it may differ on the next run.
 static inline Value value_passed(Value value, const Name *name) {
     value.is_literal = false;
     value.name = (uint32_t)name->id + 1;
     return value;
 }
 
-// expect.c
+// values/expect.c
 
 // `expect_shapes`, adding to a list.
 void expect_more_shapes(Eval *eval, Value value, const char *what, ShapeList *shapes);
 
-// arithmetic.c
+// values/arithmetic.c
 
 // An elementwise operation on numbers or lists of them. `what` names it in messages.
 Value arithmetic_apply(Eval *eval, Op op, const Value *args, const char *what);
@@ -160,13 +160,13 @@ Value arithmetic_pair(Eval *eval, Op op, Value a, Value b, const char *what);
 Value arithmetic_operator(Eval *eval, Operator op, Value a, Value b);
 Value arithmetic_dot(Eval *eval, Value a, Value b);
 
-// Counts a close call if this operation on constants lies at a jump.
-void arithmetic_watch_jump(Eval *eval, Op op, double a, double b);
+// Counts a fragile constant if these arguments are close to a discontinuity of the operation.
+void arithmetic_check_fragile(Eval *eval, Op op, double a, double b);
 
 // An operation up to OP_CROSS on values that `value_to_node` takes.
 Value arithmetic_trace(Eval *eval, Op op, const Value *args);
 
-// logic.c
+// values/logic.c
 
 Value logic_compare(Eval *eval, Operator op, Value a, Value b);
 Value logic_not(Eval *eval, Value value);
@@ -177,7 +177,7 @@ Value logic_select(Eval *eval, const Node *condition, Value a, Value b);
 // Works out a condition, which must be a boolean, live or not.
 Value logic_boolean(Eval *eval, const Ast *node);
 
-// access.c
+// values/access.c
 
 Value access_index(Eval *eval, Value list, Value index);
 Value access_member(Eval *eval, Value value, const Name *name);
@@ -198,17 +198,17 @@ Value params_declare(Eval *eval, const Declaration *declaration);
 void params_check_defines(Eval *eval); // That each -D named a param.
 
 // A value that depends on params alone, at their present values; any other is left as it is.
-// `params_settle` also marks those params as fixed.
+// `params_fix` also marks those params as fixed.
 Value params_peek(Eval *eval, Value value);
-Value params_settle(Eval *eval, Value value);
+Value params_fix(Eval *eval, Value value);
 
 // variables.c
 
 // Where the running code finds a variable that is no fn.
 Value *variable_place(Eval *eval, Variable *variable);
 Value variable_read(Eval *eval, Variable *variable, Span span);
-// The same for a look that keeps no hold on the value, so that a list can stay private.
-Value variable_glance(Eval *eval, Variable *variable, Span span);
+// The same for a caller that keeps no reference, so that a list stays private.
+Value variable_borrow(Eval *eval, Variable *variable, Span span);
 void variable_write(Eval *eval, Variable *variable, Value value);
 
 // The present values of what a function captures.
@@ -219,7 +219,8 @@ Value variable_closure(Eval *eval, Code *code);
 
 Value expression_run(Eval *eval, const Ast *node);
 void statement_run(Eval *eval, const Ast *node);
-void statement_run_block(Eval *eval, const Ast *block, Sequel *sequel); // Leaves the sequel open.
+void statement_run_block(Eval *eval, const Ast *block,
+                         Remainder *remainder); // Leaves the remainder open.
 void loop_run_for(Eval *eval, const Ast *node);
 void loop_run_while(Eval *eval, const Ast *node);
 
@@ -229,17 +230,17 @@ Value statement_take_yields(Eval *eval, int first);
 // call.c and arguments.c
 
 // Sets the parameters of the activation that has just begun. Named arguments come last.
-void arguments_bind(Eval *eval, const Given *given, int count);
+void arguments_bind(Eval *eval, const Actual *given, int count);
 
 Value call_value(Eval *eval, Value function, const Suffix *suffix, Span span);
 
 // `name(…)`, or with a receiver `receiver.name(…)`.
-Value call_name(Eval *eval, const Identifier *name, const Suffix *suffix, const Given *receiver);
+Value call_name(Eval *eval, const Identifier *name, const Suffix *suffix, const Actual *receiver);
 
 // Runs the body of the function whose parameters have just been bound.
 Value call_body(Eval *eval);
 
-// core.c
+// builtins/core.c
 
 BuiltinFunction core_len;
 
@@ -251,7 +252,7 @@ void library_load(Eval *eval, Variable *variable);
 // Runs the script that the options name, and gives its scene.
 ShapeList module_run_main(Eval *eval, Span *whole);
 
-// suggest.c
+// resolve/suggest.c
 
 // Keeps the candidate that is nearest to a misspelt word, if any is near enough.
 typedef struct {

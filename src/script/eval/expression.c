@@ -43,13 +43,13 @@ static void run_other_choice(Eval *eval, void *context) {
 }
 
 // Leaves the params of a condition live if the other side can be run too, and else fixes them.
-// Guesses do not nest, since the params may be all that ends a recursion.
-static bool keeps_params_live(Eval *eval, Value condition, Task *task, OtherSide *side) {
+// Speculation does not nest, since the params may be all that ends a recursion.
+static bool keeps_params_live(Eval *eval, Value condition, EvalTask *task, OtherSide *side) {
     bool is_nested = eval->now.is_on_other_side;
     eval->now.is_on_other_side = true;
-    bool has_run = !is_nested && eval_guess(eval, task, side);
+    bool has_run = !is_nested && eval_speculate(eval, task, side);
     eval->now.is_on_other_side = is_nested;
-    if (!has_run) params_settle(eval, condition);
+    if (!has_run) params_fix(eval, condition);
     return has_run;
 }
 
@@ -61,11 +61,12 @@ static Value run_connective(Eval *eval, Value left, const Term *term) {
     Value present = params_peek(eval, left);
     OtherSide right = {term->operand};
     if (present.kind == VALUE_LIVE) {
-        Fork fork;
-        fork_begin(eval, &fork, (is_and ? left : logic_not(eval, left)).node, right.node->span);
+        IfConversion conversion;
+        if_convert_begin(eval, &conversion, (is_and ? left : logic_not(eval, left)).node,
+                         right.node->span);
         run_other_operand(eval, &right);
-        fork_switch(eval);
-        fork_join(eval);
+        if_convert_switch(eval);
+        if_convert_join(eval);
     } else if ((present.number != 0) == is_and) {
         run_other_operand(eval, &right);
     } else if (left.kind != VALUE_LIVE ||
@@ -92,12 +93,12 @@ static Value run_binary(Eval *eval, const Ast *node) {
 }
 
 static Value run_both_sides(Eval *eval, const Ast *node, const Node *condition) {
-    Fork fork;
-    fork_begin(eval, &fork, condition, node->span);
+    IfConversion conversion;
+    if_convert_begin(eval, &conversion, condition, node->span);
     Value first = expression_run(eval, node->conditional.then);
-    fork_switch(eval);
+    if_convert_switch(eval);
     Value second = expression_run(eval, node->conditional.otherwise);
-    fork_join(eval);
+    if_convert_join(eval);
     return logic_select(eval, condition, first, second);
 }
 
@@ -105,7 +106,7 @@ static Value run_both_sides(Eval *eval, const Ast *node, const Node *condition) 
 // go on a slider.
 static Value run_conditional(Eval *eval, const Ast *node) {
     Value condition = logic_boolean(eval, node->conditional.condition);
-    if (!node->span.source->is_library) condition = params_settle(eval, condition);
+    if (!node->span.source->is_library) condition = params_fix(eval, condition);
     Value present = params_peek(eval, condition);
     if (present.kind == VALUE_LIVE) return run_both_sides(eval, node, present.node);
     const Ast *sides[] = {node->conditional.otherwise, node->conditional.then};
@@ -123,7 +124,7 @@ static Value run_suffix(Eval *eval, const Ast *node, Value value, const Suffix *
     if (suffix->kind == SUFFIX_METHOD) {
         so_far.end = suffix == node->postfix.suffixes.items ? node->postfix.first->span.end
                                                             : suffix[-1].span.end;
-        return call_name(eval, &suffix->name, suffix, &(Given){value, so_far});
+        return call_name(eval, &suffix->name, suffix, &(Actual){value, so_far});
     }
     Value index = suffix->index ? expression_run(eval, suffix->index) : value_none();
     eval->now.span = suffix->span;
@@ -131,8 +132,8 @@ static Value run_suffix(Eval *eval, const Ast *node, Value value, const Suffix *
                          : access_member(eval, value, suffix->name.name);
 }
 
-// Whether all that is taken from a variable is one item.
-static bool is_glance(const Ast *first, const Suffix *suffix) {
+// Indexing a variable reads one item, and keeps no reference to the list.
+static bool only_borrows(const Ast *first, const Suffix *suffix) {
     return first->kind == AST_NAME && suffix->kind == SUFFIX_INDEX;
 }
 
@@ -141,8 +142,8 @@ static Value run_postfix(Eval *eval, const Ast *node) {
     const Suffix *suffixes = node->postfix.suffixes.items;
     bool calls_name = first->kind == AST_NAME && suffixes[0].kind == SUFFIX_CALL;
     Value value = calls_name ? call_name(eval, &first->name, suffixes, NULL)
-                  : is_glance(first, suffixes)
-                      ? variable_glance(eval, first->name.resolved, first->span)
+                  : only_borrows(first, suffixes)
+                      ? variable_borrow(eval, first->name.resolved, first->span)
                       : expression_run(eval, first);
     for (int i = calls_name; i < node->postfix.suffixes.count; i++)
         value = run_suffix(eval, node, value, &suffixes[i]);

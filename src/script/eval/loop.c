@@ -17,37 +17,37 @@ static void run_trip(Eval *eval, const Ast *body) {
     eval->now.activation->exits.continued = NULL;
 }
 
-static void close_loop(Eval *eval, const Sequel *sequel) {
-    sequel_close(eval, sequel);
+static void close_loop(Eval *eval, const Remainder *remainder) {
+    remainder_close(eval, remainder);
     eval->now.activation->exits.broke = NULL;
 }
 
 // The rest of the loop is also the rest of this trip, unless it may have continued. So a counter
 // that goes up after a live `break` is still constant at the next test.
-static void run_while_trip(Eval *eval, const Ast *body, Sequel *loop) {
-    Sequel trip = {loop->span};
+static void run_while_trip(Eval *eval, const Ast *body, Remainder *loop) {
+    Remainder trip = {loop->span};
     statement_run_block(eval, body, &trip);
-    if (sequel_has_continued(eval, &trip))
-        sequel_close(eval, &trip);
+    if (remainder_has_continued(eval, &trip))
+        remainder_close(eval, &trip);
     else
-        loop->fork_count += trip.fork_count;
+        loop->depth += trip.depth;
     eval->now.activation->exits.continued = NULL;
 }
 
 void loop_run_while(Eval *eval, const Ast *node) {
     const Ast *test = node->while_loop.condition;
-    Sequel sequel = {node->span};
-    while (sequel_proceeds(eval, &sequel)) {
+    Remainder remainder = {node->span};
+    while (remainder_proceeds(eval, &remainder)) {
         eval->now.span = test->span;
-        Value condition = params_settle(eval, logic_boolean(eval, test));
+        Value condition = params_fix(eval, logic_boolean(eval, test));
         eval->now.span = test->span;
-        if (condition.kind == VALUE_LIVE || sequel.fork_count > MAX_LIVE_EXITS)
+        if (condition.kind == VALUE_LIVE || remainder.depth > MAX_LIVE_EXITS)
             eval_fail(eval, "how long a `while` goes on cannot depend on time or the point\n"
                             "write `for (i in range(100)) { if (…) { break } … }`");
         if (condition.number == 0) break;
-        run_while_trip(eval, node->while_loop.body, &sequel);
+        run_while_trip(eval, node->while_loop.body, &remainder);
     }
-    close_loop(eval, &sequel);
+    close_loop(eval, &remainder);
 }
 
 static Value run_clause_list(Eval *eval, const Clause *clause) {
@@ -65,45 +65,46 @@ static void set_index(Eval *eval, const Clause *clause, Value list, int trip) {
         value_passed(value_item(eval, list, trip), clause->name.name);
 }
 
-// The clauses of one `for` share its sequel, so `break` leaves them all.
-static void run_clauses(Eval *eval, const Ast *node, int depth, Value list, Sequel *sequel) {
+// The clauses of one `for` share its remainder, so `break` leaves them all.
+static void run_clauses(Eval *eval, const Ast *node, int depth, Value list, Remainder *remainder) {
     const ClauseList *clauses = &node->for_loop.clauses;
     eval_check_stack(eval);
-    for (int trip = 0; trip < value_count(list) && sequel_proceeds(eval, sequel); trip++) {
+    for (int trip = 0; trip < value_count(list) && remainder_proceeds(eval, remainder); trip++) {
         set_index(eval, &clauses->items[depth], list, trip);
         if (depth + 1 == clauses->count)
             run_trip(eval, node->for_loop.body);
         else
             run_clauses(eval, node, depth + 1, run_clause_list(eval, &clauses->items[depth + 1]),
-                        sequel);
+                        remainder);
     }
 }
 
 // The evaluator's counts when a loop began.
 typedef struct {
-    int64_t shapes_made, operations, close_calls;
+    int64_t shapes_made, operations, fragile_constants;
     int yield_count;
-} Tally;
+} Counters;
 
 // A loop in the formula works in single precision, on whatever hardware runs the shader. It must
 // not take over a constant that would come out differently there.
-static bool may_roll(const Eval *eval, const Tally *before) {
+static bool may_reroll(const Eval *eval, const Counters *before) {
     return eval->shapes_made == before->shapes_made && eval->yields.count == before->yield_count &&
-           eval->close_calls == before->close_calls;
+           eval->fragile_constants == before->fragile_constants;
 }
 
 // Runs the trips, and returns false if the rest of them became a loop in the formula.
-static bool run_range_trips(Eval *eval, Roll *roll, const Tally *before, Sequel *sequel) {
-    int trips = value_count(roll->range), tries = 0;
-    for (int trip = 0; trip < trips && sequel_proceeds(eval, sequel); trip++) {
-        bool may_try = roll->facts->can_leave && tries < MAX_TRIES && trip + 1 < trips;
-        if (may_try) roll_start_at(eval, roll, trip);
-        set_index(eval, roll->node->for_loop.clauses.items, roll->range, trip);
-        run_trip(eval, roll->node->for_loop.body);
+static bool run_range_trips(Eval *eval, Reroll *reroll, const Counters *before,
+                            Remainder *remainder) {
+    int trips = value_count(reroll->range), tries = 0;
+    for (int trip = 0; trip < trips && remainder_proceeds(eval, remainder); trip++) {
+        bool may_try = reroll->facts->can_leave && tries < MAX_TRIES && trip + 1 < trips;
+        if (may_try) reroll_start_at(eval, reroll, trip);
+        set_index(eval, reroll->node->for_loop.clauses.items, reroll->range, trip);
+        run_trip(eval, reroll->node->for_loop.body);
         const Node *has_left = exits_any(eval, &eval->now.activation->exits);
-        if (!may_try || !has_left || has_left == eval->yes || !may_roll(eval, before)) continue;
+        if (!may_try || !has_left || has_left == eval->yes || !may_reroll(eval, before)) continue;
         tries++;
-        if (roll_rest(eval, roll)) return false;
+        if (reroll_rest(eval, reroll)) return false;
     }
     return true;
 }
@@ -113,26 +114,27 @@ static int max_trips_unrolled(const Eval *eval, const Ast *node) {
     return is_read ? 1 : MAX_TRIPS_UNROLLED;
 }
 
-static void run_range(Eval *eval, const Ast *node, Value range, Sequel *sequel) {
+static void run_range(Eval *eval, const Ast *node, Value range, Remainder *remainder) {
     ArenaMark mark = arena_mark(eval->scratch);
-    Tally before = {eval->shapes_made, eval->operations, eval->close_calls, eval->yields.count};
-    Roll rest = roll_new(eval, node, range), whole = roll_new(eval, node, range);
-    roll_start_at(eval, &whole, 0);
-    if (run_range_trips(eval, &rest, &before, sequel) &&
+    Counters before = {eval->shapes_made, eval->operations, eval->fragile_constants,
+                       eval->yields.count};
+    Reroll rest = reroll_new(eval, node, range), whole = reroll_new(eval, node, range);
+    reroll_start_at(eval, &whole, 0);
+    if (run_range_trips(eval, &rest, &before, remainder) &&
         value_count(range) > max_trips_unrolled(eval, node) &&
-        eval->operations > before.operations && may_roll(eval, &before) &&
-        sequel->fork_count == 0 && !exits_any(eval, &eval->now.activation->exits))
-        roll_again(eval, &whole);
+        eval->operations > before.operations && may_reroll(eval, &before) &&
+        remainder->depth == 0 && !exits_any(eval, &eval->now.activation->exits))
+        reroll_whole(eval, &whole);
     arena_rewind(eval->scratch, mark);
 }
 
 void loop_run_for(Eval *eval, const Ast *node) {
-    Sequel sequel = {node->span};
+    Remainder remainder = {node->span};
     Value list = run_clause_list(eval, node->for_loop.clauses.items);
     bool is_range = list.kind == VALUE_LIST && list.list->step != 0;
     if (is_range && node->for_loop.clauses.count == 1)
-        run_range(eval, node, list, &sequel);
+        run_range(eval, node, list, &remainder);
     else
-        run_clauses(eval, node, 0, list, &sequel);
-    close_loop(eval, &sequel);
+        run_clauses(eval, node, 0, list, &remainder);
+    close_loop(eval, &remainder);
 }

@@ -9,56 +9,56 @@ static Variable *index_of(const Ast *node) {
     return node->for_loop.clauses.items[0].name.resolved;
 }
 
-Roll roll_new(Eval *eval, const Ast *node, Value range) {
+Reroll reroll_new(Eval *eval, const Ast *node, Value range) {
     const LoopFacts *facts = index_of(node)->loop;
-    return (Roll){node, facts, range,
-                  .start = ARENA_ARRAY(eval->scratch, Value, facts->carried.list.count)};
+    return (Reroll){node, facts, range,
+                    .start = ARENA_ARRAY(eval->scratch, Value, facts->carried.list.count)};
 }
 
-static void read_carried(Eval *eval, const Roll *roll, Value *values) {
-    const VariableList *carried = &roll->facts->carried.list;
+static void read_carried(Eval *eval, const Reroll *reroll, Value *values) {
+    const VariableList *carried = &reroll->facts->carried.list;
     eval_spend(eval, carried->count);
     for (int i = 0; i < carried->count; i++) values[i] = *variable_place(eval, carried->items[i]);
 }
 
-static void write_carried(Eval *eval, const Roll *roll, const Value *values) {
-    const VariableList *carried = &roll->facts->carried.list;
+static void write_carried(Eval *eval, const Reroll *reroll, const Value *values) {
+    const VariableList *carried = &reroll->facts->carried.list;
     for (int i = 0; i < carried->count; i++) variable_write(eval, carried->items[i], values[i]);
 }
 
-void roll_start_at(Eval *eval, Roll *roll, int trip) {
-    roll->first = trip;
-    read_carried(eval, roll, roll->start);
+void reroll_start_at(Eval *eval, Reroll *reroll, int trip) {
+    reroll->first = trip;
+    read_carried(eval, reroll, reroll->start);
 }
 
-static void set_live_index(Eval *eval, const Roll *roll, Value trip) {
-    Value from = value_item(eval, roll->range, roll->first),
-          step = value_number(roll->range.list->step);
+static void set_live_index(Eval *eval, const Reroll *reroll, Value trip) {
+    Value from = value_item(eval, reroll->range, reroll->first),
+          step = value_number(reroll->range.list->step);
     Value index =
         arithmetic_pair(eval, OP_ADD, arithmetic_pair(eval, OP_MUL, trip, step, "*"), from, "+");
-    *variable_place(eval, index_of(roll->node)) = index;
+    *variable_place(eval, index_of(reroll->node)) = index;
 }
 
 static void trace_trip(Eval *eval, void *context) {
-    Roll *roll = context;
-    const VariableList *carried = &roll->facts->carried.list;
+    Reroll *reroll = context;
+    const VariableList *carried = &reroll->facts->carried.list;
     Exits *exits = &eval->now.activation->exits;
     int count = carried->count, yield_count = eval->yields.count;
     Value *inside = list_items(eval, count + 2), *next = list_items(eval, count + 2);
     Carry carry;
-    set_live_index(eval, roll,
-                   carry_begin(eval, &carry, eval->yes, index_of(roll->node)->name->text));
+    set_live_index(eval, reroll,
+                   carry_begin(eval, &carry, eval->yes, index_of(reroll->node)->name->text));
     for (int i = 0; i < count; i++) {
         // A list this long may have been changed in place since it was noted.
-        if (value_count(roll->start[i]) >= MIN_ITEMS_SET_IN_PLACE) eval_abandon(eval);
-        inside[i] = carry_add(eval, &carry, roll->start[i], carried->items[i]->name->text);
+        if (value_count(reroll->start[i]) >= MIN_ITEMS_SET_IN_PLACE) eval_abandon(eval);
+        inside[i] = carry_add(eval, &carry, reroll->start[i], carried->items[i]->name->text);
     }
-    write_carried(eval, roll, inside);
+    write_carried(eval, reroll, inside);
     *exits = (Exits){0};
     eval->now.wants_constants = true;
-    statement_run(eval, roll->node->for_loop.body);
+    statement_run(eval, reroll->node->for_loop.body);
     if (eval->yields.count > yield_count) eval_abandon(eval);
-    read_carried(eval, roll, next);
+    read_carried(eval, reroll, next);
     if (exits->returned) {
         inside[count] = carry_add(eval, &carry, value_boolean(false), "returned");
         next[count] = value_of_node(eval, exits->returned);
@@ -68,39 +68,40 @@ static void trace_trip(Eval *eval, void *context) {
     exits->continued = NULL;
     const Node *has_left = exits_any(eval, exits);
     const Node *goes_on = ir_op(eval->graph, OP_NOT, has_left ? has_left : eval->no, NULL, NULL);
-    eval->now.span = roll->node->for_loop.clauses.items[0].list->span;
-    roll->final = carry_end(eval, &carry, value_count(roll->range) - roll->first, goes_on,
-                            list_of(eval, inside, count + 2), list_of(eval, next, count + 2));
+    eval->now.span = reroll->node->for_loop.clauses.items[0].list->span;
+    reroll->final = carry_end(eval, &carry, value_count(reroll->range) - reroll->first, goes_on,
+                              list_of(eval, inside, count + 2), list_of(eval, next, count + 2));
 }
 
 // Tries to fill in `final`, and leaves the variables and exits as they were.
-static bool try_rolling(Eval *eval, Roll *roll) {
-    Value *values = ARENA_ARRAY(eval->scratch, Value, roll->facts->carried.list.count);
+static bool try_reroll(Eval *eval, Reroll *reroll) {
+    Value *values = ARENA_ARRAY(eval->scratch, Value, reroll->facts->carried.list.count);
     Exits exits = eval->now.activation->exits;
-    read_carried(eval, roll, values);
-    bool has_worked = eval_guess(eval, trace_trip, roll);
-    write_carried(eval, roll, values);
+    read_carried(eval, reroll, values);
+    bool has_worked = eval_speculate(eval, trace_trip, reroll);
+    write_carried(eval, reroll, values);
     eval->now.activation->exits = exits;
     return has_worked;
 }
 
-bool roll_rest(Eval *eval, Roll *roll) {
-    if (!try_rolling(eval, roll)) return false;
-    const Value *final = roll->final.list->items, *ending = final + roll->facts->carried.list.count;
-    write_carried(eval, roll, final);
+bool reroll_rest(Eval *eval, Reroll *reroll) {
+    if (!try_reroll(eval, reroll)) return false;
+    const Value *final = reroll->final.list->items,
+                *ending = final + reroll->facts->carried.list.count;
+    write_carried(eval, reroll, final);
     const Node *returned = value_to_node(eval, ending[0]);
     eval->now.activation->exits =
         (Exits){.returned = returned == eval->no ? NULL : returned, .result = ending[1]};
     return true;
 }
 
-void roll_again(Eval *eval, Roll *roll) {
-    int count = roll->facts->carried.list.count, varies = 0;
+void reroll_whole(Eval *eval, Reroll *reroll) {
+    int count = reroll->facts->carried.list.count, varies = 0;
     Value *values = ARENA_ARRAY(eval->scratch, Value, count);
-    read_carried(eval, roll, values);
+    read_carried(eval, reroll, values);
     for (int i = 0; i < count; i++) varies |= value_varies(values[i]);
-    if (!(varies & VARIES_POINT) || !try_rolling(eval, roll)) return;
+    if (!(varies & VARIES_POINT) || !try_reroll(eval, reroll)) return;
     for (int i = 0; i < count; i++)
-        values[i] = carry_merge(eval, values[i], roll->final.list->items[i]);
-    write_carried(eval, roll, values);
+        values[i] = carry_merge(eval, values[i], reroll->final.list->items[i]);
+    write_carried(eval, reroll, values);
 }

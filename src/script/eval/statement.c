@@ -20,7 +20,7 @@ Value statement_take_yields(Eval *eval, int first) {
     return list_of(eval, items, count);
 }
 
-void statement_run_block(Eval *eval, const Ast *block, Sequel *sequel) {
+void statement_run_block(Eval *eval, const Ast *block, Remainder *remainder) {
     const SlotRange *slots = block->block.resolved;
     if (slots) {
         eval_spend(eval, (slots->end - slots->first) / 8);
@@ -28,7 +28,7 @@ void statement_run_block(Eval *eval, const Ast *block, Sequel *sequel) {
             eval->now.activation->slots[i].kind = VALUE_UNSET;
     }
     LIST_EACH (statement, &block->block.statements) {
-        if (!sequel_proceeds(eval, sequel)) break;
+        if (!remainder_proceeds(eval, remainder)) break;
         int count = eval->yields.count;
         statement_run(eval, *statement);
         // A statement may give nothing. In a list that would be a missing item, so it stays there.
@@ -39,9 +39,9 @@ void statement_run_block(Eval *eval, const Ast *block, Sequel *sequel) {
 }
 
 static void run_block(Eval *eval, const Ast *node) {
-    Sequel sequel = {node->span};
-    statement_run_block(eval, node, &sequel);
-    sequel_close(eval, &sequel);
+    Remainder remainder = {node->span};
+    statement_run_block(eval, node, &remainder);
+    remainder_close(eval, &remainder);
 }
 
 // Names serve to make shaders readable.
@@ -91,7 +91,7 @@ static Value assigned(Eval *eval, const Assignment *assignment, Value whole, int
 }
 
 static void assign(Eval *eval, const Assignment *assignment, const Identifier *name) {
-    Value whole = variable_glance(eval, name->resolved, name->span);
+    Value whole = variable_borrow(eval, name->resolved, name->span);
     if (assignment->length > 0 && assignment->path->index) {
         Value index = assignment->indices[0];
         Value item = assigned(eval, assignment, part_at(eval, assignment, whole, 0), 1);
@@ -122,22 +122,23 @@ static void run_assignment(Eval *eval, const Ast *node) {
 }
 
 static void run_if(Eval *eval, const Ast *node) {
-    int fork_count = 0;
+    int depth = 0;
     LIST_EACH (branch, &node->branching.branches) {
         Value condition = branch->condition
-                              ? params_settle(eval, logic_boolean(eval, branch->condition))
+                              ? params_fix(eval, logic_boolean(eval, branch->condition))
                               : value_boolean(true);
         if (condition.kind != VALUE_LIVE) {
             if (condition.number == 0) continue;
             statement_run(eval, branch->body);
             break;
         }
-        fork_begin(eval, ARENA_NEW(eval->arena, Fork), condition.node, branch->condition->span);
-        fork_count++;
+        if_convert_begin(eval, ARENA_NEW(eval->arena, IfConversion), condition.node,
+                         branch->condition->span);
+        depth++;
         statement_run(eval, branch->body);
-        fork_switch(eval);
+        if_convert_switch(eval);
     }
-    while (fork_count-- > 0) fork_join(eval);
+    while (depth-- > 0) if_convert_join(eval);
 }
 
 static void run_return(Eval *eval, const Ast *node) {

@@ -23,24 +23,24 @@ static bool is_one_node(Value value) {
 // Gives each node of a value its replacement.
 typedef struct Mapping {
     const Node *(*replace)(Eval *eval, struct Mapping *mapping, const Node *node);
-    bool keeps_steady; // Leaves alone what does not vary with the point.
+    bool keeps_uniform; // Leaves alone what does not vary with the point.
     const char *name;
     NodeList *from, *to;
     const Node *source; // For `read_result`, with the next of its results.
     int next;
 } Mapping;
 
-static bool has_steady_item(Value value) {
+static bool has_uniform_item(Value value) {
     for (int i = 0; value.kind == VALUE_LIST && i < value.list->count; i++)
         if (!varies_with_point(value.list->items[i])) return true;
     return false;
 }
 
 static Value map_nodes(Eval *eval, Mapping *mapping, Value value) {
-    if (mapping->keeps_steady &&
+    if (mapping->keeps_uniform &&
         (!varies_with_point(value) || value_count(value) > MAX_ITEMS_PASSED))
         return value;
-    if (is_one_node(value) && !(mapping->keeps_steady && has_steady_item(value)))
+    if (is_one_node(value) && !(mapping->keeps_uniform && has_uniform_item(value)))
         return value_of_node(eval, mapping->replace(eval, mapping, value_to_node(eval, value)));
     if (value.kind != VALUE_LIST) return value;
     Value *items = list_items(eval, value.list->count);
@@ -161,12 +161,12 @@ Value carry_blank(Eval *eval, Value model) {
     return map_nodes(eval, &(Mapping){zero}, model);
 }
 
-Value carry_merge(Eval *eval, Value unrolled, Value rolled) {
+Value carry_merge(Eval *eval, Value unrolled, Value rerolled) {
     if (!varies_with_point(unrolled)) return unrolled;
-    if (unrolled.kind != VALUE_LIST) return rolled;
+    if (unrolled.kind != VALUE_LIST) return rerolled;
     Value *items = list_items(eval, unrolled.list->count);
     for (int i = 0; i < unrolled.list->count; i++)
-        items[i] = carry_merge(eval, value_item(eval, unrolled, i), value_item(eval, rolled, i));
+        items[i] = carry_merge(eval, value_item(eval, unrolled, i), value_item(eval, rerolled, i));
     return list_like(eval, unrolled, items);
 }
 

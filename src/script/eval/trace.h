@@ -1,5 +1,5 @@
-// Keeps the structure of a script in its formulas: a call stays a call, and a loop a loop. Either
-// needs values, which may be lists within lists, as a flat row of nodes and back again.
+// Keeps the structure of a script in its formulas: a call stays a call, and a loop a loop. Both
+// flatten nested lists into a row of nodes, and rebuild them afterwards.
 #pragma once
 
 #include "script/eval/eval.h"
@@ -27,8 +27,8 @@ Value carry_end(Eval *eval, Carry *carry, int trips, const Node *goes_on, Value 
 // Zeros in the form of `model`, to start a value that only a trip gives.
 Value carry_blank(Eval *eval, Value model);
 
-// `rolled`, but for the parts of its equal, `unrolled`, that do not vary with the point.
-Value carry_merge(Eval *eval, Value unrolled, Value rolled);
+// Of two forms of one value, takes the parts that vary with the point from `rerolled`.
+Value carry_merge(Eval *eval, Value unrolled, Value rerolled);
 
 // The built-ins `_when` and `_fold`.
 BuiltinFunction trace_when, trace_fold;

@@ -1,7 +1,6 @@
 // Where values live while code runs: at the top of a file, in the slots of an activation, or among
 // the copies that a function took from outside. A lambda takes its copies when it is made. A local
 // fn takes them at each call, or when it is used as a value, so no activation is ever kept.
-#include "script/eval/eval.h"
 #include "script/eval/if_conversion.h"
 
 Value *variable_place(Eval *eval, Variable *variable) {
@@ -14,8 +13,8 @@ Value *variable_place(Eval *eval, Variable *variable) {
     return variable->is_global ? &variable->value : &activation->slots[variable->slot];
 }
 
-Value variable_glance(Eval *eval, Variable *variable, Span span) {
-    if (variable->unread.source) library_load(eval, variable);
+Value variable_borrow(Eval *eval, Variable *variable, Span span) {
+    if (variable->unparsed.source) library_load(eval, variable);
     if (variable->kind == VARIABLE_FN) return variable_closure(eval, variable->code);
     Value value = *variable_place(eval, variable);
     if (value.kind == VALUE_FAILED) eval_abandon(eval);
@@ -34,11 +33,11 @@ static Value published(Value value) {
 }
 
 Value variable_read(Eval *eval, Variable *variable, Span span) {
-    return published(variable_glance(eval, variable, span));
+    return published(variable_borrow(eval, variable, span));
 }
 
 void variable_write(Eval *eval, Variable *variable, Value value) {
-    if (eval->now.activation->fork) fork_note_change(eval, variable);
+    if (eval->now.activation->conversion) if_convert_note_change(eval, variable);
     *variable_place(eval, variable) = value;
 }
 

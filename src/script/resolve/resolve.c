@@ -119,14 +119,14 @@ static void resolve_function(Resolver *resolver, AstFunction *function) {
 }
 
 static void declare_function(Resolver *resolver, AstFunction *function, Span block, bool is_file) {
-    const Variable *twin = scope_find(resolver->eval, function->name.name);
-    if (twin && twin->kind == VARIABLE_FN && twin->span.source == block.source &&
-        twin->block_start == block.start && twin->is_global == is_file) {
+    const Variable *earlier = scope_find(resolver->eval, function->name.name);
+    if (earlier && earlier->kind == VARIABLE_FN && earlier->span.source == block.source &&
+        earlier->block_start == block.start && earlier->is_global == is_file) {
         eval_report(resolver->eval, function->name.span,
                     "`%s` is declared twice in this block\nfunctions cannot be overloaded, but "
                     "parameters can have defaults",
-                    twin->name->text);
-        diagnostics_note(eval_diagnostics(resolver->eval), twin->span, "the first is here");
+                    earlier->name->text);
+        diagnostics_note(eval_diagnostics(resolver->eval), earlier->span, "the first is here");
     }
     Variable *variable = declare(resolver, &function->name, VARIABLE_FN, is_file);
     variable->code = code_new(resolver, function, is_file);
@@ -142,7 +142,7 @@ static void resolve_declaration(Resolver *resolver, Ast *node, bool is_global) {
     declare(resolver, &node->declaration->name, kind, is_global);
 }
 
-// An early `return` helps while trying things out, but half a sum would give a wrong picture.
+// Unreachable code only draws a warning, unless it looks like the second line of a sum.
 static void check_reach(Eval *eval, const Ast *block) {
     bool has_left = false;
     LIST_EACH (item, &block->block.statements) {
@@ -202,7 +202,7 @@ static void resolve_assignment(Resolver *resolver, Ast *node) {
     if (fault) {
         eval_report(resolver->eval, name->span, "cannot assign to `%s`\n%s", name->name->text,
                     fault);
-        // From here on the name fails silently, so that one slip makes one error.
+        // From here on the name fails silently, so that one mistake gives one error.
         if (variable) variable->is_read = true;
         variable = declare(resolver, name, VARIABLE_VAR, true);
         variable->value.kind = VALUE_FAILED;

@@ -1,4 +1,4 @@
-// Names, settled before any code runs. Each use of a name is pointed at its `Variable`, and each
+// Name resolution, before any code runs. Each use of a name is pointed at its `Variable`, and each
 // function at its `Code`, through the `resolved` fields of the tree.
 #pragma once
 
@@ -45,7 +45,7 @@ struct Variable {
     Variable *function;      // The nearest fn among this and those it shadows.
     const Code *last_caller; // The latest function in which a call of the name was resolved.
     LoopFacts *loop;         // For the first variable of a `for`.
-    Span unread;             // A declaration in the library that has not been parsed yet.
+    Span unparsed;           // A declaration in the library that has not been parsed yet.
 };
 
 typedef enum {
@@ -82,7 +82,7 @@ struct Code {
     bool is_global;       // It captures nothing, and reads a top-level `var` as it stands.
     bool makes_record;    // It is `_record`, which takes any named arguments.
     bool has_result, has_captures;
-    VariableSet outer, captures; // The fns in `outer` are replaced by their needs in `captures`.
+    VariableSet outer, captures; // `captures` replaces each fn in `outer` by what it reads.
     Callable plain;              // Itself as a value, if it captures nothing.
 };
 

@@ -1,23 +1,23 @@
 // What each name means at the place being resolved, and what a function takes from outside.
-// Meanings are an array by the name's id, so finding one takes the same time among any number.
+// Bindings are an array by the name's id, so finding one takes the same time among any number.
 #include "script/eval/eval.h"
 
 Variable *scope_find(const Eval *eval, const Name *name) {
-    return name->id < eval->meanings.count ? eval->meanings.items[name->id].variable : NULL;
+    return name->id < eval->bindings.count ? eval->bindings.items[name->id].variable : NULL;
 }
 
 void scope_add(Eval *eval, Variable *variable) {
-    while (eval->meanings.count <= variable->name->id)
-        LIST_PUSH(eval->arena, &eval->meanings, (Meaning){0});
-    Meaning *meaning = &eval->meanings.items[variable->name->id];
-    variable->shadowed = meaning->variable;
-    variable->function = meaning->variable ? meaning->variable->function : NULL;
+    while (eval->bindings.count <= variable->name->id)
+        LIST_PUSH(eval->arena, &eval->bindings, (Binding){0});
+    Binding *binding = &eval->bindings.items[variable->name->id];
+    variable->shadowed = binding->variable;
+    variable->function = binding->variable ? binding->variable->function : NULL;
     if (variable->kind == VARIABLE_FN) variable->function = variable;
-    *meaning = (Meaning){variable->name->text, variable};
+    *binding = (Binding){variable->name->text, variable};
 }
 
 void scope_remove(Eval *eval, const Variable *variable) {
-    eval->meanings.items[variable->name->id].variable = variable->shadowed;
+    eval->bindings.items[variable->name->id].variable = variable->shadowed;
 }
 
 int variable_set_position(const VariableSet *set, const Variable *variable) {

@@ -90,8 +90,8 @@ static void warn_of_degrees(Eval *eval, Value angle, Span span) {
         fmod(angle.number, 0.5) != 0)
         return;
     // One warning is enough for an angle that is handed on from call to call.
-    if (!angle.is_literal && angle.number == eval->doubted_angle) return;
-    eval->doubted_angle = angle.number;
+    if (!angle.is_literal && angle.number == eval->warned_angle) return;
+    eval->warned_angle = angle.number;
     eval_warn_at(eval, span,
                  "angles are in radians, so %g is more than a full turn\n"
                  "for degrees write `%gdeg`",

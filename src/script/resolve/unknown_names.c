@@ -1,11 +1,11 @@
-// What to say of a name that means nothing: its sdfc spelling if it is another language's, where it
-// is declared if that is out of reach, or else the nearest name that does mean something.
+// The message for an unknown name. It gives the sdfc spelling of another language's word, points at
+// a declaration that is out of scope, or suggests the nearest known name.
 #include "script/eval/eval.h"
 
 // Each has its words between spaces.
 static const struct {
     const char *words, *advice;
-} habits[] = {
+} hints[] = {
     {" True ", "in sdfc it is written `true`"},
     {" False ", "in sdfc it is written `false`"},
     {" null None nil undefined undef ", "in sdfc it is written `none`"},
@@ -41,10 +41,10 @@ static const struct {
     {" light light_source ", "the lights are `sun`, `lamp`, `spot` and `ambient`"},
 };
 
-static const char *habit_advice(Eval *eval, const Name *name) {
+static const char *hint_for(Eval *eval, const Name *name) {
     const char *word = arena_format(eval->arena, " %s ", name->text);
-    for (int i = 0; i < COUNT_OF(habits); i++)
-        if (strstr(habits[i].words, word)) return habits[i].advice;
+    for (int i = 0; i < COUNT_OF(hints); i++)
+        if (strstr(hints[i].words, word)) return hints[i].advice;
     return NULL;
 }
 
@@ -52,23 +52,23 @@ static const char *nearest_name(Eval *eval, const Name *name, bool is_called) {
     // Names of the kind that is wanted come first, and so win a tie.
     Suggestion suggestion = {.word = name->text};
     for (int round = 0; round < 2; round++) {
-        LIST_EACH (meaning, &eval->meanings) {
-            const Variable *variable = meaning->variable;
-            if (!variable || (meaning->text[0] == '_' && variable->span.source->is_library))
+        LIST_EACH (binding, &eval->bindings) {
+            const Variable *variable = binding->variable;
+            if (!variable || (binding->text[0] == '_' && variable->span.source->is_library))
                 continue;
             if (((variable->function != NULL) == is_called) == (round == 0))
-                suggestion_offer(&suggestion, meaning->text);
+                suggestion_offer(&suggestion, binding->text);
         }
     }
     return suggestion_line(eval, &suggestion);
 }
 
 static const char *advice_for(Eval *eval, const Name *name, bool is_called) {
-    if (name->id < eval->meanings.count && eval->meanings.items[name->id].text)
+    if (name->id < eval->bindings.count && eval->bindings.items[name->id].text)
         return "\nit is declared in a block that has ended, or in a file that is not imported here";
     if (strcmp(name->text, "p") == 0)
         return "\nthe point is handed to a function, as in `field(p => length(p) - 1)`";
-    const char *advice = habit_advice(eval, name);
+    const char *advice = hint_for(eval, name);
     return advice ? arena_format(eval->arena, "\n%s", advice) : nearest_name(eval, name, is_called);
 }
 

@@ -16,7 +16,7 @@ static Value checked_index(Eval *eval, Value list, Value index) {
     if (!value_is_number(index))
         eval_fail(eval, "an index must be a number, not %s", value_describe(eval, index));
     if (count == 0) eval_fail(eval, "this list is empty, so no index is in it");
-    index = params_settle(eval, index);
+    index = params_fix(eval, index);
     if (index.kind == VALUE_LIVE) {
         // Unrolled, a loop has its indices checked, and need not choose among items on each trip.
         if (eval->now.wants_constants) eval_abandon(eval);
@@ -84,7 +84,8 @@ Value access_with_index(Eval *eval, Value list, Value index, Value item) {
 }
 
 bool access_set_in_place(Eval *eval, Value *variable, Value index, Value item) {
-    if (value_count(*variable) < MIN_ITEMS_SET_IN_PLACE || eval->now.activation->fork) return false;
+    if (value_count(*variable) < MIN_ITEMS_SET_IN_PLACE || eval->now.activation->conversion)
+        return false;
     index = checked_index(eval, *variable, index);
     if (index.kind == VALUE_LIVE) return false;
     if (!variable->list->is_private)

@@ -31,7 +31,7 @@ static bool has_doubtful_fraction(double x) {
     return fabs(x) > 1000 || is_near(x, rint(x));
 }
 
-static bool is_at_jump(Op op, double a, double b) {
+static bool is_at_discontinuity(Op op, double a, double b) {
     bool are_whole = a == floor(a) && b == floor(b);
     switch (op) {
     case OP_FLOOR:
@@ -49,8 +49,8 @@ static bool is_at_jump(Op op, double a, double b) {
     }
 }
 
-void arithmetic_watch_jump(Eval *eval, Op op, double a, double b) {
-    eval->close_calls += is_at_jump(op, a, b);
+void arithmetic_check_fragile(Eval *eval, Op op, double a, double b) {
+    eval->fragile_constants += is_at_discontinuity(op, a, b);
 }
 
 static Value fold(Eval *eval, Op op, const Value *args, const char *what) {
@@ -58,7 +58,7 @@ static Value fold(Eval *eval, Op op, const Value *args, const char *what) {
     Value a = args[0], b = args[arity > 1], c = args[arity - 1];
     Value result = value_number(op_table[op].value(a.number, b.number, c.number));
     result.is_literal = a.is_literal && b.is_literal && c.is_literal;
-    if (!result.is_literal) arithmetic_watch_jump(eval, op, a.number, b.number);
+    if (!result.is_literal) arithmetic_check_fragile(eval, op, a.number, b.number);
     const char *fault = domain_fault(op, a.number, b.number);
     if (!fault && isfinite(result.number)) return result;
     const char *operands = value_text(eval, value_list(eval, args, arity), " and ");

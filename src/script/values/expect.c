@@ -8,7 +8,7 @@ static _Noreturn void refuse(Eval *eval, Value value, const char *what, const ch
 }
 
 static double constant_of(Eval *eval, Value value, const char *what) {
-    value = params_settle(eval, value);
+    value = params_fix(eval, value);
     if (value.kind == VALUE_LIVE) eval_fail(eval, "%s cannot depend on time or the point", what);
     return value.number;
 }
@@ -18,10 +18,10 @@ double expect_number(Eval *eval, Value value, const char *what) {
     return constant_of(eval, value, what);
 }
 
-int expect_integer(Eval *eval, Value value, int least, int most, const char *what) {
+int expect_integer(Eval *eval, Value value, int min, int max, const char *what) {
     double number = expect_number(eval, value, what), whole = rint(number);
-    if (!(fabs(number - whole) <= ROUNDING_ERROR) || whole < least || whole > most)
-        eval_fail(eval, "%s must be a whole number from %d to %d, not %.10g", what, least, most,
+    if (!(fabs(number - whole) <= ROUNDING_ERROR) || whole < min || whole > max)
+        eval_fail(eval, "%s must be a whole number from %d to %d, not %.10g", what, min, max,
                   number);
     return (int)whole;
 }

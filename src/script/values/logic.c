@@ -4,7 +4,7 @@
 static Value connect(Eval *eval, Op op, Value a, Value b) {
     if (a.kind == VALUE_LIVE || b.kind == VALUE_LIVE)
         return arithmetic_trace(eval, op, (Value[3]){a, b});
-    arithmetic_watch_jump(eval, op, a.number, b.number);
+    arithmetic_check_fragile(eval, op, a.number, b.number);
     return value_boolean(op_table[op].value(a.number, b.number, 0) != 0);
 }
 
@@ -25,7 +25,7 @@ static Value equal_lists(Eval *eval, Value a, Value b) {
 }
 
 // Anything may be compared with `none` or a string, which often stand in for other values. Any
-// other mixture is a slip.
+// other mixture is an error.
 static Value equal(Eval *eval, Value a, Value b) {
     eval_step(eval);
     if (value_is_number(a) && value_is_number(b)) return connect(eval, OP_EQUAL, a, b);

@@ -1,4 +1,4 @@
-// Lists, and the way between values and the nodes of formulas.
+// Lists, and the conversion of values to and from the nodes of formulas.
 #include <float.h>
 #include <math.h>
 
@@ -6,7 +6,7 @@
 
 // Spare room after a list's items. The first list to be joined to takes it, so that a loop of
 // `xs = concat(xs, [x])` copies each item a few times only.
-struct ListRoom {
+struct ListBuffer {
     Value *items;
     int used, capacity;
 };
@@ -24,7 +24,7 @@ Value *list_items(Eval *eval, int64_t count) {
     return ARENA_ARRAY(eval->arena, Value, count);
 }
 
-// Takes the items from `first` on into the facts that a list keeps about itself.
+// Updates a list's depth and flags for its items from `first` on.
 static Value finish_list(Eval *eval, ValueList list, int first) {
     for (int i = first; i < list.count; i++) {
         Value item = list.items[i];
@@ -61,7 +61,7 @@ static Value new_range(Eval *eval, double from, double step, int64_t count) {
     return finish_list(eval, list, list.count);
 }
 
-// An inner loop asks for the same numbers again and again.
+// Ranges of whole numbers share their items, since an inner loop makes one on each outer trip.
 Value list_range(Eval *eval, double from, double step, int64_t count) {
     bool is_counting = step == 1 && from >= 0 && from <= (double)count && from == floor(from);
     if (!is_counting || 2 * (from + (double)count) >= MAX_LIST_ITEMS)
@@ -80,19 +80,19 @@ Value list_join(Eval *eval, Value list, Value more) {
     check_length(eval, total);
     ValueList joined = list.kind == VALUE_LIST ? *list.list : empty_list;
     int first = count;
-    if (!joined.room || joined.room->used != count || joined.room->capacity < total) {
+    if (!joined.buffer || joined.buffer->used != count || joined.buffer->capacity < total) {
         int capacity = total < MAX_LIST_ITEMS / 2 ? 2 * total : MAX_LIST_ITEMS;
-        struct ListRoom room = {list_items(eval, capacity), .capacity = capacity};
+        struct ListBuffer buffer = {list_items(eval, capacity), .capacity = capacity};
         joined = empty_list;
-        joined.room = arena_copy(eval->arena, &room, sizeof room);
+        joined.buffer = arena_copy(eval->arena, &buffer, sizeof buffer);
         first = 0;
     }
     eval_spend(eval, total - first);
     for (int i = first; i < total; i++)
-        joined.room->items[i] =
+        joined.buffer->items[i] =
             i < count ? value_item(eval, list, i) : value_item(eval, more, i - count);
-    joined.room->used = joined.count = total;
-    joined.items = joined.room->items;
+    joined.buffer->used = joined.count = total;
+    joined.items = joined.buffer->items;
     joined.step = 0;
     return finish_list(eval, joined, first);
 }
@@ -143,7 +143,7 @@ static const Node *constant_node(Eval *eval, Value whole, const Value *numbers, 
         if (!(fabs(values[i]) <= FLT_MAX))
             eval_fail(eval, "%g is too large for a formula, which works up to 3e38", values[i]);
     }
-    const char *name = whole.name && !is_literal ? eval->meanings.items[whole.name - 1].text : NULL;
+    const char *name = whole.name && !is_literal ? eval->bindings.items[whole.name - 1].text : NULL;
     return ir_constant(eval->graph, values, width, is_literal, name);
 }
 

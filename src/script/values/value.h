@@ -7,8 +7,7 @@
 #include "ir/graph.h"
 #include "syntax/names.h"
 
-typedef struct Shape
-    Shape; // A group, a light and a setting are shapes too; see scene/shapes/shape.h.
+typedef struct Shape Shape; // A group, a light and a setting are shapes too.
 typedef struct Callable Callable;
 typedef struct ValueList ValueList;
 typedef struct Eval Eval;
@@ -55,7 +54,7 @@ struct ValueList {
     const Value *items;
     double step; // From each item to the next, in a list made by `range`. Otherwise 0.
     const Name *const *fields; // In a record, the name of each item. Otherwise NULL.
-    struct ListRoom *room;     // Where the items can grow in place, or NULL.
+    struct ListBuffer *buffer; // Where the items can grow in place, or NULL.
 };
 
 static inline Value value_none(void) {

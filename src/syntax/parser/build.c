@@ -151,7 +151,7 @@ ArgumentList build_argument(Parser *parser, ArgumentList arguments, Argument arg
     if (argument.label) {
         check_label(parser, arguments, argument.label);
     } else if (arguments.count && arguments.items[arguments.count - 1].label) {
-        mistakes_report_late_argument(parser, argument.value->span);
+        errors_report_late_argument(parser, argument.value->span);
         return arguments;
     }
     APPEND(parser, &arguments, 1, argument);

@@ -1,5 +1,5 @@
 // A syntax error gets the most telling message there is: that a bracket was never closed, what the
-// scanner says of a bad token, a guess at a habit, or else what the grammar expected.
+// scanner says of a bad token, a hint from hints.c, or else what the grammar expected.
 #include "syntax/parser/errors.h"
 
 #include "base/utf8.h"
@@ -22,14 +22,14 @@ static const char *describe_stray_character(Arena *arena, Span span) {
 
 static const char *guess(const Parser *parser, const Expected *expected) {
     const Token *token = &parser->current;
-    if (parser->is_at_end || token->kind != TOKEN_INVALID) return habits_guess(parser, expected);
+    if (parser->is_at_end || token->kind != TOKEN_INVALID) return hints_guess(parser, expected);
     return token->value.text ? token->value.text
                              : describe_stray_character(parser->arena, token->span);
 }
 
 static const char *describe_expected(const Parser *parser, const Expected *expected) {
     if (expected->kinds[TOKEN_LET]) return "a statement";
-    if (habits_wants_value(parser, expected)) return "a value";
+    if (hints_wants_value(parser, expected)) return "a value";
     if (expected->kinds[TOKEN_NAME]) return "a name";
     if (expected->kinds[TOKEN_STRING]) return "a file name in quotes";
     if (expected->kinds[TOKEN_END]) return "a new line or `;`";
@@ -61,7 +61,7 @@ static bool report_unclosed(Parser *parser, Span bracket) {
     return parser_error(parser, bracket, "this `%c` is never closed", *span_text(bracket));
 }
 
-void mistakes_report(Parser *parser, const Expected *expected, bool is_unclosed) {
+void errors_report(Parser *parser, const Expected *expected, bool is_unclosed) {
     const Token *token = &parser->current;
     if (is_unclosed && token->kind != TOKEN_INVALID &&
         (token->gap != GAP_NONE || token_closes(token->kind) || token->kind == ';')) {
@@ -80,7 +80,7 @@ void mistakes_report(Parser *parser, const Expected *expected, bool is_unclosed)
 
 // A missing '}' makes each block take the closing brace of the one around it, and leaves the
 // outermost open. The indentation shows where that began.
-void mistakes_report_cut_off(Parser *parser) {
+void errors_report_cut_off(Parser *parser) {
     const Bracket *bracket = parser_bracket(parser);
     bool has_suspect = bracket->kind == '{' && parser->suspect_brace.start > bracket->span.start;
     // A statement that is being skipped has had its error, which may well be the cause of this.
@@ -89,8 +89,8 @@ void mistakes_report_cut_off(Parser *parser) {
     parser->has_stopped = true;
 }
 
-void mistakes_report_late_argument(Parser *parser, Span span) {
-    const char *comma = habits_decimal_comma(span.source, span.start - 1);
+void errors_report_late_argument(Parser *parser, Span span) {
+    const char *comma = hints_decimal_comma(span.source, span.start - 1);
     parser_error(parser, span, "%s",
                  comma ? comma : "an argument without a name cannot follow a named one");
 }
@@ -106,7 +106,7 @@ static bool is_molecule(const Source *source) {
     return memmem(line, length, "V2000", 5) || memmem(line, length, "V3000", 5);
 }
 
-const char *mistakes_other_format(const Source *source) {
+const char *errors_other_format(const Source *source) {
     const char *text = source->text, *start = span_text(source_line(source, 0));
     start += strspn(start, " \t\r\n");
     if (source->size >= 2 &&

@@ -4,13 +4,13 @@
 #include "syntax/parser/hints.h"
 
 // Reports that the parser's current token does not fit.
-void mistakes_report(Parser *parser, const Expected *expected, bool is_unclosed);
+void errors_report(Parser *parser, const Expected *expected, bool is_unclosed);
 
 // Reports that the text ends inside a bracket, and stops the parser.
-void mistakes_report_cut_off(Parser *parser);
+void errors_report_cut_off(Parser *parser);
 
 // Reports a positional argument after a named one.
-void mistakes_report_late_argument(Parser *parser, Span span);
+void errors_report_late_argument(Parser *parser, Span span);
 
 // What to say in place of syntax errors if the file looks like no script at all, or else NULL.
-const char *mistakes_other_format(const Source *source);
+const char *errors_other_format(const Source *source);

@@ -1,6 +1,5 @@
-// A syntax error is nearly always a slip or a habit from another language, and the two tokens at
-// the error, the bracket around them and the first word of the line tell which. Most habits are a
-// row in a table. Those that need more are functions, each of which returns a message or NULL.
+// Recognises common mistakes, and other languages' syntax, from the two tokens at an error, the
+// bracket around them and the first word of the line. A hint is a table row, or else a function.
 #include "syntax/parser/hints.h"
 
 #include <ctype.h>
@@ -13,7 +12,7 @@ typedef struct {
     const char *first_word, *previous, *current;
     char bracket;
     const char *message;
-} Habit;
+} Hint;
 
 static const char loop_form[] = "a loop is written as: for (i in range(10)) { ... }";
 static const char import_form[] = "another file is brought in with: import \"file.sdf\"";
@@ -21,7 +20,7 @@ static const char connectives[] = "conditions are written with `&&`, `||` and `!
 static const char qualifiers[] = "a parameter has no qualifier; a function gives everything back "
                                  "in its result, which may be a list";
 
-static const Habit habits[] = {
+static const Hint hints[] = {
     {.previous = "for", .message = loop_form},
     {.previous = "if while",
      .message = "a condition is written in parentheses, as in: if (x > 0) { ... }"},
@@ -97,28 +96,28 @@ static bool line_starts_with(Span span, const char *words) {
     return is_among(word, length, words);
 }
 
-static bool fits(const Parser *parser, const Habit *habit) {
+static bool fits(const Parser *parser, const Hint *hint) {
     const Token *current = parser->is_at_end ? &(Token){.kind = TOKEN_END} : &parser->current;
-    return (!habit->previous || is_spelled(&parser->previous, habit->previous)) &&
-           (!habit->current || is_spelled(current, habit->current)) &&
-           (!habit->bracket || habit->bracket == parser_bracket(parser)->kind) &&
-           (!habit->first_word || line_starts_with(parser->previous.span, habit->first_word));
+    return (!hint->previous || is_spelled(&parser->previous, hint->previous)) &&
+           (!hint->current || is_spelled(current, hint->current)) &&
+           (!hint->bracket || hint->bracket == parser_bracket(parser)->kind) &&
+           (!hint->first_word || line_starts_with(parser->previous.span, hint->first_word));
 }
 
 static const char *guess_from_table(const Parser *parser) {
-    for (int i = 0; i < COUNT_OF(habits); i++)
-        if (fits(parser, &habits[i])) return habits[i].message;
+    for (int i = 0; i < COUNT_OF(hints); i++)
+        if (fits(parser, &hints[i])) return hints[i].message;
     return NULL;
 }
 
-const char *habits_decimal_comma(const Source *source, uint32_t offset) {
+const char *hints_decimal_comma(const Source *source, uint32_t offset) {
     const unsigned char *text = (const unsigned char *)source->text + offset;
     bool is_decimal = offset > 0 && text[0] == ',' && isdigit(text[-1]) && isdigit(text[1]);
     return is_decimal ? "decimals are written with a point: 1.5, not 1,5" : NULL;
 }
 
 // A list may be empty or end in a comma, so there the grammar expects only its closing bracket.
-bool habits_wants_value(const Parser *parser, const Expected *expected) {
+bool hints_wants_value(const Parser *parser, const Expected *expected) {
     int previous = parser->previous.kind;
     bool starts_item = previous == '(' || previous == '[' || previous == ',';
     return expected->kinds[TOKEN_NUMBER] ||
@@ -173,7 +172,7 @@ static const char *guess_from_bracket(const Parser *parser, const Expected *expe
 
 static const char *guess_from_token(const Parser *parser, const Expected *expected) {
     const Token *token = &parser->current, *previous = &parser->previous;
-    bool wants_value = habits_wants_value(parser, expected);
+    bool wants_value = hints_wants_value(parser, expected);
     bool is_reserved = token->kind >= TOKEN_LET && token->kind <= TOKEN_NONE;
     if (previous->kind == TOKEN_NUMBER && is_spelled(token, "deg degrees"))
         return "degrees are written without a space, as in 45deg";
@@ -216,13 +215,13 @@ static const char *guess_from_expected(const Parser *parser, const Expected *exp
 
 static const char *guess_at_token(const Parser *parser, const Expected *expected) {
     const Token *token = &parser->current;
-    const char *message = habits_decimal_comma(token->span.source, token->span.start);
+    const char *message = hints_decimal_comma(token->span.source, token->span.start);
     if (!message) message = guess_from_bracket(parser, expected);
     if (!message) message = guess_declaration(parser);
     return message ? message : guess_from_token(parser, expected);
 }
 
-const char *habits_guess(const Parser *parser, const Expected *expected) {
+const char *hints_guess(const Parser *parser, const Expected *expected) {
     const char *message = guess_from_expected(parser, expected);
     if (!message && !parser->is_at_end) message = guess_at_token(parser, expected);
     return message ? message : guess_from_table(parser);

@@ -9,10 +9,10 @@ typedef struct {
 } Expected;
 
 // Whether a value could have stood at the parser's current token.
-bool habits_wants_value(const Parser *parser, const Expected *expected);
+bool hints_wants_value(const Parser *parser, const Expected *expected);
 
 // A message that gives the sdfc spelling of what the current token is part of, or NULL.
-const char *habits_guess(const Parser *parser, const Expected *expected);
+const char *hints_guess(const Parser *parser, const Expected *expected);
 
 // A message if the byte at `offset` is a comma between two digits, or NULL.
-const char *habits_decimal_comma(const Source *source, uint32_t offset);
+const char *hints_decimal_comma(const Source *source, uint32_t offset);

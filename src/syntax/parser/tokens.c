@@ -76,7 +76,7 @@ static void read_token(Parser *parser) {
     if (!parser->has_stopped) {
         scanner_next(&parser->scanner, token);
         if (token->kind == ';' && parser_bracket(parser)->kind == '{') token->kind = TOKEN_END;
-        if (token->kind == TOKEN_YYEOF && parser->depth) mistakes_report_cut_off(parser);
+        if (token->kind == TOKEN_YYEOF && parser->depth) errors_report_cut_off(parser);
         check_limits(parser, token);
     }
     if (parser->has_stopped) {
