@@ -10,8 +10,8 @@
 #include "preview/ui/controls.h"
 #include "preview/watch.h"
 
-// A fresh compile follows a save, and takes the script as it is. A variant adds the user's values.
-typedef enum { COMPILE_NOTHING, COMPILE_VARIANT, COMPILE_FRESH } CompileKind;
+// A fresh compile follows a save, and takes the script as it is. The other adds the user's values.
+typedef enum { COMPILE_NOTHING, COMPILE_WITH_VALUES, COMPILE_FRESH } CompileKind;
 
 typedef struct {
     CompileKind running, wanted;
@@ -35,23 +35,23 @@ typedef struct {
     PreviewOptions options;
     Arena *scratch; // Rewound after each batch of events.
     Canvas *canvas;
-    Studio *studio;
+    RenderThread *render_thread;
     Watch *watch;
     Compile compile;
 
-    Script *script;      // The one on show, which the studio owns. NULL until one compiles.
-    int edition;         // How many have been shown.
-    double unseen_since; // While the latest shot is of an earlier edition.
+    Script *script;      // Owned by the render thread. NULL until one compiles.
+    int generation;      // Counts the scripts shown.
+    double unseen_since; // When the picture fell behind the script.
     Orbit script_camera;
     Orbit written_camera; // The last one that was not a default.
     bool was_flat;        // The last scene that had shapes.
     Controls controls;
     View view;
-    Shot shot;                        // The latest.
+    RenderResult result;              // The latest.
     char backend[BACKEND_NAME_BYTES]; // The last that was named.
     double reload_started;            // Or 0, once the picture of that reload has been shown.
     char *error;                      // The diagnostics of a broken save, or NULL.
-    bool has_failed_variant;          // The error came with the values of the controls.
+    bool failed_with_values;          // The error came with the values of the controls.
 
     Rect window, picture;
     Drag drag;
@@ -74,15 +74,14 @@ void app_report(App *app, const char *text);
 // For `--stats`.
 void app_stat(const App *app, const char *name, double value);
 
-// Hands the view to the studio, with a new script or NULL.
+// Hands the view to the render thread, with a new script or NULL.
 void app_show(App *app, Script *script);
 
 bool app_is_animated(const App *app);
 double app_time(const App *app);
 void app_set_time(App *app, double time);
 
-// The present camera. The second is for the user to move, and from here on stands in for the
-// script's.
+// The present camera. The second makes it the user's, in place of the script's.
 const Orbit *app_camera(const App *app);
 Orbit *app_take_camera(App *app);
 

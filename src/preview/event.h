@@ -6,7 +6,7 @@
 typedef enum {
     EVENT_FILES_CHANGED = SDL_USEREVENT,
     EVENT_COMPILED,
-    EVENT_SHOT,
+    EVENT_RESULT,
     EVENT_MESSAGE, // `user.data1` is text for the user, which the receiver frees.
 } EventKind;
 

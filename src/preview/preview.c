@@ -10,7 +10,7 @@
 
 enum { USUAL_WIDTH = 960, USUAL_HEIGHT = 540 };
 
-// The window waits this long for the script to tell its size. Any work that goes on longer shows.
+// The window waits this long for the script's size, and slower work gets a message.
 static const double patience_seconds = 0.5, message_seconds = 4;
 
 void app_say(App *app, const char *format, ...) {
@@ -49,7 +49,7 @@ void app_set_time(App *app, double time) {
 
 const Orbit *app_camera(const App *app) {
     if (app->view.has_orbit) return &app->view.orbit;
-    return app->shot.edition ? &app->shot.orbit : &app->script_camera;
+    return app->result.generation ? &app->result.orbit : &app->script_camera;
 }
 
 Orbit *app_take_camera(App *app) {
@@ -91,9 +91,9 @@ static bool open_window(App *app) {
 
 void app_show(App *app, Script *script) {
     if (script) {
-        if (app->shot.edition == app->edition) app->unseen_since = clock_seconds();
+        if (app->result.generation == app->generation) app->unseen_since = clock_seconds();
         app->script = script;
-        app->edition++;
+        app->generation++;
         cut_fit(&app->view.cut, script->scene, app_camera(app));
     }
     const Scene *scene = app->script->scene;
@@ -103,26 +103,26 @@ void app_show(App *app, Script *script) {
     if (open_window(app)) fit_picture(app);
     float *uniforms = ARENA_ARRAY(app->scratch, float, scene->uniform_count);
     controls_fill(&app->controls, scene, uniforms);
-    studio_show(app->studio, script, &app->view, uniforms);
+    render_thread_show(app->render_thread, script, &app->view, uniforms);
     app->has_new_view = false;
 }
 
-static void name_backend(App *app, const Shot *shot) {
+static void name_backend(App *app, const RenderResult *result) {
     bool is_first = !app->backend[0];
-    memcpy(app->backend, shot->backend, sizeof app->backend);
-    if (!app->options.is_quiet) fprintf(stderr, "sdfc: drawing with %s\n", shot->backend);
-    // A warning, or the reason why OpenGL gave way, matters more.
-    if (!app->message[0] || (!is_first && shot->backend_kind == app->view.backend_kind))
-        app_say(app, is_first ? "%s  ·  press H for help" : "%s", shot->backend);
+    memcpy(app->backend, result->backend, sizeof app->backend);
+    if (!app->options.is_quiet) fprintf(stderr, "sdfc: drawing with %s\n", result->backend);
+    // Do not replace a warning, or the reason why OpenGL failed.
+    if (!app->message[0] || (!is_first && result->backend_kind == app->view.backend_kind))
+        app_say(app, is_first ? "%s  ·  press H for help" : "%s", result->backend);
 }
 
-static void take_shot(App *app) {
-    const Shot *shot = studio_take_shot(app->studio);
-    if (!shot) return;
-    if (shot->backend[0] && strcmp(shot->backend, app->backend) != 0) name_backend(app, shot);
-    app->shot = *shot;
+static void take_result(App *app) {
+    const RenderResult *result = render_thread_take_result(app->render_thread);
+    if (!result) return;
+    if (result->backend[0] && strcmp(result->backend, app->backend) != 0) name_backend(app, result);
+    app->result = *result;
     app->unseen_since = clock_seconds();
-    canvas_set_picture(app->canvas, &shot->picture);
+    canvas_set_picture(app->canvas, &result->picture);
     app->needs_redraw = true;
 }
 
@@ -151,7 +151,7 @@ static void handle(App *app, const SDL_Event *event) {
     case SDL_KEYDOWN: keys_handle(app, &event->key); break;
     case EVENT_FILES_CHANGED: reload_request(app, COMPILE_FRESH); break;
     case EVENT_COMPILED: reload_finish(app); break;
-    case EVENT_SHOT: take_shot(app); break;
+    case EVENT_RESULT: take_result(app); break;
     case EVENT_MESSAGE:
         app_report(app, event->user.data1);
         free(event->user.data1);
@@ -161,17 +161,17 @@ static void handle(App *app, const SDL_Event *event) {
     }
 }
 
-static void report_shot(App *app) {
-    const Shot *shot = &app->shot;
-    if (app->reload_started && shot->edition == app->edition && !app->compile.running) {
+static void report_result(App *app) {
+    const RenderResult *result = &app->result;
+    if (app->reload_started && result->generation == app->generation && !app->compile.running) {
         app_stat(app, "reload_ms", 1000 * (clock_seconds() - app->reload_started));
         app->reload_started = 0;
     }
-    app_stat(app, "width", shot->picture.width);
-    app_stat(app, "samples", shot->samples);
-    app_stat(app, "render_ms", 1000 * shot->seconds);
-    if (shot->is_finished) app_stat(app, "finished", shot->edition);
-    app->shot.seconds = 0;
+    app_stat(app, "width", result->picture.width);
+    app_stat(app, "samples", result->samples);
+    app_stat(app, "render_ms", 1000 * result->seconds);
+    if (result->is_finished) app_stat(app, "finished", result->generation);
+    app->result.seconds = 0;
 }
 
 static void redraw(App *app) {
@@ -181,22 +181,22 @@ static void redraw(App *app) {
     notices_draw(app);
     canvas_present(app->canvas);
     app->needs_redraw = false;
-    if (app->shot.seconds) report_shot(app);
+    if (app->result.seconds) report_result(app);
 }
 
 // What the user is waiting for, if anything, and since when.
-static const char *work_in_hand(const App *app, double *since) {
+static const char *pending_work(const App *app, double *since) {
     *since = app->compile.running ? app->compile.started : app->unseen_since;
     if (app->compile.running) return "The script is still running; the next save stops it";
-    return app->shot.edition != app->edition ? "Drawing the first picture…" : NULL;
+    return app->result.generation != app->generation ? "Drawing the first picture…" : NULL;
 }
 
-// Does what has come due, and returns the milliseconds to the next such thing, or -1.
-static int keep_time(App *app) {
+// Runs the timers that are due, and returns the milliseconds to the next one, or -1.
+static int run_timers(App *app) {
     double now = clock_seconds(), next = INFINITY, since;
     if (app->message[0] && now >= app->message_ends) app->message[0] = 0, app->needs_redraw = true;
     if (app->message[0]) next = app->message_ends;
-    const char *work = work_in_hand(app, &since);
+    const char *work = pending_work(app, &since);
     if (work && now < since + patience_seconds)
         next = fmin(next, since + patience_seconds), work = NULL;
     if (work != app->slow_work) app->needs_redraw = true;
@@ -208,7 +208,7 @@ static void run_loop(App *app) {
     while (!app->is_over) {
         ArenaMark mark = arena_mark(app->scratch);
         if (app->has_new_view && app->script) app_show(app, NULL);
-        int wait_ms = keep_time(app);
+        int wait_ms = run_timers(app);
         if (app->needs_redraw && (canvas_window(app->canvas) || open_window(app))) redraw(app);
         SDL_Event event;
         if (!app->is_over && sdl.WaitEventTimeout(&event, wait_ms)) {
@@ -236,7 +236,7 @@ static void run_app(App *app) {
     app->view = (View){.time = script->time,
                        .turn_seconds = app->options.turn_seconds,
                        .backend_kind = app->options.backend_kind};
-    app->studio = studio_new(app->options.cpu, script->path);
+    app->render_thread = render_thread_new(app->options.cpu, script->path);
     app->watch = watch_new();
     if (!script->text) watch_set(app->watch, &script->path, 1, watch_now());
     reload_request(app, COMPILE_FRESH);
@@ -247,7 +247,7 @@ static void run_app(App *app) {
     if (canvas_window(app->canvas)) sdl.HideWindow(canvas_window(app->canvas));
     reload_stop(app);
     watch_free(app->watch);
-    studio_free(app->studio);
+    render_thread_free(app->render_thread);
     controls_free(&app->controls);
     free(app->error);
 }

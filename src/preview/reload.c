@@ -6,7 +6,7 @@
 #include "preview/app.h"
 #include "preview/event.h"
 
-// While a slider is dragged, compiles run to their end, or none would. One this slow is given up.
+// A drag would cancel every compile before it finished, so it only cancels one this slow.
 static const double patience_seconds = 0.5;
 
 static void *compile_script(void *options) {
@@ -38,15 +38,15 @@ static void start(App *app) {
                          .started = clock_seconds(),
                          .started_on_disk = watch_now()};
     compile->options.cancel = &compile->cancel;
-    if (compile->running == COMPILE_VARIANT) add_values(compile, &app->controls);
+    if (compile->running == COMPILE_WITH_VALUES) add_values(compile, &app->controls);
     pthread_create(&compile->thread, NULL, compile_script, &compile->options);
 }
 
 void reload_request(App *app, CompileKind kind) {
     Compile *compile = &app->compile;
-    bool is_slow_variant = compile->running == COMPILE_VARIANT &&
-                           clock_seconds() > compile->started + patience_seconds;
-    if (kind == COMPILE_FRESH || is_slow_variant) compile->cancel = true;
+    bool is_slow = compile->running == COMPILE_WITH_VALUES &&
+                   clock_seconds() > compile->started + patience_seconds;
+    if (kind == COMPILE_FRESH || is_slow) compile->cancel = true;
     if (kind == COMPILE_FRESH) app->reload_started = clock_seconds();
     if (kind > compile->wanted) compile->wanted = kind;
     start(app);
@@ -54,10 +54,10 @@ void reload_request(App *app, CompileKind kind) {
 
 void reload_follow_controls(App *app) {
     app->has_new_view = app->needs_redraw = true;
-    // A variant that is under way, or that has failed, was given other values than these.
-    bool is_unsettled = app->compile.running == COMPILE_VARIANT || app->has_failed_variant;
+    // A running or failed compile had older values than these.
+    bool is_unsettled = app->compile.running == COMPILE_WITH_VALUES || app->failed_with_values;
     if (is_unsettled || controls_outdate(&app->controls, app->script->scene))
-        reload_request(app, COMPILE_VARIANT);
+        reload_request(app, COMPILE_WITH_VALUES);
 }
 
 static Script *join(Compile *compile) {
@@ -83,7 +83,7 @@ static char *error_text(const Diagnostics *diagnostics) {
     return text;
 }
 
-// A variant comes with every move of a slider, so it prints only the first of its errors.
+// Each move of a slider may compile, so only the first error of a drag is printed.
 static void print_diagnostics(App *app, const Diagnostics *diagnostics, CompileKind kind) {
     bool is_wanted = diagnostics->error_count ? kind == COMPILE_FRESH || !app->error
                                               : kind == COMPILE_FRESH && !app->options.is_quiet;
@@ -99,11 +99,11 @@ static void show_diagnostics(App *app, const Diagnostics *diagnostics, CompileKi
     free(app->error);
     app->error = error_text(diagnostics);
     app->needs_redraw = true;
-    app->has_failed_variant = app->error && kind == COMPILE_VARIANT;
+    app->failed_with_values = app->error && kind == COMPILE_WITH_VALUES;
     if (app->error) app->reload_started = 0;
 }
 
-// The user's view outlasts every save, but for one that edits the camera: that is meant to be seen.
+// The user's view is kept across saves, unless the save edits the camera.
 // A flat scene cannot be orbited, so the view does not pass between flat and solid either.
 static void follow_camera(App *app, const Scene *scene) {
     float *uniforms = ARENA_ARRAY(app->scratch, float, scene->uniform_count);
@@ -127,15 +127,15 @@ static void follow_camera(App *app, const Scene *scene) {
 // Returns whether the scene can be shown as it is.
 static bool adopt_fresh(App *app, const Scene *scene) {
     if (app->drag.kind == DRAG_SLIDER) app->drag.kind = DRAG_NONE;
-    studio_drop_draft(app->studio);
+    render_thread_cancel_coarse(app->render_thread);
     controls_adopt(&app->controls, scene);
     follow_camera(app, scene);
     if (!controls_outdate(&app->controls, scene)) return true;
-    if (!app->compile.wanted) app->compile.wanted = COMPILE_VARIANT;
+    if (!app->compile.wanted) app->compile.wanted = COMPILE_WITH_VALUES;
     return false;
 }
 
-// Returns whether the studio has taken the script.
+// Returns whether the render thread has taken the script.
 static bool receive(App *app, Script *script, CompileKind kind) {
     show_diagnostics(app, &script->diagnostics, kind);
     app_stat(app, "compile_ms", 1000 * (clock_seconds() - app->compile.started));

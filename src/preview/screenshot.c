@@ -1,4 +1,4 @@
-// A name is taken by making an empty file of it, which no other program can then take.
+// A name is claimed with O_EXCL, so two windows never write the same file.
 #include "preview/screenshot.h"
 
 #include <errno.h>

@@ -29,7 +29,7 @@ typedef struct {
     int samples;
     double seconds; // That the drawing took.
     bool is_finished;
-    int edition; // How many scripts the studio had been given by then.
+    int generation; // Of the script that it shows.
     BackendKind backend_kind;
-    char backend[BACKEND_NAME_BYTES]; // Who drew it; empty if the CPU only stood in.
-} Shot;
+    char backend[BACKEND_NAME_BYTES]; // Empty for a placeholder.
+} RenderResult;

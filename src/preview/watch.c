@@ -1,6 +1,6 @@
 // Editors save in many ways: in place, by truncating first, or by moving a new file over the old.
-// So files are watched by path, and the truth is what stat says of each. inotify on their folders
-// only tells when to look; a look every second covers network folders, where it is silent.
+// So files are watched by path, and compared with stat. inotify on their folders only says when to
+// check. A check every second covers network folders, where inotify is silent.
 #include "preview/watch.h"
 
 #include <libgen.h>
@@ -20,7 +20,7 @@
 
 // A save is over when the files have held still for a while. One that is empty or gone is most
 // likely in the middle of being saved, and gets longer.
-enum { LOOK_MS = 1000, STILL_MS = 8, HOLLOW_STILL_MS = 250 };
+enum { POLL_MS = 1000, STILL_MS = 8, EMPTY_STILL_MS = 250 };
 
 typedef struct {
     const char *path;
@@ -34,7 +34,7 @@ struct Watch {
     pthread_mutex_t lock; // For the files and their arena.
     Arena *arena;
     FileList files;
-    int notifier, bell;
+    int notifier, wakeup;
     atomic_bool is_closing;
 };
 
@@ -49,34 +49,34 @@ static uint64_t stamp_of(const struct stat *status) {
     return hash_bytes(facts, sizeof facts);
 }
 
-// How long to wait for stillness, or 0 if nothing has changed since the last look.
-static int look(Watch *watch) {
+// How long to wait for stillness, or 0 if nothing has changed since the last check.
+static int check_files(Watch *watch) {
     int wait_ms = 0;
     pthread_mutex_lock(&watch->lock);
     LIST_EACH (file, &watch->files) {
         struct stat status = status_of(file->path);
         if (stamp_of(&status) == file->stamp) continue;
         file->stamp = stamp_of(&status);
-        if (wait_ms != HOLLOW_STILL_MS) wait_ms = status.st_size ? STILL_MS : HOLLOW_STILL_MS;
+        if (wait_ms != EMPTY_STILL_MS) wait_ms = status.st_size ? STILL_MS : EMPTY_STILL_MS;
     }
     pthread_mutex_unlock(&watch->lock);
     return wait_ms;
 }
 
-static void wait_for_news(Watch *watch, int wait_ms) {
-    struct pollfd sources[] = {{watch->notifier, POLLIN}, {watch->bell, POLLIN}};
+static void wait_for_events(Watch *watch, int wait_ms) {
+    struct pollfd sources[] = {{watch->notifier, POLLIN}, {watch->wakeup, POLLIN}};
     poll(sources, COUNT_OF(sources), wait_ms);
-    char news[sizeof(struct inotify_event) + NAME_MAX + 1];
+    char events[sizeof(struct inotify_event) + NAME_MAX + 1];
     for (int i = 0; i < COUNT_OF(sources); i++)
-        while (sources[i].revents && read(sources[i].fd, news, sizeof news) > 0) continue;
+        while (sources[i].revents && read(sources[i].fd, events, sizeof events) > 0) continue;
 }
 
 static void *keep_watch(void *context) {
     Watch *watch = context;
     Uint64 due = 0; // When to announce the change that was seen, if there is one.
     while (!watch->is_closing) {
-        wait_for_news(watch, due ? STILL_MS : LOOK_MS);
-        int wait_ms = look(watch);
+        wait_for_events(watch, due ? STILL_MS : POLL_MS);
+        int wait_ms = check_files(watch);
         if (wait_ms) due = sdl.GetTicks64() + (Uint64)wait_ms;
         if (!due || sdl.GetTicks64() < due) continue;
         due = 0;
@@ -90,17 +90,17 @@ Watch *watch_new(void) {
     *watch = (Watch){.lock = PTHREAD_MUTEX_INITIALIZER,
                      .arena = arena_new(),
                      .notifier = inotify_init1(IN_NONBLOCK | IN_CLOEXEC),
-                     .bell = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)};
+                     .wakeup = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)};
     pthread_create(&watch->thread, NULL, keep_watch, watch);
     return watch;
 }
 
 void watch_free(Watch *watch) {
     watch->is_closing = true;
-    eventfd_write(watch->bell, 1);
+    eventfd_write(watch->wakeup, 1);
     pthread_join(watch->thread, NULL);
     close(watch->notifier);
-    close(watch->bell);
+    close(watch->wakeup);
     arena_free(watch->arena);
     free(watch);
 }
@@ -120,7 +120,7 @@ static void watch_folders(const Watch *watch, const char *path) {
     if (realpath(path, copy)) inotify_add_watch(watch->notifier, dirname(copy), saves);
 }
 
-// A stamp of 0 matches no file, so the next look will see a change.
+// A stamp of 0 matches no file, so the next check will see a change.
 static uint64_t first_stamp(const Watch *watch, const char *path, struct timespec since) {
     for (int i = 0; i < watch->files.count; i++)
         if (strcmp(watch->files.items[i].path, path) == 0) return watch->files.items[i].stamp;
@@ -144,5 +144,5 @@ void watch_set(Watch *watch, const char *const *paths, int count, struct timespe
     watch->arena = arena;
     watch->files = files;
     pthread_mutex_unlock(&watch->lock);
-    eventfd_write(watch->bell, 1);
+    eventfd_write(watch->wakeup, 1);
 }

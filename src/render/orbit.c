@@ -4,8 +4,7 @@
 
 static const double pole_gap = 0.01, framing_margin = 1.08;
 
-// Nearer than this share of the target's distance from the origin, floats cannot tell the two
-// apart.
+// Floats cannot tell the eye from a target nearer than this share of its distance from the origin.
 static const double closest_share = 1e-4, closest = 1e-9, farthest = 1e12;
 
 typedef struct {

@@ -10,7 +10,7 @@ static const Node **instance_operands(Emitter *emitter, const Instance *instance
     const Node **row = ARENA_ARRAY(emitter->arena, const Node *, count);
     for (int i = 0; i < count; i++) {
         const Operand *operand = &scene->operands.items[instance->data + i];
-        row[i] = operand->live ? tidy_nodes(emitter->tidy, &operand->live, 1)[0]
+        row[i] = operand->live ? specialize_nodes(emitter->specializer, &operand->live, 1)[0]
                                : ir_number(emitter->graph, operand->value);
     }
     return row;
@@ -44,7 +44,7 @@ static const char *head(Emitter *emitter, const char *section) {
     return template_phrase(emitter->template, section);
 }
 
-static void write_least(Emitter *emitter, int which, const char *section) {
+static void write_minimum(Emitter *emitter, int which, const char *section) {
     Block *body = printer_begin(emitter->printer);
     const Node *point = block_input(body, 3, "p"), *least = NULL;
     LIST_EACH (instance, &emitter->scene->instances) {
@@ -67,7 +67,7 @@ static bool steps_are_distances(const Scene *scene) {
 
 static void write_step(Emitter *emitter) {
     if (!steps_are_distances(emitter->scene)) {
-        write_least(emitter, DISTANCE_STEP, "scene_step");
+        write_minimum(emitter, DISTANCE_STEP, "scene_step");
         return;
     }
     Block *body = printer_begin(emitter->printer);
@@ -114,7 +114,7 @@ static void write_surface(Emitter *emitter) {
 
 static void write_functions(Emitter *emitter) {
     names_reserve(&emitter->printer->names, template_fill(emitter->template, "paste names"));
-    write_least(emitter, DISTANCE_VALUE, "scene_distance");
+    write_minimum(emitter, DISTANCE_VALUE, "scene_distance");
     write_step(emitter);
     if (emitter->scene->instances.count > 0) write_surface(emitter);
 }

@@ -37,15 +37,15 @@ static void write_once(Emitter *emitter, EmitterStage *write) {
 
 const char *emitter_run(Emitter *emitter, EmitterStage *write) {
     emitter->graph = graph_new(emitter->arena);
-    emitter->tidy = tidy_new(emitter->graph, emitter->scene);
+    emitter->specializer = specializer_new(emitter->graph, emitter->scene);
     name_kernels(emitter);
     write_once(emitter, write);
-    tidy_end_survey(emitter->tidy);
+    specializer_end_first_pass(emitter->specializer);
     write_once(emitter, write);
 
-    Text text = {emitter->arena}, prototypes = {emitter->arena}, data = {emitter->arena};
-    data_write(emitter, &prototypes, &data);
-    const char *pieces[] = {uniforms_declare(emitter), text_string(&prototypes),
+    Text text = {emitter->arena}, declarations = {emitter->arena}, data = {emitter->arena};
+    data_write(emitter, &declarations, &data);
+    const char *pieces[] = {uniforms_declare(emitter), text_string(&declarations),
                             text_string(&emitter->printer->helpers),
                             text_string(&emitter->printer->code), text_string(&data)};
     for (int i = 0; i < COUNT_OF(pieces); i++) text_paragraph(&text, pieces[i]);

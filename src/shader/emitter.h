@@ -2,10 +2,10 @@
 //
 //   uniforms.c   the header and the uniforms
 //   printer.c    helpers for operations that GLSL leaves undefined
-//   folds.c      long blends and cuts, from the table
-//   instances.c      each instance's place, distance and material
+//   fold_code.c  long blends and cuts, from the table
+//   instances.c  each instance's place, distance and material
 //   queries.c    what shading asks about the scene
-//   shader.c     the library's shading, and `main`
+//   pixel.c      the library's shading, and `main`
 //   data.c       tables and pictures
 #pragma once
 
@@ -29,7 +29,7 @@ typedef struct {
     Host host;
 
     Graph *graph;
-    Tidy *tidy;
+    Specializer *specializer;
     const Layout *layout;
     Printer *printer;
     Template *template;          // The printer's.
@@ -60,9 +60,9 @@ const char *uniforms_declare(Emitter *emitter);
 const char *data_slice(Emitter *emitter, const char *wanted, Slice slice);
 
 // Data is bulky, so it comes last, and only its functions' prototypes come before the code.
-void data_write(Emitter *emitter, Text *prototypes, Text *definitions);
+void data_write(Emitter *emitter, Text *declarations, Text *definitions);
 
-// Writes the functions for the layout's chains.
+// Writes the functions for the layout's folds.
 void folds_write(Emitter *emitter);
 
 // Declares `row`: the one at index `id` among some rows of the table.

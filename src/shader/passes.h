@@ -4,8 +4,7 @@
 // Both passes take `u_resolution`, `u_time`, the params, and `u_corner`: the pixel of the picture
 // at the corner of the viewport. The first gives sample `u_sample` of each pixel. It takes the
 // camera as `u_eye` and `u_target`, its pictures as `u_tex0` and so on (linear, bottom row first),
-// and its table as `u_table`. The second gives the finished pixel from the texture `u_sums`, times
-// `u_share`.
+// and its table as `u_table`. The second encodes the texture `u_sums` times `u_share`.
 // A sample whose loops the driver cut short has a hugely negative alpha.
 #pragma once
 

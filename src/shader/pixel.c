@@ -9,7 +9,7 @@ enum { FEW_TRIPS = 4, FEW_SAMPLES = 32 };
 
 static const Node **camera_ray(Emitter *emitter, Block *body) {
     const Node *args[] = {block_input(body, 2, "pixel"), block_input(body, 1, "index")};
-    return tidy_inline(emitter->tidy, emitter->scene->shading.camera, args);
+    return specialize_inline(emitter->specializer, emitter->scene->shading.camera, args);
 }
 
 static void write_camera(Emitter *emitter) {
@@ -22,7 +22,7 @@ static void write_camera(Emitter *emitter) {
 // Writes the queries that a ray's bounce asks, and gives its results.
 static const Node **bounce_of(Emitter *emitter, const Node *const *ray) {
     const Function *bounce = emitter->scene->shading.bounce;
-    const Node **results = tidy_inline(emitter->tidy, bounce, ray);
+    const Node **results = specialize_inline(emitter->specializer, bounce, ray);
     queries_write(emitter, results, bounce->result_count);
     return results;
 }
@@ -60,23 +60,23 @@ static void write_light(Emitter *emitter) {
 }
 
 // Writes `expose` or `encode`, of which only the second takes the pixel.
-static void write_film(Emitter *emitter, const Function *function, const char *head) {
+static void write_tone_stage(Emitter *emitter, const Function *function, const char *head) {
     Block *body = printer_begin_terse(emitter->printer);
     const Node *args[] = {block_input(body, 4, "light"), block_input(body, 2, "pixel")};
-    block_return(body, tidy_inline(emitter->tidy, function, args)[0]);
+    block_return(body, specialize_inline(emitter->specializer, function, args)[0]);
     printer_end(body, head);
 }
 
 // A camera that does not move is given where `eye` and `target` are declared, and any other in
 // `main`. Then the user may steer it.
-static void set_view(Emitter *emitter) {
+static void write_view(Emitter *emitter) {
     const Scene *scene = emitter->scene;
     Template *template = emitter->template;
     Block *body = printer_begin(emitter->printer);
     names_reserve(&body->names, template_fill(template, "parameters"));
     body->text->depth = 0;
-    const Node **view =
-        tidy_nodes(emitter->tidy, (const Node *[]){scene->eye, scene->target, scene->up}, 3);
+    const Node **view = specialize_nodes(emitter->specializer,
+                                         (const Node *[]){scene->eye, scene->target, scene->up}, 3);
     view[2] = emitter_op(emitter, OP_NORMALIZE, view[2], NULL);
     const char **texts = block_write(body, view, 3);
     if (view[0]->varies || view[1]->varies || view[2]->varies) {
@@ -95,14 +95,15 @@ static void set_view(Emitter *emitter) {
 
 static void write_sampling(Emitter *emitter) {
     write_light(emitter);
-    write_film(emitter, emitter->scene->shading.expose, "vec4 expose(vec4 light)");
-    if (emitter->host != HOST_RENDERER) set_view(emitter);
+    write_tone_stage(emitter, emitter->scene->shading.expose, "vec4 expose(vec4 light)");
+    if (emitter->host != HOST_RENDERER) write_view(emitter);
     template_flag(emitter->template, "samples_rays", true);
     template_number(emitter->template, "samples", emitter->scene->samples);
 }
 
 static void write_encode(Emitter *emitter) {
-    write_film(emitter, emitter->scene->shading.encode, "vec4 encode(vec4 light, vec2 pixel)");
+    write_tone_stage(emitter, emitter->scene->shading.encode,
+                     "vec4 encode(vec4 light, vec2 pixel)");
 }
 
 // Whether all the samples of a pixel together could reach llvmpipe's limit on loops.
@@ -140,12 +141,9 @@ const char *glsl_shader(Arena *arena, const Scene *scene, const char *title, Gls
 }
 
 GlslPasses glsl_passes(Arena *arena, const Scene *scene, const char *title, bool is_for_page) {
-    Emitter emitter = {arena,
-                       scene,
-                       title,
-                       .target = is_for_page ? GLSL_ES300 : GLSL_330,
-                       .host = is_for_page ? HOST_PAGE : HOST_RENDERER,
-                       .layout = layout_new(arena, scene, true)};
+    Emitter emitter = {arena, scene, title, .layout = layout_new(arena, scene, true)};
+    emitter.target = is_for_page ? GLSL_ES300 : GLSL_330;
+    emitter.host = is_for_page ? HOST_PAGE : HOST_RENDERER;
     GlslPasses passes = {.finish = emitter_run(&emitter, write_finish_pass)};
     passes.sample = emitter_run(&emitter, write_sample_pass);
     passes.vertex = template_fill(emitter.template, "vertex");

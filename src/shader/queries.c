@@ -1,7 +1,7 @@
 // The answers to what shading asks about the scene; ir/query.h defines them, and their text is
-// in templates/queries.glsl. Each is a *visitor* that takes one instance, and a *round* that calls
-// it for every instance that may matter: one by one, or by searching the BVH. In a scene of one
-// instance, the visitor is the whole answer.
+// in templates/queries.glsl. Each is a *visitor* that takes one instance, and a *traversal* that
+// calls it for every instance that may matter: one by one, or by searching the BVH. In a scene of
+// one instance, the visitor is the whole answer.
 #include <math.h>
 
 #include "shader/emitter.h"
@@ -21,7 +21,7 @@ typedef struct {
     const char *before, *after;  // A visit is these, around the visitor and its instance.
     const char *search, *limits; // What gives the next instance, and its last arguments.
     const char *goes_on;         // What must hold for the search to go on, with its `&&`.
-} Round;
+} Traversal;
 
 static const char *const march_names[MARCH_COUNT] = {"hit_march", "shade_march", "glow_march"};
 
@@ -52,7 +52,8 @@ static void write_march(Emitter *emitter, March march) {
     if (march == MARCH_PENUMBRA) clearance = block_input(body, 1, "room");
     const Node *args[] = {state, step, clearance, block_input(body, 1, "tolerance"),
                           block_input(body, 1, "reach")};
-    block_return(body, tidy_inline(emitter->tidy, emitter->scene->shading.marches[march], args)[0]);
+    block_return(body, specialize_inline(emitter->specializer,
+                                         emitter->scene->shading.marches[march], args)[0]);
     printer_end(body, template_phrase(emitter->template, march_names[march]));
 }
 
@@ -72,86 +73,86 @@ static void need_function(Emitter *emitter, const char *section) {
 }
 
 // Returns the statement that visits an instance.
-static const char *visit(Emitter *emitter, const Round *round, bool is_plane,
+static const char *visit(Emitter *emitter, const Traversal *traversal, bool is_plane,
                          const char *instance) {
-    const char *visitor = is_plane && round->plane_visitor ? round->plane_visitor : round->visitor;
+    const char *visitor =
+        is_plane && traversal->plane_visitor ? traversal->plane_visitor : traversal->visitor;
     template_set(emitter->template, "visitor", visitor);
     need_function(emitter, visitor);
-    return EMITTER_FORMAT(emitter, "%s%s(%s, %s;", round->before, visitor, instance, round->after);
+    return EMITTER_FORMAT(emitter, "%s%s(%s, %s;", traversal->before, visitor, instance,
+                          traversal->after);
 }
 
-static const char *search(Emitter *emitter, const Round *round) {
+static const char *search(Emitter *emitter, const Traversal *traversal) {
     Template *template = emitter->template;
-    template_set(template, "visit", visit(emitter, round, false, "instance"));
-    need_function(emitter, round->search);
-    template_set(template, "search", round->search);
-    template_number(template, "kind", round->kind);
+    template_set(template, "visit", visit(emitter, traversal, false, "instance"));
+    need_function(emitter, traversal->search);
+    template_set(template, "search", traversal->search);
+    template_number(template, "kind", traversal->kind);
     template_set(template, "limits",
                  template_is_set(template, "mixed")
-                     ? EMITTER_FORMAT(emitter, "%du, %s", round->kind, round->limits)
-                     : round->limits);
-    template_set(template, "goes_on", round->goes_on ?: "");
+                     ? EMITTER_FORMAT(emitter, "%du, %s", traversal->kind, traversal->limits)
+                     : traversal->limits);
+    template_set(template, "goes_on", traversal->goes_on ?: "");
     return template_fill(template, "search");
 }
 
 // Planes come first, since they cost nothing and cut a ray short.
-static const char *all_visits(Emitter *emitter, const Round *round) {
+static const char *all_visits(Emitter *emitter, const Traversal *traversal) {
     const Layout *layout = emitter->layout;
     Text visits = {.arena = emitter->arena};
     for (int is_plane = 1; is_plane >= 0; is_plane--)
         for (int id = 0; id < layout->instances.count; id++) {
             const Instance *instance = layout->instances.items[id];
-            if (instance->is_plane != is_plane || !(layout_holds(instance) & round->kind)) continue;
+            if (instance->is_plane != is_plane || !(layout_holds(instance) & traversal->kind))
+                continue;
             if (layout->has_table && !is_plane)
                 return EMITTER_FORMAT(emitter, "%s%s", text_string(&visits),
-                                      search(emitter, round));
+                                      search(emitter, traversal));
             const char *place =
                 EMITTER_FORMAT(emitter, "instance_at(%s)", emitter->instance_ids[id]);
-            text_line(&visits, "%s", visit(emitter, round, is_plane, place));
+            text_line(&visits, "%s", visit(emitter, traversal, is_plane, place));
         }
     return text_string(&visits);
 }
 
-static void write_round(Emitter *emitter, Round round) {
+static void write_traversal(Emitter *emitter, Traversal traversal) {
     const Layout *layout = emitter->layout;
-    template_set(emitter->template, "name", round.name ?: round.section);
-    if (layout->is_solo && layout_holds(layout->instances.items[0]) & round.kind) {
-        template_set(emitter->template, "visitor", round.name ?: round.section);
-        need_function(emitter, round.visitor);
+    template_set(emitter->template, "name", traversal.name ?: traversal.section);
+    if (layout->is_solo && layout_holds(layout->instances.items[0]) & traversal.kind) {
+        template_set(emitter->template, "visitor", traversal.name ?: traversal.section);
+        need_function(emitter, traversal.visitor);
         return;
     }
-    template_set(emitter->template, "visits", all_visits(emitter, &round));
-    printer_section(emitter->printer, round.section);
+    template_set(emitter->template, "visits", all_visits(emitter, &traversal));
+    printer_section(emitter->printer, traversal.section);
 }
 
-static Round trace_round(const char *section, const char *name, int kind) {
-    return (Round){section,
-                   name,
-                   kind,
-                   "meet",
-                   "meet_plane",
-                   "keep_hit(hit, ",
-                   "origin, direction, hit.t, tolerance))",
-                   "next_on_ray",
-                   "origin, direction, hit.t, 0.0"};
+static Traversal trace_traversal(const char *section, const char *name, int kind) {
+    Traversal traversal = {section, name, kind, "meet", "meet_plane", .search = "next_on_ray"};
+    traversal.before = "keep_hit(hit, ";
+    traversal.after = "origin, direction, hit.t, tolerance))";
+    traversal.limits = "origin, direction, hit.t, 0.0";
+    return traversal;
 }
 
-// Instances that are visited one by one gain little from a shadow ray of their own.
+// Without a BVH, an any-hit search gains little over the closest hit.
 static void write_sharp_shadow(Emitter *emitter) {
-    Round round = trace_round("sharp_shadow", NULL, HOLDS_OPAQUE);
-    round.goes_on = "hit.instance < 0.0 && ";
+    Traversal traversal = trace_traversal("sharp_shadow", NULL, HOLDS_OPAQUE);
+    traversal.goes_on = "hit.instance < 0.0 && ";
     if (emitter->layout->has_table)
-        write_round(emitter, round);
+        write_traversal(emitter, traversal);
     else
-        printer_section(emitter->printer, round.section);
+        printer_section(emitter->printer, traversal.section);
 }
 
 static void write_traces(Emitter *emitter, const Needs *needs) {
     bool has_glass = emitter->layout->holds & HOLDS_GLASS;
     if (!emitter->layout->is_solo) need_function(emitter, "keep_hit");
     if (needs->queries[QUERY_TRACE_GLASS] || has_glass)
-        write_round(emitter, trace_round("trace", "trace_glass", HOLDS_GLASS));
-    write_round(emitter, trace_round("trace", has_glass ? "trace_opaque" : "trace", HOLDS_OPAQUE));
+        write_traversal(emitter, trace_traversal("trace", "trace_glass", HOLDS_GLASS));
+    write_traversal(emitter,
+                    trace_traversal("trace", has_glass ? "trace_opaque" : "trace", HOLDS_OPAQUE));
     if (has_glass) printer_section(emitter->printer, "trace both");
     if (needs->queries[QUERY_SHADOW]) write_sharp_shadow(emitter);
 }
@@ -168,9 +169,9 @@ static const char *glow_limits(const Emitter *emitter) {
                           text_number(emitter->arena, longest));
 }
 
-static void write_other_rounds(Emitter *emitter, const bool *queries) {
+static void write_other_traversals(Emitter *emitter, const bool *queries) {
     // clang-format off
-    const Round rounds[QUERY_COUNT] = {
+    const Traversal traversals[QUERY_COUNT] = {
         [QUERY_PENUMBRA] = {"soft_shadow", NULL, HOLDS_OPAQUE, "shade", "shade_plane",
                             "if (light > 0.0) light = min(light, ",
                             "origin, direction, far, tolerance, spread))",
@@ -183,7 +184,8 @@ static void write_other_rounds(Emitter *emitter, const bool *queries) {
                           "next_near", "point, 0.0"}};
     // clang-format on
     for (int query = 0; query < QUERY_COUNT; query++)
-        if (queries[query] && rounds[query].section) write_round(emitter, rounds[query]);
+        if (queries[query] && traversals[query].section)
+            write_traversal(emitter, traversals[query]);
 }
 
 static void write_nodes(Emitter *emitter) {
@@ -251,5 +253,5 @@ void queries_write(Emitter *emitter, const Node *const *roots, int count) {
     if (queries[QUERY_NORMAL]) printer_section(emitter->printer, "normal_at");
     if (emitter->layout->has_table) write_nodes(emitter);
     write_traces(emitter, &needs);
-    write_other_rounds(emitter, queries);
+    write_other_traversals(emitter, queries);
 }

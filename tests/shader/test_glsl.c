@@ -73,15 +73,15 @@ static int tear_down(void **state) {
 static const char *print_shader(Bench *bench, const Function *function) {
     Graph *graph = graph_new(bench->arena);
     Scene scene = {0};
-    Tidy *tidy = tidy_new(graph, &scene);
+    Specializer *specializer = specializer_new(graph, &scene);
     Printer *printer = NULL;
-    for (int round = 0; round < 2; round++) {
-        if (round == 1) tidy_end_survey(tidy);
+    for (int traversal = 0; traversal < 2; traversal++) {
+        if (traversal == 1) specializer_end_first_pass(specializer);
         printer = printer_new(graph, "");
         Block *body = printer_begin(printer);
         const Node *args[] = {block_input(body, 3, "x"), block_input(body, 3, "y"),
                               block_input(body, 3, "z")};
-        block_return(body, tidy_inline(tidy, function, args)[0]);
+        block_return(body, specialize_inline(specializer, function, args)[0]);
         printer_end(body, "vec3 tested(vec3 x, vec3 y, vec3 z)");
     }
     return text_wrap(

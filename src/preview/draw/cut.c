@@ -1,6 +1,6 @@
-// The card is painted over the finished picture, in bands of rows. Its rays come from the scene's
-// own camera function, sampled at three pixels, so it lines up under any projection. A line's width
-// comes from how much the distance changes to the next pixel, so each band works out a rim too.
+// The plane is painted over the finished picture, in bands of rows. Its rays come from the scene's
+// own camera function, sampled at three pixels, so it lines up under any projection. Line widths
+// come from finite differences, so each band has an extra row and column.
 #include "preview/draw/cut.h"
 
 #include <float.h>
@@ -19,19 +19,18 @@ typedef struct {
 typedef struct {
     Cut cut;
     Ray corner, across, down; // The ray of the top left pixel, and what a step of one pixel adds.
-} Card;
+} CutPlane;
 
 typedef struct {
-    Card card;
+    CutPlane plane;
     const Field *field;
     Picture *picture;
     const _Atomic bool *cancel;
-} Painting;
+} CutJob;
 
 static bool has_endless_shape(const Scene *scene) {
-    for (int i = 0; i < scene->instances.count; i++)
-        if (scene->instances.items[i].is_endless && !scene->instances.items[i].is_plane)
-            return true;
+    LIST_EACH (instance, &scene->instances)
+        if (instance->is_endless && !instance->is_plane) return true;
     return false;
 }
 
@@ -47,14 +46,8 @@ void cut_fit(Cut *cut, const Scene *scene, const Orbit *camera) {
     low = low + ones * (float)(-margin_share * extent);
     high = high + ones * (float)(margin_share * extent);
     double rough = extent / LINES_ACROSS, power = pow(10, floor(log10(rough)));
-    *cut = (Cut){cut->is_shown,
-                 cut->axis,
-                 cut->at,
-                 {low[0], low[1], low[2]},
-                 {high[0], high[1], high[2]},
-                 power * (rough < 2 * power   ? 1
-                          : rough < 5 * power ? 2
-                                              : 5)};
+    cut->spacing = power * (rough < 2 * power ? 1 : rough < 5 * power ? 2 : 5);
+    for (int i = 0; i < 3; i++) cut->low[i] = low[i], cut->high[i] = high[i];
 }
 
 static Ray camera_ray(Arena *arena, const Program *camera, const Frame *frame, double x, double y) {
@@ -75,7 +68,7 @@ static Ray ray_change(Ray centre, Ray other, double pixels) {
     return ray_step((Ray){0}, ray_step(other, centre, -1), 1 / pixels);
 }
 
-static Card card_of(const Cut *cut, const Frame *frame) {
+static CutPlane plane_of(const Cut *cut, const Frame *frame) {
     Arena *arena = arena_new();
     const Scene *scene = frame->scene;
     const Program *camera =
@@ -83,22 +76,22 @@ static Card card_of(const Cut *cut, const Frame *frame) {
     double x = frame->uniforms[UNIFORM_RESOLUTION] / 2.0,
            y = frame->uniforms[UNIFORM_RESOLUTION + 1] / 2.0;
     Ray centre = camera_ray(arena, camera, frame, x, y);
-    Card card = {.cut = *cut,
-                 .across = ray_change(centre, camera_ray(arena, camera, frame, 2 * x, y), x),
-                 .down = ray_change(centre, camera_ray(arena, camera, frame, x, 0), y)};
-    card.corner = ray_step(ray_step(centre, card.across, 0.5 - x), card.down, 0.5 - y);
+    CutPlane plane = {.cut = *cut,
+                      .across = ray_change(centre, camera_ray(arena, camera, frame, 2 * x, y), x),
+                      .down = ray_change(centre, camera_ray(arena, camera, frame, x, 0), y)};
+    plane.corner = ray_step(ray_step(centre, plane.across, 0.5 - x), plane.down, 0.5 - y);
     arena_free(arena);
-    return card;
+    return plane;
 }
 
-static bool meet_card(const Card *card, int x, int y, float point[3]) {
-    Ray ray = ray_step(ray_step(card->corner, card->across, x), card->down, y);
-    int axis = card->cut.axis;
-    double t = (card->cut.at - ray.origin[axis]) / ray.direction[axis];
+static bool meet_plane(const CutPlane *plane, int x, int y, float point[3]) {
+    Ray ray = ray_step(ray_step(plane->corner, plane->across, x), plane->down, y);
+    int axis = plane->cut.axis;
+    double t = (plane->cut.at - ray.origin[axis]) / ray.direction[axis];
     bool is_met = t > 0;
     for (int i = 0; i < 3; i++) {
-        point[i] = (float)(i == axis ? card->cut.at : ray.origin[i] + t * ray.direction[i]);
-        is_met &= i == axis || (point[i] >= card->cut.low[i] && point[i] <= card->cut.high[i]);
+        point[i] = (float)(i == axis ? plane->cut.at : ray.origin[i] + t * ray.direction[i]);
+        is_met &= i == axis || (point[i] >= plane->cut.low[i] && point[i] <= plane->cut.high[i]);
     }
     return is_met;
 }
@@ -129,19 +122,19 @@ static void paint_pixel(uint8_t *pixel, float value, float slope, float spacing)
     pixel[3] = UINT8_MAX;
 }
 
-// The distance at each pixel of a band and its rim, or NaN off the card.
-static float *measure_band(Arena *arena, const Painting *painting, int top) {
-    int stride = painting->picture->width + 1, size = (BAND_ROWS + 1) * stride, count = 0;
+// The distance at each pixel of a band and its extra row and column, or NaN off the plane.
+static float *measure_band(Arena *arena, const CutJob *job, int top) {
+    int stride = job->picture->width + 1, size = (BAND_ROWS + 1) * stride, count = 0;
     float(*points)[3] = arena_alloc(arena, (size_t)size * sizeof *points);
     int *places = ARENA_ARRAY(arena, int, size);
     float *found = ARENA_ARRAY(arena, float, size), *values = ARENA_ARRAY(arena, float, size);
     for (int i = 0; i < size; i++) {
         values[i] = NAN;
-        if (meet_card(&painting->card, i % stride, top + i / stride, points[count]))
+        if (meet_plane(&job->plane, i % stride, top + i / stride, points[count]))
             places[count++] = i;
     }
     Pool *this_thread = pool_new(1);
-    field_probe(painting->field, this_thread, (const float(*)[3])points, found, count);
+    field_probe(job->field, this_thread, (const float(*)[3])points, found, count);
     pool_free(this_thread);
     for (int i = 0; i < count; i++) values[places[i]] = found[i];
     return values;
@@ -149,19 +142,18 @@ static float *measure_band(Arena *arena, const Painting *painting, int top) {
 
 static void paint_band(void *context, int band, int worker) {
     (void)worker;
-    const Painting *painting = context;
-    if (*painting->cancel) return;
-    const Picture *picture = painting->picture;
+    const CutJob *job = context;
+    if (*job->cancel) return;
+    const Picture *picture = job->picture;
     int top = band * BAND_ROWS, stride = picture->width + 1;
     Arena *arena = arena_new();
-    const float *value = measure_band(arena, painting, top);
+    const float *value = measure_band(arena, job, top);
     uint8_t *pixel = (uint8_t *)picture->pixels + 4 * (size_t)top * (size_t)picture->width;
     for (int y = top; y < top + BAND_ROWS && y < picture->height; y++, value++) {
         for (int x = 0; x < picture->width; x++, value++, pixel += 4) {
             float across = value[1] - *value, down = value[stride] - *value;
             float slope = sqrtf(across * across + down * down) + FLT_MIN;
-            if (isfinite(slope))
-                paint_pixel(pixel, *value, slope, (float)painting->card.cut.spacing);
+            if (isfinite(slope)) paint_pixel(pixel, *value, slope, (float)job->plane.cut.spacing);
         }
     }
     arena_free(arena);
@@ -169,11 +161,11 @@ static void paint_band(void *context, int band, int worker) {
 
 void cut_draw(const Cut *cut, const Frame *frame, const Field *field, Pool *pool,
               const _Atomic bool *cancel, Picture *picture) {
-    Painting painting = {card_of(cut, frame), field, picture, cancel};
-    pool_run(pool, (picture->height + BAND_ROWS - 1) / BAND_ROWS, paint_band, &painting);
+    CutJob job = {plane_of(cut, frame), field, picture, cancel};
+    pool_run(pool, (picture->height + BAND_ROWS - 1) / BAND_ROWS, paint_band, &job);
 }
 
 bool cut_pick(const Cut *cut, const Frame *frame, int x, int y, float point[3]) {
-    Card card = card_of(cut, frame);
-    return meet_card(&card, x, y, point);
+    CutPlane plane = plane_of(cut, frame);
+    return meet_plane(&plane, x, y, point);
 }

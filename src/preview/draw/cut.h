@@ -1,5 +1,5 @@
-// The cut plane: a card through the scene, painted with the distance at each of its points. Inside
-// is blue and outside is orange, with contour lines at a round spacing and the surface in white.
+// The cut plane, coloured by distance: blue inside, orange outside and white at the surface, with
+// contour lines at a round spacing.
 #pragma once
 
 #include "cpu/field.h"
@@ -8,9 +8,9 @@
 
 typedef struct {
     bool is_shown;
-    int axis;               // The one that the card faces along.
+    int axis;               // The one that the plane faces along.
     double at;              // Where it crosses that axis.
-    double low[3], high[3]; // The card stays in this box.
+    double low[3], high[3]; // The plane stays in this box.
     double spacing;         // From one contour line to the next.
 } Cut;
 
@@ -21,5 +21,5 @@ void cut_fit(Cut *cut, const Scene *scene, const Orbit *camera);
 void cut_draw(const Cut *cut, const Frame *frame, const Field *field, Pool *pool,
               const _Atomic bool *cancel, Picture *picture);
 
-// The point of the card at a pixel. False if the card is not there.
+// The point of the plane at a pixel. False if the plane is not there.
 bool cut_pick(const Cut *cut, const Frame *frame, int x, int y, float point[3]);

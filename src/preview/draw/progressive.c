@@ -5,87 +5,86 @@
 #include "base/clock.h"
 #include "preview/event.h"
 
-enum { MAX_DRAFT_SAMPLES = 4, CHECKS_ACROSS = 60 };
+enum { MAX_COARSE_SAMPLES = 4, CHECKS_ACROSS = 60 };
 
 // A round is kept short because a click must wait for its end.
 static const double round_seconds = 0.25;
 
-// A draft gets more than one sample for each pixel if they fit in this time.
+// A coarse picture gets more than one sample for each pixel if they fit in this time.
 static const double spare_seconds = 0.01;
 
-// A draft is sized by what earlier ones cost, even those of an earlier script. One that takes this
-// long was misjudged, and a smaller one will be ready sooner.
+// A coarse picture that takes this long was sized from a stale cost, and is started again smaller.
 static const double overdue_seconds = 0.25;
 
-void easel_open(Easel *easel, CpuOptions cpu) {
-    *easel = (Easel){.backend = backend_new(cpu), .view.backend_kind = BACKEND_CPU};
+void progressive_open(Progressive *render, CpuOptions cpu) {
+    *render = (Progressive){.backend = backend_new(cpu), .view.backend_kind = BACKEND_CPU};
 }
 
-static void unload(Easel *easel) {
-    if (!easel->script) return;
-    backend_forget_scene(easel->backend);
-    field_free(easel->field);
-    frame_free(easel->frame);
-    script_free(easel->script);
+static void unload(Progressive *render) {
+    if (!render->script) return;
+    backend_forget_scene(render->backend);
+    field_free(render->field);
+    frame_free(render->frame);
+    script_free(render->script);
 }
 
-void easel_close(Easel *easel) {
-    unload(easel);
-    backend_free(easel->backend);
-    free(easel->sums);
+void progressive_close(Progressive *render) {
+    unload(render);
+    backend_free(render->backend);
+    free(render->sums);
 }
 
-void easel_load(Easel *easel, Script *script) {
-    unload(easel);
-    easel->script = script;
-    easel->frame = frame_new(script->scene, 0, script->scene->width, script->scene->height);
-    easel->distance = NULL;
-    easel->field = NULL;
-    easel->cpu.is_warm = easel->gl.is_warm = false;
+void progressive_load(Progressive *render, Script *script) {
+    unload(render);
+    render->script = script;
+    render->frame = frame_new(script->scene, 0, script->scene->width, script->scene->height);
+    render->distance = NULL;
+    render->field = NULL;
+    render->cpu.is_warm = render->gl.is_warm = false;
 }
 
 // The cut's field has these numbers built in.
-static void set_shape_uniform(Easel *easel, int slot, float value) {
-    if (easel->frame->uniforms[slot] == value) return;
-    easel->frame->uniforms[slot] = value;
-    field_free(easel->field);
-    easel->field = NULL;
+static void set_shape_uniform(Progressive *render, int slot, float value) {
+    if (render->frame->uniforms[slot] == value) return;
+    render->frame->uniforms[slot] = value;
+    field_free(render->field);
+    render->field = NULL;
 }
 
-void easel_set_view(Easel *easel, const View *view, const float *uniforms) {
-    if (view->backend_kind != easel->view.backend_kind)
-        backend_choose(easel->backend, view->backend_kind);
-    easel->view = *view;
-    easel->samples_done = 0;
-    for (int i = UNIFORM_PARAMS; i < easel->frame->scene->uniform_count; i++)
-        set_shape_uniform(easel, i, uniforms[i]);
+void progressive_set_view(Progressive *render, const View *view, const float *uniforms) {
+    if (view->backend_kind != render->view.backend_kind)
+        backend_choose(render->backend, view->backend_kind);
+    render->view = *view;
+    render->samples_done = 0;
+    for (int i = UNIFORM_PARAMS; i < render->frame->scene->uniform_count; i++)
+        set_shape_uniform(render, i, uniforms[i]);
 }
 
-bool easel_is_finished(const Easel *easel) {
-    return easel->samples_done == easel->frame->scene->samples;
+bool progressive_is_finished(const Progressive *render) {
+    return render->samples_done == render->frame->scene->samples;
 }
 
-static void pose(Easel *easel, int width, int height) {
-    const View *view = &easel->view;
-    Frame *frame = easel->frame;
+static void set_up_frame(Progressive *render, int width, int height) {
+    const View *view = &render->view;
+    Frame *frame = render->frame;
     double time = view_time(view, clock_seconds());
-    set_shape_uniform(easel, UNIFORM_TIME, (float)time);
+    set_shape_uniform(render, UNIFORM_TIME, (float)time);
     frame->uniforms[UNIFORM_RESOLUTION] = (float)width;
     frame->uniforms[UNIFORM_RESOLUTION + 1] = (float)height;
-    easel->orbit = orbit_of_scene(frame->scene, frame->uniforms);
+    render->orbit = orbit_of_scene(frame->scene, frame->uniforms);
     if (view->has_orbit)
-        easel->orbit.eye = view->orbit.eye, easel->orbit.target = view->orbit.target;
-    if (view->turn_seconds) orbit_turn(&easel->orbit, 2 * M_PI * time / view->turn_seconds, 0);
-    orbit_apply(&easel->orbit, frame);
+        render->orbit.eye = view->orbit.eye, render->orbit.target = view->orbit.target;
+    if (view->turn_seconds) orbit_turn(&render->orbit, 2 * M_PI * time / view->turn_seconds, 0);
+    orbit_apply(&render->orbit, frame);
 }
 
-static const Field *field_of(Easel *easel) {
-    const Frame *frame = easel->frame;
-    if (!easel->distance) easel->distance = scene_distance(frame->scene, DISTANCE_VALUE, true);
-    if (!easel->field)
-        easel->field =
-            field_new(easel->distance, frame->uniforms, backend_cpu(easel->backend)->engine);
-    return easel->field;
+static const Field *field_of(Progressive *render) {
+    const Frame *frame = render->frame;
+    if (!render->distance) render->distance = scene_distance(frame->scene, DISTANCE_VALUE, true);
+    if (!render->field)
+        render->field =
+            field_new(render->distance, frame->uniforms, backend_cpu(render->backend)->engine);
+    return render->field;
 }
 
 static bool resize(Picture *picture, int width, int height) {
@@ -96,16 +95,16 @@ static bool resize(Picture *picture, int width, int height) {
 }
 
 // Fills in the job's region and pixels. Returns the seconds that it took, or -1 if it did not end.
-static double paint(Easel *easel, RenderJob job, Picture *picture) {
+static double draw_picture(Progressive *render, RenderJob job, Picture *picture) {
     if (!resize(picture, job.width, job.height)) return -1;
     double started = clock_seconds();
     job.pixels = picture->pixels;
-    pose(easel, job.width, job.height);
-    const char *problem = backend_draw(easel->backend, easel->frame, &job);
+    set_up_frame(render, job.width, job.height);
+    const char *problem = backend_draw(render->backend, render->frame, &job);
     if (problem) event_post_message("%s", problem);
-    if (easel->view.cut.is_shown)
-        cut_draw(&easel->view.cut, easel->frame, field_of(easel), backend_cpu(easel->backend)->pool,
-                 job.cancel, picture);
+    if (render->view.cut.is_shown)
+        cut_draw(&render->view.cut, render->frame, field_of(render),
+                 backend_cpu(render->backend)->pool, job.cancel, picture);
     return *job.cancel ? -1 : clock_seconds() - started;
 }
 
@@ -121,24 +120,24 @@ static void lay_over_checks(Picture *picture) {
     }
 }
 
-static bool shoot(Easel *easel, RenderJob job, Shot *shot) {
-    shot->seconds = paint(easel, job, &shot->picture);
-    if (shot->seconds < 0) return false;
-    if (easel->frame->scene->is_transparent) lay_over_checks(&shot->picture);
-    shot->orbit = easel->orbit;
-    shot->samples = job.sample_count;
-    shot->is_finished = false;
-    shot->backend_kind = backend_kind_of(easel->backend);
-    backend_describe(easel->backend, shot->backend, sizeof shot->backend);
+static bool draw_result(Progressive *render, RenderJob job, RenderResult *result) {
+    result->seconds = draw_picture(render, job, &result->picture);
+    if (result->seconds < 0) return false;
+    if (render->frame->scene->is_transparent) lay_over_checks(&result->picture);
+    result->orbit = render->orbit;
+    result->samples = job.sample_count;
+    result->is_finished = false;
+    result->backend_kind = backend_kind_of(render->backend);
+    backend_describe(render->backend, result->backend, sizeof result->backend);
     return true;
 }
 
-static Hand *hand_of(Easel *easel) {
-    return backend_kind_of(easel->backend) == BACKEND_GL ? &easel->gl : &easel->cpu;
+static BackendState *backend_state(Progressive *render) {
+    return backend_kind_of(render->backend) == BACKEND_GL ? &render->gl : &render->cpu;
 }
 
 typedef struct {
-    Pace *pace;
+    Resolution *resolution;
     atomic_bool *cancel;
     double started, samples;
 } Deadline;
@@ -147,15 +146,16 @@ static void give_up_if_overdue(void *context, double share) {
     const Deadline *deadline = context;
     double seconds = clock_seconds() - deadline->started;
     if (seconds < overdue_seconds || share >= 1 || *deadline->cancel) return;
-    *deadline->pace = (Pace){0};
-    pace_record(deadline->pace, seconds, fmax(share * deadline->samples, 1));
+    *deadline->resolution = (Resolution){0};
+    resolution_record(deadline->resolution, seconds, fmax(share * deadline->samples, 1));
     *deadline->cancel = true;
 }
 
-static bool shoot_draft(Easel *easel, int steps, int samples, atomic_bool *cancel, Shot *shot) {
-    int width = (easel->view.width * steps + PACE_STEPS - 1) / PACE_STEPS,
-        height = (easel->view.height * steps + PACE_STEPS - 1) / PACE_STEPS;
-    Deadline deadline = {&hand_of(easel)->pace, cancel, clock_seconds(),
+static bool draw_coarse(Progressive *render, int steps, int samples, atomic_bool *cancel,
+                        RenderResult *result) {
+    int width = (render->view.width * steps + RESOLUTION_STEPS - 1) / RESOLUTION_STEPS,
+        height = (render->view.height * steps + RESOLUTION_STEPS - 1) / RESOLUTION_STEPS;
+    Deadline deadline = {&backend_state(render)->resolution, cancel, clock_seconds(),
                          (double)width * height * samples};
     RenderJob job = {.width = width,
                      .height = height,
@@ -163,61 +163,64 @@ static bool shoot_draft(Easel *easel, int steps, int samples, atomic_bool *cance
                      .cancel = cancel,
                      .progress = steps > 1 ? give_up_if_overdue : NULL,
                      .context = &deadline};
-    if (!shoot(easel, job, shot)) return false;
-    pace_record(deadline.pace, shot->seconds, deadline.samples);
+    if (!draw_result(render, job, result)) return false;
+    resolution_record(deadline.resolution, result->seconds, deadline.samples);
     return true;
 }
 
-// One pixel gets the compiling out of the way. With no pace to go by, a thumbnail tells the price.
-static bool warm_up(Easel *easel, atomic_bool *cancel, Shot *shot) {
-    if (hand_of(easel)->is_warm) return true;
+// Draws one pixel so that compiling is not timed, and then a thumbnail if the cost is unknown.
+static bool warm_up(Progressive *render, atomic_bool *cancel, RenderResult *result) {
+    if (backend_state(render)->is_warm) return true;
     RenderJob pixel = {.width = 1, .height = 1, .sample_count = 1, .cancel = cancel};
-    if (!shoot(easel, pixel, shot)) return false;
-    Hand *hand = hand_of(easel); // The CPU may just have taken over.
-    hand->is_warm = hand->pace.samples > 0 || shoot_draft(easel, 1, 1, cancel, shot);
-    return hand->is_warm;
+    if (!draw_result(render, pixel, result)) return false;
+    BackendState *state = backend_state(render); // The CPU may just have taken over.
+    state->is_warm = state->resolution.samples > 0 || draw_coarse(render, 1, 1, cancel, result);
+    return state->is_warm;
 }
 
-bool easel_draft(Easel *easel, atomic_bool *cancel, Shot *shot) {
-    if (!warm_up(easel, cancel, shot)) return false;
-    Pace *pace = &hand_of(easel)->pace;
-    double pixels = (double)easel->view.width * easel->view.height;
-    int most = SDL_min(easel->frame->scene->samples, MAX_DRAFT_SAMPLES);
-    return shoot_draft(easel, pace_choose_steps(pace, pixels),
-                       pace_samples_within(pace, spare_seconds, pixels, most), cancel, shot);
+bool progressive_coarse(Progressive *render, atomic_bool *cancel, RenderResult *result) {
+    if (!warm_up(render, cancel, result)) return false;
+    Resolution *resolution = &backend_state(render)->resolution;
+    double pixels = (double)render->view.width * render->view.height;
+    int max = SDL_min(render->frame->scene->samples, MAX_COARSE_SAMPLES);
+    return draw_coarse(render, resolution_choose_steps(resolution, pixels),
+                       resolution_samples_within(resolution, spare_seconds, pixels, max), cancel,
+                       result);
 }
 
-bool easel_lacks_shader(const Easel *easel) {
-    return backend_kind_of(easel->backend) == BACKEND_GL && !easel->gl.is_warm;
+bool progressive_lacks_shader(const Progressive *render) {
+    return backend_kind_of(render->backend) == BACKEND_GL && !render->gl.is_warm;
 }
 
-bool easel_sketch(Easel *easel, atomic_bool *cancel, Shot *shot) {
-    backend_choose(easel->backend, BACKEND_CPU);
-    bool is_drawn = easel_draft(easel, cancel, shot);
-    backend_choose(easel->backend, BACKEND_GL);
-    shot->backend_kind = BACKEND_GL;
-    shot->backend[0] = 0;
+bool progressive_placeholder(Progressive *render, atomic_bool *cancel, RenderResult *result) {
+    backend_choose(render->backend, BACKEND_CPU);
+    bool is_drawn = progressive_coarse(render, cancel, result);
+    backend_choose(render->backend, BACKEND_GL);
+    result->backend_kind = BACKEND_GL;
+    result->backend[0] = 0;
     return is_drawn;
 }
 
-bool easel_refine(Easel *easel, const atomic_bool *cancel, Shot *shot) {
-    const View *view = &easel->view;
+bool progressive_refine(Progressive *render, const atomic_bool *cancel, RenderResult *result) {
+    const View *view = &render->view;
     size_t pixels = (size_t)view->width * (size_t)view->height, size = 4 * sizeof(float) * pixels;
-    if (easel->sums_size != size) easel->sums = memory_resize(easel->sums, easel->sums_size = size);
-    Pace *pace = &hand_of(easel)->pace;
-    int done = easel->samples_done, left = easel->frame->scene->samples - done;
-    int more = done ? pace_samples_within(pace, round_seconds, (double)pixels, left) : 1;
+    if (render->sums_size != size)
+        render->sums = memory_resize(render->sums, render->sums_size = size);
+    Resolution *resolution = &backend_state(render)->resolution;
+    int done = render->samples_done, left = render->frame->scene->samples - done;
+    int more =
+        done ? resolution_samples_within(resolution, round_seconds, (double)pixels, left) : 1;
     if (!left) more = 0; // A screenshot has drawn them.
-    RenderJob job = {0,    0,           view->width, view->height,
-                     done, done + more, easel->sums, .cancel = cancel};
-    if (!shoot(easel, job, shot)) return false;
-    if (more) pace_record(pace, shot->seconds / more, (double)pixels);
-    easel->samples_done += more;
-    shot->is_finished = easel_is_finished(easel);
+    RenderJob job = {0,    0,           view->width,  view->height,
+                     done, done + more, render->sums, .cancel = cancel};
+    if (!draw_result(render, job, result)) return false;
+    if (more) resolution_record(resolution, result->seconds / more, (double)pixels);
+    render->samples_done += more;
+    result->is_finished = progressive_is_finished(render);
     return true;
 }
 
-static void tell_origin(Span span, const float p[3]) {
+static void report_pick(Span span, const float p[3]) {
     if (!span.source) {
         event_post_message("The studio's floor at [%.4g, %.4g, %.4g]", p[0], p[1], p[2]);
         return;
@@ -228,37 +231,38 @@ static void tell_origin(Span span, const float p[3]) {
                        p[1], p[2]);
 }
 
-void easel_pick(Easel *easel, double x, double y) {
-    const View *view = &easel->view;
-    const Scene *scene = easel->frame->scene;
+void progressive_pick(Progressive *render, double x, double y) {
+    const View *view = &render->view;
+    const Scene *scene = render->frame->scene;
     int column = (int)(x * view->width), row = (int)(y * view->height);
     float p[3], value;
-    pose(easel, view->width, view->height);
-    if (view->cut.is_shown && cut_pick(&view->cut, easel->frame, column, row, p)) {
-        field_probe(field_of(easel), backend_cpu(easel->backend)->pool, (const float(*)[3])p,
+    set_up_frame(render, view->width, view->height);
+    if (view->cut.is_shown && cut_pick(&view->cut, render->frame, column, row, p)) {
+        field_probe(field_of(render), backend_cpu(render->backend)->pool, (const float(*)[3])p,
                     &value, 1);
         event_post_message("The distance is %.4g at [%.4g, %.4g, %.4g]", value, p[0], p[1], p[2]);
         return;
     }
     int instance =
-        renderer_pick(backend_renderer(easel->backend, scene), easel->frame, column, row, p);
+        renderer_pick(backend_renderer(render->backend, scene), render->frame, column, row, p);
     if (instance < 0) return;
-    tell_origin(scene_pick(scene, &scene->instances.items[instance], easel->frame->uniforms, p), p);
+    report_pick(scene_pick(scene, &scene->instances.items[instance], render->frame->uniforms, p),
+                p);
 }
 
-bool easel_finish(Easel *easel, const atomic_bool *cancel, Picture *picture) {
-    const Scene *scene = easel->frame->scene;
-    RenderJob job = {.width = easel->view.width,
-                     .height = easel->view.height,
+bool progressive_finish(Progressive *render, const atomic_bool *cancel, Picture *picture) {
+    const Scene *scene = render->frame->scene;
+    RenderJob job = {.width = render->view.width,
+                     .height = render->view.height,
                      .sample_count = scene->samples,
                      .cancel = cancel};
     // Refining may have done most of the work, or all of it.
-    if (easel->samples_done) {
-        job.first_sample = easel->samples_done;
-        job.sums = easel->sums;
-        easel->samples_done = scene->samples;
+    if (render->samples_done) {
+        job.first_sample = render->samples_done;
+        job.sums = render->sums;
+        render->samples_done = scene->samples;
     }
-    if (paint(easel, job, picture) < 0) return false;
+    if (draw_picture(render, job, picture) < 0) return false;
     picture->kind = scene->is_transparent ? PICTURE_RGBA : PICTURE_RGB;
     return true;
 }

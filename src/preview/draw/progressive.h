@@ -1,15 +1,15 @@
-// One script on the drawing thread: its frame, its renderers, and how far its picture has come.
+// The progressive render of one script: its frame, its back end, and the samples so far.
 #pragma once
 
-#include "preview/draw/pace.h"
+#include "preview/draw/resolution.h"
 #include "preview/view.h"
 #include "script/script.h"
 
 // What is known of one back end.
 typedef struct {
-    Pace pace;
+    Resolution resolution;
     bool is_warm; // It has drawn this script before.
-} Hand;
+} BackendState;
 
 typedef struct {
     Backend *backend;
@@ -19,36 +19,36 @@ typedef struct {
     Field *field;
     View view;
     Orbit orbit; // Of the frame.
-    Hand cpu, gl;
+    BackendState cpu, gl;
     float *sums;
     size_t sums_size;
     int samples_done; // In the sums, which are at full size.
-} Easel;
+} Progressive;
 
-void easel_open(Easel *easel, CpuOptions cpu);
-void easel_close(Easel *easel);
+void progressive_open(Progressive *render, CpuOptions cpu);
+void progressive_close(Progressive *render);
 
-// The easel owns the script from here on.
-void easel_load(Easel *easel, Script *script);
+// Takes ownership of the script.
+void progressive_load(Progressive *render, Script *script);
 
 // `uniforms` holds the params, at their slots.
-void easel_set_view(Easel *easel, const View *view, const float *uniforms);
+void progressive_set_view(Progressive *render, const View *view, const float *uniforms);
 
-bool easel_is_finished(const Easel *easel);
+bool progressive_is_finished(const Progressive *render);
 
-// The first draws the view as finely as there is time for, and each call of the second brings it
-// nearer to the finished picture. They return false if they were cancelled. A draft that turns out
-// far too slow cancels itself, and the next one will be smaller.
-bool easel_draft(Easel *easel, atomic_bool *cancel, Shot *shot);
-bool easel_refine(Easel *easel, const atomic_bool *cancel, Shot *shot);
+// The first draws the view as large as there is time for, and each call of the second adds samples
+// at full size. They return false if they were cancelled. A coarse picture that is far too slow
+// cancels itself, and the next one will be smaller.
+bool progressive_coarse(Progressive *render, atomic_bool *cancel, RenderResult *result);
+bool progressive_refine(Progressive *render, const atomic_bool *cancel, RenderResult *result);
 
-// A shader can take seconds to compile. If the next draft would wait for that, the CPU can draw a
-// sketch to show meanwhile.
-bool easel_lacks_shader(const Easel *easel);
-bool easel_sketch(Easel *easel, atomic_bool *cancel, Shot *shot);
+// A shader can take seconds to compile. If the next coarse picture would wait for that, the CPU can
+// draw a placeholder to show meanwhile.
+bool progressive_lacks_shader(const Progressive *render);
+bool progressive_placeholder(Progressive *render, atomic_bool *cancel, RenderResult *result);
 
 // Draws the finished picture in one go, as a file would hold it. The caller frees it.
-bool easel_finish(Easel *easel, const atomic_bool *cancel, Picture *picture);
+bool progressive_finish(Progressive *render, const atomic_bool *cancel, Picture *picture);
 
 // Answers with an EVENT_MESSAGE. The place is in shares of the picture's width and height.
-void easel_pick(Easel *easel, double x, double y);
+void progressive_pick(Progressive *render, double x, double y);

@@ -33,13 +33,13 @@ static void find_hsv(Control *control) {
     double rgb[3];
     for (int i = 0; i < 3; i++)
         rgb[i] = srgb_from_linear(fmax(control->values[i] / control->high, 0));
-    double most = fmax(rgb[0], fmax(rgb[1], rgb[2])), least = fmin(rgb[0], fmin(rgb[1], rgb[2]));
-    int top = rgb[0] == most ? 0 : rgb[1] == most ? 1 : 2;
+    double max = fmax(rgb[0], fmax(rgb[1], rgb[2])), min = fmin(rgb[0], fmin(rgb[1], rgb[2]));
+    int top = rgb[0] == max ? 0 : rgb[1] == max ? 1 : 2;
     double sixths =
-        most > least ? 2 * top + (rgb[(top + 1) % 3] - rgb[(top + 2) % 3]) / (most - least) : 0;
+        max > min ? 2 * top + (rgb[(top + 1) % 3] - rgb[(top + 2) % 3]) / (max - min) : 0;
     control->hsv[0] = fmod(sixths / 6 + 1, 1);
-    control->hsv[1] = most > 0 ? 1 - least / most : 0;
-    control->hsv[2] = fmin(most, 1);
+    control->hsv[1] = max > 0 ? 1 - min / max : 0;
+    control->hsv[2] = fmin(max, 1);
 }
 
 static int byte_of_hsv(const double hsv[3], int channel) {
@@ -82,7 +82,7 @@ static void choose_range(Control *control, const Param *param) {
                                         : 1;
     control->low = param->has_range ? param->low : is_positive ? 0 : -control->high;
     control->step = param->step;
-    // A whole number that steers the script is most likely a count.
+    // A whole number that is built in is most likely a count.
     if (!control->step && param->is_fixed && control->high - control->low > 1 &&
         fmod(size, 1) == 0 && fmod(control->low, 1) == 0)
         control->step = 1;

@@ -43,7 +43,7 @@ ACTION(next_pass) {
     Pass *pass = &app->options.script.pass;
     *pass = (Pass)((*pass + 1) % PASS_COUNT);
     app_say(app, "Pass: %s", pass_names[*pass]);
-    reload_request(app, COMPILE_VARIANT);
+    reload_request(app, COMPILE_WITH_VALUES);
 }
 
 static void describe_cut(App *app) {
@@ -77,7 +77,7 @@ ACTION(move_cut) {
 }
 
 ACTION(switch_backend) {
-    app->view.backend_kind = app->shot.backend_kind == BACKEND_GL ? BACKEND_CPU : BACKEND_GL;
+    app->view.backend_kind = app->result.backend_kind == BACKEND_GL ? BACKEND_CPU : BACKEND_GL;
     app->has_new_view = true;
     if (app->view.backend_kind == BACKEND_GL) app_say(app, "Compiling the shader…");
 }
@@ -92,7 +92,7 @@ ACTION(copy_view) {
 
 ACTION(save_screenshot) {
     app_say(app, "Drawing a screenshot…");
-    studio_save(app->studio);
+    render_thread_save(app->render_thread);
 }
 
 ACTION(toggle_controls) {

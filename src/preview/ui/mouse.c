@@ -42,8 +42,8 @@ static void release(App *app) {
     Point point = app->drag.last;
     Rect picture = app->picture;
     if (app->drag.kind == DRAG_CLICK && rect_holds(picture, point))
-        studio_pick(app->studio, (point.x - picture.x) / picture.w,
-                    (point.y - picture.y) / picture.h);
+        render_thread_pick(app->render_thread, (point.x - picture.x) / picture.w,
+                           (point.y - picture.y) / picture.h);
     if (app->drag.kind == DRAG_TIME) app->has_new_view = true;
     app->drag.kind = DRAG_NONE;
 }

@@ -83,13 +83,13 @@ static const char *skip_characters(const char *text, int count) {
 }
 
 // The gutter, and then `count` characters from the `first` after it.
-static void print_stretch(FILE *stream, const char *line, int gutter, int first, int count) {
+static void print_span(FILE *stream, const char *line, int gutter, int first, int count) {
     const char *start = skip_characters(line, gutter + first);
     fprintf(stream, "%.*s%.*s\n", gutter, line, (int)(skip_characters(start, count) - start),
             start);
 }
 
-// Wrapping would part a line of the script from its marks, so both are cut to the stretch around
+// Wrapping would part a line of the script from its marks, so both are cut to the part around
 // the first mark.
 static const char *fit_excerpts(Arena *arena, const char *text, int columns) {
     char *fitted;
@@ -104,8 +104,8 @@ static const char *fit_excerpts(Arena *arena, const char *text, int columns) {
         int gutter = (int)strcspn(marks, "|") + 2, count = SDL_max(columns - gutter, 1);
         int first = SDL_max((int)strcspn(marks, "^") - gutter - count * 2 / 3, 0);
         if (!*skip_characters(line, columns)) first = 0;
-        print_stretch(stream, line, gutter, first, count);
-        print_stretch(stream, marks, gutter, first, count);
+        print_span(stream, line, gutter, first, count);
+        print_span(stream, marks, gutter, first, count);
         text = rest;
     }
     fclose(stream);

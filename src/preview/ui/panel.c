@@ -174,11 +174,9 @@ void panel_drag(App *app, Point point) {
     Control *control = &app->controls.list.items[app->drag.control], before = *control;
     control_slide(control, app->drag.slider, slider_share(first_line(app), point));
     app->needs_redraw = true;
-    for (int i = 0; i < control->width; i++) {
-        if (control->values[i] == before.values[i]) continue;
-        reload_follow_controls(app);
-        break;
-    }
+    bool has_changed = false;
+    for (int i = 0; i < control->width; i++) has_changed |= control->values[i] != before.values[i];
+    if (has_changed) reload_follow_controls(app);
 }
 
 bool panel_scroll(App *app, Point point, float notches) {

@@ -4,15 +4,13 @@
 
 #include "scene/frame.h"
 
-typedef struct Sieve Sieve;
+typedef struct CullGrid CullGrid;
 typedef LIST(int) Members;
 typedef LIST(Members) Lists;
 
 // `top` is the fold's last min, max or blend. The members depend on input 0, a point, alone.
-Sieve *sieve_new(Arena *arena, const Node *top, NodeList members);
-void sieve_free(Sieve *sieve);
+CullGrid *cull_grid_new(Arena *arena, const Node *top, NodeList members);
+void cull_grid_free(CullGrid *cull);
 
-Members sieve_everything(const Sieve *sieve);
-
-// Adds a list for each cell, with x changing fastest.
-void sieve_grid(Sieve *sieve, Box box, const int cells[3], Lists *lists);
+// Adds a list for each cell, with x changing fastest. The first list of all holds every member.
+void cull_grid_add_cells(CullGrid *cull, Box box, const int cells[3], Lists *lists);

@@ -8,8 +8,7 @@
 #include "shader/emitter.h"
 #include "shader/passes.h"
 
-// All the pictures of a shader share this many texels. The time to compile an array grows as the
-// square of its length.
+// All pictures share this many texels, since an array compiles in quadratic time.
 enum { MAX_TEXELS = 96 * 96, MIN_TEXELS = 16 * 16, SHADERTOY_CHANNELS = 4 };
 
 static uint32_t pack_color(const double *color) {
@@ -73,12 +72,12 @@ static const char *sampler_name(const Emitter *emitter, int index) {
     return index < SHADERTOY_CHANNELS ? EMITTER_FORMAT(emitter, "iChannel%d", index) : "";
 }
 
-static double side_of(const Picture *picture) {
+static double side_of(const UsedPicture *picture) {
     return sqrt((double)picture->texture->width * picture->texture->height);
 }
 
-// Larger pictures get more of the room, but not in proportion, so that small ones stay usable.
-static void embed_picture(Emitter *emitter, const Picture *picture) {
+// Texels are shared in proportion to side length, not area, so that small pictures stay usable.
+static void embed_picture(Emitter *emitter, const UsedPicture *picture) {
     int room = 4 * LAYOUT_MAX_CONSTANTS - (emitter->layout ? emitter->layout->table.count : 0);
     double sides = 0;
     LIST_EACH (other, &emitter->printer->pictures) sides += side_of(other);
@@ -105,34 +104,34 @@ void data_read_row(Emitter *emitter, Block *block, const char *wanted, Slice row
     text_line(block->text, "uvec4 row[%d] = uvec4[](%s);", rows.stride, text_string(&items));
 }
 
-static void write_table(Emitter *emitter, Text *prototypes, Text *definitions) {
+static void write_table(Emitter *emitter, Text *declarations, Text *definitions) {
     Template *template = emitter->template;
     const Words *table = &emitter->layout->table;
     template_flag(template, "is_too_long", layout_is_too_long(emitter->layout));
     template_number(template, "table_width", GLSL_TABLE_WIDTH);
-    text_add(prototypes, template_fill(template, "table"));
+    text_add(declarations, template_fill(template, "table"));
     LIST_EACH (slice, &emitter->slices) {
         if (!emitter_is_hosted(emitter)) set_array(emitter, slice->name, table->items, *slice);
         template_set(template, "name", slice->name);
         template_number(template, "first", slice->first);
         template_number(template, "stride", slice->stride);
-        text_line(prototypes, "uvec4 %s(int i);", slice->name);
+        text_line(declarations, "uvec4 %s(int i);", slice->name);
         text_paragraph(definitions, template_fill(template, "slice"));
     }
 }
 
-void data_write(Emitter *emitter, Text *prototypes, Text *definitions) {
+void data_write(Emitter *emitter, Text *declarations, Text *definitions) {
     Text samplers = {.arena = emitter->arena};
-    if (emitter->slices.count > 0) write_table(emitter, prototypes, definitions);
+    if (emitter->slices.count > 0) write_table(emitter, declarations, definitions);
     for (int i = 0; i < emitter->printer->pictures.count; i++) {
-        const Picture *picture = &emitter->printer->pictures.items[i];
+        const UsedPicture *picture = &emitter->printer->pictures.items[i];
         if (!emitter_is_hosted(emitter)) embed_picture(emitter, picture);
         const char *file = text_comment(emitter->arena, basename(picture->texture->path));
         template_set(emitter->template, "name", picture->function);
         template_set(emitter->template, "file", file);
         template_set(emitter->template, "sampler", sampler_name(emitter, i));
         text_add(&samplers, template_fill(emitter->template, "sampler"));
-        text_line(prototypes, "vec4 %s(vec2 uv); // %s, from the end of this file.",
+        text_line(declarations, "vec4 %s(vec2 uv); // %s, from the end of this file.",
                   picture->function, file);
         text_paragraph(definitions, template_fill(emitter->template, "picture"));
     }

@@ -5,8 +5,7 @@
 
 #include "ir/graph.h"
 
-// Each texel is 32 bits in OpenGL's RGB9_E5 format, which holds bright panoramas too. The bottom
-// row comes first.
+// Texels are in OpenGL's RGB9_E5 format, which holds bright panoramas too. Bottom row first.
 typedef struct {
     int width, height;
     const uint32_t *texels;

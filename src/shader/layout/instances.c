@@ -1,5 +1,5 @@
 // The three functions that know the instances: where each lies, its distance, and its material.
-// Each is a choice among the families of one aspect. A query that visits instances one by one
+// Each is a choice among the prototypes of one aspect. A query that visits instances one by one
 // passes constants, so the compiler keeps only the case that it needs.
 #include <ctype.h>
 
@@ -7,7 +7,7 @@
 
 typedef struct {
     Emitter *emitter;
-    const Grouping *grouping;
+    const Instancing *instancing;
     const bool *fields; // Of the surface.
     bool is_turned, is_shifted;
     bool is_exact;                  // Every instance's step is its clearance.
@@ -23,37 +23,39 @@ const Node **instances_call_kernel(Emitter *emitter, int kernel, const Node *con
         all[i] = i < count ? args[i] : ir_vector(emitter->graph, operands, width);
         if (i >= count) operands += width;
     }
-    return tidy_kernel(emitter->tidy, function, emitter->kernel_names[kernel], all, wanted);
+    return specialize_kernel(emitter->specializer, function, emitter->kernel_names[kernel], all,
+                             wanted);
 }
 
-static const Instance *first_instance(const Writer *writer, const Family *family) {
-    return writer->emitter->layout->instances.items[family->members.items[0]];
+static const Instance *first_instance(const Writer *writer, const Prototype *prototype) {
+    return writer->emitter->layout->instances.items[prototype->instances.items[0]];
 }
 
-static const Node **operands_of(const Writer *writer, const Family *family, Block *block,
+static const Node **operands_of(const Writer *writer, const Prototype *prototype, Block *block,
                                 const char *source) {
-    return family_operands(writer->grouping, family, writer->emitter->tidy, block, source, NULL);
+    return instancing_operands(writer->instancing, prototype, writer->emitter->specializer, block,
+                               source, NULL);
 }
 
 // A whole number from the head of an instance's row.
 static const char *head_number(Emitter *emitter, Block *block, int index, const char *source) {
-    return family_integer(&emitter->layout->aspects[ASPECT_HEAD], index, emitter->tidy, block,
-                          source);
+    return instancing_integer(&emitter->layout->aspects[ASPECT_HEAD], index, emitter->specializer,
+                              block, source);
 }
 
 static void write_choice(Writer *writer, Aspect aspect, Block *block, const char *type,
-                         FamilyWriter *write) {
+                         PrototypeWriter *write) {
     Emitter *emitter = writer->emitter;
-    writer->grouping = &emitter->layout->aspects[aspect];
-    FamilyChoice choice = {writer->grouping, type, write, writer};
+    writer->instancing = &emitter->layout->aspects[aspect];
+    PrototypeChoice choice = {writer->instancing, type, write, writer};
     bool has_instance = aspect != ASPECT_PLACE;
     if (emitter->layout->has_table)
-        family_choose_by_index(
+        instancing_choose_by_index(
             &choice, block,
             head_number(emitter, block, (int)aspect, has_instance ? "instance.row" : "row"));
     else
-        family_choose_by_row(&choice, block, has_instance ? "instance.id" : "id",
-                             emitter->instance_ids);
+        instancing_choose_by_row(&choice, block, has_instance ? "instance.id" : "id",
+                                 emitter->instance_ids);
 }
 
 static const char *turn_text(const Block *block, const Node *const *columns, const char **texts) {
@@ -64,11 +66,11 @@ static const char *turn_text(const Block *block, const Node *const *columns, con
     return block_matrix(block, columns);
 }
 
-static const char *place_text(const Writer *writer, const Family *family, Block *block,
+static const char *place_text(const Writer *writer, const Prototype *prototype, Block *block,
                               const char *id) {
     enum { SHIFT = 3, LOW, HIGH, GLOW, FIELD_COUNT };
     Emitter *emitter = writer->emitter;
-    const Node **row = operands_of(writer, family, block, "row"), *fields[FIELD_COUNT];
+    const Node **row = operands_of(writer, prototype, block, "row"), *fields[FIELD_COUNT];
     for (int i = 0; i <= SHIFT; i++) {
         const Node **column = row + DATA_TO_LOCAL + i;
         fields[i] = ir_vector(emitter->graph, (const Node *[]){column[0], column[4], column[8]}, 3);
@@ -87,15 +89,15 @@ static const char *place_text(const Writer *writer, const Family *family, Block 
     return EMITTER_FORMAT(emitter, "Instance(%s)", text_string(&list));
 }
 
-static const char *write_place(void *context, const Family *family, Block *block) {
-    return place_text(context, family, block, "id");
+static const char *write_place(void *context, const Prototype *prototype, Block *block) {
+    return place_text(context, prototype, block, "id");
 }
 
 static void set_solo_place(Writer *writer) {
     Printer *printer = writer->emitter->printer;
     Block *body = printer_begin(printer);
-    writer->grouping = &writer->emitter->layout->aspects[ASPECT_PLACE];
-    const char *place = place_text(writer, writer->grouping->families.items, body, "0");
+    writer->instancing = &writer->emitter->layout->aspects[ASPECT_PLACE];
+    const char *place = place_text(writer, writer->instancing->prototypes.items, body, "0");
     printer_drop(body);
     template_set(&printer->template, "solo_place", place);
 }
@@ -111,13 +113,13 @@ static void write_instance_at(Writer *writer) {
     printer_end(body, "Instance instance_at(int id)");
 }
 
-static const char *write_distance(void *context, const Family *family, Block *block) {
+static const char *write_distance(void *context, const Prototype *prototype, Block *block) {
     static const bool wanted[3] = {[DISTANCE_STEP] = true, [DISTANCE_CLEARANCE] = true};
     const Writer *writer = context;
     const Node *point = block_input(block, 3, "p");
     const Node **distances =
-        instances_call_kernel(writer->emitter, first_instance(writer, family)->distance, &point, 1,
-                              operands_of(writer, family, block, "instance.row"), wanted);
+        instances_call_kernel(writer->emitter, first_instance(writer, prototype)->distance, &point,
+                              1, operands_of(writer, prototype, block, "instance.row"), wanted);
     int width = writer->is_exact ? 1 : 2;
     const Node *result = ir_vector(writer->emitter->graph, distances + DISTANCE_STEP, width);
     return block_write(block, &result, 1)[0];
@@ -240,13 +242,13 @@ void instances_return_surface(Emitter *emitter, Block *block, const Node *const 
     text_line(block->text, "return %s;", surface_text(emitter, block, values, fields));
 }
 
-static const char *write_surface(void *context, const Family *family, Block *block) {
+static const char *write_surface(void *context, const Prototype *prototype, Block *block) {
     Writer *writer = context;
     const Node *args[] = {block_input(block, 3, "p"), block_input(block, 3, "n"),
                           block_input(block, 2, "uv")};
-    const Node **values =
-        instances_call_kernel(writer->emitter, first_instance(writer, family)->surface, args, 3,
-                              operands_of(writer, family, block, "instance.row"), writer->fields);
+    const Node **values = instances_call_kernel(
+        writer->emitter, first_instance(writer, prototype)->surface, args, 3,
+        operands_of(writer, prototype, block, "instance.row"), writer->fields);
     const char *text = surface_text(writer->emitter, block, values, writer->fields);
     writer->reads_point |= block_has_read(block, args[0]);
     writer->reads_normal |= block_has_read(block, args[1]);

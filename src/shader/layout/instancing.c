@@ -1,17 +1,16 @@
 // Constant arrays are scarce and slow to compile, so a table holds as little as it can: no column
 // that is the same in every row, none that repeats another, and for a column of short
-// decimals only the bits that it needs. Unless the plan is rough, no value changes by more than a
-// float's rounding.
+// decimals only the bits that it needs. Values are exact unless the plan is quantised.
 #include "shader/layout/instancing.h"
 
 #include <math.h>
 
-// A family that has more columns than this for each member would widen the table for little gain.
-enum { MAX_COLUMNS_FOR_A_MEMBER = 8 };
-enum { WORD_BITS = 32, MAX_STEPS = (1 << 20) - 1, MAX_DECIMALS = 6, ROUGH_BITS = 16 };
+// More columns than this for each instance would widen the table for little gain.
+enum { MAX_COLUMNS_FOR_AN_INSTANCE = 8 };
+enum { WORD_BITS = 32, MAX_STEPS = (1 << 20) - 1, MAX_DECIMALS = 6, QUANTIZED_BITS = 16 };
 
 // As a share of the mean size. A column with a few huge numbers keeps its floats.
-#define COARSEST_ROUGH_STEP 1e-3
+#define COARSEST_QUANTIZED_STEP 1e-3
 
 typedef LIST(double) Numbers;
 
@@ -34,7 +33,7 @@ static uint64_t node_kind(const Node *node) {
 }
 
 // Lists a row's numbers: its plain operands, and then the constants in its formulas, in the order
-// of `tidy_with_holes`. Returns a hash of everything else.
+// of `specialize_with_holes`. Returns a hash of everything else.
 static uint64_t split_row(Arena *arena, const Row *row, Numbers *numbers) {
     NodeList live = live_operands(arena, row);
     NodeList order = live.count ? ir_order(arena, live.items, live.count) : live;
@@ -60,8 +59,9 @@ static uint64_t split_row(Arena *arena, const Row *row, Numbers *numbers) {
     return form;
 }
 
-static double number_at(const Grouping *grouping, const Family *family, int member, int column) {
-    return grouping->numbers[family->members.items[member]][column];
+static double number_at(const Instancing *instancing, const Prototype *prototype, int instance,
+                        int column) {
+    return instancing->numbers[prototype->instances.items[instance]][column];
 }
 
 static bool is_close(double a, double b) {
@@ -69,21 +69,22 @@ static bool is_close(double a, double b) {
 }
 
 // Whether a column is `base + sign * other` in every row.
-static bool follows(const Grouping *grouping, const Family *family, int column, Column model) {
-    for (int i = 0; i < family->members.count; i++) {
-        double other = number_at(grouping, family, i, model.original);
-        if (!is_close(number_at(grouping, family, i, column), model.base + model.step * other))
+static bool follows(const Instancing *instancing, const Prototype *prototype, int column,
+                    Column model) {
+    for (int i = 0; i < prototype->instances.count; i++) {
+        double other = number_at(instancing, prototype, i, model.original);
+        if (!is_close(number_at(instancing, prototype, i, column), model.base + model.step * other))
             return false;
     }
     return true;
 }
 
 // The bits that a column takes as steps from the model's base, or 0 if it does not lie on them.
-static int bits_for_steps(const Grouping *grouping, const Family *family, int column,
+static int bits_for_steps(const Instancing *instancing, const Prototype *prototype, int column,
                           Column model) {
     int bits = 1;
-    for (int i = 0; i < family->members.count; i++) {
-        double value = number_at(grouping, family, i, column);
+    for (int i = 0; i < prototype->instances.count; i++) {
+        double value = number_at(instancing, prototype, i, column);
         double steps = rint((value - model.base) / model.step);
         if (steps > MAX_STEPS || !is_close(value, model.base + model.step * steps)) return 0;
         while (steps >= 1 << bits) bits++;
@@ -91,38 +92,38 @@ static int bits_for_steps(const Grouping *grouping, const Family *family, int co
     return bits;
 }
 
-static bool can_be_rough(const Grouping *grouping, const Family *family, int column,
-                         Column *rough) {
+static bool can_be_quantized(const Instancing *instancing, const Prototype *prototype, int column,
+                             Column *quantized) {
     double low = INFINITY, high = -INFINITY, mean = 0;
-    for (int i = 0; i < family->members.count; i++) {
-        double value = number_at(grouping, family, i, column);
+    for (int i = 0; i < prototype->instances.count; i++) {
+        double value = number_at(instancing, prototype, i, column);
         low = fmin(low, value);
         high = fmax(high, value);
-        mean += fabs(value) / family->members.count;
+        mean += fabs(value) / prototype->instances.count;
     }
-    *rough = (Column){COLUMN_STEPS, .bits = ROUGH_BITS, .base = low,
-                      .step = (high - low) / ((1 << ROUGH_BITS) - 1)};
-    return rough->step <= COARSEST_ROUGH_STEP * mean;
+    *quantized = (Column){COLUMN_STEPS, .bits = QUANTIZED_BITS, .base = low,
+                          .step = (high - low) / ((1 << QUANTIZED_BITS) - 1)};
+    return quantized->step <= COARSEST_QUANTIZED_STEP * mean;
 }
 
-static Column choose_column(const Grouping *grouping, const Family *family, int column,
-                            bool is_rough) {
-    Column constant = {COLUMN_CONSTANT, .base = number_at(grouping, family, 0, column)};
-    if (follows(grouping, family, column, constant)) return constant;
+static Column choose_column(const Instancing *instancing, const Prototype *prototype, int column,
+                            bool is_quantized) {
+    Column constant = {COLUMN_CONSTANT, .base = number_at(instancing, prototype, 0, column)};
+    if (follows(instancing, prototype, column, constant)) return constant;
     for (int other = 0; other < column; other++)
         for (int sign = 1; sign >= -1; sign -= 2) {
             Column copy = {COLUMN_COPY, other, .step = sign};
-            if (follows(grouping, family, column, copy)) return copy;
+            if (follows(instancing, prototype, column, copy)) return copy;
         }
     Column steps = {COLUMN_STEPS};
-    for (int i = 0; i < family->members.count; i++)
-        steps.base = fmin(steps.base, floor(number_at(grouping, family, i, column)));
+    for (int i = 0; i < prototype->instances.count; i++)
+        steps.base = fmin(steps.base, floor(number_at(instancing, prototype, i, column)));
     for (int decimals = 0; decimals <= MAX_DECIMALS; decimals++) {
         steps.step = pow(10, -decimals);
-        steps.bits = bits_for_steps(grouping, family, column, steps);
+        steps.bits = bits_for_steps(instancing, prototype, column, steps);
         if (steps.bits > 0) return steps;
     }
-    if (is_rough && can_be_rough(grouping, family, column, &steps)) return steps;
+    if (is_quantized && can_be_quantized(instancing, prototype, column, &steps)) return steps;
     return (Column){COLUMN_FLOAT, .bits = WORD_BITS, .step = 1};
 }
 
@@ -143,18 +144,17 @@ static void widen(Arena *arena, RowPlan *plan, const RowPlan *other) {
     }
 }
 
-// A row is of one family only, so all families start from the same plan, and the new one covers
-// them.
-static RowPlan lay_out(Arena *arena, Grouping *grouping, RowPlan start) {
-    RowPlan widest = {.is_rough = start.is_rough};
+// A row has one prototype, so prototypes may use the same bits. The result covers them all.
+static RowPlan lay_out(Arena *arena, Instancing *instancing, RowPlan start) {
+    RowPlan widest = {.is_quantized = start.is_quantized};
     widen(arena, &widest, &start);
-    LIST_EACH (family, &grouping->families) {
+    LIST_EACH (prototype, &instancing->prototypes) {
         RowPlan plan = {0};
         widen(arena, &plan, &start);
-        family->columns = ARENA_ARRAY(arena, Column, family->column_count);
-        for (int i = 0; i < family->column_count; i++) {
-            Column *column = &family->columns[i];
-            *column = choose_column(grouping, family, i, start.is_rough);
+        prototype->columns = ARENA_ARRAY(arena, Column, prototype->column_count);
+        for (int i = 0; i < prototype->column_count; i++) {
+            Column *column = &prototype->columns[i];
+            *column = choose_column(instancing, prototype, i, start.is_quantized);
             if (column->bits > 0) column->first_bit = take_bits(arena, &plan, column->bits);
         }
         widen(arena, &widest, &plan);
@@ -162,46 +162,46 @@ static RowPlan lay_out(Arena *arena, Grouping *grouping, RowPlan start) {
     return widest;
 }
 
-// Families are numbered in the order of their first rows.
-static int family_number(Arena *arena, Map *known, uint64_t form) {
+// Prototypes are numbered in the order of their first rows.
+static int prototype_index(Arena *arena, Map *known, uint64_t form) {
     if (!map_get(known, form)) map_put(arena, known, form, map_number((int)known->count + 1));
     return (int)(intptr_t)map_get(known, form) - 1;
 }
 
-Grouping family_group(Arena *arena, const Row *rows, int count, RowPlan *plan) {
-    Grouping grouping = {rows, ARENA_ARRAY(arena, const double *, count),
-                         ARENA_ARRAY(arena, int, count)};
+Instancing instancing_group(Arena *arena, const Row *rows, int count, RowPlan *plan) {
+    Instancing instancing = {rows, ARENA_ARRAY(arena, const double *, count),
+                             ARENA_ARRAY(arena, int, count)};
     Numbers *numbers = ARENA_ARRAY(arena, Numbers, count);
     uint64_t *forms = ARENA_ARRAY(arena, uint64_t, count);
     Map sizes = {0}, known = {0};
     for (int i = 0; i < count; i++) {
         forms[i] = split_row(arena, &rows[i], &numbers[i]);
-        grouping.numbers[i] = numbers[i].items;
+        instancing.numbers[i] = numbers[i].items;
         map_put(arena, &sizes, forms[i], map_number((int)(intptr_t)map_get(&sizes, forms[i]) + 1));
     }
     for (int i = 0; i < count; i++) {
         intptr_t members = (intptr_t)map_get(&sizes, forms[i]);
-        if (!plan || numbers[i].count > MAX_COLUMNS_FOR_A_MEMBER * members)
+        if (!plan || numbers[i].count > MAX_COLUMNS_FOR_AN_INSTANCE * members)
             forms[i] ^= hash_bytes(numbers[i].items, (size_t)numbers[i].count * sizeof(double));
-        grouping.family_of[i] = family_number(arena, &known, forms[i]);
+        instancing.prototype_of[i] = prototype_index(arena, &known, forms[i]);
     }
-    grouping.families.count = (int)known.count;
-    grouping.families.items = ARENA_ARRAY(arena, Family, grouping.families.count);
+    instancing.prototypes.count = (int)known.count;
+    instancing.prototypes.items = ARENA_ARRAY(arena, Prototype, instancing.prototypes.count);
     for (int i = 0; i < count; i++) {
-        Family *family = &grouping.families.items[grouping.family_of[i]];
-        LIST_PUSH(arena, &family->members, i);
-        family->column_count = numbers[i].count;
+        Prototype *prototype = &instancing.prototypes.items[instancing.prototype_of[i]];
+        LIST_PUSH(arena, &prototype->instances, i);
+        prototype->column_count = numbers[i].count;
     }
-    RowPlan whole = lay_out(arena, &grouping, plan ? *plan : (RowPlan){0});
+    RowPlan whole = lay_out(arena, &instancing, plan ? *plan : (RowPlan){0});
     if (plan) *plan = whole;
-    return grouping;
+    return instancing;
 }
 
-void family_pack(const Grouping *grouping, int row, uint32_t *words) {
-    const Family *family = &grouping->families.items[grouping->family_of[row]];
-    for (int i = 0; i < family->column_count; i++) {
-        Column column = family->columns[i];
-        double value = grouping->numbers[row][i];
+void instancing_pack(const Instancing *instancing, int row, uint32_t *words) {
+    const Prototype *prototype = &instancing->prototypes.items[instancing->prototype_of[row]];
+    for (int i = 0; i < prototype->column_count; i++) {
+        Column column = prototype->columns[i];
+        double value = instancing->numbers[row][i];
         uint32_t *word = &words[column.first_bit / WORD_BITS];
         if (column.kind == COLUMN_FLOAT) memcpy(word, &(float){(float)value}, sizeof *word);
         if (column.kind != COLUMN_STEPS) continue;
@@ -221,11 +221,11 @@ static const Node *stored_number(Block *block, Column column, const char *source
                                           column.first_bit % WORD_BITS, column.bits));
 }
 
-static const Node **column_nodes(const Family *family, Block *block, const char *source) {
+static const Node **column_nodes(const Prototype *prototype, Block *block, const char *source) {
     Graph *graph = block->printer->graph;
-    const Node **nodes = ARENA_ARRAY(block->printer->arena, const Node *, family->column_count);
-    for (int i = 0; i < family->column_count; i++) {
-        Column column = family->columns[i];
+    const Node **nodes = ARENA_ARRAY(block->printer->arena, const Node *, prototype->column_count);
+    for (int i = 0; i < prototype->column_count; i++) {
+        Column column = prototype->columns[i];
         nodes[i] = ir_number(graph, column.base);
         if (column.kind == COLUMN_CONSTANT) continue;
         const Node *number = column.kind == COLUMN_COPY ? nodes[column.original]
@@ -254,42 +254,43 @@ static NodeList fill_holes(Graph *graph, NodeList live, const Node *const *colum
     return holes;
 }
 
-const Node **family_operands(const Grouping *grouping, const Family *family, Tidy *tidy,
-                             Block *block, const char *source, const Node *const *inputs) {
+const Node **instancing_operands(const Instancing *instancing, const Prototype *prototype,
+                                 Specializer *specializer, Block *block, const char *source,
+                                 const Node *const *inputs) {
     Arena *arena = block->printer->arena;
-    const Row *row = &grouping->rows[family->members.items[0]];
-    const Node **columns = column_nodes(family, block, source);
+    const Row *row = &instancing->rows[prototype->instances.items[0]];
+    const Node **columns = column_nodes(prototype, block, source);
     NodeList live = live_operands(arena, row);
     NodeList holes = fill_holes(block->printer->graph, live, columns + row->count - live.count);
-    const Node **formulas = tidy_with_holes(tidy, live, inputs, holes.items);
+    const Node **formulas = specialize_with_holes(specializer, live, inputs, holes.items);
     const Node **operands = ARENA_ARRAY(arena, const Node *, row->count);
     for (int i = 0; i < row->count; i++)
         operands[i] = row->operands[i].live ? *formulas++ : *columns++;
     return operands;
 }
 
-const char *family_integer(const Grouping *grouping, int operand, Tidy *tidy, Block *block,
-                           const char *source) {
+const char *instancing_integer(const Instancing *instancing, int operand, Specializer *specializer,
+                               Block *block, const char *source) {
     Block *inner = block_inside(block);
-    const Node *number =
-        family_operands(grouping, grouping->families.items, tidy, inner, source, NULL)[operand];
+    const Node *number = instancing_operands(instancing, instancing->prototypes.items, specializer,
+                                             inner, source, NULL)[operand];
     return arena_format(block->printer->arena, "int(%s)", block_write(inner, &number, 1)[0]);
 }
 
-static void write_case(const FamilyChoice *choice, int index, Block *block, const char *lead) {
-    const Family *family = &choice->grouping->families.items[index];
-    const char *result = choice->write(choice->context, family, block);
+static void write_case(const PrototypeChoice *choice, int index, Block *block, const char *lead) {
+    const Prototype *prototype = &choice->instancing->prototypes.items[index];
+    const char *result = choice->write(choice->context, prototype, block);
     text_line(block->text, "%s %s;", lead, result);
 }
 
-// The last family needs no test, so every compiler sees that the function returns.
-void family_choose_by_row(const FamilyChoice *choice, Block *block, const char *id,
-                          const char *const *row_ids) {
+// The last prototype needs no test, so every compiler sees that the function returns.
+void instancing_choose_by_row(const PrototypeChoice *choice, Block *block, const char *id,
+                              const char *const *row_ids) {
     Arena *arena = block->printer->arena;
-    int last = choice->grouping->families.count - 1;
+    int last = choice->instancing->prototypes.count - 1;
     for (int i = 0; i < last; i++) {
         Text test = {.arena = arena};
-        LIST_EACH (row, &choice->grouping->families.items[i].members)
+        LIST_EACH (row, &choice->instancing->prototypes.items[i].instances)
             text_add(&test, arena_format(arena, "%s%s == %s", test.chars.count ? " || " : "", id,
                                          row_ids[*row]));
         Block *inner = block_open(block);
@@ -301,15 +302,15 @@ void family_choose_by_row(const FamilyChoice *choice, Block *block, const char *
 
 // Mesa makes a slow loop of a `switch`, and nests each `if` that returns inside the one before,
 // which goes wrong on llvmpipe at a depth of 80. So these cases stand side by side.
-void family_choose_by_index(const FamilyChoice *choice, Block *block, const char *index) {
-    if (choice->grouping->families.count == 1) {
+void instancing_choose_by_index(const PrototypeChoice *choice, Block *block, const char *index) {
+    if (choice->instancing->prototypes.count == 1) {
         write_case(choice, 0, block_inside(block), "return");
         return;
     }
     names_reserve(&block->names, "family result");
     text_line(block->text, "int family = %s;", index);
     text_line(block->text, "%s result;", choice->type);
-    for (int i = 0; i < choice->grouping->families.count; i++) {
+    for (int i = 0; i < choice->instancing->prototypes.count; i++) {
         Block *inner = block_open(block);
         write_case(choice, i, inner, "result =");
         block_close(block, inner, arena_format(block->printer->arena, "if (family == %d)", i));

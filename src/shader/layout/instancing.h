@@ -1,5 +1,5 @@
-// Rows of operands that can share one piece of code. Rows are of one *family* if their formulas
-// differ in nothing but their numbers. What differs goes into a table, and the rest into the code.
+// Instancing. Rows of operands whose formulas differ only in their numbers are instances of one
+// *prototype*, whose code is printed once. The numbers that differ go into a table.
 #pragma once
 
 #include "shader/print/printer.h"
@@ -7,14 +7,18 @@
 
 typedef LIST(uint32_t) Words;
 
-// Rows with different keys are never of one family.
+static inline void words_pad(Arena *arena, Words *words, int count) {
+    while (words->count < count) LIST_PUSH(arena, words, 0);
+}
+
+// Rows with different keys never share a prototype.
 typedef struct {
     uint64_t key;
     const Operand *operands;
     int count;
 } Row;
 
-// One number of each row of a family. It is stored as a float, or as a count of steps in few bits.
+// One number of each instance, stored as a float or in fixed point.
 typedef struct {
     enum { COLUMN_CONSTANT, COLUMN_COPY, COLUMN_FLOAT, COLUMN_STEPS } kind;
     int original;        // The column that it copies.
@@ -22,56 +26,57 @@ typedef struct {
     double base, step;   // The value is base + step * (the number that is stored or copied).
 } Column;
 
-// Several groupings can share one row.
+// Several instancings can share one row.
 typedef struct {
-    LIST(int) taken; // How many bits, in each 32-bit word.
-    bool is_rough;   // Numbers may be rounded to 16 bits over the range of their column.
+    LIST(int) taken;   // How many bits, in each 32-bit word.
+    bool is_quantized; // Numbers may be rounded to 16 bits over the range of their column.
 } RowPlan;
 
 typedef struct {
-    LIST(int) members; // Rows, by their index.
+    LIST(int) instances; // Rows, by their index.
     Column *columns;
     int column_count;
-} Family;
+} Prototype;
 
 typedef struct {
     const Row *rows;
     const double **numbers; // For each row.
-    int *family_of;         // For each row.
-    LIST(Family) families;
-} Grouping;
+    int *prototype_of;      // For each row.
+    LIST(Prototype) prototypes;
+} Instancing;
 
-// Adds the columns to the plan. With none there is no table, and only equal rows share a family.
-Grouping family_group(Arena *arena, const Row *rows, int count, RowPlan *plan);
+// Adds the columns to the plan. With none there is no table, and only equal rows share a prototype.
+Instancing instancing_group(Arena *arena, const Row *rows, int count, RowPlan *plan);
 
 // The length of a row, in uvec4.
-static inline int family_stride(const RowPlan *plan) {
+static inline int instancing_stride(const RowPlan *plan) {
     return plan->taken.count > 0 ? (plan->taken.count + 3) / 4 : 1;
 }
 
 // Stores a row in its own row of the table, which starts as zeros.
-void family_pack(const Grouping *grouping, int row, uint32_t *words);
+void instancing_pack(const Instancing *instancing, int row, uint32_t *words);
 
-// The family's operands as formulas. `source` is the text of the table's row, as an array of uvec4.
-// Formulas from inside a function need its inputs.
-const Node **family_operands(const Grouping *grouping, const Family *family, Tidy *tidy,
-                             Block *block, const char *source, const Node *const *inputs);
+// The prototype's operands as formulas. `source` is the text of the table's row, as an array of
+// uvec4. Formulas from inside a function need its inputs.
+const Node **instancing_operands(const Instancing *instancing, const Prototype *prototype,
+                                 Specializer *specializer, Block *block, const char *source,
+                                 const Node *const *inputs);
 
-// The same for one operand that is a whole number in a grouping of one family, as GLSL's `int`.
-const char *family_integer(const Grouping *grouping, int operand, Tidy *tidy, Block *block,
-                           const char *source);
+// The same for one whole number, as a GLSL `int`, where there is only one prototype.
+const char *instancing_integer(const Instancing *instancing, int operand, Specializer *specializer,
+                               Block *block, const char *source);
 
-// Writes the statements for one family, and gives the expression for its result.
-typedef const char *FamilyWriter(void *context, const Family *family, Block *block);
+// Writes the statements for one prototype, and gives the expression for its result.
+typedef const char *PrototypeWriter(void *context, const Prototype *prototype, Block *block);
 
 typedef struct {
-    const Grouping *grouping;
+    const Instancing *instancing;
     const char *type; // Of the result.
-    FamilyWriter *write;
+    PrototypeWriter *write;
     void *context;
-} FamilyChoice;
+} PrototypeChoice;
 
-// These return the result of one family: that of the row whose id is `id`, or that with the index.
-void family_choose_by_row(const FamilyChoice *choice, Block *block, const char *id,
-                          const char *const *row_ids);
-void family_choose_by_index(const FamilyChoice *choice, Block *block, const char *index);
+// These write a branch to one prototype, chosen by a row's id or by the prototype's index.
+void instancing_choose_by_row(const PrototypeChoice *choice, Block *block, const char *id,
+                              const char *const *row_ids);
+void instancing_choose_by_index(const PrototypeChoice *choice, Block *block, const char *index);

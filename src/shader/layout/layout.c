@@ -1,17 +1,15 @@
 // The BVH is the one that the CPU builds for the instances that stay still. A node is packed
 // into one uvec4: the box as 16-bit steps on a grid, rounded outwards, and a word that holds its
 // link, what it holds and its number of instances. The link of a leaf is its first instance, and
-// that of any other node is where to go on if the box is missed. When a constant table would be
-// slow to compile, leaves take several instances each.
+// that of any other node is a skip pointer (Smits, "Efficiency Issues for Ray Tracing", 1998). When
+// a constant table would be slow to compile, leaves take several instances each.
 #include "shader/layout/layout.h"
 
 #include <math.h>
 
-// Each instance that is written out costs its own loop in every query, and that is only quicker
-// than the BVH for a few.
+// Each instance in the code has its own loop in every query, which beats the BVH only for a few.
 enum { MAX_WRITTEN_INSTANCES = 12 };
-// A driver copies the formulas of all instances into each of those loops before it drops the idle
-// ones.
+// A driver inlines every instance's formula into each of those loops before it removes dead code.
 enum { MAX_COPIED_OPERATIONS = 40000, ALWAYS_WRITTEN_INSTANCES = 3 };
 // In uvec4. Mesa's time to compile grows as the square of all constants, and is a second here.
 enum { QUICK_CONSTANTS = 3000 };
@@ -22,7 +20,7 @@ typedef struct {
     Arena *arena;
     const Scene *scene;
     Layout *layout;
-    bool is_hosted, is_rough;
+    bool is_hosted, is_quantized;
     Bvh still;
     int *instances_before; // For each node, and one more: the instances of the BVH that precede it.
 } Builder;
@@ -71,7 +69,8 @@ static const Operand *round_box(Arena *arena, const Operand *exact) {
 static Row head_row(const Builder *builder, int id) {
     const Instance *instance = builder->layout->instances.items[id];
     Operand *head = ARENA_ARRAY(builder->arena, Operand, HEAD_COUNT);
-    for (int i = 0; i < ASPECT_HEAD; i++) head[i].value = builder->layout->aspects[i].family_of[id];
+    for (int i = 0; i < ASPECT_HEAD; i++)
+        head[i].value = builder->layout->aspects[i].prototype_of[id];
     head[HEAD_HOLDS].value = layout_holds(instance);
     head[HEAD_ORDER].value =
         instance->is_glass ? (double)(instance - builder->scene->instances.items) : 0;
@@ -98,24 +97,23 @@ static Row row_of(const Builder *builder, Aspect aspect, int id) {
 static void group_rows(const Builder *builder) {
     Layout *layout = builder->layout;
     int count = layout->instances.count;
-    RowPlan plan = {.is_rough = builder->is_rough};
+    RowPlan plan = {.is_quantized = builder->is_quantized};
     for (int aspect = 0; aspect < (layout->has_table ? ASPECT_COUNT : ASPECT_HEAD); aspect++) {
         Row *rows = ARENA_ARRAY(builder->arena, Row, count);
         for (int id = 0; id < count; id++) rows[id] = row_of(builder, (Aspect)aspect, id);
         layout->aspects[aspect] =
-            family_group(builder->arena, rows, count, layout->has_table ? &plan : NULL);
+            instancing_group(builder->arena, rows, count, layout->has_table ? &plan : NULL);
     }
-    layout->stride = family_stride(&plan);
+    layout->stride = instancing_stride(&plan);
 }
 
 static void pack_rows(const Builder *builder) {
     Layout *layout = builder->layout;
-    for (int id = 0; id < layout->instances.count; id++) {
-        for (int i = 0; i < 4 * layout->stride; i++) LIST_PUSH(builder->arena, &layout->table, 0);
+    int words = 4 * layout->stride;
+    words_pad(builder->arena, &layout->table, words * layout->instances.count);
+    for (int id = 0; id < layout->instances.count; id++)
         for (int aspect = 0; aspect < ASPECT_COUNT; aspect++)
-            family_pack(&layout->aspects[aspect], id,
-                        layout->table.items + 4 * layout->stride * id);
-    }
+            instancing_pack(&layout->aspects[aspect], id, layout->table.items + words * id);
 }
 
 static int instances_below(const Builder *builder, int node) {
@@ -194,8 +192,8 @@ static bool needs_table(const Scene *scene) {
            (count > ALWAYS_WRITTEN_INSTANCES && count * operations > MAX_COPIED_OPERATIONS);
 }
 
-static const Layout *build(Arena *arena, const Scene *scene, bool is_hosted, bool is_rough) {
-    Builder builder = {arena, scene, ARENA_NEW(arena, Layout), is_hosted, is_rough};
+static const Layout *build(Arena *arena, const Scene *scene, bool is_hosted, bool is_quantized) {
+    Builder builder = {arena, scene, ARENA_NEW(arena, Layout), is_hosted, is_quantized};
     Layout *layout = builder.layout;
     LIST_EACH (instance, &scene->instances) {
         layout->holds |= layout_holds(instance);
@@ -210,7 +208,7 @@ static const Layout *build(Arena *arena, const Scene *scene, bool is_hosted, boo
         group_rows(&builder);
     }
     int room = is_hosted ? ROOM_IN_A_TEXTURE : LAYOUT_MAX_CONSTANTS - ROOM_FOR_PICTURES;
-    layout->chains = chain_find(arena, scene, &layout->table, 4 * room - layout->table.count);
+    layout->folds = fold_find(arena, scene, &layout->table, 4 * room - layout->table.count);
     return layout;
 }
 
@@ -218,6 +216,6 @@ const Layout *layout_new(Arena *arena, const Scene *scene, bool is_hosted) {
     const Layout *exact = build(arena, scene, is_hosted, false);
     if (is_hosted || exact->stride * exact->instances.count + exact->node_count <= QUICK_CONSTANTS)
         return exact;
-    const Layout *rough = build(arena, scene, is_hosted, true);
-    return rough->stride < exact->stride ? rough : exact;
+    const Layout *quantized = build(arena, scene, is_hosted, true);
+    return quantized->stride < exact->stride ? quantized : exact;
 }

@@ -1,15 +1,15 @@
 // How a shader holds a scene's instances. A few are written into the code, and each query visits
 // them one by one. Many go into a table, under a BVH. The table is an array of uvec4: a row of
-// `stride` for each instance, then one for each node, and then the chains.
+// `stride` for each instance, then one for each node, and then the folds.
 #pragma once
 
 #include "scene/frame.h"
-#include "shader/layout/chain.h"
+#include "shader/layout/fold.h"
 
-// An instance's row is made of these, each grouped into families by itself.
+// An instance's row is made of these, each grouped into prototypes by itself.
 typedef enum { ASPECT_PLACE, ASPECT_SHAPE, ASPECT_SURFACE, ASPECT_HEAD, ASPECT_COUNT } Aspect;
 
-// The operands of the head, after the index of the family for each of the other aspects.
+// The operands of the head, after the index of the prototype for each of the other aspects.
 enum { HEAD_HOLDS = ASPECT_HEAD, HEAD_ORDER, HEAD_COUNT };
 
 // The most uvec4 that llvmpipe and Direct3D keep as constants, less some room for uniforms.
@@ -19,14 +19,14 @@ enum { LAYOUT_MAX_CONSTANTS = 4000 };
 // outside the BVH, then those in it, and then the planes.
 typedef struct {
     LIST(const Instance *) instances;
-    Grouping aspects[ASPECT_COUNT];
+    Instancing aspects[ASPECT_COUNT];
     int holds;        // The HOLDS_ bits of all instances.
     bool is_solo;     // The only instance is opaque, still and no plane.
     bool has_endless; // Other than a plane.
     bool has_table;
     int loose_count, stride, node_count;
     double corner[3], cell[3]; // The grid that the boxes of nodes lie on.
-    Chains chains;
+    Folds folds;
     Words table;
 } Layout;
 

@@ -1,7 +1,6 @@
-// A formula as statements. A first pass decides which nodes get variables: those that are read more
-// than once, that the script named, or that would make a line too long. The second writes them in
-// order, and counts down each variable's reads. A variable that is read for the last time can take
-// the new value, which gives `d = min(d, ...)` and loops that update their state in place.
+// A formula as statements. A first pass gives variables to nodes that are read twice, that the
+// script named, or that would make a line too long. The second writes them and counts down their
+// reads, so that a dead variable is used again, as in `d = min(d, ...)`.
 #include "shader/print/block.h"
 
 enum { LONGEST_EXPRESSION = 104, SHORTEST_WORTH_A_VARIABLE = 20, SHORTEST_WORTH_A_NAME = 60 };
@@ -11,11 +10,8 @@ enum { LONGEST_EXPRESSION = 104, SHORTEST_WORTH_A_VARIABLE = 20, SHORTEST_WORTH_
 Block *block_inside(const Block *outer) {
     Arena *arena = outer->printer->arena;
     Block *block = ARENA_NEW(arena, Block);
-    *block = (Block){outer->printer,
-                     outer->text,
-                     {.arena = arena, .outer = &outer->names},
-                     outer->locals,
-                     outer->is_terse};
+    NameScope names = {.arena = arena, .outer = &outer->names};
+    *block = (Block){outer->printer, outer->text, names, outer->locals, outer->is_terse};
     return block;
 }
 
@@ -38,10 +34,10 @@ void block_close(Block *outer, const Block *inner, const char *head) {
     text_line(outer->text, "}");
 }
 
-Value *block_value(Block *block, const Node *node) {
-    Value *value = map_get(&block->values, node->id);
+NodeState *block_value(Block *block, const Node *node) {
+    NodeState *value = map_get(&block->values, node->id);
     if (value) return value;
-    value = ARENA_NEW(block->printer->arena, Value);
+    value = ARENA_NEW(block->printer->arena, NodeState);
     value->node = node;
     map_put(block->printer->arena, &block->values, node->id, value);
     return value;
@@ -89,13 +85,14 @@ static bool has_several_results(const Node *node) {
 static void count_uses(Block *block, NodeList order) {
     for (int i = order.count - 1; i >= 0; i--) {
         const Node *node = order.items[i];
-        Value *value = block_value(block, node);
+        NodeState *value = block_value(block, node);
         for (int k = 0; k < (expression_is_spread(node) ? 1 : node->count); k++)
             block_value(block, node->args[k])->uses += expression_is_brief(node) ? value->uses : 1;
         if (node->op != OP_RESULT || !has_several_results(node->args[0])) continue;
-        Value *source = block_value(block, node->args[0]);
+        NodeState *source = block_value(block, node->args[0]);
         int count = source->node->function->result_count;
-        if (!source->results) source->results = ARENA_ARRAY(block->printer->arena, Value *, count);
+        if (!source->results)
+            source->results = ARENA_ARRAY(block->printer->arena, NodeState *, count);
         source->results[node->index] = value;
     }
 }
@@ -103,12 +100,12 @@ static void count_uses(Block *block, NodeList order) {
 void block_make_statement(Block *block, const Node *node) {
     while (node->count > 0 && expression_is_brief(node)) node = node->args[0];
     if (expression_is_brief(node)) return;
-    Value *value = block_value(block, node);
+    NodeState *value = block_value(block, node);
     value->is_statement = true;
     value->size = node->name ? (int)strlen(node->name) : 2;
 }
 
-static int own_size(Block *block, const Value *value) {
+static int own_size(Block *block, const NodeState *value) {
     const Node *node = value->node;
     if (value->text) return (int)strlen(value->text);
     switch (node->op) {
@@ -123,13 +120,13 @@ static int own_size(Block *block, const Value *value) {
 }
 
 // Gives variables to the longest arguments until the rest is short enough.
-static void measure(Block *block, Value *value) {
+static void measure(Block *block, NodeState *value) {
     const Node *node = value->node;
     for (;;) {
-        const Value *longest = NULL;
+        const NodeState *longest = NULL;
         value->size = own_size(block, value);
         for (int i = 0; i < node->count; i++) {
-            const Value *arg = block_value(block, node->args[i]);
+            const NodeState *arg = block_value(block, node->args[i]);
             value->size += arg->size;
             bool can_move =
                 !arg->is_statement && !expression_is_brief(arg->node) && arg->node->width;
@@ -142,7 +139,7 @@ static void measure(Block *block, Value *value) {
     }
 }
 
-static bool needs_variable(const Block *block, const Value *value) {
+static bool needs_variable(const Block *block, const NodeState *value) {
     const Node *node = value->node;
     if (expression_is_brief(node)) return false;
     if (has_several_results(node) || value->uses > 1) return true;
@@ -155,7 +152,7 @@ static void plan(Block *block, NodeList order) {
     count_uses(block, order);
     LIST_EACH (item, &order) {
         const Node *node = *item;
-        Value *value = block_value(block, node);
+        NodeState *value = block_value(block, node);
         // What a loop reads from outside must not be worked out again on each trip.
         for (int i = 0; node->op == OP_LOOP && i < node->count; i++)
             if (i == 0 ? node->index > 1 : i >= node->function->result_count)
@@ -187,7 +184,7 @@ static bool same_name(const char *a, const char *b) {
 
 // A variable that the expression of `node` has just read for the last time, and that suits `heir`.
 static const char *inherit(Block *block, const Node *node, const Node *heir) {
-    Value *value = block_value(block, node);
+    NodeState *value = block_value(block, node);
     if (!value->text) {
         const char *name = NULL;
         for (int i = 0; i < node->count && !name; i++) name = inherit(block, node->args[i], heir);
@@ -202,7 +199,7 @@ static const char *inherit(Block *block, const Node *node, const Node *heir) {
     return value->text;
 }
 
-// Terse code goes on with the line before, if that declares the same type and has room.
+// Terse code adds a declaration to the line before, if that has the same type and room to spare.
 static bool can_join(const Block *block, const char *type, int length) {
     const Text *text = block->text;
     int end = text->chars.count, start = end - 1;
@@ -230,7 +227,7 @@ const char *block_declare(Block *block, const Node *node, const char *wanted, co
     return name;
 }
 
-static void write_value(Block *block, Value *value) {
+static void write_value(Block *block, NodeState *value) {
     const Node *node = value->node;
     const char *text = expression_define(block, node);
     bool is_state = value->state && value->state->uses == 0;
@@ -241,13 +238,13 @@ static void write_value(Block *block, Value *value) {
 }
 
 // The first result is returned, and the others come back through `out` parameters.
-static void write_call(Block *block, const Value *call) {
+static void write_call(Block *block, const NodeState *call) {
     const Function *function = call->node->function;
     const char *callee = printer_function(block->printer, function), *first = NULL;
     Text list = {.arena = block->printer->arena};
     text_add(&list, expression_arguments(block, call->node));
     for (int i = 0; i < function->result_count; i++) {
-        Value *result = call->results[i];
+        NodeState *result = call->results[i];
         const Node *inner = function->results[i];
         const char *wanted = result && result->node->name ? result->node->name : inner->name;
         const char *name = block_take_name(block, inner, wanted);
@@ -271,7 +268,7 @@ void block_plan(Block *block, const Node *const *roots, int count) {
 void block_write_needed(Block *block, const Node *const *roots, int count) {
     NodeList order = ir_order(block->printer->arena, roots, count);
     LIST_EACH (node, &order) {
-        Value *value = block_value(block, *node);
+        NodeState *value = block_value(block, *node);
         if (!value->is_statement || value->text || value->is_done) continue;
         value->is_done = true;
         if ((*node)->op == OP_LOOP)

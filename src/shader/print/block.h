@@ -5,21 +5,21 @@
 #include "shader/print/printer.h"
 
 // What is known about a node while its block is written.
-typedef struct Value {
+typedef struct NodeState {
     const Node *node;
     const char *text; // Its variable, once it has one.
     const char *role; // The name of a parameter that it is passed as.
     int uses;         // How often it is still to be read.
     int size;         // Roughly how many characters it takes where it is read.
     bool is_statement, is_done;
-    bool is_result;         // The block need not name it.
-    bool is_own;            // The variable is the block's, so it may be used again when it is dead.
-    bool is_freed;          // The statement that is being written reads it for the last time.
-    struct Value *state;    // The variable of a loop that this is the next value of.
-    struct Value **results; // Of a call or a loop; NULL for those that are not used.
-} Value;
+    bool is_result; // The block need not name it.
+    bool is_own;    // The variable is the block's, so it may be used again when it is dead.
+    bool is_freed;  // The statement that is being written reads it for the last time.
+    struct NodeState *state;    // The variable of a loop that this is the next value of.
+    struct NodeState **results; // Of a call or a loop; NULL for those that are not used.
+} NodeState;
 
-Value *block_value(Block *block, const Node *node);
+NodeState *block_value(Block *block, const Node *node);
 
 // The two halves of `block_write`. The second may be called for a few of the roots at a time.
 void block_plan(Block *block, const Node *const *roots, int count);
@@ -35,7 +35,7 @@ const char *block_take_name(Block *block, const Node *node, const char *wanted);
 const char *block_declare(Block *block, const Node *node, const char *wanted, const char *text);
 void block_assign(Block *block, const char *name, const Node *node, const char *text);
 
-void loop_write(Block *block, const Value *loop);
+void loop_write(Block *block, const NodeState *loop);
 
 // Gives the block's own name for an input, and returns it.
 const char *block_name(Block *block, const Node *input, const char *wanted);

@@ -18,7 +18,7 @@ typedef struct {
 static Expression define(Block *block, const Node *node);
 
 static Expression read(Block *block, const Node *node) {
-    Value *value = block_value(block, node);
+    NodeState *value = block_value(block, node);
     if (!value->text) return define(block, node);
     value->is_freed = --value->uses == 0;
     return (Expression){value->text, ATOM};
@@ -167,8 +167,7 @@ static Expression join(Block *block, Expression a, const char *sign, Expression 
     return (Expression){FORMAT(block, "%s %s %s", left, sign, right), level};
 }
 
-// A point is moved by taking a place from it, so a sum with any negative number becomes a
-// difference.
+// `p - vec3(1, 0, -2)` is the usual way to write a translation.
 static bool reads_better_negated(const Node *sum) {
     Interval range = constant_range(sum->args[1]);
     return sum->args[1]->op == OP_CONSTANT && (sum->op == OP_ADD ? range.low : range.high) < 0;
@@ -238,8 +237,7 @@ static const Node *matrix_row(Block *block, const Node *part, const Node *point)
     return is_row && (part->args[0] == point || part->args[1] == point) ? row : NULL;
 }
 
-// Dot products of one variable with constants are a matrix's. The text is NULL for any other
-// vector.
+// Prints dot products of one variable with constants as a matrix product, or gives NULL text.
 static Expression matrix_product(Block *block, const Node *node) {
     const Node *first = node->args[0], *rows[3];
     int size = node->width;

@@ -7,7 +7,7 @@ enum { MAX_EXITS = 8 };
 
 #define FORMAT(block, ...) arena_format((block)->printer->arena, __VA_ARGS__)
 
-// Each outcome is like the results of the body. That of an exit starts with its condition.
+// Each array has the layout of the body's results. An exit's first element is its condition.
 typedef struct {
     const Function *body;
     const Node **exits[MAX_EXITS], **end;
@@ -29,7 +29,7 @@ static const Node *first_reason_to_leave(const Node *goes_on) {
     return test;
 }
 
-// An exit assigns its states one by one, so none may be a view of another.
+// An exit assigns its states one by one, so none may be read from another state.
 static bool is_worth_an_exit(const Trip *trip, const Node *const *exit) {
     bool saves_a_choice = false;
     for (int i = 1; i < trip->body->result_count; i++) {
@@ -96,7 +96,8 @@ static void update_states(Block *block, const Trip *trip) {
     const char **waiting = ARENA_ARRAY(block->printer->arena, const char *, body->result_count);
     for (int i = 1; i < body->result_count; i++) {
         const Node *next = trip->end[i];
-        const Value *state = block_value(block, body->inputs[i]), *value = block_value(block, next);
+        const NodeState *state = block_value(block, body->inputs[i]),
+                        *value = block_value(block, next);
         const char *text = expression_read(block, next);
         if (state->uses == 0)
             block_assign(block, state->text, value->text ? state->node : next, text);
@@ -131,26 +132,23 @@ static void write_trip(Block *block, const Function *body) {
         text_line(block->text, "if (%s) break;", stops);
 }
 
-// A state goes on in the variable that it starts from, if nothing else needs that.
-static const char *start_state(Block *block, const Value *loop, int index) {
+// A state reuses the variable of its initial value, if nothing else reads that.
+static const char *start_state(Block *block, const NodeState *loop, int index) {
     const Node *start = loop->node->args[index];
-    Value *value = block_value(block, start), *result = loop->results[index];
+    NodeState *value = block_value(block, start), *result = loop->results[index];
     const char *name = expression_read(block, start);
     const char *wanted = loop->node->function->input_names[index];
+    if (!wanted && result) wanted = result->node->name;
     if (value->is_own && value->is_freed)
         value->is_own = false;
     else
-        name = block_declare(block, start,
-                             wanted   ? wanted
-                             : result ? result->node->name
-                                      : NULL,
-                             name);
+        name = block_declare(block, start, wanted, name);
     if (result) result->text = name;
     if (result) result->is_own = true;
     return name;
 }
 
-void loop_write(Block *block, const Value *loop) {
+void loop_write(Block *block, const NodeState *loop) {
     const Node *node = loop->node, *enter = node->args[0];
     const Function *body = node->function;
     Block *inner = block_open(block);

@@ -1,5 +1,5 @@
-// GLSL forbids some shapes of name, and owns whole families of them. Those are mended here. Single
-// reserved words are forbidden beforehand, from the list in templates/words.txt.
+// GLSL forbids double underscores and reserves some prefixes, so such names are rewritten here.
+// Keywords are reserved beforehand, from the list in templates/words.txt.
 #include "shader/print/names.h"
 
 #include <ctype.h>
@@ -18,7 +18,7 @@ static uint64_t key_of(const char *name) {
     return hash_bytes(name, strlen(name));
 }
 
-static int next_number(const Names *names, const char *name) {
+static int next_number(const NameScope *names, const char *name) {
     for (; names; names = names->outer) {
         void *found = map_get(&names->taken, key_of(name));
         if (found) return (int)(intptr_t)found;
@@ -26,11 +26,11 @@ static int next_number(const Names *names, const char *name) {
     return 0;
 }
 
-bool names_has(const Names *names, const char *name) {
+bool names_has(const NameScope *names, const char *name) {
     return next_number(names, name) > 0;
 }
 
-static void mark(Names *names, const char *words, int number) {
+static void mark(NameScope *names, const char *words, int number) {
     while (*(words += strspn(words, " \n"))) {
         size_t length = strcspn(words, " \n");
         map_put(names->arena, &names->taken, hash_bytes(words, length), map_number(number));
@@ -38,11 +38,11 @@ static void mark(Names *names, const char *words, int number) {
     }
 }
 
-void names_reserve(Names *names, const char *words) {
+void names_reserve(NameScope *names, const char *words) {
     mark(names, words, FIRST_NUMBER);
 }
 
-void names_forbid(Names *names, const char *words) {
+void names_forbid(NameScope *names, const char *words) {
     mark(names, words, FORBIDDEN);
 }
 
@@ -70,7 +70,7 @@ const char *names_clean(Arena *arena, const char *wanted) {
     return isdigit(*name) || is_owned(name) ? arena_format(arena, "my_%s", name) : name;
 }
 
-const char *names_take(Names *names, const char *name) {
+const char *names_take(NameScope *names, const char *name) {
     const char *unique = name;
     int number = next_number(names, name);
     if (number == FORBIDDEN) return names_take(names, arena_format(names->arena, "%s_", name));

@@ -41,8 +41,8 @@ Block *printer_begin(Printer *printer) {
     Text *text = ARENA_NEW(arena, Text);
     *text = (Text){.arena = arena, .depth = 1};
     Block *body = ARENA_NEW(arena, Block);
-    *body =
-        (Block){printer, text, {.arena = arena, .outer = &printer->names}, ARENA_NEW(arena, Names)};
+    *body = (Block){
+        printer, text, {.arena = arena, .outer = &printer->names}, ARENA_NEW(arena, NameScope)};
     body->locals->arena = arena;
     LIST_PUSH(arena, &printer->functions, body->locals);
     return body;
@@ -152,7 +152,7 @@ const char *printer_picture(Printer *printer, const Texture *texture) {
     LIST_EACH (picture, &printer->pictures)
         if (picture->texture == texture) return picture->function;
     const char *name = printer_global(printer, "picture");
-    LIST_PUSH(printer->arena, &printer->pictures, (Picture){texture, name});
+    LIST_PUSH(printer->arena, &printer->pictures, (UsedPicture){texture, name});
     return name;
 }
 

@@ -1,5 +1,5 @@
-// Prints tidied formulas as GLSL. The functions, helpers and pictures that they need are printed
-// when they are first met, so a shader holds only what it uses.
+// Prints specialised formulas as GLSL. The functions, helpers and pictures that they need are
+// printed when they are first met, so a shader holds only what it uses.
 #pragma once
 
 #include "ir/function.h"
@@ -10,7 +10,7 @@
 typedef struct {
     const Texture *texture;
     const char *function; // Its name in the shader: (uv) -> vec4.
-} Picture;
+} UsedPicture;
 
 typedef struct {
     const char *name;
@@ -24,23 +24,23 @@ typedef struct {
     Graph *graph;
     Arena *arena;
     Template template;
-    const char *prefix; // Of every global name.
-    Names names;        // The global ones.
-    Names parameters;   // Those of the templates' functions, which would hide a global.
+    const char *prefix;   // Of every global name.
+    NameScope names;      // The global ones.
+    NameScope parameters; // Those of the templates' functions, which would hide a global.
     Text helpers, code;
     LIST(Global) globals; // What the uniform slots are called.
-    LIST(Picture) pictures;
-    LIST(Names *) functions; // The local names of those that are being written.
-    Map printed;             // Functions and helpers, to their names.
-    int max_trips;           // Of any loop in a formula.
+    LIST(UsedPicture) pictures;
+    LIST(NameScope *) functions; // The local names of those that are being written.
+    Map printed;                 // Functions and helpers, to their names.
+    int max_trips;               // Of any loop in a formula.
 } Printer;
 
 // The statements between a pair of braces.
 struct Block {
     Printer *printer;
     Text *text;
-    Names names;
-    Names *locals; // Of all the blocks of its function.
+    NameScope names;
+    NameScope *locals; // Of all the blocks of its function.
     bool is_terse;
     const char *declared; // The type that the last line declared, if it ends at `declared_at`.
     int declared_at;

@@ -1,33 +1,32 @@
-// Each function is traced again through the ordinary constructors, which do all the folding. A
-// *variant* is a function traced with some of its inputs built in. The survey builds in every
-// constant that it can and notes each function's *habits*; the second round builds in only those
+// Partial evaluation. Each function is traced again through the ordinary constructors, which do all
+// the folding. A *variant* is a function with some of its inputs built in. The first pass builds in
+// every constant and records how each function is used. The second builds in only the arguments
 // that were the same at every call, so that each function is printed once.
 #include "shader/print/specialize.h"
 
 #include "base/map.h"
 #include "shader/print/idiom.h"
 
-// A function of no more operations than the first is clearer spelled out than called. So is one of
-// up to the second, if it is called from one place and the user has never seen its name, and
-// any such function that would need several `out` parameters.
+// Sizes in operations. A tiny function is always inlined. A small one is inlined if it is private
+// to the library and has one caller.
 enum { TINY_FUNCTION = 1, SMALL_FUNCTION = 20 };
-enum { MAX_TELLING_INPUTS = 5 };
+enum { MAX_INFORMATIVE_INPUTS = 5 };
 
-struct Tidy {
+struct Specializer {
     Graph *graph;
     Arena *arena;
     const Scene *scene;
-    bool is_survey;
-    Map habits, variants, replacements;
+    bool is_first_pass;
+    Map usage, variants, replacements;
 };
 
 typedef struct {
-    const Node **usual; // For each input, the constant that every call has passed, or NULL.
-    bool *wanted;       // For each result, whether any call has used it.
-    const Node *site;   // The first call.
+    const Node **constants; // For each input, the constant that every call has passed, or NULL.
+    bool *wanted;           // For each result, whether any call has used it.
+    const Node *site;       // The first call.
     const char *name;
     bool is_worth_a_name;
-} Habits;
+} Usage;
 
 typedef struct {
     const Function *original;
@@ -40,25 +39,26 @@ typedef struct {
 
 // The copying of one list of nodes. The image of a call or a loop is the array of its results.
 typedef struct {
-    Tidy *tidy;
+    Specializer *spec;
     const Node *const *inputs, *const *holes;
-    bool only_prunes; // The nodes are tidy already, but for states of loops that nothing reads.
+    bool only_prunes; // Only removes the states of loops that nothing reads.
     Map images, wanted;
 } Copy;
 
-Tidy *tidy_new(Graph *graph, const Scene *scene) {
-    Tidy *tidy = ARENA_NEW(graph_arena(graph), Tidy);
-    *tidy = (Tidy){.graph = graph, .arena = graph_arena(graph), .scene = scene, .is_survey = true};
-    return tidy;
+Specializer *specializer_new(Graph *graph, const Scene *scene) {
+    Specializer *spec = ARENA_NEW(graph_arena(graph), Specializer);
+    *spec = (Specializer){
+        .graph = graph, .arena = graph_arena(graph), .scene = scene, .is_first_pass = true};
+    return spec;
 }
 
-void tidy_end_survey(Tidy *tidy) {
-    tidy->is_survey = false;
-    tidy->variants = tidy->replacements = (Map){0};
+void specializer_end_first_pass(Specializer *spec) {
+    spec->is_first_pass = false;
+    spec->variants = spec->replacements = (Map){0};
 }
 
-static const Node **new_nodes(const Tidy *tidy, int count) {
-    return ARENA_ARRAY(tidy->arena, const Node *, count);
+static const Node **new_nodes(const Specializer *spec, int count) {
+    return ARENA_ARRAY(spec->arena, const Node *, count);
 }
 
 static int position_of(const Node *const *nodes, int count, const Node *node) {
@@ -74,45 +74,49 @@ static bool is_global(const Node *node) {
 
 static const Node **copy_nodes(Copy copy, const Node *const *roots, int count);
 
-static const Node **copy_body(Tidy *tidy, const Function *function, const Node *const *args) {
-    return copy_nodes((Copy){tidy, args}, function->results, function->result_count);
+static const Node **copy_body(Specializer *spec, const Function *function,
+                              const Node *const *args) {
+    return copy_nodes((Copy){spec, args}, function->results, function->result_count);
 }
 
 // What a loop must give is only known once the code after it has been folded.
-const Node **tidy_inline(Tidy *tidy, const Function *function, const Node *const *args) {
-    const Node **results = copy_body(tidy, function, args);
-    if (tidy->is_survey) return results;
-    return copy_nodes((Copy){tidy, .only_prunes = true}, results, function->result_count);
+const Node **specialize_inline(Specializer *spec, const Function *function,
+                               const Node *const *args) {
+    const Node **results = copy_body(spec, function, args);
+    if (spec->is_first_pass) return results;
+    return copy_nodes((Copy){spec, .only_prunes = true}, results, function->result_count);
 }
 
-const Node **tidy_nodes(Tidy *tidy, const Node *const *nodes, int count) {
-    return copy_nodes((Copy){.tidy = tidy}, nodes, count);
+const Node **specialize_nodes(Specializer *spec, const Node *const *nodes, int count) {
+    return copy_nodes((Copy){.spec = spec}, nodes, count);
 }
 
-const Node **tidy_with_holes(Tidy *tidy, NodeList nodes, const Node *const *inputs,
-                             const Node *const *holes) {
-    return copy_nodes((Copy){tidy, inputs, holes}, nodes.items, nodes.count);
+const Node **specialize_with_holes(Specializer *spec, NodeList nodes, const Node *const *inputs,
+                                   const Node *const *holes) {
+    return copy_nodes((Copy){spec, inputs, holes}, nodes.items, nodes.count);
 }
 
-void tidy_replace(Tidy *tidy, const Node *node, const Function *function) {
-    map_put(tidy->arena, &tidy->replacements, (uintptr_t)node, function);
+void specialize_replace(Specializer *spec, const Node *node, const Function *function) {
+    map_put(spec->arena, &spec->replacements, (uintptr_t)node, function);
 }
 
 // Variables for the inputs that are not built in.
-static const Node **make_inputs(Tidy *tidy, const Function *function, const Node **built_in) {
-    const Node **inputs = new_nodes(tidy, function->input_count);
+static const Node **make_inputs(Specializer *spec, const Function *function,
+                                const Node **built_in) {
+    const Node **inputs = new_nodes(spec, function->input_count);
     for (int i = 0; i < function->input_count; i++) {
         const Node *input = function->inputs[i];
         inputs[i] = built_in[i] ? built_in[i]
-                                : ir_variable(tidy->graph, input->width, input->is_boolean,
+                                : ir_variable(spec->graph, input->width, input->is_boolean,
                                               function->input_names[i]);
     }
     return inputs;
 }
 
 // Marks the inputs that the roots need, and returns how many operations they take.
-static int mark_needed(Tidy *tidy, NodeList roots, const Node **inputs, int count, bool *needed) {
-    NodeList order = ir_order(tidy->arena, roots.items, roots.count);
+static int mark_needed(Specializer *spec, NodeList roots, const Node **inputs, int count,
+                       bool *needed) {
+    NodeList order = ir_order(spec->arena, roots.items, roots.count);
     int operations = 0;
     LIST_EACH (node, &order) {
         int position = (*node)->op == OP_VARIABLE ? position_of(inputs, count, *node) : -1;
@@ -123,23 +127,23 @@ static int mark_needed(Tidy *tidy, NodeList roots, const Node **inputs, int coun
     return operations;
 }
 
-static void close_variant(Tidy *tidy, Variant *variant, const Habits *habits) {
+static void close_variant(Specializer *spec, Variant *variant, const Usage *usage) {
     const Function *original = variant->original;
     NodeList *returned = &variant->returned;
     for (int i = 0; i < original->result_count; i++) {
         const Node *result = variant->results[i];
-        if ((tidy->is_survey || habits->wanted[i]) && result->count > 0 &&
+        if ((spec->is_first_pass || usage->wanted[i]) && result->count > 0 &&
             position_of(returned->items, returned->count, result) < 0)
-            LIST_PUSH(tidy->arena, returned, result);
+            LIST_PUSH(spec->arena, returned, result);
     }
-    bool *needed = ARENA_ARRAY(tidy->arena, bool, original->input_count);
-    int operations = mark_needed(tidy, *returned, variant->inputs, original->input_count, needed);
-    bool has_name = tidy->is_survey || habits->is_worth_a_name;
+    bool *needed = ARENA_ARRAY(spec->arena, bool, original->input_count);
+    int operations = mark_needed(spec, *returned, variant->inputs, original->input_count, needed);
+    bool has_name = spec->is_first_pass || usage->is_worth_a_name;
     if (operations <= TINY_FUNCTION) return;
     if (!has_name && (operations <= SMALL_FUNCTION || returned->count > 2)) return;
     for (int i = 0; i < original->input_count; i++)
-        if (needed[i]) LIST_PUSH(tidy->arena, &variant->passed, variant->inputs[i]);
-    variant->closure = ir_close(tidy->graph, habits->name, CAPTURE_NOTHING, variant->passed.items,
+        if (needed[i]) LIST_PUSH(spec->arena, &variant->passed, variant->inputs[i]);
+    variant->closure = ir_close(spec->graph, usage->name, CAPTURE_NOTHING, variant->passed.items,
                                 variant->passed.count, returned->items, returned->count);
 }
 
@@ -149,105 +153,107 @@ static bool same_variant(const void *stored, const void *wanted) {
     return a->original == b->original && memcmp(a->built_in, b->built_in, size) == 0;
 }
 
-static const Variant *variant_of(Tidy *tidy, const Function *function, const Node **built_in,
-                                 const Habits *habits) {
+static const Variant *variant_of(Specializer *spec, const Function *function, const Node **built_in,
+                                 const Usage *usage) {
     Variant model = {.original = function, .built_in = built_in};
     uint64_t hash = hash_bytes(built_in, (size_t)function->input_count * sizeof(const Node *));
     hash = hash_mix(hash, (uintptr_t)function);
-    Variant *variant = map_find(&tidy->variants, hash, same_variant, &model);
+    Variant *variant = map_find(&spec->variants, hash, same_variant, &model);
     if (variant) return variant;
-    variant = arena_copy(tidy->arena, &model, sizeof model);
-    variant->inputs = make_inputs(tidy, function, built_in);
-    variant->results = tidy_inline(tidy, function, variant->inputs);
-    close_variant(tidy, variant, habits);
-    map_add(tidy->arena, &tidy->variants, hash, variant);
+    variant = arena_copy(spec->arena, &model, sizeof model);
+    variant->inputs = make_inputs(spec, function, built_in);
+    variant->results = specialize_inline(spec, function, variant->inputs);
+    close_variant(spec, variant, usage);
+    map_add(spec->arena, &spec->variants, hash, variant);
     return variant;
 }
 
 // The site is NULL for a kernel.
-static Habits *note_habits(Tidy *tidy, const Node *site, const Function *function,
+static Usage *record_usage(Specializer *spec, const Node *site, const Function *function,
                            const Node *const *args, const bool *wanted) {
-    Habits *habits = map_get(&tidy->habits, (uintptr_t)function);
-    if (habits && tidy->is_survey) habits->is_worth_a_name |= !site || site != habits->site;
-    if (!habits) {
-        habits = ARENA_NEW(tidy->arena, Habits);
-        habits->site = site;
-        habits->name = function->name;
-        habits->is_worth_a_name = site && function->name[0] != '_';
-        habits->usual = arena_copy(tidy->arena, args, function->input_count * sizeof(const Node *));
-        habits->wanted = ARENA_ARRAY(tidy->arena, bool, function->result_count);
-        map_put(tidy->arena, &tidy->habits, (uintptr_t)function, habits);
+    Usage *usage = map_get(&spec->usage, (uintptr_t)function);
+    if (usage && spec->is_first_pass) usage->is_worth_a_name |= !site || site != usage->site;
+    if (!usage) {
+        usage = ARENA_NEW(spec->arena, Usage);
+        usage->site = site;
+        usage->name = function->name;
+        usage->is_worth_a_name = site && function->name[0] != '_';
+        usage->constants =
+            arena_copy(spec->arena, args, function->input_count * sizeof(const Node *));
+        usage->wanted = ARENA_ARRAY(spec->arena, bool, function->result_count);
+        map_put(spec->arena, &spec->usage, (uintptr_t)function, usage);
     }
     for (int i = 0; i < function->input_count; i++)
-        if (habits->usual[i] != args[i] || !is_global(args[i])) habits->usual[i] = NULL;
-    for (int i = 0; i < function->result_count; i++) habits->wanted[i] |= wanted[i];
-    return habits;
+        if (usage->constants[i] != args[i] || !is_global(args[i])) usage->constants[i] = NULL;
+    for (int i = 0; i < function->result_count; i++) usage->wanted[i] |= wanted[i];
+    return usage;
 }
 
-static const Node **call_variant(Tidy *tidy, const Variant *variant, const Node *const *args) {
+static const Node **call_variant(Specializer *spec, const Variant *variant,
+                                 const Node *const *args) {
     const Function *original = variant->original;
-    const Node **passed = new_nodes(tidy, variant->passed.count);
+    const Node **passed = new_nodes(spec, variant->passed.count);
     for (int i = 0, count = 0; count < variant->passed.count; i++)
         if (variant->inputs[i] == variant->passed.items[count]) passed[count++] = args[i];
-    const Node *call = ir_call(tidy->graph, variant->closure, passed);
-    const Node **results = new_nodes(tidy, original->result_count);
+    const Node *call = ir_call(spec->graph, variant->closure, passed);
+    const Node **results = new_nodes(spec, original->result_count);
     for (int i = 0; i < original->result_count; i++) {
         const Node *result = variant->results[i];
         int returned = position_of(variant->returned.items, variant->returned.count, result);
         int input = position_of(variant->inputs, original->input_count, result);
         if (returned >= 0)
-            results[i] = ir_result(tidy->graph, call, returned);
+            results[i] = ir_result(spec->graph, call, returned);
         else
             results[i] = is_global(result) ? result : input >= 0 ? args[input] : NULL;
     }
     return results;
 }
 
-// Whether an argument that never changes still says more than its absence would: `sphere(p, 2.0)`.
-static bool is_telling(const Function *function, int input, const Node *arg) {
+// Whether a constant argument stays in the call for the reader's sake: `sphere(p, 2.0)`.
+static bool is_informative(const Function *function, int input, const Node *arg) {
     bool is_zero = arg->op == OP_CONSTANT;
     for (int i = 0; i < arg->width; i++) is_zero &= arg->values[i] == 0;
-    return function->name[0] != '_' && function->input_count <= MAX_TELLING_INPUTS &&
+    return function->name[0] != '_' && function->input_count <= MAX_INFORMATIVE_INPUTS &&
            function->input_names[input] && !arg->is_boolean && !is_zero;
 }
 
-static const Node **copy_call(Tidy *tidy, const Node *site, const Function *function,
+static const Node **copy_call(Specializer *spec, const Node *site, const Function *function,
                               const Node *const *args, const bool *wanted) {
-    if (!function->name) return copy_body(tidy, function, args);
-    const Habits *habits = note_habits(tidy, site, function, args, wanted);
-    const Node **built_in = new_nodes(tidy, function->input_count);
+    if (!function->name) return copy_body(spec, function, args);
+    const Usage *usage = record_usage(spec, site, function, args, wanted);
+    const Node **built_in = new_nodes(spec, function->input_count);
     bool is_constant = !function->varies;
     for (int i = 0; i < function->input_count; i++) {
         is_constant &= args[i]->op == OP_CONSTANT;
-        built_in[i] = tidy->is_survey && is_global(args[i]) ? args[i] : habits->usual[i];
-        if (built_in[i] && is_telling(function, i, args[i]) && site) built_in[i] = NULL;
+        built_in[i] = spec->is_first_pass && is_global(args[i]) ? args[i] : usage->constants[i];
+        if (built_in[i] && is_informative(function, i, args[i]) && site) built_in[i] = NULL;
     }
-    const Variant *variant = is_constant ? NULL : variant_of(tidy, function, built_in, habits);
-    if (!variant || !variant->closure.function) return copy_body(tidy, function, args);
-    return call_variant(tidy, variant, args);
+    const Variant *variant = is_constant ? NULL : variant_of(spec, function, built_in, usage);
+    if (!variant || !variant->closure.function) return copy_body(spec, function, args);
+    return call_variant(spec, variant, args);
 }
 
-const Node **tidy_kernel(Tidy *tidy, const Function *kernel, const char *name,
-                         const Node *const *args, const bool *wanted) {
+const Node **specialize_kernel(Specializer *spec, const Function *kernel, const char *name,
+                               const Node *const *args, const bool *wanted) {
     if (name) {
-        Habits *habits = note_habits(tidy, NULL, kernel, args, wanted);
-        habits->name = name;
-        habits->is_worth_a_name = true;
+        Usage *usage = record_usage(spec, NULL, kernel, args, wanted);
+        usage->name = name;
+        usage->is_worth_a_name = true;
     }
-    return copy_call(tidy, NULL, kernel, args, wanted);
+    return copy_call(spec, NULL, kernel, args, wanted);
 }
 
 // Marks the inputs of a loop's body that matter, and returns the results that do. A state matters
 // if it is wanted afterwards, or if another that matters is worked out from it.
-static NodeList needed_states(Tidy *tidy, const Function *body, const Node **inputs,
+static NodeList needed_states(Specializer *spec, const Function *body, const Node **inputs,
                               const Node **results, bool *needed) {
     NodeList kept = {0};
     for (int before = -1; kept.count != before;) {
         before = kept.count;
         kept.count = 0;
         for (int i = 0; i < body->result_count; i++)
-            if (needed[i]) LIST_PUSH(tidy->arena, &kept, results[i]);
-        mark_needed(tidy, kept, inputs, body->input_count, needed);
+            if (needed[i]) LIST_PUSH(spec->arena, &kept, results[i]);
+        mark_needed(spec, kept, inputs, body->input_count, needed);
     }
     return kept;
 }
@@ -263,46 +269,46 @@ static bool stays(const Function *body, const Node **args, const Node **inputs, 
 // A loop's body is printed in place, so every constant from outside is built in.
 static const Node **copy_loop(const Copy *outer, const Node *loop, const Node **args,
                               const bool *wanted) {
-    Tidy *tidy = outer->tidy;
+    Specializer *spec = outer->spec;
     const Function *body = loop->function;
-    const Node **built_in = new_nodes(tidy, body->input_count);
+    const Node **built_in = new_nodes(spec, body->input_count);
     for (int i = body->result_count; i < body->input_count; i++)
         if (is_global(args[i])) built_in[i] = args[i];
-    const Node **inputs = make_inputs(tidy, body, built_in);
-    Copy inner = {tidy, inputs, .only_prunes = outer->only_prunes};
+    const Node **inputs = make_inputs(spec, body, built_in);
+    Copy inner = {spec, inputs, .only_prunes = outer->only_prunes};
     const Node **results = copy_nodes(inner, body->results, body->result_count);
-    if (loop->index == 1) results[0] = ir_boolean(tidy->graph, true);
+    if (loop->index == 1) results[0] = ir_boolean(spec->graph, true);
 
-    bool *needed = ARENA_ARRAY(tidy->arena, bool, body->input_count);
+    bool *needed = ARENA_ARRAY(spec->arena, bool, body->input_count);
     for (int i = 0; i < body->result_count; i++)
         needed[i] = i == 0 || (wanted[i] && !stays(body, args, inputs, results[i], i));
-    NodeList kept = needed_states(tidy, body, inputs, results, needed), passed = {0}, start = {0};
+    NodeList kept = needed_states(spec, body, inputs, results, needed), passed = {0}, start = {0};
     for (int i = 0; i < body->input_count; i++) {
-        if (needed[i]) LIST_PUSH(tidy->arena, &passed, inputs[i]);
-        if (needed[i]) LIST_PUSH(tidy->arena, &start, args[i]);
+        if (needed[i]) LIST_PUSH(spec->arena, &passed, inputs[i]);
+        if (needed[i]) LIST_PUSH(spec->arena, &start, args[i]);
     }
-    Closure closure = ir_close(tidy->graph, body->name, CAPTURE_NOTHING, passed.items, passed.count,
+    Closure closure = ir_close(spec->graph, body->name, CAPTURE_NOTHING, passed.items, passed.count,
                                kept.items, kept.count);
-    const Node *copy = ir_loop(tidy->graph, closure, loop->index, start.items);
+    const Node *copy = ir_loop(spec->graph, closure, loop->index, start.items);
     for (int i = 1, state = 1; i < body->result_count; i++)
-        results[i] = needed[i] ? ir_result(tidy->graph, copy, state++) : args[i];
+        results[i] = needed[i] ? ir_result(spec->graph, copy, state++) : args[i];
     return results;
 }
 
-static const Node *copy_uniform(Tidy *tidy, const Node *node) {
-    LIST_EACH (param, &tidy->scene->params) {
+static const Node *copy_uniform(Specializer *spec, const Node *node) {
+    LIST_EACH (param, &spec->scene->params) {
         int lane = node->index - param->slot;
         if (param->is_fixed && lane >= 0 && lane < param->width)
-            return ir_constant(tidy->graph, param->values + lane, node->width, true, NULL);
+            return ir_constant(spec->graph, param->values + lane, node->width, true, NULL);
     }
-    return ir_uniform(tidy->graph, node->index, node->width, NULL);
+    return ir_uniform(spec->graph, node->index, node->width, NULL);
 }
 
 static const Node *copy_leaf(const Copy *copy, const Node *node) {
-    Graph *graph = copy->tidy->graph;
+    Graph *graph = copy->spec->graph;
     if (node->op == OP_INPUT) return copy->inputs[node->index];
     if (copy->only_prunes) return node;
-    if (node->op == OP_UNIFORM) return copy_uniform(copy->tidy, node);
+    if (node->op == OP_UNIFORM) return copy_uniform(copy->spec, node);
     if (node->is_boolean) return ir_boolean(graph, node->values[0] != 0);
     return ir_constant(graph, node->values, node->width, true, NULL);
 }
@@ -314,14 +320,14 @@ static bool is_from_array(const Copy *copy, const Node *node) {
 }
 
 static const void *copy_node(Copy *copy, const Node *node) {
-    Tidy *tidy = copy->tidy;
+    Specializer *spec = copy->spec;
     if (node->count == 0 && node->op != OP_CALL) return copy_leaf(copy, node);
     if (is_from_array(copy, node))
         return ((const Node **)map_get(&copy->images, node->args[0]->id))[node->index];
-    Closure replacement = {map_get(&tidy->replacements, (uintptr_t)node)};
+    Closure replacement = {map_get(&spec->replacements, (uintptr_t)node)};
     if (replacement.function && !copy->holes)
-        return ir_result(tidy->graph, ir_call(tidy->graph, replacement, copy->inputs), 0);
-    const Node **args = new_nodes(tidy, node->count);
+        return ir_result(spec->graph, ir_call(spec->graph, replacement, copy->inputs), 0);
+    const Node **args = new_nodes(spec, node->count);
     for (int i = 0; i < node->count; i++) {
         bool is_hole = copy->holes && node->args[i]->op == OP_CONSTANT;
         args[i] = is_hole ? *copy->holes++ : map_get(&copy->images, node->args[i]->id);
@@ -329,20 +335,20 @@ static const void *copy_node(Copy *copy, const Node *node) {
     const bool *wanted = map_get(&copy->wanted, node->id);
     if (node->op == OP_LOOP) return copy_loop(copy, node, args, wanted);
     if (node->op == OP_CALL && !copy->only_prunes)
-        return copy_call(tidy, node, node->function, args, wanted);
-    return idiom_remake(tidy->graph, node, args);
+        return copy_call(spec, node, node->function, args, wanted);
+    return idiom_remake(spec->graph, node, args);
 }
 
 static void want_result(Copy *copy, const Node *result) {
     const Node *source = result->args[0];
     bool *wanted = map_get(&copy->wanted, source->id);
-    if (!wanted) wanted = ARENA_ARRAY(copy->tidy->arena, bool, source->function->result_count);
+    if (!wanted) wanted = ARENA_ARRAY(copy->spec->arena, bool, source->function->result_count);
     wanted[result->index] = true;
-    map_put(copy->tidy->arena, &copy->wanted, source->id, wanted);
+    map_put(copy->spec->arena, &copy->wanted, source->id, wanted);
 }
 
 static const Node **copy_nodes(Copy copy, const Node *const *roots, int count) {
-    Arena *arena = copy.tidy->arena;
+    Arena *arena = copy.spec->arena;
     NodeList order = ir_order(arena, roots, count);
     LIST_EACH (node, &order)
         if (is_from_array(&copy, *node)) want_result(&copy, *node);
@@ -351,7 +357,7 @@ static const Node **copy_nodes(Copy copy, const Node *const *roots, int count) {
         if ((*node)->width > 0 && (*node)->op != OP_ALIAS) ir_name(image, (*node)->name);
         map_put(arena, &copy.images, (*node)->id, image);
     }
-    const Node **images = new_nodes(copy.tidy, count);
+    const Node **images = new_nodes(copy.spec, count);
     for (int i = 0; i < count; i++) images[i] = map_get(&copy.images, roots[i]->id);
     return images;
 }

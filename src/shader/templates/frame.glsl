@@ -1,4 +1,4 @@
-@@ What lies around the scene in each target; see uniforms.c, shader.c and distance.c.
+@@ What lies around the scene in each target; see uniforms.c, pixel.c and distance.c.
 
 @section header
 @if es

@@ -1,4 +1,4 @@
-// A scene as one web page. The page's own code is in templates/page.html; this gives it the two
+// A scene as one web page. The page's own code is in page.html and page.js; this gives it the two
 // shaders, and a description of the scene in JSON. Whatever comes from a script or a file's name
 // goes into that JSON or is escaped, and the page only ever shows it as text.
 #include <float.h>

@@ -1,37 +1,37 @@
-// The code for the long folds of chain.h: one function that gives any member from its row of the
+// The code for the long folds of fold.h: one function that gives any member from its row of the
 // table, and one that folds the members that its grid lists. From then on, formulas call the second
-// in place of the whole chain.
+// in place of the whole fold.
 #include "shader/emitter.h"
 
 typedef struct {
     Emitter *emitter;
-    const Chain *chain;
-} Fold;
+    const Fold *fold;
+} MemberWriter;
 
-static const char *write_member(void *context, const Family *family, Block *block) {
-    const Fold *fold = context;
+static const char *write_member(void *context, const Prototype *prototype, Block *block) {
+    const MemberWriter *writer = context;
     const Node *point = block_input(block, 3, "p");
-    const Node **distance =
-        family_operands(&fold->chain->shapes, family, fold->emitter->tidy, block, "row", &point);
+    const Node **distance = instancing_operands(&writer->fold->shapes, prototype,
+                                                writer->emitter->specializer, block, "row", &point);
     return block_write(block, distance, 1)[0];
 }
 
-static void write_members(Emitter *emitter, const Chain *chain) {
+static void write_members(Emitter *emitter, const Fold *fold) {
     const char *name = printer_global(emitter->printer, "member");
     Block *body = printer_begin(emitter->printer);
     names_reserve(&body->names, "id row");
     data_read_row(emitter, body, "members",
-                  (Slice){chain->first_row, chain->stride, chain->members.count});
-    FamilyChoice choice = {&chain->shapes, "float", write_member, &(Fold){emitter, chain}};
-    family_choose_by_index(&choice, body,
-                           family_integer(&chain->heads, 0, emitter->tidy, body, "row"));
+                  (Slice){fold->first_row, fold->stride, fold->members.count});
+    PrototypeChoice choice = {&fold->shapes, "float", write_member, &(MemberWriter){emitter, fold}};
+    instancing_choose_by_index(
+        &choice, body, instancing_integer(&fold->heads, 0, emitter->specializer, body, "row"));
     printer_end(body, EMITTER_FORMAT(emitter, "float %s(int id, vec3 p)", name));
     template_set(emitter->template, "member", name);
 }
 
-static const char *grid_lines(Emitter *emitter, const Chain *chain) {
+static const char *grid_lines(Emitter *emitter, const Fold *fold) {
     Text lines = {.arena = emitter->arena};
-    for (const ChainGrid *grid = chain->grids; grid < chain->grids + CHAIN_GRIDS; grid++) {
+    for (const FoldGrid *grid = fold->grids; grid < fold->grids + FOLD_GRIDS; grid++) {
         double low[3], high[3], cells[3];
         for (int axis = 0; axis < 3; axis++) {
             low[axis] = grid->box.low[axis];
@@ -57,27 +57,27 @@ static const char *link_text(Emitter *emitter, const Node *top) {
     return text;
 }
 
-static void write_fold(Emitter *emitter, const Chain *chain) {
+static void write_fold(Emitter *emitter, const Fold *fold) {
     Template *template = emitter->template;
-    write_members(emitter, chain);
+    write_members(emitter, fold);
     const char *name = printer_global(emitter->printer, "fold");
     template_set(template, "name", name);
-    template_set(template, "grids", grid_lines(emitter, chain));
-    template_set(template, "link", link_text(emitter, chain->top));
-    template_set(template, "start", chain->top->op == OP_MAX ? "-1e30" : "1e30");
-    template_number(template, "count", chain->members.count);
+    template_set(template, "grids", grid_lines(emitter, fold));
+    template_set(template, "link", link_text(emitter, fold->top));
+    template_set(template, "start", fold->top->op == OP_MAX ? "-1e30" : "1e30");
+    template_number(template, "count", fold->members.count);
     template_set(template, "lists",
-                 data_slice(emitter, "lists", (Slice){chain->first_cell, 1, chain->length}));
+                 data_slice(emitter, "lists", (Slice){fold->first_cell, 1, fold->length}));
     template_set(template, "word", printer_global(emitter->printer, "list_word"));
-    template_number(template, "count_bits", CHAIN_COUNT_BITS);
-    template_number(template, "id_bits", chain->id_bits);
-    template_number(template, "in_a_word", 32 / chain->id_bits);
-    template_set(template, "id_mask", EMITTER_FORMAT(emitter, "0x%xu", (1U << chain->id_bits) - 1));
+    template_number(template, "count_bits", FOLD_COUNT_BITS);
+    template_number(template, "id_bits", fold->id_bits);
+    template_number(template, "in_a_word", 32 / fold->id_bits);
+    template_set(template, "id_mask", EMITTER_FORMAT(emitter, "0x%xu", (1U << fold->id_bits) - 1));
     printer_section(emitter->printer, "fold");
-    tidy_replace(emitter->tidy, chain->top, printer_written(emitter->printer, name));
+    specialize_replace(emitter->specializer, fold->top, printer_written(emitter->printer, name));
 }
 
 void folds_write(Emitter *emitter) {
-    if (emitter->layout->chains.count > 0) printer_section(emitter->printer, "find_cell");
-    LIST_EACH (chain, &emitter->layout->chains) write_fold(emitter, chain);
+    if (emitter->layout->folds.count > 0) printer_section(emitter->printer, "find_cell");
+    LIST_EACH (fold, &emitter->layout->folds) write_fold(emitter, fold);
 }

@@ -1,15 +1,15 @@
 // A fold is a chain of one operation, where each link takes the link before it and one member. A
 // blend depends on the order of its members, so the lists keep that order; see cull_grid.h for how
 // they are found. Reading a member from a table costs several times as much as having it in the
-// code, so a chain is left as it is unless the lists are much shorter than it.
-#include "shader/layout/chain.h"
+// code, so a fold is left as it is unless the lists are much shorter than it.
+#include "shader/layout/fold.h"
 
 #include <math.h>
 
 #include "shader/layout/cull_grid.h"
 
-enum { MIN_MEMBERS = 32, MAX_MEMBERS = (1 << CHAIN_COUNT_BITS) - 1 };
-enum { TABLE_COST = 5, MIN_IN_A_FAMILY = 8 };
+enum { MIN_MEMBERS = 32, MAX_MEMBERS = (1 << FOLD_COUNT_BITS) - 1 };
+enum { TABLE_COST = 5, MIN_FOR_A_PROTOTYPE = 8 };
 
 // More cells make the lists little shorter. The outer grid has a share of the inner one's cells.
 enum { CELLS_FOR_A_MEMBER = 12, MIN_CELLS = 64, OUTER_SHARE = 16 };
@@ -59,7 +59,7 @@ static bool find_box(const Scene *scene, const Instance *instance, Box *box) {
     return !instance->is_endless;
 }
 
-static void add_candidates(Arena *arena, const Function *kernel, Box box, Chains *chains) {
+static void add_candidates(Arena *arena, const Function *kernel, Box box, Folds *folds) {
     NodeList order = ir_order(arena, kernel->results, kernel->result_count);
     Map still = still_nodes(arena, order), inner_links = {0};
     for (int i = order.count - 1; i >= 0; i--) {
@@ -67,36 +67,35 @@ static void add_candidates(Arena *arena, const Function *kernel, Box box, Chains
         if (!is_link(node) || !map_get(&still, node->id)) continue;
         if (continues(node)) map_put(arena, &inner_links, node->args[0]->id, node);
         if (map_get(&inner_links, node->id)) continue;
-        Chain chain = {node, members_of(arena, node), .grids = {{box}, {box}}};
-        if (chain.members.count >= MIN_MEMBERS && chain.members.count <= MAX_MEMBERS)
-            LIST_PUSH(arena, chains, chain);
+        Fold fold = {node, members_of(arena, node), .grids = {{box}, {box}}};
+        if (fold.members.count >= MIN_MEMBERS && fold.members.count <= MAX_MEMBERS)
+            LIST_PUSH(arena, folds, fold);
     }
 }
 
-static Grouping group_operands(Arena *arena, const Operand *operands, int count, RowPlan *plan) {
+static Instancing group_operands(Arena *arena, const Operand *operands, int count, RowPlan *plan) {
     Row *rows = ARENA_ARRAY(arena, Row, count);
     for (int i = 0; i < count; i++) rows[i] = (Row){0, &operands[i], 1};
-    return family_group(arena, rows, count, plan);
+    return instancing_group(arena, rows, count, plan);
 }
 
-static void group_members(Arena *arena, Chain *chain) {
-    int count = chain->members.count;
+static void group_members(Arena *arena, Fold *fold) {
+    int count = fold->members.count;
     Operand *shapes = ARENA_ARRAY(arena, Operand, count),
             *heads = ARENA_ARRAY(arena, Operand, count);
     RowPlan plan = {0};
-    for (int i = 0; i < count; i++) shapes[i].live = chain->members.items[i];
-    chain->shapes = group_operands(arena, shapes, count, &plan);
-    for (int i = 0; i < count; i++) heads[i].value = chain->shapes.family_of[i];
-    chain->heads = group_operands(arena, heads, count, &plan);
-    chain->stride = family_stride(&plan);
-    chain->id_bits = count <= UINT8_MAX ? 8 : 16;
+    for (int i = 0; i < count; i++) shapes[i].live = fold->members.items[i];
+    fold->shapes = group_operands(arena, shapes, count, &plan);
+    for (int i = 0; i < count; i++) heads[i].value = fold->shapes.prototype_of[i];
+    fold->heads = group_operands(arena, heads, count, &plan);
+    fold->stride = instancing_stride(&plan);
+    fold->id_bits = count <= UINT8_MAX ? 8 : 16;
 }
 
-// Cuts a box, grown by a share of its longest side, into about so many cubes.
-static ChainGrid cut_grid(Box box, double growth, int cell_count, int first_cell) {
-    double longest = 0, volume = 1;
-    for (int axis = 0; axis < 3; axis++) longest = fmax(longest, box.high[axis] - box.low[axis]);
-    ChainGrid grid = {.first_cell = first_cell};
+// Divides a box, grown by a share of its longest side, into about `cell_count` cubes.
+static FoldGrid cut_grid(Box box, double growth, int cell_count, int first_cell) {
+    double longest = vec_greatest(box_size(&box)), volume = 1;
+    FoldGrid grid = {.first_cell = first_cell};
     for (int axis = 0; axis < 3; axis++) {
         grid.box.low[axis] = box.low[axis] - (float)(growth * longest);
         grid.box.high[axis] = box.high[axis] + (float)(growth * longest);
@@ -110,13 +109,12 @@ static ChainGrid cut_grid(Box box, double growth, int cell_count, int first_cell
 }
 
 // Rays only look for hits inside the instance's box. The outer grid serves shadows and occlusion.
-static Lists sift_grids(Arena *arena, Sieve *sieve, Chain *chain, Box box, int cell_count) {
+static Lists cull_grids(CullGrid *cull, Fold *fold, Box box, int cell_count) {
     Lists lists = {0};
-    LIST_PUSH(arena, &lists, sieve_everything(sieve));
-    for (int i = 0; i < CHAIN_GRIDS; i++) {
-        chain->grids[i] = i == 0 ? cut_grid(box, 0.4, cell_count / OUTER_SHARE, lists.count)
-                                 : cut_grid(box, 0.002, cell_count, lists.count);
-        sieve_grid(sieve, chain->grids[i].box, chain->grids[i].cells, &lists);
+    for (int i = 0; i < FOLD_GRIDS; i++) {
+        fold->grids[i] = i == 0 ? cut_grid(box, 0.4, cell_count / OUTER_SHARE, 1)
+                                : cut_grid(box, 0.002, cell_count, lists.count);
+        cull_grid_add_cells(cull, fold->grids[i].box, fold->grids[i].cells, &lists);
     }
     return lists;
 }
@@ -127,68 +125,64 @@ static int listed_from(Lists lists, int first) {
     return count;
 }
 
-static void pad(Arena *arena, Words *table, int count) {
-    while (table->count < count) LIST_PUSH(arena, table, 0);
-}
-
-static void pack_rows(Arena *arena, Chain *chain, Words *table) {
-    chain->first_row = table->count / 4;
-    for (int i = 0; i < chain->members.count; i++) {
+static void pack_rows(Arena *arena, Fold *fold, Words *table) {
+    fold->first_row = table->count / 4;
+    for (int i = 0; i < fold->members.count; i++) {
         int row = table->count;
-        pad(arena, table, row + 4 * chain->stride);
-        family_pack(&chain->shapes, i, table->items + row);
-        family_pack(&chain->heads, i, table->items + row);
+        words_pad(arena, table, row + 4 * fold->stride);
+        instancing_pack(&fold->shapes, i, table->items + row);
+        instancing_pack(&fold->heads, i, table->items + row);
     }
 }
 
 // The cells, and after them the lists.
-static Words pack_lists(Arena *arena, const Chain *chain, Lists lists) {
+static Words pack_lists(Arena *arena, const Fold *fold, Lists lists) {
     Words words = {0};
-    int in_a_word = 32 / chain->id_bits;
-    pad(arena, &words, lists.count);
+    int in_a_word = 32 / fold->id_bits;
+    words_pad(arena, &words, lists.count);
     for (int cell = 0; cell < lists.count; cell++) {
         Members list = lists.items[cell];
         int first = words.count;
         for (int i = 0; i < list.count; i++) {
-            pad(arena, &words, first + i / in_a_word + 1);
+            words_pad(arena, &words, first + i / in_a_word + 1);
             words.items[words.count - 1] |= (uint32_t)(list.items[i] + 1)
-                                            << i % in_a_word * chain->id_bits;
+                                            << i % in_a_word * fold->id_bits;
         }
-        words.items[cell] = (uint32_t)first << CHAIN_COUNT_BITS | (uint32_t)(words.count - first);
+        words.items[cell] = (uint32_t)first << FOLD_COUNT_BITS | (uint32_t)(words.count - first);
     }
-    pad(arena, &words, (words.count + 3) / 4 * 4);
+    words_pad(arena, &words, (words.count + 3) / 4 * 4);
     return words;
 }
 
-// Takes as many cells as fit. A chain whose rows alone overrun the room is only of use to a host
-// with textures, and gets all the cells that it wants.
-static bool build(Arena *arena, Chain *chain, Words *table, int room) {
-    group_members(arena, chain);
-    int count = chain->members.count, cell_count = CELLS_FOR_A_MEMBER * count;
-    if (chain->shapes.families.count * MIN_IN_A_FAMILY > count) return false;
-    room -= 4 * chain->stride * count;
-    Sieve *sieve = sieve_new(arena, chain->top, chain->members);
-    Box box = chain->grids[0].box;
+// Shrinks the grid until it fits in `room` words. If the rows alone do not fit, only a host with
+// textures can run the shader, so the grid keeps its full size.
+static bool build(Arena *arena, Fold *fold, Words *table, int room) {
+    group_members(arena, fold);
+    int count = fold->members.count, cell_count = CELLS_FOR_A_MEMBER * count;
+    if (fold->shapes.prototypes.count * MIN_FOR_A_PROTOTYPE > count) return false;
+    room -= 4 * fold->stride * count;
+    CullGrid *cull = cull_grid_new(arena, fold->top, fold->members);
+    Box box = fold->grids[0].box;
     Lists lists;
     Words words;
     for (;;) {
-        lists = sift_grids(arena, sieve, chain, box, cell_count);
-        words = pack_lists(arena, chain, lists);
+        lists = cull_grids(cull, fold, box, cell_count);
+        words = pack_lists(arena, fold, lists);
         if (words.count <= room || room <= 0 || cell_count <= MIN_CELLS) break;
         cell_count = (int)fmax(0.8 * cell_count * room / words.count, MIN_CELLS);
     }
-    sieve_free(sieve);
-    int inner = chain->grids[CHAIN_GRIDS - 1].first_cell;
+    cull_grid_free(cull);
+    int inner = fold->grids[FOLD_GRIDS - 1].first_cell;
     if (TABLE_COST * listed_from(lists, inner) > count * (lists.count - inner)) return false;
-    pack_rows(arena, chain, table);
-    chain->first_cell = table->count / 4;
-    chain->length = words.count / 4;
+    pack_rows(arena, fold, table);
+    fold->first_cell = table->count / 4;
+    fold->length = words.count / 4;
     LIST_EACH (word, &words) LIST_PUSH(arena, table, *word);
     return true;
 }
 
-Chains chain_find(Arena *arena, const Scene *scene, Words *table, int room) {
-    Chains candidates = {0}, chains = {0};
+Folds fold_find(Arena *arena, const Scene *scene, Words *table, int room) {
+    Folds candidates = {0}, folds = {0};
     bool *is_seen = ARENA_ARRAY(arena, bool, scene->kernels.count);
     LIST_EACH (instance, &scene->instances) {
         Box box;
@@ -196,7 +190,7 @@ Chains chain_find(Arena *arena, const Scene *scene, Words *table, int room) {
         is_seen[instance->distance] = true;
         add_candidates(arena, scene->kernels.items[instance->distance].function, box, &candidates);
     }
-    LIST_EACH (chain, &candidates)
-        if (build(arena, chain, table, room / candidates.count)) LIST_PUSH(arena, &chains, *chain);
-    return chains;
+    LIST_EACH (fold, &candidates)
+        if (build(arena, fold, table, room / candidates.count)) LIST_PUSH(arena, &folds, *fold);
+    return folds;
 }
