@@ -11,6 +11,7 @@
 
 #include "base/arena.h"
 #include "base/clock.h"
+#include "base/system/quota.h"
 
 // Waking a thread can take as long as this, and may put it on the core that woke it.
 #define SPIN_SECONDS 5e-4
@@ -81,7 +82,7 @@ static void start_elsewhere(pthread_attr_t *attributes, cpu_set_t cores) {
 Pool *pool_new(int size) {
     cpu_set_t cores = {0};
     sched_getaffinity(0, sizeof cores, &cores);
-    if (size <= 0) size = CPU_COUNT(&cores) ? CPU_COUNT(&cores) : 1;
+    if (size <= 0) size = quota_cores();
     Pool *pool = memory_resize(NULL, sizeof(Pool) + (size_t)size * sizeof(Worker));
     *pool = (Pool){.lock = PTHREAD_MUTEX_INITIALIZER,
                    .wake = PTHREAD_COND_INITIALIZER,

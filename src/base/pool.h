@@ -6,7 +6,7 @@ typedef struct Pool Pool;
 // `worker` is below `pool_size`, and no two jobs run with the same one at once.
 typedef void PoolJob(void *context, int job, int worker);
 
-// A size of 0 takes every core that the process may use.
+// A size of 0 takes as many cores as the process may use.
 Pool *pool_new(int size);
 void pool_free(Pool *pool);
 int pool_size(const Pool *pool);
