@@ -5,7 +5,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from support import PROGRAM
+from support import PROGRAM, TIMEOUT
 
 BALL = "sphere(1)"
 
@@ -84,3 +84,9 @@ def test_each_line_is_answered_before_the_next_is_sent(sdfc):
         for x in [2, 5]:
             run.stdin.write(b"%d 0 0\n" % x)
             assert float(run.stdout.readline()) == x - 1
+
+
+def test_probing_ends_when_its_reader_leaves(sdfc):
+    command = f"yes '0 0 0' | '{PROGRAM}' '{sdfc.write('sphere(1)')}' --probe | head -1"
+    result = subprocess.run(command, shell=True, capture_output=True, timeout=TIMEOUT, check=True)
+    assert result.stdout == b"-1\n"

@@ -38,7 +38,7 @@ static bool answer(Probe *probe) {
     fwrite(probe->buffers->output, 1, (size_t)(end - probe->buffers->output), stdout);
     probe->point_total += probe->count;
     probe->count = 0;
-    return fflush(stdout) == 0;
+    return fflush(stdout) == 0 && !ferror(stdout);
 }
 
 static bool refuse_line(Probe *probe, const char *reason) {
