@@ -121,9 +121,11 @@ typedef enum { PARAM_NUMBER, PARAM_BOOLEAN, PARAM_VECTOR, PARAM_COLOR, PARAM_STR
 typedef struct {
     const char *name;
     ParamKind kind;
-    int slot, width;    // Among the uniforms; the width of a string is 0.
-    double values[4];   // After any -D.
-    const char *string; // Likewise.
+    int slot, width;            // Among the uniforms; the width of a string is 0.
+    double values[4];           // After any -D.
+    const char *string;         // Likewise.
+    const char *const *choices; // The strings that it may be; `values[0]` is the index of its own.
+    int choice_count;           // 0 if it may be any.
     bool has_range;
     double low, high, step; // A step of 0 is none.
     bool is_fixed;          // It steered the script, which must run again when it changes.

@@ -28,7 +28,14 @@ static void set_value(Eval *eval, Param *param, Value value) {
     value_to_node(eval, value); // It must be small enough for a uniform.
 }
 
+static int choice_named(const Param *param, const char *string) {
+    for (int i = 0; i < param->choice_count; i++)
+        if (strcmp(param->choices[i], string) == 0) return i;
+    return -1;
+}
+
 static bool is_in_range(const Param *param) {
+    if (param->choice_count) return choice_named(param, param->string) >= 0;
     // A host keeps the value as a float, and may hand back one that was rounded past an end.
     for (int i = 0; i < param->width && param->has_range; i++)
         if ((float)param->values[i] < (float)param->low ||
@@ -57,11 +64,23 @@ static Param param_like(Eval *eval, const Declaration *declaration, Value value)
     return param;
 }
 
-static void set_range(Eval *eval, Param *param, const Ast *node) {
-    Value range = expression_run(eval, node);
-    eval->now.span = node->span;
-    if (param->kind == PARAM_BOOLEAN || param->kind == PARAM_STRING)
-        eval_fail(eval, "only numbers and vectors have a range");
+static void set_choices(Eval *eval, Param *param, Value list) {
+    if (value_count(list) < 1)
+        eval_fail(eval, "a string's choices are a list of strings, such as `[\"M3\", \"M4\"]`");
+    const char **choices = ARENA_ARRAY(eval->arena, const char *, value_count(list));
+    for (param->choices = choices; param->choice_count < value_count(list);) {
+        const char *choice =
+            expect_string(eval, value_item(eval, list, param->choice_count), "each choice");
+        eval_spend(eval, param->choice_count);
+        if (choice_named(param, choice) >= 0) eval_fail(eval, "\"%s\" is listed twice", choice);
+        choices[param->choice_count++] = choice;
+    }
+    if (!is_in_range(param))
+        eval_fail(eval, "the value of `%s` is not among these choices", param->name);
+}
+
+static void set_range(Eval *eval, Param *param, Value range) {
+    if (param->kind == PARAM_BOOLEAN) eval_fail(eval, "a boolean has no range");
     int count = value_count(range);
     if (count != 2 && count != 3)
         eval_fail(eval, "a range is `[low, high]` or `[low, high, step]`");
@@ -106,21 +125,24 @@ static void read_define(Eval *eval, void *context) {
 static void apply_define(Eval *eval, Param *param, const char *define) {
     const char *text = define + strlen(param->name);
     bool has_value = *text++ == '=';
-    if (has_value && param->kind == PARAM_STRING && text[0] != '"') {
-        param->string = arena_format(eval->arena, "%s", text);
-        return;
-    }
-    bool is_read = has_value && eval_speculate(eval, read_define, &(Define){param, text});
+    bool is_bare = has_value && param->kind == PARAM_STRING && text[0] != '"';
+    if (is_bare) param->string = arena_format(eval->arena, "%s", text);
+    bool is_read =
+        is_bare || (has_value && eval_speculate(eval, read_define, &(Define){param, text}));
     if (is_read && is_in_range(param)) return;
     eval->script->has_bad_define = true;
     const char *wanted = kind_names[param->kind];
     if (param->kind == PARAM_VECTOR) wanted = arena_format(eval->arena, "%d numbers", param->width);
     if (is_read) wanted = arena_format(eval->arena, "from %g to %g", param->low, param->high);
+    for (int i = 0; i < param->choice_count; i++)
+        wanted = arena_format(eval->arena, "%s \"%s\"%s", i ? wanted : "one of", param->choices[i],
+                              i + 1 < param->choice_count ? "," : "");
     eval_fail_at(eval, param->span, "-D %s: `%s` must be %s", define, param->name, wanted);
 }
 
 static Value add_param(Eval *eval, Param param) {
     param.slot = eval->uniforms.count;
+    if (param.choice_count) param.values[0] = choice_named(&param, param.string);
     for (int i = 0; i < param.width; i++)
         LIST_PUSH(eval->arena, &eval->uniforms, (float)param.values[i]);
     LIST_PUSH(eval->arena, &eval->scene->params, param);
@@ -142,7 +164,11 @@ Value params_declare(Eval *eval, const Declaration *declaration) {
     Value value = expression_run(eval, declaration->value);
     eval->now.span = declaration->value->span;
     Param param = param_like(eval, declaration, value);
-    if (declaration->range) set_range(eval, &param, declaration->range);
+    if (declaration->range) {
+        Value range = expression_run(eval, declaration->range);
+        eval->now.span = declaration->range->span;
+        (param.kind == PARAM_STRING ? set_choices : set_range)(eval, &param, range);
+    }
     const char *define = NULL;
     for (int i = 0; i < eval->options->define_count; i++)
         if (defines(eval->options->defines[i], param.name)) define = eval->options->defines[i];
