@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <math.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,22 +16,52 @@
 
 #include "io/video/gif.h"
 
+enum { STATUS_NOT_FOUND = 127 };
+
+// For an encoder that cannot aim at a quality.
+static const double bits_per_pixel = 0.4, min_bit_rate = 1e6;
+
 static bool fail(Video *video, const char *problem) {
     if (!video->problem) video->problem = problem;
     return false;
 }
 
+// Left to choose, an ffmpeg with no encoder for H.264 would write a format that browsers refuse.
+// `*encoder` becomes the first of the names that ffmpeg lists, or NULL.
+static bool find_encoder(Video *video, const char *const *names, const char **encoder) {
+    FILE *list = popen("ffmpeg -encoders 2>/dev/null </dev/null", "re");
+    if (!list) return fail(video, strerror(errno));
+    char *text = NULL;
+    bool has_text = getdelim(&text, &(size_t){0}, '\0', list) > 0;
+    for (*encoder = NULL; has_text && *names && !*encoder; names++) {
+        char word[64];
+        snprintf(word, sizeof word, " %s ", *names);
+        if (strstr(text, word)) *encoder = *names;
+    }
+    free(text);
+    int status = pclose(list);
+    if (!WIFEXITED(status) || WEXITSTATUS(status) != STATUS_NOT_FOUND) return true;
+    return fail(video, "MP4 needs the program ffmpeg, which was not found; install it "
+                       "(sudo apt install ffmpeg), or write a .gif or numbered pictures");
+}
+
 // ffmpeg writes to its standard output and never sees the file's name. An empty file, which it can
 // open again and seek in, gets its index at the start; a pipe or a file to append to gets the
 // fragmented form.
-static int spawn_ffmpeg(Video *video, const posix_spawn_file_actions_t *actions) {
-    char size[32], rate[32], filters[160];
+static int spawn_ffmpeg(Video *video, const char *encoder,
+                        const posix_spawn_file_actions_t *actions) {
+    char size[32], rate[32], bit_rate[32], filters[320];
     snprintf(size, sizeof size, "%dx%d", video->width, video->height);
     snprintf(rate, sizeof rate, "%.9g", video->fps);
-    // Players want even sides, and must be told how the colours were converted.
+    snprintf(bit_rate, sizeof bit_rate, "%.0f",
+             fmax(bits_per_pixel * video->width * video->height * video->fps, min_bit_rate));
+    bool is_x264 = strcmp(encoder, "libx264") == 0;
+    // Players want even sides, and must be told how the colours were converted. ffmpeg 7 takes that
+    // from the frames, and earlier versions from the options.
     snprintf(filters, sizeof filters,
              "pad=ceil(iw/2)*2:ceil(ih/2)*2,fillborders=right=%d:bottom=%d,"
-             "scale=out_color_matrix=bt709:flags=accurate_rnd",
+             "scale=out_color_matrix=bt709:flags=accurate_rnd,format=yuv420p,"
+             "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv",
              video->width % 2, video->height % 2);
     struct stat file;
     bool can_seek =
@@ -41,8 +72,8 @@ static int spawn_ffmpeg(Video *video, const posix_spawn_file_actions_t *actions)
         "-f", "rawvideo", "-pixel_format", "rgb0", "-video_size", size, "-framerate", rate,
         "-i", "pipe:0",
         "-vf", filters,
-        "-pix_fmt", "yuv420p", "-colorspace", "bt709", "-color_primaries", "bt709",
-        "-color_trc", "iec61966-2-1", "-crf", "17",
+        "-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1",
+        "-c:v", encoder, is_x264 ? "-crf" : "-b:v", is_x264 ? "17" : bit_rate,
         "-movflags", can_seek ? "faststart" : "frag_keyframe+empty_moov",
         "-f", "mp4", can_seek ? "file:/dev/fd/1" : "pipe:1", NULL};
     // clang-format on
@@ -50,19 +81,22 @@ static int spawn_ffmpeg(Video *video, const posix_spawn_file_actions_t *actions)
 }
 
 static bool start_ffmpeg(Video *video) {
+    const char *encoder;
+    if (!find_encoder(video, (const char *[]){"libx264", "libopenh264", NULL}, &encoder))
+        return false;
+    if (!encoder)
+        return fail(video, "this ffmpeg cannot write H.264, which browsers need; install one with "
+                           "libx264 or libopenh264, or write a .gif or numbered pictures");
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) return fail(video, strerror(errno));
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, fileno(video->stream), STDOUT_FILENO);
-    int error = spawn_ffmpeg(video, &actions);
+    int error = spawn_ffmpeg(video, encoder, &actions);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[0]);
     video->frames = fdopen(ends[1], "w");
-    if (error == ENOENT)
-        return fail(video, "MP4 needs the program ffmpeg, which was not found; install it "
-                           "(sudo apt install ffmpeg), or write a .gif or numbered pictures");
     return error == 0 || fail(video, strerror(error));
 }
 
