@@ -61,9 +61,9 @@ check-local: all $(check_PROGRAMS)
 
 # The installed program must need nothing from the source tree.
 installcheck-local:
-	cd / && for format in png glsl stl; do \
+	cd / && name=`echo sdfc | sed '$(transform)'` && for format in png glsl stl; do \
 	    echo 'text("sdfc").extrude()' | \
-	        '$(DESTDIR)$(bindir)/sdfc' - --format $$format -o - > /dev/null || exit; \
+	        '$(DESTDIR)$(bindir)'/"$$name" - --format $$format -o - > /dev/null || exit; \
 	done
 
 # `make lint LINT=src/mesh` checks one folder or file.

@@ -44,7 +44,7 @@ static void wipe_bar(void) {
 
 void report_usage(const char *format, ...) {
     PRINT_LINE("sdfc: error: ", format);
-    fputs("Try 'sdfc --help'.\n", stderr);
+    fprintf(stderr, "Try '%s --help'.\n", program_invocation_short_name);
     exit(STATUS_USAGE);
 }
 
