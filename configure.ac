@@ -53,8 +53,21 @@ SDFC_REQUIRE([libzip], [libzip-dev])
 SDFC_REQUIRE([sdl2 >= 2.26], [libsdl2-dev])
 SDFC_REQUIRE([SDL2_ttf], [libsdl2-ttf-dev])
 SDFC_REQUIRE([sleef], [libsleef-dev])
-SDFC_REQUIRE([stb], [libstb-dev])
+SDFC_REQUIRE([spng], [libspng-dev])
 SDFC_REQUIRE([zlib], [zlib1g-dev])
+
+dnl SDFC_REQUIRE_LATE(pkg-config module, Debian package, library, macro) is for a library that is
+dnl loaded when first needed; see src/base/system/dynamic.h. The macro is the file to load.
+AC_CHECK_TOOL([OBJDUMP], [objdump])
+AC_DEFUN([SDFC_REQUIRE_LATE],
+  [SDFC_REQUIRE([$1], [$2])
+   library=`$PKG_CONFIG --silence-errors --variable=libdir $1`/lib$3.so
+   test -f "$library" || library=`$CC -print-file-name=lib$3.so`
+   AC_DEFINE_UNQUOTED([$4], ["`$OBJDUMP -p "$library" 2>/dev/null | sed -n 's/^ *SONAME *//p'`"])])
+SDFC_REQUIRE_LATE([lcms2], [liblcms2-dev], [lcms2], [LCMS_LIBRARY])
+SDFC_REQUIRE_LATE([libwebpdemux], [libwebp-dev], [webpdemux], [WEBP_LIBRARY])
+SDFC_REQUIRE_LATE([OpenEXR], [libopenexr-dev], [OpenEXRCore], [EXR_LIBRARY])
+SDFC_REQUIRE_LATE([raqm], [libraqm-dev], [raqm], [RAQM_LIBRARY])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([install these Debian packages:$missing])])
 
 PKG_CHECK_MODULES([LIBRARIES], [$modules])

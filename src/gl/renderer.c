@@ -94,9 +94,13 @@ static void upload_picture(GlRenderer *renderer, int index) {
     set_up_texture(renderer, UNIT_PICTURES + index, GL_LINEAR);
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32F, picture->width, picture->height, 0, GL_RGBA,
                  GL_FLOAT, NULL);
-    for (int y = 0; y < picture->height; y++)
+    size_t length = 4 * (size_t)picture->width;
+    float *row = ARENA_ARRAY(renderer->arena, float, length);
+    for (int y = 0; y < picture->height; y++) {
+        for (size_t i = 0; i < length; i++) row[i] = texels_value(&picture->texels, y * length + i);
         glTexSubImage2D(GL_TEXTURE_2D, 0, 0, picture->height - 1 - y, picture->width, 1, GL_RGBA,
-                        GL_FLOAT, picture->texels + (size_t)4 * y * picture->width);
+                        GL_FLOAT, row);
+    }
     const char *name = arena_format(renderer->arena, "u_tex%d", index);
     glUniform1i(glGetUniformLocation(renderer->sample, name), UNIT_PICTURES + index);
 }

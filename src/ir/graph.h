@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "base/list.h"
+#include "base/math/texels.h"
 #include "ir/op.h"
 
 typedef struct Graph Graph;
@@ -16,8 +17,9 @@ typedef struct Function Function;
 typedef struct {
     const char *path;
     int width, height;
-    const float *texels; // Linear RGBA, top row first.
-    float excess;        // How far above 1 the brightest of them lies, in a high-range picture.
+    Texels texels;
+    float excess;   // How far above 1 the brightest of them lies, in a high-range picture.
+    bool has_alpha; // Some texel is not opaque.
 } Texture;
 
 // What a node's value depends on.

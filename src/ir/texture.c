@@ -15,17 +15,18 @@ static inline Taps taps_at(float coordinate, int size) {
     return (Taps){(size_t)first, (size_t)(first + (first + 1 < size)), place - (float)first};
 }
 
-static inline float across(const float *row, Taps x) {
-    return row[4 * x.first] * (1 - x.share) + row[4 * x.second] * x.share;
+static inline float across(const Texels *texels, size_t row, Taps x) {
+    return texels_value(texels, row + 4 * x.first) * (1 - x.share) +
+           texels_value(texels, row + 4 * x.second) * x.share;
 }
 
 void texture_sample(const Texture *texture, int channel, const float *u, const float *v,
                     float *values, int count) {
     size_t stride = 4 * (size_t)texture->width;
-    const float *texels = texture->texels + channel;
+    Texels texels = texture->texels;
     for (int i = 0; i < count; i++) {
         Taps x = taps_at(u[i], texture->width), y = taps_at(1 - v[i], texture->height);
-        values[i] = across(texels + y.first * stride, x) * (1 - y.share) +
-                    across(texels + y.second * stride, x) * y.share;
+        values[i] = across(&texels, channel + y.first * stride, x) * (1 - y.share) +
+                    across(&texels, channel + y.second * stride, x) * y.share;
     }
 }

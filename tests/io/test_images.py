@@ -1,12 +1,14 @@
 """Picture files, read and written, against Pillow and ffmpeg."""
 
+import io
+import re
 import struct
 import subprocess
 import zlib
 
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageCms, ImageOps, PngImagePlugin
 
 from support import load_picture, to_linear
 
@@ -36,7 +38,7 @@ def convert(sdfc, name, *arguments):
     subprocess.run(command, cwd=sdfc.folder, check=True, stdin=subprocess.DEVNULL)
 
 
-def save_hdr(path, light):
+def save_hdr(path, light, header="", order="-Y 64 +X 128"):
     """Run-length encoded rows, as Radiance writes them. Each half of a row is one run."""
     exponent = np.ceil(np.log2(light.max(axis=2, keepdims=True)) + 1e-9)
     rgbe = np.concatenate([np.round(light / 2**exponent * 256), exponent + 128], axis=2).astype(
@@ -46,7 +48,25 @@ def save_hdr(path, light):
         [2, 2, 0, 128] + [byte for i in range(4) for half in row for byte in (128 + 64, half[i])]
         for row in rgbe.repeat(32, axis=0)
     ]
-    path.write_bytes(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 64 +X 128\n" + bytes(sum(rows, [])))
+    text = f"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n{header}\n{order}\n"
+    path.write_bytes(text.encode() + bytes(sum(rows, [])))
+
+
+def save_exr(path, light, *arguments):
+    """`light` has one, three or four channels. ffmpeg takes them as planes of G, B, R and A."""
+    count = light.shape[2]
+    planes = quarters(light).transpose(2, 0, 1)[[1, 2, 0, 3][:count] if count > 1 else [0]]
+    layout = {1: "grayf32le", 3: "gbrpf32le", 4: "gbrapf32le"}[count]
+    command = f"ffmpeg -v error -f rawvideo -pixel_format {layout} -video_size 128x64 -i -".split()
+    subprocess.run([*command, *arguments, path], input=planes.astype("<f4").tobytes(), check=True)
+
+
+def values_seen(sdfc, expression):
+    """The numbers that an expression of `uv` gives in the middle of each quarter."""
+    script = (
+        f"for (v in [0.75, 0.25], u in [0.25, 0.75]) {{ let uv = [u, v]; print({expression}) }}"
+    )
+    return np.array(re.findall(r"[-\d.e]+", sdfc.check(script)), float).reshape(2, 2, -1)
 
 
 @pytest.mark.parametrize(
@@ -58,6 +78,7 @@ def save_hdr(path, light):
         ("a.jpg", "RGB", {"quality": 98}),
         ("a.jpg", "RGB", {"quality": 98, "progressive": True}),
         ("a.jpg", "CMYK", {"quality": 98}),
+        ("a.webp", "RGB", {"lossless": True}),
         ("really a png é.JPG", "RGB", {"format": "png"}),
     ],
 )
@@ -93,11 +114,13 @@ def test_radiance_keeps_light_beyond_white(sdfc):
 
 
 @pytest.mark.parametrize("share", [0, 0.01, 0.3, 0.7, 0.98])
-@pytest.mark.parametrize("name", ["a.png", "a.jpg", "progressive.jpg", "a.hdr"])
+@pytest.mark.parametrize("name", ["a.png", "a.jpg", "progressive.jpg", "a.hdr", "a.webp", "a.exr"])
 def test_a_picture_that_is_cut_short_is_an_error(sdfc, name, share):
     path = sdfc.folder / name
     if name == "a.hdr":
         save_hdr(path, to_linear(COLORS))
+    elif name == "a.exr":
+        save_exr(path, to_linear(COLORS))
     else:
         noise = np.random.default_rng(1).integers(0, 256, (64, 64, 3), dtype=np.uint8)
         Image.fromarray(noise).save(path, progressive=name == "progressive.jpg")
@@ -122,19 +145,115 @@ def test_a_png_with_a_changed_byte_is_an_error(sdfc):
     assert "damaged" in sdfc.error(VIEWER.format(name="a.png", exposure=1))
 
 
-@pytest.mark.parametrize("orientation", range(10))
-def test_a_photograph_is_turned_as_a_viewer_turns_it(sdfc, orientation):
+@pytest.mark.parametrize(
+    "name, orientation", [*(("a.jpg", i) for i in range(10)), ("a.png", 6), ("a.webp", 7)]
+)
+def test_a_photograph_is_turned_as_a_viewer_turns_it(sdfc, name, orientation):
     exif = Image.Exif()
     exif[0x112], exif.endian = orientation, "<>"[orientation % 2]
-    Image.fromarray(quarters(COLORS)).save(sdfc.folder / "a.jpg", quality=98, exif=exif)
-    with Image.open(sdfc.folder / "a.jpg") as picture:
+    Image.fromarray(quarters(COLORS)).save(sdfc.folder / name, quality=98, lossless=True, exif=exif)
+    with Image.open(sdfc.folder / name) as picture:
         upright = np.asarray(ImageOps.exif_transpose(picture), dtype=int)
-    assert np.abs(corners_seen(sdfc, "a.jpg") - upright[[0, -1]][:, [0, -1]]).max() <= 1
+    assert np.abs(corners_seen(sdfc, name) - upright[[0, -1]][:, [0, -1]]).max() <= 1
+
+
+def test_radiance_undoes_its_exposures(sdfc):
+    save_hdr(sdfc.folder / "a.hdr", 6 * to_linear(COLORS), "EXPOSURE=2\nEXPOSURE= 3.0e+00\n")
+    assert np.allclose(values_seen(sdfc, 'image("a.hdr", uv)'), to_linear(COLORS), atol=0.01)
+
+
+@pytest.mark.parametrize(
+    "order, turn",
+    [
+        ("+Y 64 +X 128", np.flipud),
+        ("-Y 64 -X 128", np.fliplr),
+        ("+X 64 +Y 128", np.rot90),
+        ("-X 64 -Y 128", lambda values: np.rot90(values, -1)),
+    ],
+)
+def test_radiance_rows_may_run_any_way(sdfc, order, turn):
+    save_hdr(sdfc.folder / "a.hdr", to_linear(COLORS), order=order)
+    assert np.allclose(values_seen(sdfc, 'image("a.hdr", uv)'), turn(to_linear(COLORS)), atol=0.01)
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+@pytest.mark.parametrize(
+    "arguments, scale", [("-compression zip16", 1e6), ("-compression rle -format half", 100)]
+)
+def test_openexr_keeps_its_range(sdfc, channels, arguments, scale):
+    light = scale * to_linear(COLORS)[..., :channels]
+    save_exr(sdfc.folder / "a.exr", light, *arguments.split())
+    assert np.allclose(values_seen(sdfc, 'image("a.exr", uv)'), light, rtol=1e-3)
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.webp", "a.exr"])
+def test_alpha_is_read_and_hidden_colours_are_not(sdfc, name):
+    alpha = np.array([[[255], [0]], [[51], [204]]], np.uint8)
+    light, share = to_linear(COLORS), alpha / 255
+    if name == "a.exr":
+        save_exr(sdfc.folder / name, np.dstack([light * share, share]))
+    else:
+        Image.fromarray(quarters(np.dstack([COLORS, alpha]))).save(
+            sdfc.folder / name, lossless=True
+        )
+    seen = values_seen(
+        sdfc, f'image("{name}", uv), image("{name}", uv, over: 0.5), image_alpha("{name}", uv)'
+    )
+    expected = [np.where(alpha > 0, light, 1), light * share + 0.5 * (1 - share), share]
+    assert np.allclose(seen, np.dstack(expected), atol=1e-5)
+
+
+def test_a_hidden_colour_does_not_fringe_an_edge(sdfc):
+    Image.fromarray(np.uint8([[[0, 0, 255, 255], [255, 0, 0, 0]]])).save(sdfc.folder / "a.png")
+    assert sdfc.check('print(image("a.png", [0.5, 0.5], over: 0))') == "[0, 0, 0.5]\n"
+
+
+def png_chunks(**chunks):
+    info = PngImagePlugin.PngInfo()
+    for name, numbers in chunks.items():
+        info.add(name.encode(), b"".join(struct.pack(">I", round(n * 1e5)) for n in numbers))
+    return info
+
+
+@pytest.mark.parametrize("gamma", [1, 1 / 1.8, 1 / 2.2])
+def test_a_png_has_its_own_gamma(sdfc, gamma):
+    Image.fromarray(quarters(COLORS)).save(sdfc.folder / "a.png", pnginfo=png_chunks(gAMA=[gamma]))
+    expected = to_linear(COLORS) if gamma == 1 / 2.2 else (COLORS / 255) ** (1 / gamma)
+    assert np.allclose(values_seen(sdfc, 'image("a.png", uv)'), expected, atol=1e-4)
+
+
+def test_a_png_has_its_own_primaries(sdfc):
+    display_p3 = png_chunks(cHRM=[0.3127, 0.329, 0.68, 0.32, 0.265, 0.69, 0.15, 0.06])
+    to_srgb = [[1.2249, -0.2249, 0], [-0.0421, 1.0421, 0], [-0.0196, -0.0786, 1.0983]]
+    Image.fromarray(quarters(COLORS)).save(sdfc.folder / "a.png", pnginfo=display_p3)
+    expected = np.clip(to_linear(COLORS) @ np.transpose(to_srgb), 0, 1)
+    assert np.allclose(values_seen(sdfc, 'image("a.png", uv)'), expected, atol=0.006)
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.jpg", "a.webp"])
+def test_a_colour_profile_is_honoured(sdfc, name):
+    """The profile is that of sRGB with red and blue swapped."""
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = re.sub(b"[rb]XYZ", lambda tag: b"bXYZ" if tag[0] == b"rXYZ" else b"rXYZ", profile)
+    picture = Image.fromarray(quarters(COLORS))
+    picture.save(sdfc.folder / name, icc_profile=swapped, quality=98, lossless=True)
+    assert np.abs(corners_seen(sdfc, name) - COLORS[..., ::-1]).max() <= 2
+    picture.save(sdfc.folder / name, icc_profile=profile[:150], quality=98, lossless=True)
+    assert np.abs(corners_seen(sdfc, name) - COLORS).max() <= 2
+
+
+@pytest.mark.parametrize("name", ["color", "normal", "steps", "depth"])
+def test_only_colours_are_tagged_as_srgb(sdfc, name):
+    arguments = ["-o", "-", "--format", "png", "--size", "8x8", "--pass", name]
+    with Image.open(
+        io.BytesIO(sdfc(sdfc.write("sphere(1)"), *arguments, text=False).stdout)
+    ) as png:
+        assert ("srgb" in png.info) == (name == "color")
 
 
 def test_another_format_is_named_as_such(sdfc):
     Image.fromarray(COLORS).save(sdfc.folder / "a.bmp")
-    assert "not a PNG, JPEG or Radiance" in sdfc.error(VIEWER.format(name="a.bmp", exposure=1))
+    assert "not a PNG, JPEG, WebP" in sdfc.error(VIEWER.format(name="a.bmp", exposure=1))
 
 
 @pytest.mark.parametrize("height, message", [(8192, "damaged"), (8193, "past the limit")])

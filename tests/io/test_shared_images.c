@@ -16,10 +16,10 @@ static Image share(Arena *arena, const char *bytes) {
 static void the_same_bytes_are_decoded_once_and_outlive_their_first_reader(void **state) {
     (void)state;
     Arena *first = arena_new(), *second = arena_new();
-    const float *texels = share(first, PICTURE("\x80")).texels;
-    assert_ptr_equal(share(second, PICTURE("\x80")).texels, texels);
+    const float *texels = share(first, PICTURE("\x80")).texels.numbers;
+    assert_ptr_equal(share(second, PICTURE("\x80")).texels.numbers, texels);
     arena_free(first);
-    assert_ptr_equal(share(second, PICTURE("\x80")).texels, texels);
+    assert_ptr_equal(share(second, PICTURE("\x80")).texels.numbers, texels);
     assert_true(texels[0] == 1);
     arena_free(second);
 }
@@ -28,7 +28,7 @@ static void other_bytes_of_the_same_length_are_another_image(void **state) {
     (void)state;
     Arena *arena = arena_new();
     Image dim = share(arena, PICTURE("\x40")), bright = share(arena, PICTURE("\xc0"));
-    assert_true(dim.texels[0] == 0.5F && bright.texels[0] == 1.5F);
+    assert_true(texels_value(&dim.texels, 0) == 0.5F && texels_value(&bright.texels, 0) == 1.5F);
     assert_true(bright.brightest == 1.5F && bright.thumbnail[4] == 1.5F);
     arena_free(arena);
 }

@@ -4,6 +4,7 @@
 
 #include <jpeglib.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { QUALITY = 93 };
 
@@ -26,6 +27,9 @@ void picture_write_jpeg(const Picture *picture, FILE *stream) {
     jpeg_mem_dest(&encoder, &bytes, &size);
     configure(&encoder, picture);
     jpeg_start_compress(&encoder, TRUE);
+    if (picture->comment)
+        jpeg_write_marker(&encoder, JPEG_COM, (const JOCTET *)picture->comment,
+                          (unsigned)strlen(picture->comment));
     for (size_t y = 0; y < encoder.image_height; y++) {
         JSAMPROW row = (JSAMPROW)picture->pixels + 4 * y * encoder.image_width;
         jpeg_write_scanlines(&encoder, &row, 1);

@@ -20,7 +20,9 @@ typedef enum {
 typedef struct {
     int width, height;
     PictureKind kind;
-    void *pixels; // RGBA, top row first.
+    void *pixels;        // RGBA, top row first.
+    bool holds_data;     // Its numbers are no colours, so the file names no colour space.
+    const char *comment; // Goes near the start of the file, unless it is NULL.
 } Picture;
 
 // Gives the picture memory for its size and kind, or returns false. The pixels are not cleared.

@@ -11,6 +11,7 @@
 #include "io/image/picture.h"
 
 enum { FILTER_SUB = 1, STRIP_BYTES = 1 << 18, FLUSH_BYTES = 16, MEMORY_LEVEL = 8 };
+enum { COMMENT_BYTES = 256 };
 
 _Static_assert(STRIP_BYTES > 4 * PICTURE_MAX_SIDE, "a strip holds at least one row");
 
@@ -52,7 +53,11 @@ static void write_header(const Picture *picture, FILE *stream) {
     memcpy(header, size, sizeof size);
     fputs("\x89PNG\r\n\x1a\n", stream);
     write_chunk("IHDR", header, sizeof header, stream);
-    if (picture->kind != PICTURE_DEEP_GREY) write_chunk("sRGB", &(uint8_t){0}, 1, stream);
+    if (!picture->holds_data) write_chunk("sRGB", &(uint8_t){0}, 1, stream);
+    if (!picture->comment) return;
+    char text[COMMENT_BYTES];
+    snprintf(text, sizeof text, "Comment%c%s", '\0', picture->comment);
+    write_chunk("tEXt", text, sizeof "Comment" + strlen(text + sizeof "Comment"), stream);
 }
 
 // Stores a row as the file has it. The last pixel may spill one byte.

@@ -1,22 +1,26 @@
-// Reads the pictures that scripts name: PNG, JPEG and Radiance HDR.
+// Reads the pictures that scripts name: PNG, JPEG, WebP, OpenEXR and Radiance HDR.
 #pragma once
 
-#include "base/arena.h"
+#include <stdbool.h>
 
-// A decoded pixel takes 16 bytes, so this many (a 16K panorama) take 2 GB.
+#include "base/arena.h"
+#include "base/math/texels.h"
+
+// This many (a 16K panorama) take 2 GB as floats.
 enum { IMAGE_MAX_PIXELS = 1 << 27 };
 
 enum { THUMBNAIL_WIDTH = 64, THUMBNAIL_HEIGHT = 32 };
 
 typedef struct {
     int width, height;
-    float *texels;    // Linear RGBA, top row first. The colour is not multiplied by the alpha.
-    float *thumbnail; // The same, averaged down to the size above.
-    float brightest;  // The largest of the texels' numbers.
+    Texels texels;    // Upright, and with the primaries of sRGB.
+    float *thumbnail; // Linear RGBA, averaged down to the size above.
+    float brightest;  // The largest of the texels' values.
+    bool has_alpha;   // Some texel is not opaque.
 } Image;
 
 static inline size_t image_bytes(const Image *image) {
-    return 4 * sizeof(float) * (size_t)image->width * (size_t)image->height;
+    return 4 * (size_t)image->texels.kind * (size_t)image->width * (size_t)image->height;
 }
 
 // Decodes a file's bytes, whatever its name, into the arena. Returns NULL, or the reason for

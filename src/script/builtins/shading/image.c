@@ -25,7 +25,8 @@ static const Texture *make_texture(Arena *arena, const char *path, Image image) 
                        .width = image.width,
                        .height = image.height,
                        .texels = image.texels,
-                       .excess = fmaxf(image.brightest - 1, 0)};
+                       .excess = fmaxf(image.brightest - 1, 0),
+                       .has_alpha = image.has_alpha};
     return arena_copy(arena, &texture, sizeof texture);
 }
 
@@ -78,15 +79,15 @@ static void blur_row(const float *small, const float *weights, float *restrict r
 
 static Image blur_panorama(Eval *eval, const float *small, double blur) {
     eval_spend(eval, 1 << 20);
-    Image image = {BLURRED_WIDTH, BLURRED_HEIGHT};
-    image.texels = arena_alloc(eval_arena(eval), image_bytes(&image));
+    float *numbers = ARENA_ARRAY(eval_arena(eval), float, BLURRED_TEXELS *CHANNELS);
+    Image image = {BLURRED_WIDTH, BLURRED_HEIGHT, {TEXELS_FLOATS, numbers}};
     for (int row = 0; row < BLURRED_HEIGHT; row++) {
         float weights[BLURRED_TEXELS];
         blur_weights(row, fmax(blur, 0.01), weights);
-        blur_row(small, weights, image.texels + (size_t)row * ROW_NUMBERS);
+        blur_row(small, weights, numbers + (size_t)row * ROW_NUMBERS);
     }
     for (int i = 0; i < BLURRED_TEXELS * CHANNELS; i++)
-        image.brightest = fmaxf(image.brightest, image.texels[i]);
+        image.brightest = fmaxf(image.brightest, numbers[i]);
     return image;
 }
 
