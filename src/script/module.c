@@ -195,7 +195,7 @@ static const Source *read_main(Eval *eval) {
 
 ShapeList module_run_main(Eval *eval, Span *whole) {
     Module *module = ARENA_NEW(eval->arena, Module);
-    module->source = read_main(eval);
+    eval->script->source = module->source = read_main(eval);
     *whole = (Span){module->source};
     map_put(eval->arena, &eval->modules, file_key(eval->options->path), module);
     run_module(eval, module);

@@ -26,8 +26,9 @@ typedef struct {
 } ScriptOptions;
 
 typedef struct {
-    Arena *arena;       // Holds all of this.
-    const Scene *scene; // NULL if there was an error.
+    Arena *arena;         // Holds all of this.
+    const Source *source; // The main file, or NULL if it could not be read.
+    const Scene *scene;   // NULL if there was an error.
     Diagnostics diagnostics;
     LIST(const char *) files; // Each script, image and font that was read or looked for.
     bool has_bad_define;      // The error lies in a -D, and not in the script.

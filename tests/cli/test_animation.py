@@ -137,6 +137,8 @@ def test_an_mp4_holds_the_frames(sdfc, name):
 
     stream = json.loads(decode("ffprobe -show_streams -of json -"))["streams"][0]
     assert (stream["pix_fmt"], stream["r_frame_rate"]) == ("yuv420p", "24/1")
+    assert (stream["codec_name"], stream["color_space"]) == ("h264", "bt709")
+    assert (stream["color_primaries"], stream["color_transfer"]) == ("bt709", "iec61966-2-1")
     pixels = np.frombuffer(decode("ffmpeg -i - -f rawvideo -pix_fmt rgb24 -"), np.uint8)
     errors = np.abs(
         pixels.reshape(6, 54, 96, 3) - np.pad(expected, [(0, 0), (0, 1), (0, 1), (0, 0)], "edge")
@@ -148,6 +150,13 @@ def test_a_missing_ffmpeg_is_named(sdfc):
     result = sdfc(sdfc.write(MOVING), "-o", "a.mp4", status=1, env={"PATH": str(sdfc.folder)})
     assert "needs the program ffmpeg" in result.stderr
     assert len(list(sdfc.folder.iterdir())) == 1
+
+
+def test_an_ffmpeg_that_cannot_write_h264_is_refused(sdfc):
+    sdfc.write("#!/bin/sh\necho ' V.S... mpeg4  MPEG-4 part 2'", "bin/ffmpeg").chmod(0o755)
+    path = {"PATH": str(sdfc.folder / "bin")}
+    assert "H.264" in sdfc(sdfc.write(MOVING), "-o", "a.mp4", status=1, env=path).stderr
+    assert not (sdfc.folder / "a.mp4").exists()
 
 
 def test_an_interrupted_run_leaves_whole_frames_and_resumes(sdfc):
@@ -172,9 +181,29 @@ def test_a_name_takes_the_number(sdfc, name, written):
 
 
 def test_resume_skips_a_single_picture_too(sdfc):
-    old = sdfc.write("old", "a.png")
-    assert "skipping 1 of 1" in sdfc(sdfc.write(MOVING), "-o", old, "--resume").stderr
-    assert old.read_text() == "old"
+    arguments = [sdfc.write(MOVING), "-o", sdfc.write("old", "a.png"), "--resume"]
+    assert "drawing 1 again" in sdfc(*arguments).stderr
+    assert "skipping 1 of 1" in sdfc(*arguments).stderr
+
+
+@pytest.mark.parametrize("kind", ["png", "jpg"])
+def test_resume_draws_again_what_came_from_other_inputs(sdfc, kind):
+    def drawn(*arguments):
+        common = ["scene.sdf", "-o", f"f%d.{kind}", "--frames", "0-1", "--size", "8x8"]
+        return "frames: 2" in sdfc(*common, "--resume", "--stats", *arguments).stderr
+
+    script = 'import "part.sdf"\nparam r = 1\nball(r).matte(p => image("a.png", p.xy))'
+    sdfc.write(script)
+    sdfc.write("fn ball(r) = sphere(r)", "part.sdf")
+    Image.new("RGB", (1, 1), "red").save(sdfc.folder / "a.png")
+    assert drawn() and not drawn() and not drawn("-j", 1, "--frames", "0-2")
+    sdfc.write(script + ".translate(x: 1)")
+    assert drawn()
+    sdfc.write("fn ball(r) = box(r)", "part.sdf")
+    assert drawn()
+    Image.new("RGB", (1, 1), "blue").save(sdfc.folder / "a.png")
+    assert drawn() and drawn("-D", "r=2") and drawn("-D", "r=2", "--fps", 10)
+    assert not drawn("--fps", 10, "-D", "r=2")
 
 
 def test_progress_shows_on_a_terminal_only(sdfc):
@@ -225,6 +254,17 @@ def test_the_first_commands_of_the_manual_run(sdfc):
         command = f"ffprobe -count_packets -show_streams -of json {name}".split()
         facts = subprocess.run(command, cwd=sdfc.folder, capture_output=True, check=True).stdout
         assert int(json.loads(facts)["streams"][0]["nb_read_packets"]) == count
+
+
+def test_the_joining_command_keeps_the_colours(sdfc):
+    """A browser takes an untagged video of this size for BT.709, and so does the decoding here."""
+    Image.new("RGB", (1280, 720), (30, 200, 60)).save(sdfc.folder / "frame0000.png")
+    run_from_the_manual(sdfc, "ffmpeg -framerate")
+    command = "ffmpeg -i scene.mp4 -vf scale=in_color_matrix=bt709 -f rawvideo -pix_fmt rgb24 -"
+    pixels = subprocess.run(
+        command.split(), cwd=sdfc.folder, capture_output=True, check=True
+    ).stdout
+    assert list(pixels[:3]) == pytest.approx([30, 200, 60], abs=3)
 
 
 def test_the_slurm_script_draws_its_tasks_frames(sdfc):

@@ -2,6 +2,7 @@
 // that reads its value. getopt's tables and `--help` are made from it.
 #include "cli/options/options.h"
 
+#include <errno.h>
 #include <getopt.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -28,6 +29,8 @@ enum {
     FOR_SCRIPTS = FOR_VIEWS | TASK_MESH | TASK_PROBE,
     // Given to another task, it only draws a warning: a makefile may pass the same size to all.
     HARMLESS = FOR_ALL + 1,
+    // A frame that was drawn with or without it is good for `--resume`.
+    SAME_PIXELS = 2 * HARMLESS,
 };
 
 static void choose_task(Options *options, Task task) {
@@ -183,17 +186,18 @@ static void print_version(Options *options, OptionValue argument) {
 // An entry with no function is a heading of the help.
 static const Option table[] = {
     {.help = "What to do"},
-    {"output", "FILE", "write a file of the kind that its extension names", read_output, FOR_FILES,
-     'o'},
+    {"output", "FILE", "write a file of the kind that its extension names", read_output,
+     FOR_FILES | SAME_PIXELS, 'o'},
     {"format", "NAME", "the kind of file, whatever its name; needed for -o -", read_format,
-     FOR_FILES, 0},
+     FOR_FILES | SAME_PIXELS, 0},
     {"check", NULL, "only report the mistakes in scripts", read_check, FOR_ALL, 0},
     {"probe", NULL, "read \"x y z\" lines, print the distance at each", read_probe, FOR_ALL, 0},
     {"doc", NULL, "show the library's reference, or one entry", read_doc, FOR_ALL, 0},
     {"lsp", NULL, "be a language server for an editor", read_lsp, FOR_ALL, 0},
     {.help = "The script"},
     {NULL, "NAME=VALUE", "set a param", read_define, FOR_SCRIPTS, 'D'},
-    {NULL, "DIR", "look for imports here too", read_import_folder, FOR_SCRIPTS | TASK_LSP, 'I'},
+    {NULL, "DIR", "look for imports here too", read_import_folder,
+     FOR_SCRIPTS | TASK_LSP | SAME_PIXELS, 'I'},
     {"time", "SECONDS", "the moment to show, or to start from (0)", read_time, FOR_SCRIPTS, 0},
     {.help = "Pictures"},
     {"size", "WxH", "in pixels (the script's, or 960x540)", read_size, FOR_VIEWS | HARMLESS, 0},
@@ -203,11 +207,12 @@ static const Option table[] = {
     {"region", "X,Y,W,H", "only this part, from the top left", read_region, FOR_FRAMES, 0},
     {.help = "Animation"},
     {"frames", "FIRST-LAST", "to a video, or to pictures named like f%04d.png", read_frames,
-     FOR_FRAMES, 0},
+     FOR_FRAMES | SAME_PIXELS, 0},
     {"fps", "N", "frames for each second of time (30)", read_fps, FOR_FRAMES | HARMLESS, 0},
     {"turntable", "[=SECONDS]", "circle the camera about its target", read_turntable, FOR_DRAWING,
      0},
-    {"resume", NULL, "skip the pictures that exist", read_resume, TASK_PICTURE | HARMLESS, 0},
+    {"resume", NULL, "keep the pictures that are up to date", read_resume,
+     TASK_PICTURE | HARMLESS | SAME_PIXELS, 0},
     {.help = "Shaders and meshes"},
     {"target", "NAME", "es300 (the default), glsl330, shadertoy or vulkan", read_target,
      TASK_SHADER | HARMLESS, 0},
@@ -216,11 +221,13 @@ static const Option table[] = {
     {"cell", "SIZE", "the detail of a mesh, in the scene's units", read_cell, TASK_MESH | HARMLESS,
      0},
     {.help = "General"},
-    {"threads", "N", "use this many threads at most (all cores)", read_threads, FOR_ALL, 'j'},
-    {"quiet", NULL, "show no progress, summary or warning", read_quiet, FOR_ALL, 'q'},
-    {"stats", NULL, "print times and counts on standard error", read_stats, FOR_SCRIPTS | HARMLESS,
-     0},
-    {"dump", "STAGE", "print the ast, the scene or the tape", read_dump, FOR_FILES | TASK_CHECK, 0},
+    {"threads", "N", "use this many threads at most (all cores)", read_threads,
+     FOR_ALL | SAME_PIXELS, 'j'},
+    {"quiet", NULL, "show no progress, summary or warning", read_quiet, FOR_ALL | SAME_PIXELS, 'q'},
+    {"stats", NULL, "print times and counts on standard error", read_stats,
+     FOR_SCRIPTS | HARMLESS | SAME_PIXELS, 0},
+    {"dump", "STAGE", "print the ast, the scene or the tape", read_dump,
+     FOR_FILES | TASK_CHECK | SAME_PIXELS, 0},
     {"help", NULL, "show this", print_help, FOR_ALL, 'h'},
     {"version", NULL, "show the version", print_version, FOR_ALL, 0},
 };
@@ -243,26 +250,36 @@ static void print_option(Arena *arena, const Option *option) {
     printf("  %-23s %s\n", left, option->help);
 }
 
-static const char usage[] =
-    "Usage: sdfc SCENE.sdf             show it in a window, and follow each save\n"
-    "       sdfc SCENE.sdf -o FILE     write a picture, shader, page, video or mesh\n"
-    "       sdfc SCENE.sdf --probe\n"
-    "       sdfc --check SCENE.sdf...\n"
-    "       sdfc --doc [NAME]\n"
-    "       sdfc --lsp";
+// The program may have been installed under another name.
+static const char *usage(Arena *arena) {
+    static const char *const forms[] = {
+        "SCENE.sdf             show it in a window, and follow each save",
+        "SCENE.sdf -o FILE     write a picture, shader, page, video or mesh",
+        "SCENE.sdf --probe",
+        "--check SCENE.sdf...",
+        "--doc [NAME]",
+        "--lsp",
+    };
+    const char *text = "";
+    for (int i = 0; i < COUNT_OF(forms); i++)
+        text = arena_format(arena, "%s%s %s %s", text,
+                            i ? "\n      " : "Usage:", program_invocation_short_name, forms[i]);
+    return text;
+}
 
 static void print_help(Options *options, OptionValue argument) {
     (void)argument;
     printf("%s\n\nFormats: %s.\n"
            "A SCENE of - is standard input, and a FILE of - is standard output.\n",
-           usage, format_names(options->arena));
+           usage(options->arena), format_names(options->arena));
     for (const Option *option = table; option < table + COUNT_OF(table); option++) {
         if (option->read)
             print_option(options->arena, option);
         else
             printf("\n%s:\n", option->help);
     }
-    puts("\nThe manual: man sdfc, man sdfc-language, man sdfc-library.");
+    const char *name = program_invocation_short_name;
+    printf("\nThe manual: man %s, man %s-language, man %s-library.\n", name, name, name);
     exit(report_finish(STATUS_DONE));
 }
 
@@ -338,8 +355,8 @@ void options_parse(Options *options, Arena *arena, int count, char **arguments) 
     *options = (Options){.arena = arena};
     options->cpu.engine = getenv("SDFC_CPU");
     options->cpu.is_exhaustive = getenv("SDFC_NO_SKIPPING") != NULL;
-    if (count == 1) report_usage("no script is given\n%s", usage);
-    bool is_given[COUNT_OF(table)] = {0};
+    if (count == 1) report_usage("no script is given\n%s", usage(arena));
+    uint64_t digests[COUNT_OF(table)] = {0}; // Of each option's values; 0 if it is not given.
     GetoptTables tables;
     make_getopt_tables(arena, &tables);
     for (int key;
@@ -350,7 +367,8 @@ void options_parse(Options *options, Arena *arena, int count, char **arguments) 
         else if (!option)
             refuse_option(arena, key, arguments[optind - 1]);
         else {
-            is_given[option - table] = true;
+            uint64_t *digest = &digests[option - table];
+            *digest = hash_mix(*digest, optarg ? hash_bytes(optarg, strlen(optarg)) : 0) | 1;
             option->read(options, (OptionValue){arena, spelling(arena, option), optarg});
         }
     }
@@ -359,7 +377,10 @@ void options_parse(Options *options, Arena *arena, int count, char **arguments) 
     report_configure(options->is_quiet, options->prints_stats);
     if (!options->task && options->output) choose_format(options);
     if (!options->task) options->task = options->dump ? TASK_CHECK : TASK_WINDOW;
-    for (int i = 0; i < COUNT_OF(table); i++)
-        if (is_given[i]) check_use(options, &table[i]);
+    for (int i = 0; i < COUNT_OF(table); i++) {
+        if (digests[i]) check_use(options, &table[i]);
+        if (!(table[i].tasks & SAME_PIXELS))
+            options->digest = hash_mix(options->digest, digests[i]);
+    }
     options_complete(options);
 }

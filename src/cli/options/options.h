@@ -38,6 +38,7 @@ typedef struct {
     double fps;
     double turn_seconds; // The period of the turntable.
     bool resumes;
+    uint64_t digest; // Of the options that can change a pixel, in whatever order they came.
 
     GlslTarget target;
     bool emits_distance;

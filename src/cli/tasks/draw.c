@@ -1,11 +1,12 @@
 // Pictures, numbered pictures and videos: a still is an animation of one frame. A frame depends on
 // its own number and never on the range that it was asked for in, so work can be split freely.
 #include <math.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/output.h"
 #include "cli/report.h"
+#include "cli/tasks/stamp.h"
 #include "cli/tasks/tasks.h"
 #include "io/video/video.h"
 #include "render/orbit.h"
@@ -15,6 +16,7 @@ typedef struct {
     const Scene *scene;
     Region region;
     LIST(int) numbers; // The frames to draw.
+    uint64_t stamp;
     int done;
     Backend *backend;
     Frame *frame;
@@ -37,21 +39,30 @@ static const char *path_of_frame(const Options *options, int number) {
     return path_with_number(options->arena, options->output, number);
 }
 
-// A file only gets its name once it is whole, so one that exists is finished.
-static bool is_finished(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
+// Only the pictures that a later run may want to resume are stamped.
+static bool is_stamped(const Options *options) {
+    return options->task == TASK_PICTURE && (options->resumes || options->is_animation);
+}
+
+// A file only gets its name once it is whole, so one with the right stamp is finished.
+static bool is_finished(const Drawing *drawing, int number, const char *path) {
+    const Options *options = drawing->options;
+    return options->resumes && is_stamped(options) &&
+           stamp_is_in_file(stamp_text(options->arena, drawing->stamp, number), path);
 }
 
 static bool choose_frames(Drawing *drawing, const Script *script) {
     const Options *options = drawing->options;
+    int outdated = 0;
+    if (is_stamped(options)) drawing->stamp = stamp_of_run(options, script);
     for (int i = 0; i < options->frame_count; i++) {
         int number = options->first_frame + i;
         ArenaMark mark = arena_mark(options->arena);
         const char *path = path_of_frame(options, number);
-        bool is_wanted = !options->resumes || options->task == TASK_VIDEO || !is_finished(path);
+        bool is_wanted = !is_finished(drawing, number, path), exists = access(path, F_OK) == 0;
+        outdated += is_wanted && exists;
         // Trying the folder once is enough, but any file that exists could be an input.
-        bool is_suspect = !drawing->numbers.count || (path != options->output && is_finished(path));
+        bool is_suspect = !drawing->numbers.count || (path != options->output && exists);
         if (is_wanted && is_suspect && !task_may_write(script, path)) return false;
         arena_rewind(options->arena, mark);
         if (is_wanted) LIST_PUSH(options->arena, &drawing->numbers, number);
@@ -59,6 +70,8 @@ static bool choose_frames(Drawing *drawing, const Script *script) {
     int skipped = options->frame_count - drawing->numbers.count;
     if (skipped)
         report_note("sdfc: skipping %d of %d, drawn before", skipped, options->frame_count);
+    if (outdated && options->resumes && is_stamped(options))
+        report_note("sdfc: drawing %d again, made from another script or other options", outdated);
     return true;
 }
 
@@ -70,6 +83,7 @@ static bool allocate_picture(Drawing *drawing) {
     const Options *options = drawing->options;
     Picture *picture = &drawing->picture;
     *picture = (Picture){.width = drawing->region.width, .height = drawing->region.height};
+    picture->holds_data = options->script.pass != PASS_COLOR;
     if (drawing->scene->is_transparent) picture->kind = PICTURE_RGBA;
     if (options->script.pass == PASS_DEPTH && is_png(options)) picture->kind = PICTURE_DEEP_GREY;
     if (picture->kind == PICTURE_RGBA && !is_png(options))
@@ -136,6 +150,7 @@ static bool write_frame(Drawing *drawing, int number) {
     Picture *picture = &drawing->picture;
     if (picture->kind == PICTURE_RGBA && !is_png(options)) picture_flatten(picture);
     if (options->task == TASK_VIDEO) return video_add(&drawing->video, picture);
+    if (is_stamped(options)) picture->comment = stamp_text(options->arena, drawing->stamp, number);
     return write_picture(drawing, path_of_frame(options, number));
 }
 
