@@ -1,14 +1,10 @@
-// A slider snaps to short decimals, and a colour to whole sRGB bytes, so that the text that is
-// shown and copied is exactly the value that is drawn.
+// A colour snaps to whole sRGB bytes, so that the text that is shown and copied is exactly the
+// value that is drawn.
 #include "preview/ui/controls.h"
 
 #include <math.h>
 
 #include "base/math/srgb.h"
-#include "syntax/parser/scanner.h"
-
-// A range with no step of its own gets at least this many.
-enum { MIN_STEPS = 200 };
 
 static const double degree = M_PI / 180;
 
@@ -32,7 +28,7 @@ static bool are_equal(const double *a, const double *b, int count) {
 static void find_hsv(Control *control) {
     double rgb[3];
     for (int i = 0; i < 3; i++)
-        rgb[i] = srgb_from_linear(fmax(control->values[i] / control->high, 0));
+        rgb[i] = srgb_from_linear(fmax(control->values[i] / control->slider.high, 0));
     double max = fmax(rgb[0], fmax(rgb[1], rgb[2])), min = fmin(rgb[0], fmin(rgb[1], rgb[2]));
     int top = rgb[0] == max ? 0 : rgb[1] == max ? 1 : 2;
     double sixths =
@@ -47,45 +43,9 @@ static int byte_of_hsv(const double hsv[3], int channel) {
     return (int)lrint(255 * hsv[2] * (1 - hsv[1] * fmax(fmin(fmin(sixths, 4 - sixths), 1), 0)));
 }
 
-// Whether a number in the rest of the param's line ends in `deg`.
-static bool is_in_degrees(Arena *arena, const Param *param) {
-    Span rest = {param->span.source, param->span.end,
-                 source_line(param->span.source, param->span.start).end};
-    Scanner scanner;
-    Token token;
-    bool is_found = false;
-    scanner_open(&scanner, rest, &(Names){arena});
-    for (scanner_next(&scanner, &token); token.kind != TOKEN_YYEOF && token.kind != ';';
-         scanner_next(&scanner, &token))
-        is_found |= token.kind == TOKEN_NUMBER && rest.source->text[token.span.end - 1] == 'g';
-    scanner_close(&scanner);
-    return is_found;
-}
-
 static const char *number_text(Arena *arena, const Control *control, double value) {
-    return control->is_angle ? arena_format(arena, "%.7gdeg", value / degree)
-                             : arena_format(arena, "%.7g", value);
-}
-
-// With no stated range, a slider reaches twice the value. A positive number stays positive.
-static void choose_range(Control *control, const Param *param) {
-    double size = 0;
-    for (int i = 0; i < param->width; i++) size = fmax(size, fabs(param->values[i]));
-    if (param->kind == PARAM_COLOR) {
-        control->high = fmax(size, 1);
-        return;
-    }
-    bool is_positive = param->kind == PARAM_NUMBER && param->values[0] > 0;
-    control->high = param->has_range    ? param->high
-                    : size > 0          ? 2 * size
-                    : control->is_angle ? M_PI
-                                        : 1;
-    control->low = param->has_range ? param->low : is_positive ? 0 : -control->high;
-    control->step = param->step;
-    // A whole number that is built in is most likely a count.
-    if (!control->step && param->is_fixed && control->high - control->low > 1 &&
-        fmod(size, 1) == 0 && fmod(control->low, 1) == 0)
-        control->step = 1;
+    return control->slider.is_angle ? arena_format(arena, "%.7gdeg", value / degree)
+                                    : arena_format(arena, "%.7g", value);
 }
 
 static void set_values(Control *control, const double *values) {
@@ -111,11 +71,10 @@ static Control control_new(Arena *arena, const Param *param, const Control *old)
         .name = arena_format(arena, "%s", param->name),
         .string = arena_format(arena, "%s", param->kind == PARAM_STRING ? param->string : ""),
         .kind = param->kind,
-        .is_angle = param->kind != PARAM_COLOR && is_in_degrees(arena, param),
+        .slider = slider_of(arena, param),
         .width = param->width};
     control.range_text = range_text(arena, &control, param);
     memcpy(control.initial, param->values, sizeof control.initial);
-    choose_range(&control, param);
     bool is_kept = old && are_equal(old->initial, param->values, param->width) &&
                    is_in_range(param, old->values);
     set_values(&control, is_kept ? old->values : param->values);
@@ -190,7 +149,7 @@ const char *control_text(Arena *arena, const Control *control) {
     const double *values = control->values;
     if (control->kind == PARAM_STRING) return arena_format(arena, "\"%s\"", control->string);
     if (control->kind == PARAM_BOOLEAN) return values[0] != 0 ? "true" : "false";
-    if (control->kind == PARAM_COLOR && control->high == 1)
+    if (control->kind == PARAM_COLOR && control->slider.high == 1)
         return arena_format(arena, "#%06x", control_color_at(control, 0, control->hsv[0]));
     const char *text = number_text(arena, control, values[0]);
     for (int i = 1; i < control->width; i++)
@@ -214,20 +173,17 @@ int control_slider_count(const Control *control) {
 
 double control_share(const Control *control, int slider) {
     if (control->kind == PARAM_COLOR) return control->hsv[slider];
-    double span = control->high - control->low;
-    return span > 0 ? fmin(fmax((control->values[slider] - control->low) / span, 0), 1) : 0;
+    double span = control->slider.high - control->slider.low;
+    return span > 0 ? fmin(fmax((control->values[slider] - control->slider.low) / span, 0), 1) : 0;
 }
 
 static double snapped(const Control *control, double share) {
-    double span = control->high - control->low;
-    if (span <= 0) return control->low;
-    double unit = control->is_angle ? degree : 1;
-    double step =
-        control->step ? control->step : unit * pow(10, floor(log10(span / unit / MIN_STEPS)));
-    double start = control->step ? control->low : 0;
-    double value = start + step * round((control->low + share * span - start) / step);
+    double span = control->slider.high - control->slider.low;
+    if (span <= 0) return control->slider.low;
+    double step = control->slider.step, start = control->slider.origin;
+    double value = start + step * round((control->slider.low + share * span - start) / step);
     if (fabs(value) < 1e-6 * step) value = 0;
-    return fmin(fmax(value, control->low), control->high);
+    return fmin(fmax(value, control->slider.low), control->slider.high);
 }
 
 void control_slide(Control *control, int slider, double share) {
@@ -238,7 +194,8 @@ void control_slide(Control *control, int slider, double share) {
     }
     control->hsv[slider] = share;
     for (int i = 0; i < 3; i++)
-        control->values[i] = control->high * srgb_to_linear(byte_of_hsv(control->hsv, i) / 255.0);
+        control->values[i] =
+            control->slider.high * srgb_to_linear(byte_of_hsv(control->hsv, i) / 255.0);
 }
 
 uint32_t control_color_at(const Control *control, int slider, double share) {

@@ -2,16 +2,15 @@
 // the next one's params by name.
 #pragma once
 
-#include "scene/scene.h"
+#include "script/slider.h"
 
 typedef struct {
     const char *name, *string;
     const char *range_text; // Such as " in [0, 1]", or empty.
     ParamKind kind;
-    bool is_angle; // The script wrote it in degrees, so it is shown in them.
+    Slider slider;
     int width;
     double values[4], initial[4];
-    double low, high, step;
     double hsv[3]; // A colour as its sliders have it, since a grey forgets its hue.
 } Control;
 
