@@ -46,6 +46,7 @@ AC_DEFUN([SDFC_REQUIRE],
 SDFC_REQUIRE([cgif], [libcgif-dev])
 SDFC_REQUIRE([epoxy], [libepoxy-dev])
 SDFC_REQUIRE([freetype2], [libfreetype-dev])
+SDFC_REQUIRE([glib-2.0 >= 2.68], [libglib2.0-dev])
 SDFC_REQUIRE([harfbuzz], [libharfbuzz-dev])
 SDFC_REQUIRE([jansson], [libjansson-dev])
 SDFC_REQUIRE([libjpeg], [libjpeg-dev])

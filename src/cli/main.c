@@ -64,6 +64,7 @@ static int run_script(const Options *options, const char *path) {
     ScriptOptions script_options = options->script;
     script_options.path = path;
     script_options.keeps_loops = options->task == TASK_SHADER;
+    script_options.is_real_time = options->task == TASK_SHADER && options->target == GLSL_SHADERTOY;
     double started = clock_seconds();
     Script *script = script_compile(&script_options);
     double seconds = clock_seconds() - started;

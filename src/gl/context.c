@@ -3,6 +3,7 @@
 // for a function that no library has, so each step checks first.
 #include "gl/context.h"
 
+#include <dlfcn.h>
 #include <epoxy/egl.h>
 #include <epoxy/gl.h>
 #include <stdlib.h>
@@ -47,9 +48,18 @@ static GlContext *open_context(EGLDisplay display) {
     return opened;
 }
 
+// libepoxy takes OpenGL's functions from one of these. It stays loaded, as libepoxy would leave it.
+static bool has_opengl_library(void) {
+    return dlopen("libGL.so.1", RTLD_LAZY) || dlopen("libOpenGL.so.0", RTLD_LAZY);
+}
+
 GlContext *gl_context_new(const char **problem) {
     if (!epoxy_has_egl()) {
         *problem = "the EGL library is not installed";
+        return NULL;
+    }
+    if (!has_opengl_library()) {
+        *problem = "the OpenGL library (libOpenGL or libGL) is not installed";
         return NULL;
     }
     GlContext *context = open_context(surfaceless_display());

@@ -18,8 +18,9 @@ typedef struct {
     const char *path;
     int width, height;
     Texels texels;
-    float excess;   // How far above 1 the brightest of them lies, in a high-range picture.
-    bool has_alpha; // Some texel is not opaque.
+    float excess;    // How far above 1 the brightest of them lies, in a high-range picture.
+    bool has_alpha;  // Some texel is not opaque.
+    bool is_blurred; // It was made from a file, and is not the file itself.
 } Texture;
 
 // What a node's value depends on.

@@ -18,10 +18,11 @@ typedef struct {
     int width, height; // These three replace the script's settings unless they are 0.
     int samples;
     Pass pass;
-    bool circles;     // The host will take the camera around its target.
-    bool keeps_loops; // For a shader that people read: the user's short loops stay loops too.
-    FILE *print_to;   // For `print`; NULL discards it.
-    FILE *ast_to;     // For `--dump ast`, or NULL.
+    bool circles;      // The host will take the camera around its target.
+    bool keeps_loops;  // For a shader that people read: the user's short loops stay loops too.
+    bool is_real_time; // Every frame is drawn whole, so a script gets few samples unless it asks.
+    FILE *print_to;    // For `print`; NULL discards it.
+    FILE *ast_to;      // For `--dump ast`, or NULL.
     const atomic_bool *cancel; // Once set, compiling soon fails. May be NULL.
 } ScriptOptions;
 

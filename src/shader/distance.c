@@ -7,13 +7,7 @@ static const Node **instance_operands(Emitter *emitter, const Instance *instance
     const Scene *scene = emitter->scene;
     int count = DATA_OPERANDS + scene->kernels.items[instance->distance].operand_count +
                 scene->kernels.items[instance->surface].operand_count;
-    const Node **row = ARENA_ARRAY(emitter->arena, const Node *, count);
-    for (int i = 0; i < count; i++) {
-        const Operand *operand = &scene->operands.items[instance->data + i];
-        row[i] = operand->live ? specialize_nodes(emitter->specializer, &operand->live, 1)[0]
-                               : ir_number(emitter->graph, operand->value);
-    }
-    return row;
+    return emitter_operands(emitter, instance->data, count);
 }
 
 static const Node *turn(Emitter *emitter, const Node *const *row, const Node *vector) {
@@ -119,7 +113,8 @@ static void write_functions(Emitter *emitter) {
     if (emitter->scene->instances.count > 0) write_surface(emitter);
 }
 
-const char *glsl_distance(Arena *arena, const Scene *scene, const char *title, const char *prefix) {
-    Emitter emitter = {arena, scene, title, prefix ?: "", .host = HOST_PASTE};
+const char *glsl_distance(Arena *arena, const Scene *scene, const char *title, const char *prefix,
+                          double time) {
+    Emitter emitter = {arena, scene, title, prefix ?: "", .host = HOST_PASTE, .start_time = time};
     return emitter_run(&emitter, write_functions);
 }

@@ -9,6 +9,16 @@ const Node *emitter_op(const Emitter *emitter, Op op, const Node *a, const Node 
     return ir_op(emitter->graph, op, a, b, NULL);
 }
 
+const Node **emitter_operands(Emitter *emitter, int first, int count) {
+    const Node **nodes = ARENA_ARRAY(emitter->arena, const Node *, count);
+    for (int i = 0; i < count; i++) {
+        const Operand *operand = &emitter->scene->operands.items[first + i];
+        nodes[i] = operand->live ? specialize_nodes(emitter->specializer, &operand->live, 1)[0]
+                                 : ir_number(emitter->graph, operand->value);
+    }
+    return nodes;
+}
+
 static void name_kernels(Emitter *emitter) {
     const Scene *scene = emitter->scene;
     const char **names = ARENA_ARRAY(emitter->arena, const char *, scene->kernels.count);
@@ -27,7 +37,6 @@ static void write_once(Emitter *emitter, EmitterStage *write) {
     if (emitter->host != HOST_PASTE) template_flag(template, targets[emitter->target], true);
     template_flag(template, "hosted", emitter_is_hosted(emitter));
     template_flag(template, "page", emitter->host == HOST_PAGE);
-    template_flag(template, "renderer", emitter->host == HOST_RENDERER);
     template_flag(template, "paste", emitter->host == HOST_PASTE);
     if (emitter_is_hosted(emitter))
         names_forbid(&emitter->printer->names, template_fill(template, "hosted words"));

@@ -27,6 +27,7 @@ typedef struct {
     const char *title, *prefix;
     GlslTarget target;
     Host host;
+    double start_time; // The scene's time when the host's is 0.
 
     Graph *graph;
     Specializer *specializer;
@@ -41,12 +42,16 @@ typedef struct {
 
 typedef void EmitterStage(Emitter *emitter);
 
-// Takes an emitter with the fields up to `host`. `write` adds the code that comes after the data.
+// Takes an emitter with the fields up to `start_time`. `write` adds the code that comes after the
+// data.
 const char *emitter_run(Emitter *emitter, EmitterStage *write);
 
 // Shorthands for formulas in the emitter's graph, and for text in its arena.
 const Node *emitter_op(const Emitter *emitter, Op op, const Node *a, const Node *b);
 #define EMITTER_FORMAT(emitter, ...) arena_format((emitter)->arena, __VA_ARGS__)
+
+// Some of the scene's operands, as formulas in the emitter's graph.
+const Node **emitter_operands(Emitter *emitter, int first, int count);
 
 static inline bool emitter_is_hosted(const Emitter *emitter) {
     return emitter->host >= HOST_PAGE;

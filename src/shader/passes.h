@@ -6,6 +6,10 @@
 // camera as `u_eye` and `u_target`, its pictures as `u_tex0` and so on (linear, bottom row first),
 // and its table as `u_table`. The second encodes the texture `u_sums` times `u_share`.
 // A sample whose loops the driver cut short has a hugely negative alpha.
+//
+// For a page, sums are the bits of floats in RGBA32UI textures, and the first pass adds its sample
+// to `u_sums` itself. A third pass gives a row of pixels in that form: the script's eye, target and
+// up, each with the fov in w, and then the equation of each opaque plane.
 #pragma once
 
 #include "scene/scene.h"
@@ -19,7 +23,10 @@ typedef struct {
     LIST(const Texture *) pictures;
     const uint32_t *table;
     int table_height;
+    const char *camera; // For a page only.
+    int camera_pixels;
+    bool camera_varies; // With time or a param.
 } GlslPasses;
 
-// For OpenGL 3.3, or for the page. The page's shaders keep the script's camera and take `u_orbit`.
+// For OpenGL 3.3, or for WebGL 2.
 GlslPasses glsl_passes(Arena *arena, const Scene *scene, const char *title, bool is_for_page);

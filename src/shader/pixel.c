@@ -96,7 +96,7 @@ static void write_view(Emitter *emitter) {
 static void write_sampling(Emitter *emitter) {
     write_light(emitter);
     write_tone_stage(emitter, emitter->scene->shading.expose, "vec4 expose(vec4 light)");
-    if (emitter->host != HOST_RENDERER) write_view(emitter);
+    if (!emitter_is_hosted(emitter)) write_view(emitter);
     template_flag(emitter->template, "samples_rays", true);
     template_number(emitter->template, "samples", emitter->scene->samples);
 }
@@ -125,17 +125,60 @@ static void write_whole(Emitter *emitter) {
 
 static void write_sample_pass(Emitter *emitter) {
     write_sampling(emitter);
-    if (emitter->host == HOST_RENDERER) printer_section(emitter->printer, "loops_still_run");
-    printer_section(emitter->printer, "main");
+    bool is_page = emitter->host == HOST_PAGE;
+    template_flag(emitter->template, "gives_bits", is_page);
+    printer_section(emitter->printer, is_page ? "sums" : "loops_still_run");
+    printer_section(emitter->printer, "sample pass");
 }
 
 static void write_finish_pass(Emitter *emitter) {
     write_encode(emitter);
-    printer_section(emitter->printer, "finish");
+    printer_section(emitter->printer, "sums");
+    printer_section(emitter->printer, "finish pass");
 }
 
-const char *glsl_shader(Arena *arena, const Scene *scene, const char *title, GlslTarget target) {
-    Emitter emitter = {arena, scene, title, .target = target,
+// The pixels of the camera pass, four numbers to each; see passes.h.
+static NodeList camera_nodes(Emitter *emitter) {
+    const Scene *scene = emitter->scene;
+    const Node *view[] = {scene->eye, scene->target, scene->up, scene->fov};
+    const Node **copies = specialize_nodes(emitter->specializer, view, COUNT_OF(view));
+    NodeList pixels = {0};
+    for (int i = 0; i < 3; i++)
+        LIST_PUSH(emitter->arena, &pixels,
+                  ir_vector(emitter->graph, (const Node *[]){copies[i], copies[3]}, 2));
+    LIST_EACH (instance, &scene->instances)
+        if (instance->is_plane && !instance->is_glass) {
+            const Node **height = emitter_operands(emitter, instance->data + DATA_TO_LOCAL + 4, 4);
+            LIST_PUSH(emitter->arena, &pixels, ir_vector(emitter->graph, height, 4));
+        }
+    return pixels;
+}
+
+static void write_camera_pass(Emitter *emitter) {
+    NodeList pixels = camera_nodes(emitter);
+    Block *body = printer_begin(emitter->printer);
+    const char **texts = block_write(body, pixels.items, pixels.count);
+    for (int i = 0; i < pixels.count; i++)
+        text_line(body->text, "if (int(gl_FragCoord.x) == %d) frag_color = floatBitsToUint(%s);", i,
+                  texts[i]);
+    printer_end(body, "void main()");
+    template_flag(emitter->template, "gives_bits", true);
+}
+
+static void add_camera_pass(Emitter *emitter, GlslPasses *passes) {
+    passes->camera = emitter_run(emitter, write_camera_pass);
+    NodeList pixels = camera_nodes(emitter);
+    passes->camera_pixels = pixels.count;
+    LIST_EACH (pixel, &pixels) passes->camera_varies |= (*pixel)->varies != 0;
+}
+
+const char *glsl_shader(Arena *arena, const Scene *scene, const char *title, GlslTarget target,
+                        double time) {
+    Emitter emitter = {arena,
+                       scene,
+                       title,
+                       .target = target,
+                       .start_time = time,
                        .layout = layout_new(arena, scene, false)};
     return emitter_run(&emitter, write_whole);
 }
@@ -145,6 +188,7 @@ GlslPasses glsl_passes(Arena *arena, const Scene *scene, const char *title, bool
     emitter.target = is_for_page ? GLSL_ES300 : GLSL_330;
     emitter.host = is_for_page ? HOST_PAGE : HOST_RENDERER;
     GlslPasses passes = {.finish = emitter_run(&emitter, write_finish_pass)};
+    if (is_for_page) add_camera_pass(&emitter, &passes);
     passes.sample = emitter_run(&emitter, write_sample_pass);
     passes.vertex = template_fill(emitter.template, "vertex");
     passes.param_uniforms = emitter.param_uniforms;

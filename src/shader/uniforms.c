@@ -19,7 +19,7 @@ static void add_global(Emitter *emitter, const char *name, int slot, int width) 
 
 static void name_view(Emitter *emitter) {
     Printer *printer = emitter->printer;
-    bool is_toy = emitter->target == GLSL_SHADERTOY, is_set = emitter->host == HOST_RENDERER;
+    bool is_toy = emitter->target == GLSL_SHADERTOY, is_set = emitter_is_hosted(emitter);
     const char *time = is_toy ? "iTime" : "u_time";
     if (emitter->host == HOST_PASTE) time = printer_global(printer, "scene_time");
     const char *resolution = is_toy ? "iResolution.xy" : "u_resolution";
@@ -30,6 +30,10 @@ static void name_view(Emitter *emitter) {
     template_set(emitter->template, "pixel", is_toy || is_flipped ? "pixel" : "gl_FragCoord.xy");
     template_set(emitter->template, "mouse", is_toy ? "iMouse.xy" : "u_mouse");
     template_set(emitter->template, "mouse_rise", is_flipped ? "-2.0" : "2.0");
+    const char *start = text_number(emitter->arena, emitter->start_time);
+    template_set(emitter->template, "start_time", start);
+    if (emitter->host == HOST_ANY && emitter->start_time != 0)
+        time = EMITTER_FORMAT(emitter, "(%s + %s)", time, start);
     add_global(emitter, time, UNIFORM_TIME, 1);
     add_global(emitter, resolution, UNIFORM_RESOLUTION, 2);
     add_global(emitter, is_set ? "u_eye" : "eye", UNIFORM_EYE, 3);
@@ -95,6 +99,10 @@ void uniforms_name(Emitter *emitter) {
 
 const char *uniforms_declare(Emitter *emitter) {
     template_flag(emitter->template, "time", emitter->printer->globals.items[GLOBAL_TIME].is_used);
+    // In GLSL ES an int has 16 bits unless it is asked for more, and a hash or a table needs 32.
+    template_flag(emitter->template, "needs_wide_integers",
+                  emitter->slices.count > 0 || emitter->printer->pictures.count > 0 ||
+                      strstr(text_string(&emitter->printer->helpers), "uint"));
     return template_fill(emitter->template,
                          emitter->host == HOST_PASTE ? "paste header" : "header");
 }

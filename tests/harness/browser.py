@@ -14,6 +14,8 @@ FLAGS = """--headless --disable-gpu --enable-unsafe-swiftshader --disable-quic -
 --disable-background-networking --disable-component-update --disable-sync --hide-scrollbars
 --remote-debugging-pipe""".split()
 
+KEY_CODES = {"End": 35, "ArrowDown": 40}  # For the keys that the browser itself must act on.
+
 
 class Browser:
     """One tab. `errors` collects what the page throws or logs as an error or a warning."""
@@ -71,15 +73,19 @@ class Browser:
         assert "error" not in message, message
         return message["result"]
 
-    def resize(self, width, height, density=1):
+    def resize(self, width, height, density=1, is_phone=False):
+        self.send("Emulation.setTouchEmulationEnabled", enabled=is_phone)
         metrics = {"width": width, "height": height, "deviceScaleFactor": density, "mobile": False}
         self.send("Emulation.setDeviceMetricsOverride", **metrics)
 
     def open(self, address):
-        self.errors, self.requests, self.is_loaded = [], [], False
-        self.send("Page.navigate", url=address)
-        while not self.is_loaded:
-            self.receive()
+        self.errors, self.requests = [], []
+        # An address that differs only in its fragment would not be loaded again.
+        for url in "about:blank", address:
+            self.is_loaded = False
+            self.send("Page.navigate", url=url)
+            while not self.is_loaded:
+                self.receive()
 
     def run(self, code):
         """The value of some JavaScript, once any promise is settled."""
@@ -90,12 +96,27 @@ class Browser:
         return answer["result"].get("value")
 
     def wait_for(self, condition):
-        self.run(f"new Promise(go => setInterval(() => ({condition}) && go(), 20))")
+        self.run(
+            f"""new Promise(go => {{
+              const timer = setInterval(() => ({condition}) && go(clearInterval(timer)), 20);
+            }})"""
+        )
 
-    def drag(self, start, end):
-        for kind, (x, y) in ("Pressed", start), ("Moved", end), ("Released", end):
-            event = {"type": f"mouse{kind}", "x": x, "y": y, "button": "left", "clickCount": 1}
-            self.send("Input.dispatchMouseEvent", **event)
+    def mouse(self, kind, place, **details):
+        x, y = place
+        self.send("Input.dispatchMouseEvent", type=f"mouse{kind}", x=x, y=y, **details)
+
+    def drag(self, start, end, button="left"):
+        for kind, place in ("Pressed", start), ("Moved", end), ("Released", end):
+            self.mouse(kind, place, button=button, clickCount=1)
+
+    def press(self, *keys, shift=False):
+        """Each key is named as in KeyboardEvent.key."""
+        for key in keys:
+            event = {"key": key, "modifiers": 8 * shift, "text": key if len(key) == 1 else ""}
+            event["windowsVirtualKeyCode"] = KEY_CODES.get(key, 0)
+            for kind in "keyDown", "keyUp":
+                self.send("Input.dispatchKeyEvent", type=kind, **event)
 
     def touch(self, *moments):
         """Each moment is a list of the fingers' places."""

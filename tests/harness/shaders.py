@@ -96,12 +96,14 @@ class Shader:
         gl.TexImage2D(TEXTURE_2D, 0, RGBA32F, value.shape[1], len(value), 0, RGBA, FLOAT, numbers)
         gl.Uniform1i(place, unit)
 
-    def values(self, width, height, **uniforms):
+    def values(self, width, height, first_unit=1, **uniforms):
         """What the shader gives, as (height, width, 4) floats with the bottom row first."""
         gl = self.gl
         gl.UseProgram(self.program)
-        for unit, (name, value) in enumerate(uniforms.items(), start=1):
+        unit = first_unit
+        for name, value in uniforms.items():
             self.set(name, value, unit)
+            unit += np.ndim(value) == 3
         target = gl.new("Renderbuffer")
         gl.BindRenderbuffer(RENDERBUFFER, target)
         gl.RenderbufferStorage(RENDERBUFFER, RGBA32F, width, height)
@@ -112,6 +114,8 @@ class Shader:
         gl.DrawArrays(TRIANGLES, 0, 3)
         pixels = np.zeros((height, width, 4), dtype=np.float32)
         gl.ReadPixels(0, 0, width, height, RGBA, FLOAT, pixels.ctypes.data_as(c_void_p))
+        gl.ActiveTexture(TEXTURE0)
+        gl.BindTexture(TEXTURE_2D, 0)  # Or the samplers that the next shader leaves unset read it.
         assert gl.GetError() == 0
         return pixels
 

@@ -87,6 +87,19 @@ def test_vulkans_block_has_the_documented_layout_and_its_rows_go_down(sdfc):
     )
 
 
+def test_a_shader_starts_at_the_time_that_is_asked_for(sdfc):
+    script = STAGE + PARAMS
+    drawn = Shader(export(sdfc, script, "--time", 0.5)).picture(u_time=0.2)
+    assert share_off(drawn, sdfc.render(script, "--time", 0.7)) <= 0.01
+    assert "scene_time = 0.5;" in export(sdfc, script, "--time", 0.5, "--emit", "distance")
+
+
+def test_shadertoy_gets_few_samples_unless_more_are_asked_for(sdfc):
+    assert "SAMPLES = 2;" in export(sdfc, "sphere(1)", target="shadertoy")
+    assert "SAMPLES = 9;" in export(sdfc, "render(samples: 9)\nsphere(1)", target="shadertoy")
+    assert "SAMPLES = 16;" in export(sdfc, "sphere(1)")
+
+
 def test_the_header_lists_the_uniforms_and_the_fixed_params(sdfc):
     header = "\n".join(export(sdfc, STAGE + PARAMS, target="glsl330").splitlines()[:12])
     for line in "u_resolution;", "u_time;", "float u_size = 1.5;", "// Built in: sides = 2.0":

@@ -4,6 +4,7 @@
 #include "cli/report.h"
 #include "cli/tasks/tasks.h"
 #include "mesh/mesh.h"
+#include "shader/web/page.h"
 
 bool task_may_write(const Script *script, const char *path) {
     bool is_input = output_is_same_file(path, "/dev/stdin");
@@ -18,21 +19,30 @@ static const char *title_of(const Options *options) {
     return strcmp(path, "-") == 0 ? "standard input" : basename(path);
 }
 
+static const char *make_page(const Options *options, const Script *script) {
+    ScriptOptions script_options = options->script;
+    script_options.path = options->operands.items[0];
+    Page page = page_new(options->arena, script, &script_options, options->cpu, title_of(options));
+    if (page.warning) report_warning("%s", page.warning);
+    return page.text;
+}
+
 static const char *make_glsl(const Options *options, const Scene *scene) {
     Arena *arena = options->arena;
     const char *title = title_of(options);
-    if (options->task == TASK_PAGE) return glsl_page(arena, scene, title);
+    double time = options->script.time;
     if (options->emits_distance)
-        return glsl_distance(arena, scene, title, options->prefix ? options->prefix : "");
+        return glsl_distance(arena, scene, title, options->prefix ? options->prefix : "", time);
     const char *warning = glsl_warning(scene);
     if (warning) report_warning("%s", warning);
-    return glsl_shader(arena, scene, title, options->target);
+    return glsl_shader(arena, scene, title, options->target, time);
 }
 
 bool task_write_glsl(const Options *options, const Script *script) {
     if (!task_may_write(script, options->output)) return false;
     double started = clock_seconds();
-    const char *text = make_glsl(options, script->scene);
+    const char *text =
+        options->task == TASK_PAGE ? make_page(options, script) : make_glsl(options, script->scene);
     report_time("render_ms", clock_seconds() - started);
     Output output;
     if (!output_open(&output, options->output)) return report_write_error(options->output);

@@ -5,11 +5,37 @@
 
 #include <math.h>
 
+#include "base/math/srgb.h"
 #include "shader/emitter.h"
 #include "shader/passes.h"
 
 // All pictures share this many texels, since an array compiles in quadratic time.
 enum { MAX_TEXELS = 96 * 96, MIN_TEXELS = 16 * 16, SHADERTOY_CHANNELS = 4 };
+
+// What WebGL 2 guarantees. Chromium also refuses any one variable of about 64 KiB.
+enum { MAX_SIDE = 2048, MAX_SAMPLERS = 16, MAX_ARRAY_LENGTH = 4000 };
+
+// The places that `mark_of` reads: the R2 sequence of Roberts (2018).
+enum { PROBES = 6 };
+static const double probe_step[] = {0.7548777, 0.5698403};
+
+typedef LIST(const Texture *) Textures;
+
+static double texel_at(const Texture *texture, int channel, double x, double y) {
+    float u = (float)x, v = (float)y, value = 0;
+    texture_sample(texture, channel, &u, &v, &value, 1);
+    return value;
+}
+
+static double to_srgb(double linear) {
+    return srgb_from_linear(fmin(fmax(linear, 0), 1));
+}
+
+static uint32_t pack_with_alpha(const double *color) {
+    uint32_t bits = (uint32_t)rint(UINT8_MAX * fmin(fmax(color[3], 0), 1));
+    for (int i = 2; i >= 0; i--) bits = bits << 8 | (uint32_t)rint(UINT8_MAX * to_srgb(color[i]));
+    return bits;
+}
 
 static uint32_t pack_color(const double *color) {
     enum { MANTISSA_BITS = 9, LARGEST_MANTISSA = 511, EXPONENT_BIAS = 15, LARGEST_EXPONENT = 16 };
@@ -27,23 +53,21 @@ static uint32_t pack_color(const double *color) {
 // The mean of the original over one texel of the copy.
 static uint32_t shrink_texel(const Texture *texture, PackedPicture picture, int x, int y) {
     int taps = (texture->width + picture.width - 1) / picture.width;
-    double mean[3] = {0};
+    double mean[4] = {0};
     for (int row = 0; row < taps; row++)
-        for (int column = 0; column < taps; column++) {
-            float u = (float)((x + (column + 0.5) / taps) / picture.width);
-            float v = (float)((y + (row + 0.5) / taps) / picture.height), value = 0;
-            for (int i = 0; i < 3; i++) {
-                texture_sample(texture, i, &u, &v, &value, 1);
-                mean[i] += (double)value / (taps * taps);
-            }
-        }
-    return pack_color(mean);
+        for (int column = 0; column < taps; column++)
+            for (int i = 0; i < 3 + picture.has_alpha; i++)
+                mean[i] += texel_at(texture, i, (x + (column + 0.5) / taps) / picture.width,
+                                    (y + (row + 0.5) / taps) / picture.height) /
+                           (taps * taps);
+    return picture.has_alpha ? pack_with_alpha(mean) : pack_color(mean);
 }
 
 PackedPicture data_pack_picture(Arena *arena, const Texture *texture, int max_texels) {
     double scale = fmin(sqrt(max_texels / ((double)texture->width * texture->height)), 1);
+    scale = fmin(scale, MAX_SIDE / fmax(texture->width, texture->height));
     PackedPicture picture = {(int)fmax(texture->width * scale, 1),
-                             (int)fmax(texture->height * scale, 1)};
+                             (int)fmax(texture->height * scale, 1), texture->has_alpha};
     uint32_t *texels = ARENA_ARRAY(arena, uint32_t, picture.width * picture.height + 3);
     for (int y = 0; y < picture.height; y++)
         for (int x = 0; x < picture.width; x++)
@@ -52,7 +76,8 @@ PackedPicture data_pack_picture(Arena *arena, const Texture *texture, int max_te
     return picture;
 }
 
-static void set_array(Emitter *emitter, const char *name, const uint32_t *words, Slice slice) {
+static const char *add_array(Emitter *emitter, Text *arrays, const char *name,
+                             const uint32_t *words, Slice slice) {
     Text text = {.arena = emitter->arena};
     for (int i = 0; i < slice.count; i++) {
         const uint32_t *item = words + 4 * (size_t)(slice.first + i * slice.stride);
@@ -60,16 +85,70 @@ static void set_array(Emitter *emitter, const char *name, const uint32_t *words,
                                        item[2], item[3]));
         if (i + 1 < slice.count) text_add(&text, i % 2 ? ",\n" : ",");
     }
+    name = printer_global(emitter->printer, EMITTER_FORMAT(emitter, "%s_data", name));
     template_set(emitter->template, "words", slice.count ? text_string(&text) : "uvec4(0u)");
     template_number(emitter->template, "length", slice.count ?: 1);
-    template_set(emitter->template, "array",
-                 printer_global(emitter->printer, EMITTER_FORMAT(emitter, "%s_data", name)));
+    template_set(emitter->template, "array", name);
+    text_add(arrays, template_fill(emitter->template, "array"));
+    return name;
 }
 
-static const char *sampler_name(const Emitter *emitter, int index) {
-    if (emitter->host == HOST_PASTE || emitter->target == GLSL_VULKAN) return "";
-    if (emitter->target != GLSL_SHADERTOY) return EMITTER_FORMAT(emitter, "u_tex%d", index);
-    return index < SHADERTOY_CHANNELS ? EMITTER_FORMAT(emitter, "iChannel%d", index) : "";
+// Sets `arrays` to the declarations of a slice, and `item` to the expression for its item `i`.
+static void set_arrays(Emitter *emitter, const char *name, const uint32_t *words, Slice slice) {
+    Text arrays = {.arena = emitter->arena}, item = {.arena = emitter->arena};
+    for (int start = 0; start == 0 || start < slice.count; start += MAX_ARRAY_LENGTH) {
+        int end = (int)fmin(start + MAX_ARRAY_LENGTH, slice.count);
+        Slice piece = {slice.first + start * slice.stride, slice.stride, end - start};
+        if (end < slice.count) text_add(&item, EMITTER_FORMAT(emitter, "i < %d ? ", end));
+        text_add(&item, add_array(emitter, &arrays, name, words, piece));
+        text_add(&item, start ? EMITTER_FORMAT(emitter, "[i - %d]", start) : "[i]");
+        if (end < slice.count) text_add(&item, " : ");
+    }
+    template_set(emitter->template, "arrays", text_string(&arrays));
+    template_set(emitter->template, "item", text_string(&item));
+}
+
+// The pictures that a host can bind, in the order of their samplers. It has no blurred ones.
+static Textures bindable_textures(const Emitter *emitter) {
+    int room = emitter->target == GLSL_SHADERTOY ? SHADERTOY_CHANNELS : MAX_SAMPLERS;
+    if (emitter->host == HOST_PASTE || emitter->target == GLSL_VULKAN) room = 0;
+    Textures textures = {0};
+    LIST_EACH (picture, &emitter->printer->pictures)
+        if (emitter_is_hosted(emitter) || (!picture->texture->is_blurred && textures.count < room))
+            LIST_PUSH(emitter->arena, &textures, picture->texture);
+    return textures;
+}
+
+// What `mark_of` gives for a sampler that holds this picture.
+static const char *mark_text(Arena *arena, const Texture *texture) {
+    double mark[4] = {[3] = (double)texture->width / texture->height};
+    for (int i = 1; i <= PROBES; i++) {
+        double x = (floor(fmod(i * probe_step[0], 1) * texture->width) + 0.5) / texture->width;
+        double y = (floor(fmod(i * probe_step[1], 1) * texture->height) + 0.5) / texture->height;
+        for (int k = 0; k < 3; k++) mark[k] += i * to_srgb(texel_at(texture, k, x, y));
+    }
+    return text_vector(arena, mark, 4);
+}
+
+// Shadertoy gives each sampler a unit of its own.
+static bool may_share_unit(const Emitter *emitter, Textures bindable) {
+    return bindable.count > 1 && emitter->host == HOST_ANY && emitter->target != GLSL_SHADERTOY;
+}
+
+static void set_sampler(Emitter *emitter, Textures bindable, const Texture *texture) {
+    int index = bindable.count - 1;
+    while (index >= 0 && bindable.items[index] != texture) index--;
+    const char *stem = emitter->target == GLSL_SHADERTOY ? "iChannel" : "u_tex";
+    template_set(emitter->template, "sampler",
+                 index < 0 ? "" : EMITTER_FORMAT(emitter, "%s%d", stem, index));
+    Text test = {.arena = emitter->arena};
+    for (int other = 0; other < bindable.count && may_share_unit(emitter, bindable); other++)
+        if (other != index)
+            text_add(&test, EMITTER_FORMAT(emitter,
+                                           " && may_be(mark_of(u_tex%d), %s, mark_of(u_tex%d), %s)",
+                                           index, mark_text(emitter->arena, texture), other,
+                                           mark_text(emitter->arena, bindable.items[other])));
+    template_set(emitter->template, "is_own", text_string(&test));
 }
 
 static double side_of(const UsedPicture *picture) {
@@ -83,8 +162,9 @@ static void embed_picture(Emitter *emitter, const UsedPicture *picture) {
     LIST_EACH (other, &emitter->printer->pictures) sides += side_of(other);
     double share = fmax(fmin(room, MAX_TEXELS) * side_of(picture) / sides, MIN_TEXELS);
     PackedPicture packed = data_pack_picture(emitter->arena, picture->texture, (int)share);
-    set_array(emitter, "copy", packed.texels,
-              (Slice){0, 1, (packed.width * packed.height + 3) / 4});
+    template_flag(emitter->template, "has_alpha", packed.has_alpha);
+    set_arrays(emitter, "copy", packed.texels,
+               (Slice){0, 1, (packed.width * packed.height + 3) / 4});
     template_number(emitter->template, "width", packed.width);
     template_number(emitter->template, "height", packed.height);
     template_set(emitter->template, "texel", printer_global(emitter->printer, "copy_at"));
@@ -111,7 +191,7 @@ static void write_table(Emitter *emitter, Text *declarations, Text *definitions)
     template_number(template, "table_width", GLSL_TABLE_WIDTH);
     text_add(declarations, template_fill(template, "table"));
     LIST_EACH (slice, &emitter->slices) {
-        if (!emitter_is_hosted(emitter)) set_array(emitter, slice->name, table->items, *slice);
+        if (!emitter_is_hosted(emitter)) set_arrays(emitter, slice->name, table->items, *slice);
         template_set(template, "name", slice->name);
         template_number(template, "first", slice->first);
         template_number(template, "stride", slice->stride);
@@ -120,16 +200,28 @@ static void write_table(Emitter *emitter, Text *declarations, Text *definitions)
     }
 }
 
+static void write_picture_helpers(Emitter *emitter, Textures bindable, Text *definitions) {
+    Template *template = emitter->template;
+    bool needs_srgb = bindable.count > 0;
+    LIST_EACH (picture, &emitter->printer->pictures) needs_srgb |= picture->texture->has_alpha;
+    if (needs_srgb) text_paragraph(definitions, template_fill(template, "from_srgb"));
+    template_number(template, "probes", PROBES);
+    template_set(template, "probe_step", text_vector(emitter->arena, probe_step, 2));
+    if (may_share_unit(emitter, bindable))
+        text_paragraph(definitions, template_fill(template, "mark_of"));
+}
+
 void data_write(Emitter *emitter, Text *declarations, Text *definitions) {
     Text samplers = {.arena = emitter->arena};
     if (emitter->slices.count > 0) write_table(emitter, declarations, definitions);
-    for (int i = 0; i < emitter->printer->pictures.count; i++) {
-        const UsedPicture *picture = &emitter->printer->pictures.items[i];
+    Textures bindable = bindable_textures(emitter);
+    if (!emitter_is_hosted(emitter)) write_picture_helpers(emitter, bindable, definitions);
+    LIST_EACH (picture, &emitter->printer->pictures) {
         if (!emitter_is_hosted(emitter)) embed_picture(emitter, picture);
         const char *file = text_comment(emitter->arena, basename(picture->texture->path));
         template_set(emitter->template, "name", picture->function);
         template_set(emitter->template, "file", file);
-        template_set(emitter->template, "sampler", sampler_name(emitter, i));
+        set_sampler(emitter, bindable, picture->texture);
         text_add(&samplers, template_fill(emitter->template, "sampler"));
         text_line(declarations, "vec4 %s(vec2 uv); // %s, from the end of this file.",
                   picture->function, file);

@@ -5,11 +5,12 @@
 
 #include "ir/graph.h"
 
-// Texels are in OpenGL's RGB9_E5 format, which holds bright panoramas too. Bottom row first.
+// Texels are in OpenGL's RGB9_E5 format, which holds bright panoramas too, or in SRGB8_ALPHA8.
 typedef struct {
     int width, height;
-    const uint32_t *texels;
+    bool has_alpha;
+    const uint32_t *texels; // Bottom row first.
 } PackedPicture;
 
-// The picture is made smaller if it has more than `max_texels`.
+// The picture is made smaller if it has more than `max_texels`, or a side too long for WebGL 2.
 PackedPicture data_pack_picture(Arena *arena, const Texture *texture, int max_texels);

@@ -217,8 +217,8 @@ static const Node *stored_number(Block *block, Column column, const char *source
     return block_input(block, 1,
                        column.kind == COLUMN_FLOAT
                            ? arena_format(arena, "uintBitsToFloat(%s)", word)
-                           : arena_format(arena, "bits_of(%s, %d, %d)", word,
-                                          column.first_bit % WORD_BITS, column.bits));
+                           : arena_format(arena, "%sbits_of(%s, %d, %d)", block->printer->prefix,
+                                          word, column.first_bit % WORD_BITS, column.bits));
 }
 
 static const Node **column_nodes(const Prototype *prototype, Block *block, const char *source) {
@@ -307,13 +307,13 @@ void instancing_choose_by_index(const PrototypeChoice *choice, Block *block, con
         write_case(choice, 0, block_inside(block), "return");
         return;
     }
-    names_reserve(&block->names, "family result");
-    text_line(block->text, "int family = %s;", index);
+    names_reserve(&block->names, "prototype result");
+    text_line(block->text, "int prototype = %s;", index);
     text_line(block->text, "%s result;", choice->type);
     for (int i = 0; i < choice->instancing->prototypes.count; i++) {
         Block *inner = block_open(block);
         write_case(choice, i, inner, "result =");
-        block_close(block, inner, arena_format(block->printer->arena, "if (family == %d)", i));
+        block_close(block, inner, arena_format(block->printer->arena, "if (prototype == %d)", i));
     }
     text_line(block->text, "return result;");
 }

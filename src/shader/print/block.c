@@ -153,6 +153,7 @@ static void plan(Block *block, NodeList order) {
     LIST_EACH (item, &order) {
         const Node *node = *item;
         NodeState *value = block_value(block, node);
+        expression_plan(block, node);
         // What a loop reads from outside must not be worked out again on each trip.
         for (int i = 0; node->op == OP_LOOP && i < node->count; i++)
             if (i == 0 ? node->index > 1 : i >= node->function->result_count)
@@ -170,8 +171,8 @@ static void plan(Block *block, NodeList order) {
 void block_assign(Block *block, const char *name, const Node *node, const char *text) {
     if (strcmp(name, text) == 0) return;
     size_t length = strlen(name);
-    bool is_update = node->op >= OP_ADD && node->op <= OP_DIV && text[length] == ' ' &&
-                     block_value(block, node->args[0])->text == name;
+    bool is_update = node->op >= OP_ADD && node->op <= OP_DIV && strncmp(name, text, length) == 0 &&
+                     text[length] == ' ' && block_value(block, node->args[0])->text == name;
     if (is_update)
         text_line(block->text, "%s %c= %s;", name, text[length + 1], text + length + 3);
     else

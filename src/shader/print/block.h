@@ -12,9 +12,10 @@ typedef struct NodeState {
     int uses;         // How often it is still to be read.
     int size;         // Roughly how many characters it takes where it is read.
     bool is_statement, is_done;
-    bool is_result; // The block need not name it.
-    bool is_own;    // The variable is the block's, so it may be used again when it is dead.
-    bool is_freed;  // The statement that is being written reads it for the last time.
+    bool must_be_exact; // A quotient that must be a whole number wherever it should be.
+    bool is_result;     // The block need not name it.
+    bool is_own;        // The variable is the block's, so it may be used again when it is dead.
+    bool is_freed;      // The statement that is being written reads it for the last time.
     struct NodeState *state;    // The variable of a loop that this is the next value of.
     struct NodeState **results; // Of a call or a loop; NULL for those that are not used.
 } NodeState;
@@ -40,6 +41,9 @@ void loop_write(Block *block, const NodeState *loop);
 // Gives the block's own name for an input, and returns it.
 const char *block_name(Block *block, const Node *input, const char *wanted);
 
+// Notes what a node asks of its arguments, before any of them is printed.
+void expression_plan(Block *block, const Node *node);
+
 // Whether a node is spelled out each time that it is read.
 bool expression_is_brief(const Node *node);
 
@@ -58,6 +62,6 @@ const char *expression_type(const Node *node);
 
 // These print what they name on first use.
 const char *printer_function(Printer *printer, const Function *function);
-const char *printer_helper(Printer *printer, Op op, int width);
+const char *printer_helper(Printer *printer, const char *section, int arity, int width);
 const char *printer_picture(Printer *printer, const Texture *texture);
 const char *printer_uniform(Printer *printer, const Node *uniform);

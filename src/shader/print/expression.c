@@ -59,6 +59,8 @@ static Interval constant_range(const Node *node) {
     return range;
 }
 
+enum { SIGN_DEPTH = 4 };
+
 // Looks `depth` operations deep.
 static bool is_never_negative(const Node *node, int depth) {
     if (node->op == OP_CONSTANT || depth == 0) return constant_range(node).low >= 0;
@@ -83,13 +85,12 @@ static bool is_never_negative(const Node *node, int depth) {
 }
 
 static bool is_safe_in_glsl(const Node *node) {
-    enum { DEPTH = 4 };
     const Node *const *args = node->args;
     switch (node->op) {
-    case OP_SQRT: return is_never_negative(args[0], DEPTH);
+    case OP_SQRT: return is_never_negative(args[0], SIGN_DEPTH);
     case OP_LOG:
     case OP_LOG2: return args[0]->op == OP_MAX && constant_range(args[0]->args[1]).low >= OP_TINY;
-    case OP_POW: return is_never_negative(args[0], DEPTH) && constant_range(args[1]).low > 0;
+    case OP_POW: return is_never_negative(args[0], SIGN_DEPTH) && constant_range(args[1]).low > 0;
     case OP_SMOOTHSTEP: return constant_range(args[0]).high < constant_range(args[1]).low;
     default: return false;
     }
@@ -135,6 +136,54 @@ static const char *guard(Block *block, const Node *node) {
     }
 }
 
+// Dividing by a power of two is exact on any hardware.
+static bool divides_exactly(const Node *divisor) {
+    int exponent;
+    for (int i = 0; i < divisor->width; i++)
+        if (divisor->op != OP_CONSTANT || fabs(frexp(divisor->values[i], &exponent)) != 0.5)
+            return false;
+    return true;
+}
+
+// A GPU may give 0.99999994 for 3.0 / 3.0, which matters to whatever jumps at whole numbers.
+static bool is_fragile_quotient(const Node *node) {
+    bool jumps =
+        node->op == OP_FLOOR || node->op == OP_CEIL || node->op == OP_TRUNC || node->op == OP_FRACT;
+    return jumps && node->args[0]->op == OP_DIV && !divides_exactly(node->args[0]->args[1]);
+}
+
+void expression_plan(Block *block, const Node *node) {
+    if (is_fragile_quotient(node)) block_value(block, node->args[0])->must_be_exact = true;
+}
+
+static Expression helper(Block *block, const char *section, const Node *node) {
+    return apply(block, printer_helper(block->printer, section, node->count, node->width), node, 0);
+}
+
+static Expression modulo(Block *block, const Node *node) {
+    if (divides_exactly(node->args[1])) return apply(block, "mod", node, single_arguments(node));
+    printer_helper(block->printer, "sdf_divide", 2, 1);
+    return helper(block, "sdf_mod", node);
+}
+
+// GLSL's `clamp` is undefined for ends that cross.
+static Expression clamp(Block *block, const Node *node) {
+    const Node *low = node->args[1], *high = node->args[2];
+    bool is_ordered = constant_range(low).high <= (is_never_negative(high, SIGN_DEPTH)
+                                                       ? fmax(constant_range(high).low, 0)
+                                                       : constant_range(high).low);
+    if (low->op == OP_CONSTANT && high->op == OP_CONSTANT) {
+        is_ordered = true;
+        for (int i = 0; i < node->width; i++) is_ordered &= low->values[i] <= high->values[i];
+    }
+    if (is_ordered) return apply(block, "clamp", node, single_arguments(node));
+    const char *texts[3];
+    for (int i = 0; i < 3; i++)
+        texts[i] =
+            resize(block, node->args[i], i > 0 && is_single(node->args[i]) ? 1 : node->width).text;
+    return (Expression){FORMAT(block, "min(max(%s, %s), %s)", texts[0], texts[1], texts[2]), ATOM};
+}
+
 static Expression function(Block *block, const Node *node) {
     static const char helper_mark[] = "sdf_";
     const char *name = op_table[node->op].glsl;
@@ -143,7 +192,7 @@ static Expression function(Block *block, const Node *node) {
     if (!differs || is_safe_in_glsl(node)) return apply(block, name, node, single_arguments(node));
     const char *guarded = guard(block, node);
     if (guarded) return (Expression){FORMAT(block, "%s(%s)", name, guarded), ATOM};
-    return apply(block, printer_helper(block->printer, node->op, node->width), node, 0);
+    return helper(block, op_table[node->op].glsl, node);
 }
 
 static Level level_of(Op op) {
@@ -287,7 +336,12 @@ static Expression define(Block *block, const Node *node) {
     case OP_NEG:
         return (Expression){FORMAT(block, "-%s", operand(block, node->args[0], ATOM)), UNARY};
     case OP_NOT: return negate(block, node->args[0]);
-    case OP_ADD ... OP_DIV:
+    case OP_MOD: return modulo(block, node);
+    case OP_CLAMP: return clamp(block, node);
+    case OP_DIV:
+        return block_value(block, node)->must_be_exact ? helper(block, "sdf_divide", node)
+                                                       : binary(block, node);
+    case OP_ADD ... OP_MUL:
     case OP_LESS ... OP_EQUAL:
     case OP_AND:
     case OP_OR: return binary(block, node);

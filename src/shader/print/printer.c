@@ -133,18 +133,17 @@ static const char *spread_helper(Printer *printer, const char *name, int arity, 
                         text_string(&parameters), type, text_string(&calls));
 }
 
-const char *printer_helper(Printer *printer, Op op, int width) {
-    const OpInfo *info = &op_table[op];
-    uint64_t key = (uint64_t)op * 4 + (uint64_t)width;
+const char *printer_helper(Printer *printer, const char *section, int arity, int width) {
+    uint64_t key = hash_mix(hash_bytes(section, strlen(section)), (uint64_t)width);
     const char *name = map_get(&printer->printed, key);
     if (name) return name;
-    name = arena_format(printer->arena, "%s%s", printer->prefix, info->glsl);
+    name = arena_format(printer->arena, "%s%s", printer->prefix, section);
     map_put(printer->arena, &printer->printed, key, name);
-    bool is_spread = width > 1 && info->arity > 1;
-    if (is_spread) printer_helper(printer, op, 1);
+    bool is_spread = width > 1 && arity > 1;
+    if (is_spread) printer_helper(printer, section, arity, 1);
     template_set(&printer->template, "type", text_type(width));
-    text_paragraph(&printer->helpers, is_spread ? spread_helper(printer, name, info->arity, width)
-                                                : template_fill(&printer->template, info->glsl));
+    text_paragraph(&printer->helpers, is_spread ? spread_helper(printer, name, arity, width)
+                                                : template_fill(&printer->template, section));
     return name;
 }
 

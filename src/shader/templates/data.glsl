@@ -1,7 +1,7 @@
 @@ Tables and pictures; see data.c.
 
 @section table
-float bits_of(uint word, int first, int count) { return float(int(word >> first) & (1 << count) - 1); }
+float ${prefix}bits_of(uint word, int first, int count) { return float(int(word >> first) & (1 << count) - 1); }
 
 @if hosted
 uniform highp usampler2D u_table;
@@ -13,13 +13,16 @@ uvec4 table(int i) { return texelFetch(u_table, ivec2(i % $table_width, i / $tab
 @end
 @end
 
+@section array
+const uvec4 $array[$length] = uvec4[](
+$words);
+
 @section slice
 @if hosted
 uvec4 $name(int i) { return table($first + $stride * i); }
 @else
-const uvec4 $array[$length] = uvec4[](
-$words);
-uvec4 $name(int i) { return $array[i]; }
+$arrays
+uvec4 $name(int i) { return $item; }
 @end
 
 @section sampler
@@ -31,35 +34,71 @@ uniform highp sampler2D $sampler; // Optional: $file.
 @end
 @end
 
+@section mark_of
+// A sampler that was never set reads texture unit 0, where another picture may be bound. So when two samplers read
+// the same, a few texels tell whose picture it is.
+vec4 mark_of(highp sampler2D image) {
+    vec2 size = vec2(textureSize(image, 0));
+    vec3 sum = vec3(0.0);
+    for (int i = 1; i <= $probes; i++) sum += texelFetch(image, ivec2(fract(float(i) * $probe_step) * size), 0).rgb * float(i);
+    return vec4(sum, size.x / max(size.y, 1.0));
+}
+
+bool may_be(vec4 mark, vec4 own, vec4 other_mark, vec4 other) {
+    return mark != other_mark || distance(mark, own) <= distance(mark, other);
+}
+
 @section picture
 @if hosted
 vec4 $name(vec2 uv) { return textureLod($sampler, uv, 0.0); }
 @else
+@if has_alpha
+// A small copy of $file. Each texel has 8 bits for each sRGB color and for alpha.
+@else
 // A small copy of $file. Each texel has 9 bits for each color and an exponent.
-const uvec4 $array[$length] = uvec4[](
-$words);
+@end
+$arrays
 
-vec3 $texel(ivec2 at) {
-    at = clamp(at, ivec2(0), ivec2($width, $height) - 1);
-    int i = at.y * $width + at.x;
-    uint bits = $array[i >> 2][i & 3];
-    return vec3(uvec3(bits, bits >> 9, bits >> 18) & 511u) * exp2(float(bits >> 27) - 24.0);
+@@ A host's picture is filtered here too, since the hardware would mix its texels before they are linear.
+vec4 $texel(ivec2 at, ivec2 size, bool is_bound) {
+    at = clamp(at, ivec2(0), size - 1);
+@if sampler
+@if has_alpha
+    if (is_bound) return from_srgb(texelFetch($sampler, at, 0));
+@else
+    if (is_bound) return from_srgb(vec4(texelFetch($sampler, at, 0).rgb, 1.0));
+@end
+@end
+    int place = at.y * size.x + at.x, i = place >> 2;
+    uvec4 words = $item;
+    uint bits = words[place & 3];
+@if has_alpha
+    return ${prefix}from_srgb(vec4(uvec4(bits, bits >> 8, bits >> 16, bits >> 24) & 255u) / 255.0);
+@else
+    return vec4(vec3(uvec3(bits, bits >> 9, bits >> 18) & 511u) * exp2(float(bits >> 27) - 24.0), 1.0);
+@end
 }
 
 vec4 $name(vec2 uv) {
 @if sampler
-    if (textureSize($sampler, 0).x > 1) {
-        vec3 c = textureLod($sampler, clamp(uv, 0.001, 0.999), 0.0).rgb;
-        return vec4(mix(c / 12.92, pow((c + 0.055) / 1.055, vec3(2.4)), step(0.04045, c)), 1.0);
-    }
+    bool is_bound = textureSize($sampler, 0).x > 1$is_own;
+    ivec2 size = is_bound ? textureSize($sampler, 0) : ivec2($width, $height);
+@else
+    bool is_bound = false;
+    ivec2 size = ivec2($width, $height);
 @end
-    vec2 place = clamp(uv, 0.0, 1.0) * vec2($width, $height) - 0.5, f = fract(place);
+    vec2 place = clamp(uv, 0.0, 1.0) * vec2(size) - 0.5, f = fract(place);
     ivec2 at = ivec2(floor(place));
-    vec3 below = mix($texel(at), $texel(at + ivec2(1, 0)), f.x);
-    vec3 above = mix($texel(at + ivec2(0, 1)), $texel(at + 1), f.x);
-    return vec4(mix(below, above, f.y), 1.0);
+    vec4 below = mix($texel(at, size, is_bound), $texel(at + ivec2(1, 0), size, is_bound), f.x);
+    vec4 above = mix($texel(at + ivec2(0, 1), size, is_bound), $texel(at + 1, size, is_bound), f.x);
+    return mix(below, above, f.y);
 }
 @end
+
+@section from_srgb
+vec4 ${prefix}from_srgb(vec4 c) {
+    return vec4(mix(c.rgb / 12.92, pow((c.rgb + 0.055) / 1.055, vec3(2.4)), step(0.04045, c.rgb)), c.a);
+}
 
 @section find_cell
 void find_cell(vec3 p, vec3 low, vec3 high, vec3 cells, int first, inout int cell) {

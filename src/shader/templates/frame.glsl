@@ -35,26 +35,24 @@ uniform float u_time; // In seconds.
 @if hosted
 uniform vec2 u_corner;
 uniform float u_sample;
-@if renderer
 uniform vec3 u_eye, u_target;
-@else
-uniform vec3 u_orbit; // Radians around and over the target, and doublings of the distance.
-@end
 @else
 @if orbits
 uniform vec2 u_mouse; // Optional, in pixels. It turns the camera.
 @end
 @end
 $params
+@if gives_bits
+out uvec4 frag_color; // The bits of floats, which WebGL 2 can store with no extension.
+@else
 out vec4 frag_color;
+@end
 @end
 @end
 $samplers
 @if samples_rays
-@unless renderer
 @unless hosted
 const int SAMPLES = $samples; // Rays for each pixel; fewer is faster.
-@end
 @if view_lines
 vec3 eye, target;
 @else
@@ -149,15 +147,8 @@ bool loops_still_run() {
 }
 
 @section steer
-@if page
-@if orbits
-if (u_orbit.xy != vec2(0.0)) orbit($up, u_orbit.xy);
-@end
-eye += (eye - target) * (exp2(u_orbit.z) - 1.0);
-@else
 @if orbits
 if ($mouse != vec2(0.0)) orbit($up, (0.5 - $mouse / $resolution) * vec2(6.0, $mouse_rise));
-@end
 @end
 
 @section main
@@ -172,12 +163,6 @@ void main() {
     $param_choices
     $view_lines
     $steer
-@if hosted
-    frag_color = expose(light_at(gl_FragCoord.xy + u_corner, u_sample));
-@if renderer
-    if (!loops_still_run()) frag_color.w = -1e30;
-@end
-@else
     vec4 sum = vec4(0.0);
 @if has_long_loops
     float count = 0.0;
@@ -192,17 +177,31 @@ void main() {
     for (int i = 0; i < SAMPLES; i++) sum += expose(light_at($pixel, float(i)));
     frag_color = encode(sum / float(SAMPLES), $pixel);
 @end
+}
+
+@section sums
+@if page
+uniform highp usampler2D u_sums;
+vec4 sum_so_far() { return uintBitsToFloat(texelFetch(u_sums, ivec2(gl_FragCoord.xy), 0)); }
+@else
+uniform sampler2D u_sums;
+vec4 sum_so_far() { return texelFetch(u_sums, ivec2(gl_FragCoord.xy), 0); }
+@end
+
+@section sample pass
+void main() {
+    vec4 light = expose(light_at(gl_FragCoord.xy + u_corner, u_sample));
+@if page
+    frag_color = floatBitsToUint(u_sample > 0.0 ? sum_so_far() + light : light);
+@else
+    frag_color = loops_still_run() ? light : vec4(-1e30);
 @end
 }
 
-@section finish
-uniform highp sampler2D u_sums;
+@section finish pass
 uniform float u_share;
 
-void main() {
-    vec4 mean = u_share * texelFetch(u_sums, ivec2(gl_FragCoord.xy), 0);
-    frag_color = encode(mean, gl_FragCoord.xy + u_corner);
-}
+void main() { frag_color = encode(u_share * sum_so_far(), gl_FragCoord.xy + u_corner); }
 
 @section vertex
 @if es
@@ -214,16 +213,20 @@ void main() { gl_Position = vec4(gl_VertexID / 2 * 4 - 1, gl_VertexID % 2 * 4 - 
 
 @section paste header
 // The shapes and materials of $title, compiled by sdfc.
-// This is for pasting into a shader in GLSL ES 3.00, GLSL 3.30 or later. Call:
+// This is for pasting into a shader. Call:
 //
-//   float ${prefix}scene_distance(vec3 p)
-//   float ${prefix}scene_step(vec3 p)
-//   ${prefix}Surface ${prefix}scene_surface(vec3 p, vec3 normal)
+//   ${prefix}scene_distance(p)
+//   ${prefix}scene_step(p)
+//   ${prefix}scene_surface(p, normal)
 $fixed_params
+@if needs_wide_integers
+
+precision highp int;
+@end
 @if time
 
 // Assign the time in seconds to this before you call them.
-float $time_name = 0.0;
+float $time_name = $start_time;
 @end
 @if params
 

@@ -6,6 +6,16 @@ $type ${prefix}sdf_square($type x) { return x * x; }
 @section sdf_normalize
 $type ${prefix}sdf_normalize($type v) { return v / max(length(v), 1e-30); }
 
+@section sdf_divide
+// A GPU's quotient may be a little off. This one is a whole number wherever it should be.
+float ${prefix}sdf_divide(float x, float y) {
+    float quotient = x / y, whole = roundEven(quotient);
+    return whole * y == x ? whole : quotient;
+}
+
+@section sdf_mod
+float ${prefix}sdf_mod(float x, float y) { return x - y * floor(${prefix}sdf_divide(x, y)); }
+
 @section sdf_atan2
 float ${prefix}sdf_atan2(float y, float x) {
     if (x == 0.0) return 1.5707964 * sign(y);
@@ -33,7 +43,7 @@ float ${prefix}sdf_blend(float a, float b, float k) {
 @section sdf_hash
 float ${prefix}sdf_hash(float x, float seed) {
     x = clamp(x, -1e9, 1e9);
-    uint steps = uint(int(floor(x)) * 1024 + int(roundEven(fract(x) * 1024.0)));
+    uint steps = uint(int(floor(x))) * 1024u + uint(roundEven(fract(x) * 1024.0));
     uint bits = uint(clamp(seed, 0.0, 1.0) * 16777216.0) ^ (steps + 1u) * 0x9e3779b1u;
     bits = (bits ^ bits >> 16) * 0x7feb352du;
     bits = (bits ^ bits >> 15) * 0x846ca68bu;

@@ -20,8 +20,9 @@ typedef struct {
 
 typedef LIST(Loaded) LoadedList;
 
-static const Texture *make_texture(Arena *arena, const char *path, Image image) {
+static const Texture *make_texture(Arena *arena, const char *path, Image image, bool is_blurred) {
     Texture texture = {.path = path,
+                       .is_blurred = is_blurred,
                        .width = image.width,
                        .height = image.height,
                        .texels = image.texels,
@@ -115,7 +116,7 @@ static int load(Eval *eval, const char *path, double blur) {
     Image image = blur > 0 ? blur_panorama(eval, loaded->items[sharp].image.thumbnail, blur)
                            : read_image(eval, path);
     const char *label = blur > 0 ? arena_format(eval_arena(eval), "%s, blurred", path) : path;
-    const Texture *texture = make_texture(eval_arena(eval), label, image);
+    const Texture *texture = make_texture(eval_arena(eval), label, image, blur > 0);
     LIST_PUSH(eval_arena(eval), loaded, (Loaded){path, blur, image, texture});
     check_memory(eval, loaded);
     return loaded->count - 1;

@@ -165,6 +165,7 @@ static FactList gather_facts(Eval *eval, const Scene *scene) {
         {"part_radius", value_number(instance_radius(scene))},
         {"same_surface", same_surface(eval, scene)},
         {"circles", value_boolean(options->circles)},
+        {"is_real_time", value_boolean(options->is_real_time)},
         {"tolerance", value_number(SCENE_TOLERANCE)},
         {"pass", value_string(pass_names[options->pass])},
         {"size", options->width ? value_vector(eval, size, 2) : value_none()},
