@@ -110,8 +110,10 @@ simple:
 | FN signature '=' expression { $2->doc = $1; $$ = build_function(parser, AST_FN, @$, $2, $4); }
 | postfix '=' expression      { $$ = build_assignment(parser, @$, $1, $2, $3); }
 | postfix UPDATE expression   { $$ = build_assignment(parser, @$, $1, $2, $3); }
-| IMPORT STRING {
-    $$ = build_unary(parser, AST_IMPORT, @$, build_string(parser, @2, $2));
+| IMPORT STRING               { $$ = build_import(parser, @$, build_string(parser, @2, $2)); }
+| IMPORT STRING NAME NAME {
+    $$ = build_import(parser, @$, build_string(parser, @2, $2));
+    build_alias(parser, $$, (Identifier){$3, @3}, (Identifier){$4, @4});
   }
 | RETURN expression           { $$ = build_unary(parser, AST_RETURN, @$, $2); }
 | BREAK                       { $$ = build_node(parser, AST_BREAK, @$); }

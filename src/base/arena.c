@@ -141,6 +141,13 @@ size_t arena_size(const Arena *arena) {
     return arena->size;
 }
 
+void arena_visit(const Arena *arena, ArenaVisitor *visit, void *context) {
+    for (const Block *block = arena->first; block != arena->current->next; block = block->next)
+        visit(context, block->bytes, block->bytes + block->used);
+    for (const Arena *child = arena->children; child; child = child->sibling)
+        arena_visit(child, visit, context);
+}
+
 ArenaMark arena_mark(const Arena *arena) {
     return (ArenaMark){arena->current, arena->current->used};
 }

@@ -1,4 +1,4 @@
-// Memory that is released all at once. A compiled script, with its tree, values and formulas,
+// Memory that is released all at once. A compiled script, with its tree and its formulas,
 // lives in one arena, so that no error path has anything to free. An arena serves one thread.
 #pragma once
 
@@ -30,6 +30,10 @@ char *arena_format(Arena *arena, const char *format, ...) __attribute__((format(
 
 // Bytes taken from the system so far, for those who keep a budget.
 size_t arena_size(const Arena *arena);
+
+// Calls `visit` on each run of bytes that is in use, those of its children included.
+typedef void ArenaVisitor(void *context, const char *start, const char *end);
+void arena_visit(const Arena *arena, ArenaVisitor *visit, void *context);
 
 ArenaMark arena_mark(const Arena *arena);
 void arena_rewind(Arena *arena, ArenaMark mark);

@@ -24,6 +24,7 @@ static const char *const topics[] = {
     "Motion",
     "Maths",
     "Lists",
+    "Records and tables",
 };
 
 typedef struct {

@@ -19,12 +19,6 @@ typedef struct Module {
     ShapeList scene;
 } Module;
 
-// The names that a file's imports have brought so far.
-typedef struct {
-    VariableList list;
-    Map by_name;
-} Imported;
-
 typedef struct {
     Module *module;
     const Ast *statement;
@@ -97,26 +91,13 @@ static const Module *load_import(Eval *eval, Module *importer, const char *name)
     return module;
 }
 
-// The importer gets a copy of each variable, as it stood when its file ended.
-static void bring_name(Eval *eval, Imported *imported, const Variable *variable) {
-    const Variable *earlier = map_get(&imported->by_name, (uintptr_t)variable->name);
-    if (earlier == variable) return;
-    if (earlier)
-        eval_fail(eval, "`%s` is imported from both \"%s\" and \"%s\"\nrename one of them",
-                  variable->name->text, earlier->span.source->path, variable->span.source->path);
-    map_put(eval->arena, &imported->by_name, (uintptr_t)variable->name, variable);
-    Variable *copy = arena_copy(eval->arena, variable, sizeof *variable);
-    LIST_PUSH(eval->arena, &imported->list, copy);
-    eval_spend(eval, STEPS_FOR_A_NODE);
-}
-
 static void run_import(Eval *eval, void *context) {
     const TopStatement *top = context;
-    eval->now.span = top->statement->operand->span;
-    const Module *module = load_import(eval, top->module, top->statement->operand->string);
-    eval->now.span = top->statement->operand->span;
+    eval->now.span = top->statement->import.path->span;
+    const Module *module = load_import(eval, top->module, top->statement->import.path->string);
+    eval->now.span = top->statement->import.path->span;
     if (module->has_failed) eval_abandon(eval);
-    LIST_EACH (variable, &module->names) bring_name(eval, top->imported, *variable);
+    imports_add(eval, top->imported, module->names, top->statement->import.alias);
 }
 
 static const char *advice_on_stray(const Yield *yield) {
@@ -164,6 +145,7 @@ static bool run_module(Eval *eval, Module *module) {
     Ast *file = parse_source(module->source, &eval->names, eval_diagnostics(eval));
     if (eval_diagnostics(eval)->error_count > error_count) return false;
     if (eval->options->ast_to && !module->importer) ast_print(file, eval->options->ast_to);
+    if (!module->importer) params_reserve_names(eval, file);
     Imported imported = {0};
     bool has_imports = true;
     LIST_EACH (statement, &file->block.statements)

@@ -1,5 +1,7 @@
 // `param` declarations, and the `-D name=value` that change them. A param is a uniform in formulas.
 // The value after -D is read as an expression, so `45deg` and `#f80` work there too.
+#include <ctype.h>
+
 #include "script/eval/eval.h"
 #include "syntax/parse.h"
 
@@ -44,8 +46,8 @@ static bool is_in_range(const Param *param) {
     return true;
 }
 
-static Param param_like(Eval *eval, const Declaration *declaration, Value value) {
-    Param param = {declaration->name.name->text, .width = 1, .span = declaration->name.span};
+static Param param_like(Eval *eval, const char *name, Span span, Value value) {
+    Param param = {name, .width = 1, .span = span};
     int count = value_count(value);
     if (value_is_boolean(value)) {
         param.kind = PARAM_BOOLEAN;
@@ -146,7 +148,7 @@ static Value add_param(Eval *eval, Param param) {
     for (int i = 0; i < param.width; i++)
         LIST_PUSH(eval->arena, &eval->uniforms, (float)param.values[i]);
     LIST_PUSH(eval->arena, &eval->scene->params, param);
-    if (param.kind == PARAM_STRING) return value_string(param.string);
+    if (param.kind == PARAM_STRING) return value_string(eval, param.string);
     const Node *uniform = ir_uniform(eval->graph, param.slot, param.width, param.name);
     map_put(eval->arena, &eval->params, uniform->id, map_number(eval->scene->params.count));
     Value value = value_of_node(eval, uniform);
@@ -155,15 +157,39 @@ static Value add_param(Eval *eval, Param param) {
     return logic_compare(eval, OPERATOR_GREATER, value, half);
 }
 
+void params_reserve_names(Eval *eval, const Ast *main_file) {
+    LIST_EACH (statement, &main_file->block.statements) {
+        if ((*statement)->kind != AST_PARAM) continue;
+        Identifier *name = &(*statement)->declaration->name;
+        if (!*eval_state(eval, name->name)) *eval_state(eval, name->name) = name;
+    }
+}
+
+// The name for -D, the controls and the uniform. If another file's param has it, the name of this
+// one's file goes before it.
+static const char *claim_name(Eval *eval, const Identifier *declared) {
+    const char *file = basename(declared->span.source->path);
+    for (const Name *name = declared->name;;) {
+        const Identifier **holder = (const Identifier **)eval_state(eval, name);
+        if (!*holder) *holder = declared;
+        if (*holder == declared) return name->text;
+        if ((*holder)->span.source == declared->span.source && (*holder)->name == declared->name)
+            eval_fail_at(eval, declared->span, "there is already a param named `%s`",
+                         declared->name->text);
+        char *text =
+            arena_format(eval->arena, "%s%.*s_%s", isalpha((unsigned char)*file) ? "" : "file_",
+                         (int)strcspn(file, "."), file, name->text);
+        for (char *c = text; *c; c++)
+            if (!isalnum((unsigned char)*c)) *c = '_';
+        name = names_intern(&eval->names, text, strlen(text));
+    }
+}
+
 Value params_declare(Eval *eval, const Declaration *declaration) {
-    void **earlier = eval_state(eval, declaration->name.name);
-    if (*earlier)
-        eval_fail_at(eval, declaration->name.span, "there is already a param named `%s`",
-                     declaration->name.name->text);
-    *earlier = eval;
+    const char *name = claim_name(eval, &declaration->name);
     Value value = expression_run(eval, declaration->value);
     eval->now.span = declaration->value->span;
-    Param param = param_like(eval, declaration, value);
+    Param param = param_like(eval, name, declaration->name.span, value);
     if (declaration->range) {
         Value range = expression_run(eval, declaration->range);
         eval->now.span = declaration->range->span;

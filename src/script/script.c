@@ -24,6 +24,7 @@ static void run_stages(Eval *eval, void *context) {
 static void *run_thread(void *context) {
     Eval *eval = context;
     eval->stack_start = __builtin_frame_address(0);
+    eval->heap = heap_new(eval->arena, eval->scratch, eval->stack_start);
     eval_try(eval, run_stages, NULL);
     return NULL;
 }

@@ -69,8 +69,8 @@ void ast_each_child(const Ast *node, AstVisitor *visit, void *context) {
         break;
     case AST_NEGATE:
     case AST_NOT:
-    case AST_IMPORT:
     case AST_RETURN: visit_one(walk, node->operand); break;
+    case AST_IMPORT: visit_one(walk, node->import.path); break;
     case AST_BINARY:
         visit_one(walk, node->binary.first);
         LIST_EACH (term, &node->binary.terms) visit_one(walk, term->operand);

@@ -35,7 +35,7 @@ typedef enum {
     AST_VAR,      // declaration
     AST_PARAM,    // declaration
     AST_FN,       // function
-    AST_IMPORT,   // operand, an AST_STRING
+    AST_IMPORT,   // import
     AST_ASSIGN,   // assign
     AST_FOR,      // for_loop
     AST_WHILE,    // while_loop
@@ -163,6 +163,10 @@ struct Ast {
             AstList statements;
             void *resolved;
         } block;
+        struct {
+            Ast *path;         // An AST_STRING.
+            Identifier *alias; // The name after `as`, or NULL.
+        } import;
         AstFunction *function;
         Declaration *declaration;
         struct {

@@ -84,6 +84,7 @@ static const char *detail_of(const Ast *node, char *buffer, size_t size) {
     case AST_BOOL: return node->boolean ? "true" : "false";
     case AST_STRING: return node->string;
     case AST_NAME: return node->name.name->text;
+    case AST_IMPORT: return node->import.alias ? node->import.alias->name->text : NULL;
     case AST_FN: return node->function->name.name->text;
     case AST_LET:
     case AST_VAR:

@@ -65,7 +65,10 @@ def test_limit(sdfc, name):
     [
         ("while (true) { }", "268435456 steps"),
         (doubled("[sphere()]", 80, "s = [s, s]") + "s", "16777216 shapes"),
-        ("while (true) { let x = range(0.5, 1e6); assert(x[0] > 0) }", "2048 MB"),
+        (
+            doubled('"a"', 23, "s += s") + "print([for (i in range(999)) s + str(i)] == [])",
+            "2048 MB",
+        ),
     ],
 )
 def test_budgets_end_a_script(sdfc, script, message):

@@ -12,7 +12,8 @@ enum { KIND_FUNCTION = 3, KIND_FIELD = 5, KIND_VARIABLE = 6, KIND_TYPE = 7, KIND
 static const char keywords[] =
     "let var fn param import for in if else return break continue while true false none";
 static const char swizzles[] = "x y z w xy xz yz xyz r g b rgb";
-static const char types[] = "number angle bool string vec2 vec3 color list function shape flat";
+static const char types[] =
+    "number angle bool string vec2 vec3 color list record function shape flat";
 
 static json_t *add_item(json_t *items, const char *label, int kind) {
     char order[16];

@@ -120,7 +120,7 @@ Symbols symbols_at(Names *names, const Workspace *workspace, const Cursor *curso
     if (errors.error_count) collect(&collector, parse_source(cursor->head, names, &errors));
     LIST_EACH (statement, &file->block.statements)
         if ((*statement)->kind == AST_IMPORT)
-            add_import(&collector, workspace, (*statement)->operand);
+            add_import(&collector, workspace, (*statement)->import.path);
     add_library(&collector, &workspace->library);
 
     Symbols symbols = collector.symbols;

@@ -6,16 +6,35 @@
 #include "script/eval/trace.h"
 
 Value core_len(Eval *eval, const Value *args) {
-    if (args[0].kind == VALUE_STRING) {
-        const char *text = args[0].string, *end = text + strlen(text);
-        int count = 0;
-        for (; text < end; count++) utf8_next(&text, end);
-        eval_spend(eval, count);
-        return value_number(count);
-    }
-    if (value_count(args[0]) < 0)
+    if (value_length(args[0]) < 0)
         eval_fail(eval, "`len` counts a list or a string, not %s", value_describe(eval, args[0]));
-    return value_number(value_count(args[0]));
+    return value_number(value_length(args[0]));
+}
+
+static Value builtin_subrange(Eval *eval, const Value *args) {
+    int length = value_length(args[0]);
+    if (length < 0)
+        eval_fail(eval, "`subrange` cuts a list or a string, not %s",
+                  value_describe(eval, args[0]));
+    int first = expect_integer(eval, args[1], 0, length, "`from`");
+    int end =
+        args[2].kind == VALUE_NONE ? length : expect_integer(eval, args[2], first, length, "`to`");
+    if (args[0].kind == VALUE_STRING) return string_slice(eval, args[0], first, end);
+    Value *items = list_items(eval, end - first);
+    for (int i = first; i < end; i++) items[i - first] = value_item(eval, args[0], i);
+    return list_of(eval, items, end - first);
+}
+
+static Value builtin_keys(Eval *eval, const Value *args) {
+    const ValueList *record = args[0].list;
+    Value *keys = list_items(eval, record->count);
+    for (int i = 0; i < record->count; i++) keys[i] = value_string(eval, record->fields[i]->text);
+    return list_of(eval, keys, record->count);
+}
+
+static Value builtin_get(Eval *eval, const Value *args) {
+    int index = record_find(eval, args[0], record_key(eval, args[1]));
+    return index < 0 ? args[2] : value_item(eval, args[0], index);
 }
 
 static Value builtin_concat(Eval *eval, const Value *args) {
@@ -54,11 +73,11 @@ static void fix_numbers(Eval *eval, Value value) {
 // The library makes strings for its messages only, which must not fix the params that they show.
 static Value builtin_str(Eval *eval, const Value *args) {
     if (!eval->now.span.source->is_library) fix_numbers(eval, args[0]);
-    return value_string(value_text(eval, args[0], ""));
+    return value_text(eval, args[0], "");
 }
 
 static Value builtin_print(Eval *eval, const Value *args) {
-    const char *text = value_text(eval, args[0], " ");
+    const char *text = string_text(eval, value_text(eval, args[0], " "));
     FILE *stream = eval->options->print_to;
     if (!stream || eval->now.is_speculative) return value_nothing();
     eval_spend(eval, STEPS_FOR_A_LINE);
@@ -71,11 +90,11 @@ static Value builtin_print(Eval *eval, const Value *args) {
 }
 
 static Value builtin_error(Eval *eval, const Value *args) {
-    eval_fail(eval, "%s", args[0].string);
+    eval_fail(eval, "%s", string_text(eval, args[0]));
 }
 
 static Value builtin_warn(Eval *eval, const Value *args) {
-    eval_warn_at(eval, eval->now.span, "%s", args[0].string);
+    eval_warn_at(eval, eval->now.span, "%s", string_text(eval, args[0]));
     return value_nothing();
 }
 
@@ -86,17 +105,20 @@ static Value builtin_assert(Eval *eval, const Value *args) {
     return value_nothing();
 }
 
-static Value builtin_type_of(Eval *eval, const Value *args) {
-    (void)eval;
-    if (value_is_number(args[0])) return value_string("number");
-    if (value_is_boolean(args[0])) return value_string("bool");
-    if (value_count(args[0]) >= 0) return value_string("list");
-    switch (args[0].kind) {
-    case VALUE_NONE: return value_string("none");
-    case VALUE_STRING: return value_string("string");
-    case VALUE_FUNCTION: return value_string("function");
-    default: return value_string("shape");
+static const char *type_name(Value value) {
+    if (value_is_number(value)) return "number";
+    if (value_is_boolean(value)) return "bool";
+    if (value_count(value) >= 0) return value_is_record(value) ? "record" : "list";
+    switch (value.kind) {
+    case VALUE_NONE: return "none";
+    case VALUE_STRING: return "string";
+    case VALUE_FUNCTION: return "function";
+    default: return "shape";
     }
+}
+
+static Value builtin_type_of(Eval *eval, const Value *args) {
+    return value_string(eval, type_name(args[0]));
 }
 
 static Value builtin_is_live(Eval *eval, const Value *args) {
@@ -116,6 +138,9 @@ static Value builtin_time(Eval *eval, const Value *args) {
 
 const Builtin core_builtins[] = {
     {"len", core_len},
+    {"subrange", builtin_subrange},
+    {"keys", builtin_keys},
+    {"get", builtin_get},
     {"concat", builtin_concat},
     {"range", builtin_range},
     {"str", builtin_str},

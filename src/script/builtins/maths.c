@@ -52,7 +52,7 @@ static Value mix_by_booleans(Eval *eval, const Value *args) {
 
 static bool starts_with_boolean(Value value) {
     return value.kind == VALUE_LIST && value.list->count > 0 &&
-           value_is_boolean(value.list->items[0]);
+           value_is_boolean(list_item(value.list, 0));
 }
 
 static Value builtin_mix(Eval *eval, const Value *args) {
@@ -127,7 +127,17 @@ static Value builtin_normalize(Eval *eval, const Value *args) {
 }
 
 static Value builtin_cross(Eval *eval, const Value *args) {
-    return arithmetic_trace(eval, OP_CROSS, args);
+    if (value_varies(args[0]) || value_varies(args[1]))
+        return arithmetic_trace(eval, OP_CROSS, args);
+    // Constants stay out of the graph, which never frees a node.
+    Value *items = list_items(eval, 3), products[2];
+    for (int i = 0; i < 3; i++) {
+        for (int k = 0; k < 2; k++)
+            products[k] = arithmetic_pair(eval, OP_MUL, value_item(eval, args[0], (i + 1 + k) % 3),
+                                          value_item(eval, args[1], (i + 2 - k) % 3), "cross");
+        items[i] = arithmetic_pair(eval, OP_SUB, products[0], products[1], "cross");
+    }
+    return list_of(eval, items, 3);
 }
 
 static Value builtin_hash(Eval *eval, const Value *args) {

@@ -45,21 +45,6 @@ Value call_body(Eval *eval) {
     return logic_select(eval, exits->returned, exits->result, yielded);
 }
 
-static Value record_of(Eval *eval, const Name **fields, const Value *items, int count) {
-    ValueList model = {count, .fields = fields};
-    return list_like(eval, (Value){.kind = VALUE_LIST, .list = &model}, items);
-}
-
-Value eval_record(Eval *eval, const char *const *names, const Value *values, int count) {
-    const Name **fields = ARENA_ARRAY(eval->arena, const Name *, count);
-    Value *items = list_items(eval, count);
-    for (int i = 0; i < count; i++) {
-        fields[i] = names_intern(&eval->names, names[i], strlen(names[i]));
-        items[i] = values[i];
-    }
-    return record_of(eval, fields, items, count);
-}
-
 int eval_parameter(Value function, const char *name) {
     const AstParameter *parameters = function.function->code->ast->parameters.items;
     for (int i = 0;; i++) {
@@ -69,10 +54,11 @@ int eval_parameter(Value function, const char *name) {
 }
 
 static Value make_record(Eval *eval, const Actual *given, int count) {
-    const Name **fields = ARENA_ARRAY(eval->arena, const Name *, count);
+    const Name **fields = HEAP_ARRAY(eval->heap, const Name *, count);
     Value *items = list_items(eval, count);
     for (int i = 0; i < count; i++) {
-        if (!given[i].label) eval_fail(eval, "each field of a record needs a name");
+        if (!given[i].label)
+            eval_fail(eval, "each field of a record needs a name, as in `record(pitch: 0.5)`");
         fields[i] = given[i].label->name;
         items[i] = given[i].value;
     }
@@ -137,11 +123,14 @@ static Actual *add_block(Eval *eval, const Code *code, const Ast *block, Actual 
     return all;
 }
 
-// `len` keeps no reference to its list, so a loop that sets items can call it without copying.
-static Value run_argument(Eval *eval, const Code *code, const Ast *node) {
-    if (code->builtin == core_len && node->kind == AST_NAME)
-        return variable_borrow(eval, node->name.resolved, node->span);
-    return expression_run(eval, node);
+// A function's parameters only borrow their lists, so a loop that sets items can pass its list to
+// one without copying it. Of the built-ins, only `len` is known to keep no reference.
+static Value lend(Eval *eval, const Code *code, Value value) {
+    if (value.kind != VALUE_LIST || !value.list->owner) return value;
+    if ((code->builtin && code->builtin != core_len) || code->makes_record || code->rest >= 0)
+        return value_share(value);
+    eval->now.activation->has_lent = true;
+    return value;
 }
 
 // `is_fresh` marks a fn that is called by name, which captures its variables now.
@@ -150,14 +139,18 @@ static Value call(Eval *eval, Callable callable, bool is_fresh, const Suffix *su
     ArenaMark mark = arena_mark(eval->scratch);
     Actual *given = ARENA_ARRAY(eval->scratch, Actual, suffix->arguments.count + 1);
     int count = 0;
-    if (receiver) given[count++] = *receiver;
+    bool had_lent = eval->now.activation->has_lent;
+    if (receiver)
+        given[count++] = (Actual){lend(eval, callable.code, receiver->value), receiver->span};
     LIST_EACH (argument, &suffix->arguments)
-        given[count++] = (Actual){run_argument(eval, callable.code, argument->value),
-                                  argument->value->span, argument->label};
+        given[count++] =
+            (Actual){lend(eval, callable.code, expression_borrow(eval, argument->value)),
+                     argument->value->span, argument->label};
     eval->now.span = site;
     if (suffix->block) given = add_block(eval, callable.code, suffix->block, given, &count);
-    if (is_fresh) callable.captured = variable_capture(eval, callable.code, eval->scratch);
+    if (is_fresh) callable.captured = variable_capture(eval, callable.code);
     Value result = invoke(eval, callable, given, count, true);
+    eval->now.activation->has_lent = had_lent;
     arena_rewind(eval->scratch, mark);
     return result;
 }
@@ -175,6 +168,8 @@ Value call_name(Eval *eval, const Identifier *name, const Suffix *suffix, const 
     if (site.end < name->span.end) site = name->span;
     for (Variable *variable = name->resolved; variable; variable = variable->shadowed) {
         eval_step(eval);
+        if (imports_report_clash(eval, variable, name->span)) eval_abandon(eval);
+        if (variable->kind == VARIABLE_MODULE) continue;
         if (variable->unparsed.source) library_load(eval, variable);
         if (variable->kind == VARIABLE_FN)
             return call(eval, variable->code->plain, true, suffix, receiver, site);

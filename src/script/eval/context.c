@@ -192,7 +192,8 @@ void eval_check_budget(Eval *eval) {
     if (eval->steps > MAX_STEPS)
         eval_fail(eval, "the script has run for more than %d steps\ndoes this go on for ever?",
                   MAX_STEPS);
-    if ((arena_size(eval->arena) + arena_size(eval->scratch)) >> 20 > MAX_MEGABYTES)
+    if ((arena_size(eval->arena) + arena_size(eval->scratch) + heap_size(eval->heap)) >> 20 >
+        MAX_MEGABYTES)
         eval_fail(eval, "the script needs more than %d MB of memory", MAX_MEGABYTES);
     if (graph_largest(eval->graph) > MAX_OPERATIONS) eval_refuse_operations(eval);
     eval->is_stopped = false;

@@ -1,12 +1,13 @@
 // The inside of the evaluator. It walks the resolved tree once. Constants are worked out on the
 // spot, and whatever is live is traced into the formula graph. An error is a long jump, which is
-// safe because all memory lies in arenas.
+// safe because all memory lies in arenas and the heap.
 #pragma once
 
 #include <setjmp.h>
 
 #include "script/resolve/resolve.h"
 #include "script/script_limits.h"
+#include "script/values/heap.h"
 
 // How far from a whole number a count or an index may be, and still be taken for it.
 #define ROUNDING_ERROR 1e-9
@@ -37,6 +38,7 @@ typedef struct Activation {
     Exits exits;
     int first_yield;
     bool has_begun; // Its arguments were accepted.
+    bool has_lent;  // A call that is being prepared has borrowed a list, which must not change.
 } Activation;
 
 typedef struct {
@@ -69,13 +71,14 @@ typedef struct {
 
 struct Eval {
     EvalState now;
-    int64_t fuel, steps;             // Steps left until the budget is checked, and steps so far.
-    int64_t operations, shapes_made; // So far.
+    int64_t fuel, steps; // Steps left until the budget is checked, and steps so far.
+    int64_t operations, point_operations, shapes_made; // So far.
     int64_t fragile_constants; // How many so far lay within rounding error of a discontinuity.
     bool is_stopped;           // A budget is spent, and nothing more may run.
     const char *stack_start;
     Arena *arena;
     Arena *scratch; // For slots and arguments, used like a stack.
+    Heap *heap;
     Graph *graph;
     const Node *yes, *no;
     Scene *scene;
@@ -86,8 +89,8 @@ struct Eval {
     LIST(Yield) yields;     // Each block's lie above those of the blocks around it.
     LIST(float) uniforms;
     Map states, modules, known_files, params;
-    Map present, fixed;  // By node: its present value, and whether its params are fixed.
-    Value counting;      // The longest `range(n)` so far, whose items the shorter ones share.
+    Map present, fixed; // By node: its present value, and whether its params are fixed.
+
     double warned_angle; // The latest that drew a warning.
     Variable unknown;    // Stands for each name that could not be resolved.
 };
@@ -131,6 +134,24 @@ Value list_like(Eval *eval, Value model, const Value *items); // A record or mat
 Value list_range(Eval *eval, double from, double step, int64_t count);
 Value list_join(Eval *eval, Value list, Value more);
 
+// The depth and flags that one item alone gives its list. `list_update_item` takes those of an item
+// that has since been replaced in place.
+ValueList list_summary(const ValueList *list, int index);
+void list_update_item(Eval *eval, ValueList *list, int index, const ValueList *of_old_item);
+
+// A list that has an owner may change in place, so whoever reads it only borrows it. To keep the
+// value, or put it in another, share it: its owner then copies it before the next change.
+static inline Value value_share(Value value) {
+    if (value.kind == VALUE_LIST && value.list->owner) ((ValueList *)value.list)->owner = NULL;
+    return value;
+}
+
+// Both borrow. The second gives the item the flags and the name of its list.
+static inline Value list_item(const ValueList *list, int index) {
+    return list->items ? list->items[index] : value_number(list->start + index * list->step);
+}
+Value value_borrow_item(Eval *eval, Value list, int index);
+
 // Equal constants, or the very same list, function, shape or node.
 bool value_is_same(Value a, Value b);
 
@@ -138,7 +159,7 @@ bool value_is_same(Value a, Value b);
 bool value_holds_shapes(Eval *eval, Value value);
 
 // The items of a list as `print` shows them.
-const char *value_text(Eval *eval, Value list, const char *separator);
+Value value_text(Eval *eval, Value list, const char *separator);
 
 // A value that arrives through a variable is no literal: it may differ on the next run.
 static inline Value value_passed(Value value, const Name *name) {
@@ -146,6 +167,34 @@ static inline Value value_passed(Value value, const Name *name) {
     value.name = (uint32_t)name->id + 1;
     return value;
 }
+
+// values/string.c
+
+Value string_of_bytes(Eval *eval, const char *bytes, size_t size); // Copies them.
+const char *string_text(Eval *eval, Value string);
+int string_length(Value string);
+bool string_equals(Value a, Value b);
+Value string_join(Eval *eval, Value string, Value more);
+Value string_slice(Eval *eval, Value string, int first, int end); // By characters.
+
+// The number of items or characters, or -1.
+static inline int value_length(Value value) {
+    return value.kind == VALUE_STRING ? string_length(value) : value_count(value);
+}
+
+// values/record.c
+
+Value record_of(Eval *eval, const Name *const *fields, const Value *items, int count);
+const Name *record_key(Eval *eval, Value string);
+
+// The position of a field. If there is none, the first gives -1 and the second fails.
+int record_find(Eval *eval, Value record, const Name *name);
+int record_field(Eval *eval, Value record, const Name *name);
+
+// If both are records, these put the value's fields in the model's order. If the fields differ, the
+// first returns false and the second fails.
+bool record_reorder(Eval *eval, Value model, Value *value);
+Value record_paired(Eval *eval, Value model, Value value);
 
 // values/expect.c
 
@@ -179,6 +228,7 @@ Value logic_boolean(Eval *eval, const Ast *node);
 
 // values/access.c
 
+// These borrow the part.
 Value access_index(Eval *eval, Value list, Value index);
 Value access_member(Eval *eval, Value value, const Name *name);
 
@@ -186,14 +236,17 @@ Value access_member(Eval *eval, Value value, const Name *name);
 Value access_with_index(Eval *eval, Value list, Value index, Value item);
 Value access_with_member(Eval *eval, Value value, const Name *name, Value part);
 
-enum { MIN_ITEMS_SET_IN_PLACE = 32 };
+// Which item of a list an index or else a member stands for, or -1 if that is not one fixed item.
+int access_position(Eval *eval, Value list, const Value *index, const Name *member);
 
-// Replaces an item of the long list in a variable without copying it, if nothing else can see that
-// list. Returns false if the assignment must be made in the usual way.
-bool access_set_in_place(Eval *eval, Value *variable, Value index, Value item);
+// Replaces the part that a path of positions leads to. Each list on the way is copied only if it
+// is not yet owned by the place that holds it. Shorter lists are not worth owning.
+enum { MIN_ITEMS_SET_IN_PLACE = 32 };
+void access_set_in_place(Eval *eval, Value *place, const int *path, int length, Value part);
 
 // params.c and present.c
 
+void params_reserve_names(Eval *eval, const Ast *main_file); // Before its imports are run.
 Value params_declare(Eval *eval, const Declaration *declaration);
 void params_check_defines(Eval *eval); // That each -D named a param.
 
@@ -207,17 +260,18 @@ Value params_fix(Eval *eval, Value value);
 // Where the running code finds a variable that is no fn.
 Value *variable_place(Eval *eval, Variable *variable);
 Value variable_read(Eval *eval, Variable *variable, Span span);
-// The same for a caller that keeps no reference, so that a list stays private.
+// The same without sharing; see `value_share`.
 Value variable_borrow(Eval *eval, Variable *variable, Span span);
 void variable_write(Eval *eval, Variable *variable, Value value);
 
 // The present values of what a function captures.
-const Value *variable_capture(Eval *eval, Code *code, Arena *arena);
+const Value *variable_capture(Eval *eval, Code *code);
 Value variable_closure(Eval *eval, Code *code);
 
 // expression.c, statement.c and loop.c
 
 Value expression_run(Eval *eval, const Ast *node);
+Value expression_borrow(Eval *eval, const Ast *node); // The same without sharing.
 void statement_run(Eval *eval, const Ast *node);
 void statement_run_block(Eval *eval, const Ast *block,
                          Remainder *remainder); // Leaves the remainder open.

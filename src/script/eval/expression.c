@@ -132,19 +132,12 @@ static Value run_suffix(Eval *eval, const Ast *node, Value value, const Suffix *
                          : access_member(eval, value, suffix->name.name);
 }
 
-// Indexing a variable reads one item, and keeps no reference to the list.
-static bool only_borrows(const Ast *first, const Suffix *suffix) {
-    return first->kind == AST_NAME && suffix->kind == SUFFIX_INDEX;
-}
-
 static Value run_postfix(Eval *eval, const Ast *node) {
     const Ast *first = node->postfix.first;
     const Suffix *suffixes = node->postfix.suffixes.items;
     bool calls_name = first->kind == AST_NAME && suffixes[0].kind == SUFFIX_CALL;
-    Value value = calls_name ? call_name(eval, &first->name, suffixes, NULL)
-                  : only_borrows(first, suffixes)
-                      ? variable_borrow(eval, first->name.resolved, first->span)
-                      : expression_run(eval, first);
+    Value value =
+        calls_name ? call_name(eval, &first->name, suffixes, NULL) : expression_borrow(eval, first);
     for (int i = calls_name; i < node->postfix.suffixes.count; i++)
         value = run_suffix(eval, node, value, &suffixes[i]);
     return value;
@@ -157,14 +150,14 @@ static Value run_unary(Eval *eval, const Ast *node) {
     return arithmetic_apply(eval, OP_NEG, (Value[3]){operand}, "-");
 }
 
-Value expression_run(Eval *eval, const Ast *node) {
+Value expression_borrow(Eval *eval, const Ast *node) {
     eval_step(eval);
     switch (node->kind) {
     case AST_NUMBER: return literal(value_number(node->number));
     case AST_BOOL: return value_boolean(node->boolean);
-    case AST_STRING: return value_string(node->string);
+    case AST_STRING: return value_string(eval, node->string);
     case AST_COLOR: return run_color(eval, node->color);
-    case AST_NAME: return variable_read(eval, node->name.resolved, node->span);
+    case AST_NAME: return variable_borrow(eval, node->name.resolved, node->span);
     case AST_LIST: return run_list(eval, node);
     case AST_NEGATE:
     case AST_NOT: return run_unary(eval, node);
@@ -174,4 +167,8 @@ Value expression_run(Eval *eval, const Ast *node) {
     case AST_LAMBDA: return variable_closure(eval, node->function->resolved);
     default: return value_none();
     }
+}
+
+Value expression_run(Eval *eval, const Ast *node) {
+    return value_share(expression_borrow(eval, node));
 }

@@ -12,6 +12,25 @@ enum {
     MAX_TRIES = 2, // The first trip may give the variables their final form.
 };
 
+// The evaluator's counts when a loop began.
+typedef struct {
+    int64_t shapes_made, operations, point_operations, fragile_constants;
+    int yield_count;
+} Counters;
+
+static Counters counters_now(const Eval *eval) {
+    return (Counters){eval->shapes_made, eval->operations, eval->point_operations,
+                      eval->fragile_constants, eval->yields.count};
+}
+
+// The work on the point so far. A loop that makes shapes shares that out among them.
+static double check_cost(Eval *eval, const Ast *node, const Counters *before) {
+    if (eval->shapes_made != before->shapes_made) return 0;
+    double cost = (double)(eval->point_operations - before->point_operations);
+    reroll_check_cost(eval, node, cost);
+    return cost;
+}
+
 static void run_trip(Eval *eval, const Ast *body) {
     statement_run(eval, body);
     eval->now.activation->exits.continued = NULL;
@@ -37,6 +56,7 @@ static void run_while_trip(Eval *eval, const Ast *body, Remainder *loop) {
 void loop_run_while(Eval *eval, const Ast *node) {
     const Ast *test = node->while_loop.condition;
     Remainder remainder = {node->span};
+    Counters before = counters_now(eval);
     while (remainder_proceeds(eval, &remainder)) {
         eval->now.span = test->span;
         Value condition = params_fix(eval, logic_boolean(eval, test));
@@ -46,6 +66,7 @@ void loop_run_while(Eval *eval, const Ast *node) {
                             "write `for (i in range(100)) { if (…) { break } … }`");
         if (condition.number == 0) break;
         run_while_trip(eval, node->while_loop.body, &remainder);
+        check_cost(eval, node, &before);
     }
     close_loop(eval, &remainder);
 }
@@ -53,37 +74,34 @@ void loop_run_while(Eval *eval, const Ast *node) {
 static Value run_clause_list(Eval *eval, const Clause *clause) {
     Value list = expression_run(eval, clause->list);
     eval->now.span = clause->list->span;
-    if (value_count(list) < 0)
-        eval_fail(eval, "`for` goes over a list, not %s%s", value_describe(eval, list),
+    if (value_length(list) < 0)
+        eval_fail(eval, "`for` goes over a list or a string, not %s%s", value_describe(eval, list),
                   value_is_number(list) ? "\nto count, write `range(n)`" : "");
     return list;
 }
 
 static void set_index(Eval *eval, const Clause *clause, Value list, int trip) {
     eval_step(eval);
-    *variable_place(eval, clause->name.resolved) =
-        value_passed(value_item(eval, list, trip), clause->name.name);
+    Value item = list.kind == VALUE_STRING ? string_slice(eval, list, trip, trip + 1)
+                                           : value_item(eval, list, trip);
+    *variable_place(eval, clause->name.resolved) = value_passed(item, clause->name.name);
 }
 
 // The clauses of one `for` share its remainder, so `break` leaves them all.
 static void run_clauses(Eval *eval, const Ast *node, int depth, Value list, Remainder *remainder) {
     const ClauseList *clauses = &node->for_loop.clauses;
+    Counters before = counters_now(eval);
     eval_check_stack(eval);
-    for (int trip = 0; trip < value_count(list) && remainder_proceeds(eval, remainder); trip++) {
+    for (int trip = 0; trip < value_length(list) && remainder_proceeds(eval, remainder); trip++) {
         set_index(eval, &clauses->items[depth], list, trip);
         if (depth + 1 == clauses->count)
             run_trip(eval, node->for_loop.body);
         else
             run_clauses(eval, node, depth + 1, run_clause_list(eval, &clauses->items[depth + 1]),
                         remainder);
+        check_cost(eval, node, &before);
     }
 }
-
-// The evaluator's counts when a loop began.
-typedef struct {
-    int64_t shapes_made, operations, fragile_constants;
-    int yield_count;
-} Counters;
 
 // A loop in the formula works in single precision, on whatever hardware runs the shader. It must
 // not take over a constant that would come out differently there.
@@ -93,14 +111,21 @@ static bool may_reroll(const Eval *eval, const Counters *before) {
 }
 
 // Runs the trips, and returns false if the rest of them became a loop in the formula.
-static bool run_range_trips(Eval *eval, Reroll *reroll, const Counters *before,
+static bool run_range_trips(Eval *eval, Reroll *reroll, Reroll *whole, const Counters *before,
                             Remainder *remainder) {
     int trips = value_count(reroll->range), tries = 0;
+    bool is_measured = reroll->facts->can_leave || reroll->node->span.source->is_library;
     for (int trip = 0; trip < trips && remainder_proceeds(eval, remainder); trip++) {
         bool may_try = reroll->facts->can_leave && tries < MAX_TRIES && trip + 1 < trips;
         if (may_try) reroll_start_at(eval, reroll, trip);
         set_index(eval, reroll->node->for_loop.clauses.items, reroll->range, trip);
         run_trip(eval, reroll->node->for_loop.body);
+        // If the trips so far promise too much work, a trial on a live index finds the true cost.
+        double expected = check_cost(eval, reroll->node, before) * trips / (trip + 1);
+        if (!is_measured && trip > 0 && expected >= MAX_POINT_OPERATIONS) {
+            is_measured = true;
+            reroll_try(eval, whole);
+        }
         const Node *has_left = exits_any(eval, &eval->now.activation->exits);
         if (!may_try || !has_left || has_left == eval->yes || !may_reroll(eval, before)) continue;
         tries++;
@@ -116,11 +141,10 @@ static int max_trips_unrolled(const Eval *eval, const Ast *node) {
 
 static void run_range(Eval *eval, const Ast *node, Value range, Remainder *remainder) {
     ArenaMark mark = arena_mark(eval->scratch);
-    Counters before = {eval->shapes_made, eval->operations, eval->fragile_constants,
-                       eval->yields.count};
+    Counters before = counters_now(eval);
     Reroll rest = reroll_new(eval, node, range), whole = reroll_new(eval, node, range);
     reroll_start_at(eval, &whole, 0);
-    if (run_range_trips(eval, &rest, &before, remainder) &&
+    if (run_range_trips(eval, &rest, &whole, &before, remainder) &&
         value_count(range) > max_trips_unrolled(eval, node) &&
         eval->operations > before.operations && may_reroll(eval, &before) &&
         remainder->depth == 0 && !exits_any(eval, &eval->now.activation->exits))

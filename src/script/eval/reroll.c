@@ -29,6 +29,10 @@ static void write_carried(Eval *eval, const Reroll *reroll, const Value *values)
 void reroll_start_at(Eval *eval, Reroll *reroll, int trip) {
     reroll->first = trip;
     read_carried(eval, reroll, reroll->start);
+    // A list that has an owner will be changed in place, which loses its present value.
+    for (int i = 0; i < reroll->facts->carried.list.count; i++)
+        if (reroll->start[i].kind == VALUE_LIST && reroll->start[i].list->owner)
+            reroll->start[i].kind = VALUE_UNSET;
 }
 
 static void set_live_index(Eval *eval, const Reroll *reroll, Value trip) {
@@ -37,6 +41,17 @@ static void set_live_index(Eval *eval, const Reroll *reroll, Value trip) {
     Value index =
         arithmetic_pair(eval, OP_ADD, arithmetic_pair(eval, OP_MUL, trip, step, "*"), from, "+");
     *variable_place(eval, index_of(reroll->node)) = index;
+}
+
+void reroll_check_cost(Eval *eval, const Ast *loop, double point_operations) {
+    if (point_operations < MAX_POINT_OPERATIONS || loop->span.source->is_library) return;
+    eval->is_stopped = true;
+    eval_fail_at(eval,
+                 loop->kind == AST_FOR ? loop->for_loop.clauses.items[0].list->span
+                                       : loop->while_loop.condition->span,
+                 "this loop takes %d operations or more at each point, so no picture would finish\n"
+                 "give it fewer trips; `repeat` makes any number of copies for the price of a few",
+                 MAX_POINT_OPERATIONS);
 }
 
 static void trace_trip(Eval *eval, void *context) {
@@ -49,8 +64,9 @@ static void trace_trip(Eval *eval, void *context) {
     set_live_index(eval, reroll,
                    carry_begin(eval, &carry, eval->yes, index_of(reroll->node)->name->text));
     for (int i = 0; i < count; i++) {
-        // A list this long may have been changed in place since it was noted.
-        if (value_count(reroll->start[i]) >= MIN_ITEMS_SET_IN_PLACE) eval_abandon(eval);
+        if (reroll->start[i].kind == VALUE_UNSET ||
+            value_count(reroll->start[i]) >= MIN_ITEMS_SET_IN_PLACE)
+            eval_abandon(eval);
         inside[i] = carry_add(eval, &carry, reroll->start[i], carried->items[i]->name->text);
     }
     write_carried(eval, reroll, inside);
@@ -71,10 +87,10 @@ static void trace_trip(Eval *eval, void *context) {
     eval->now.span = reroll->node->for_loop.clauses.items[0].list->span;
     reroll->final = carry_end(eval, &carry, value_count(reroll->range) - reroll->first, goes_on,
                               list_of(eval, inside, count + 2), list_of(eval, next, count + 2));
+    reroll_check_cost(eval, reroll->node, carry.point_operations);
 }
 
-// Tries to fill in `final`, and leaves the variables and exits as they were.
-static bool try_reroll(Eval *eval, Reroll *reroll) {
+bool reroll_try(Eval *eval, Reroll *reroll) {
     Value *values = ARENA_ARRAY(eval->scratch, Value, reroll->facts->carried.list.count);
     Exits exits = eval->now.activation->exits;
     read_carried(eval, reroll, values);
@@ -85,7 +101,7 @@ static bool try_reroll(Eval *eval, Reroll *reroll) {
 }
 
 bool reroll_rest(Eval *eval, Reroll *reroll) {
-    if (!try_reroll(eval, reroll)) return false;
+    if (!reroll_try(eval, reroll)) return false;
     const Value *final = reroll->final.list->items,
                 *ending = final + reroll->facts->carried.list.count;
     write_carried(eval, reroll, final);
@@ -100,7 +116,7 @@ void reroll_whole(Eval *eval, Reroll *reroll) {
     Value *values = ARENA_ARRAY(eval->scratch, Value, count);
     read_carried(eval, reroll, values);
     for (int i = 0; i < count; i++) varies |= value_varies(values[i]);
-    if (!(varies & VARIES_POINT) || !try_reroll(eval, reroll)) return;
+    if (!(varies & VARIES_POINT) || !reroll_try(eval, reroll)) return;
     for (int i = 0; i < count; i++)
         values[i] = carry_merge(eval, values[i], reroll->final.list->items[i]);
     write_carried(eval, reroll, values);

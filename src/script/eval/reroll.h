@@ -18,6 +18,12 @@ Reroll reroll_new(Eval *eval, const Ast *node, Value range);
 // Notes the state before a trip.
 void reroll_start_at(Eval *eval, Reroll *reroll, int trip);
 
+// Tries to fill in `final`, and leaves the variables and exits as they were.
+bool reroll_try(Eval *eval, Reroll *reroll);
+
+// Stops the script if one of its loops does too much work on the point.
+void reroll_check_cost(Eval *eval, const Ast *loop, double point_operations);
+
 // After that trip has been run: puts a loop in its place and in that of the rest.
 bool reroll_rest(Eval *eval, Reroll *reroll);
 

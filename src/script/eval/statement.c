@@ -90,16 +90,32 @@ static Value assigned(Eval *eval, const Assignment *assignment, Value whole, int
                          : access_with_member(eval, whole, suffix->name.name, part);
 }
 
+// Returns false unless the path leads through a long list, by items that can be changed in place.
+static bool assign_in_place(Eval *eval, const Assignment *assignment, Variable *variable,
+                            Value part) {
+    const Activation *activation = eval->now.activation;
+    if (assignment->length == 0 || activation->conversion || activation->has_lent) return false;
+    int *positions = ARENA_ARRAY(eval->scratch, int, assignment->length), length = 0;
+    bool is_long = false;
+    for (; length < assignment->length; length++) {
+        const Suffix *suffix = &assignment->path[length];
+        eval->now.span = suffix->span;
+        positions[length] = access_position(
+            eval, part, suffix->index ? &assignment->indices[length] : NULL, suffix->name.name);
+        if (positions[length] < 0) break;
+        is_long |= part.list->count >= MIN_ITEMS_SET_IN_PLACE;
+        part = value_borrow_item(eval, part, positions[length]);
+    }
+    if (!is_long) return false;
+    part = assigned(eval, assignment, part, length);
+    access_set_in_place(eval, variable_place(eval, variable), positions, length, part);
+    return true;
+}
+
 static void assign(Eval *eval, const Assignment *assignment, const Identifier *name) {
     Value whole = variable_borrow(eval, name->resolved, name->span);
-    if (assignment->length > 0 && assignment->path->index) {
-        Value index = assignment->indices[0];
-        Value item = assigned(eval, assignment, part_at(eval, assignment, whole, 0), 1);
-        if (access_set_in_place(eval, variable_place(eval, name->resolved), index, item)) return;
-        whole = access_with_index(eval, whole, index, item);
-    } else {
-        whole = assigned(eval, assignment, whole, 0);
-    }
+    if (assign_in_place(eval, assignment, name->resolved, whole)) return;
+    whole = assigned(eval, assignment, whole, 0);
     variable_write(eval, name->resolved, named(value_passed(whole, name->name), name->name));
 }
 

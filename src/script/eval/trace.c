@@ -32,7 +32,7 @@ typedef struct Mapping {
 
 static bool has_uniform_item(Value value) {
     for (int i = 0; value.kind == VALUE_LIST && i < value.list->count; i++)
-        if (!varies_with_point(value.list->items[i])) return true;
+        if (!varies_with_point(list_item(value.list, i))) return true;
     return false;
 }
 
@@ -123,14 +123,14 @@ Value carry_add(Eval *eval, Carry *carry, Value start, const char *name) {
 
 // Lists the nodes of `next`, which must have the form of `inside`.
 static void collect_like(Eval *eval, Value inside, Value next, NodeList *nodes) {
-    bool fits = value_count(inside) == value_count(next);
+    bool fits = value_count(inside) == value_count(next) && record_reorder(eval, inside, &next);
     if (inside.kind == VALUE_LIVE) {
         const Node *node = value_to_node(eval, next);
         fits = fits && node && node->is_boolean == inside.node->is_boolean;
         LIST_PUSH(eval->arena, nodes, node);
     } else if (inside.kind == VALUE_LIST) {
         for (int i = 0; fits && i < inside.list->count; i++)
-            collect_like(eval, inside.list->items[i], value_item(eval, next, i), nodes);
+            collect_like(eval, list_item(inside.list, i), value_item(eval, next, i), nodes);
     } else {
         fits = value_is_same(inside, next);
     }
@@ -148,6 +148,7 @@ Value carry_end(Eval *eval, Carry *carry, int trips, const Node *goes_on, Value 
                             carry->inputs.count, results.items, results.count);
     if (body.function->size * trips > MAX_OPERATIONS) eval_refuse_operations(eval);
     const Node *loop = ir_loop(eval->graph, body, trips, carry->starts.items);
+    carry->point_operations = loop->varies & VARIES_POINT ? body.function->size * trips : 0;
     return map_nodes(eval, &(Mapping){read_result, .source = loop, .next = 1}, inside);
 }
 
@@ -164,6 +165,7 @@ Value carry_blank(Eval *eval, Value model) {
 Value carry_merge(Eval *eval, Value unrolled, Value rerolled) {
     if (!varies_with_point(unrolled)) return unrolled;
     if (unrolled.kind != VALUE_LIST) return rerolled;
+    rerolled = record_paired(eval, unrolled, rerolled);
     Value *items = list_items(eval, unrolled.list->count);
     for (int i = 0; i < unrolled.list->count; i++)
         items[i] = carry_merge(eval, value_item(eval, unrolled, i), value_item(eval, rerolled, i));

@@ -26,14 +26,8 @@ Value variable_borrow(Eval *eval, Variable *variable, Span span) {
     return value;
 }
 
-static Value published(Value value) {
-    if (value.kind == VALUE_LIST && value.list->is_private)
-        ((ValueList *)value.list)->is_private = false;
-    return value;
-}
-
 Value variable_read(Eval *eval, Variable *variable, Span span) {
-    return published(variable_borrow(eval, variable, span));
+    return value_share(variable_borrow(eval, variable, span));
 }
 
 void variable_write(Eval *eval, Variable *variable, Value value) {
@@ -41,20 +35,19 @@ void variable_write(Eval *eval, Variable *variable, Value value) {
     *variable_place(eval, variable) = value;
 }
 
-const Value *variable_capture(Eval *eval, Code *code, Arena *arena) {
+const Value *variable_capture(Eval *eval, Code *code) {
     if (code->outer.list.count == 0) return NULL;
     const VariableList *variables = &code_captures(eval, code)->list;
     eval_spend(eval, variables->count);
-    Value *values = ARENA_ARRAY(arena, Value, variables->count);
+    Value *values = HEAP_ARRAY(eval->heap, Value, variables->count);
     for (int i = 0; i < variables->count; i++)
-        values[i] = published(*variable_place(eval, variables->items[i]));
+        values[i] = value_share(*variable_place(eval, variables->items[i]));
     return values;
 }
 
 Value variable_closure(Eval *eval, Code *code) {
-    Callable callable = {code, variable_capture(eval, code, eval->arena)};
-    return (Value){.kind = VALUE_FUNCTION,
-                   .function = callable.captured
-                                   ? arena_copy(eval->arena, &callable, sizeof callable)
-                                   : &code->plain};
+    const Value *captured = variable_capture(eval, code);
+    Callable *callable = captured ? HEAP_ARRAY(eval->heap, Callable, 1) : &code->plain;
+    *callable = (Callable){code, captured};
+    return (Value){.kind = VALUE_FUNCTION, .function = callable};
 }

@@ -53,6 +53,15 @@ static void note_use(Resolver *resolver, Variable *variable) {
 static Variable *find(Resolver *resolver, Identifier *identifier, bool is_called) {
     Variable *variable = scope_find(resolver->eval, identifier->name);
     if (!variable) unknown_name_report(resolver->eval, identifier, is_called, resolver->enclosing);
+    // A call passes over a module, as it does over any other name that is no function.
+    if (variable && variable->kind == VARIABLE_MODULE && is_called && variable->function)
+        variable = variable->function;
+    if (variable && imports_report_clash(resolver->eval, variable, identifier->span))
+        variable = NULL;
+    if (variable && variable->kind == VARIABLE_MODULE)
+        eval_report(resolver->eval, identifier->span,
+                    "`%s` stands for an imported file\nname something in it, as in `%s.name`",
+                    variable->name->text, variable->name->text);
     return identifier->resolved = variable ? variable : &resolver->eval->unknown;
 }
 
@@ -76,9 +85,12 @@ static void resolve_callee(Resolver *resolver, Identifier *identifier, bool is_m
 
 static void resolve_postfix(Resolver *resolver, Ast *node) {
     Ast *first = node->postfix.first;
-    if (first->kind == AST_NAME && node->postfix.suffixes.items[0].kind == SUFFIX_CALL)
+    Variable *member = imports_resolve_member(resolver->eval, node);
+    if (member) note_use(resolver, member);
+    if (node->kind != AST_POSTFIX) return;
+    if (!member && first->kind == AST_NAME && node->postfix.suffixes.items[0].kind == SUFFIX_CALL)
         resolve_callee(resolver, &first->name, false);
-    else
+    else if (!member)
         resolve(resolver, first);
     LIST_EACH (suffix, &node->postfix.suffixes) {
         if (suffix->kind == SUFFIX_METHOD) resolve_callee(resolver, &suffix->name, true);
@@ -184,13 +196,19 @@ static void resolve_statements(Resolver *resolver, Ast *block, bool is_file) {
 static const char *assignment_fault(const Resolver *resolver, const Variable *variable) {
     if (!variable || (variable->span.source->is_library && variable->is_global))
         return "a new name is declared with `let`, or with `var` if it will change";
+    bool is_outside = variable->owner != resolver->code;
+    if (is_outside && (variable->kind == VARIABLE_LET || variable->kind == VARIABLE_VAR))
+        return resolver->code->ast
+                   ? "it was declared outside this function, which can only read it\nreturn the "
+                     "new value, and assign it where the function is called"
+                   : "it belongs to an imported file; copy it into a `var`";
     switch (variable->kind) {
     case VARIABLE_LET: return "declare it with `var` instead of `let`";
     case VARIABLE_LOOP: return "the loop sets it; copy it into a `var`";
     case VARIABLE_PARAM: return "it is a `param`; copy it into a `var`";
     case VARIABLE_FN: return "it is a function";
-    default:
-        return variable->owner == resolver->code ? NULL : "it was declared outside this function";
+    case VARIABLE_MODULE: return "an imported file's names cannot be changed";
+    default: return NULL;
     }
 }
 

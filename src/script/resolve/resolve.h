@@ -21,6 +21,7 @@ typedef enum {
     VARIABLE_LOOP,
     VARIABLE_PARAM,
     VARIABLE_FN,
+    VARIABLE_MODULE, // The name after `import … as`.
 } VariableKind;
 
 // What a `for` must know in order to stay a loop in the formula.
@@ -45,7 +46,10 @@ struct Variable {
     Variable *function;      // The nearest fn among this and those it shadows.
     const Code *last_caller; // The latest function in which a call of the name was resolved.
     LoopFacts *loop;         // For the first variable of a `for`.
-    Span unparsed;           // A declaration in the library that has not been parsed yet.
+    const Variable
+        *rival; // Another that an import brought under this name, so neither can be used.
+    VariableList *members; // Of a module.
+    Span unparsed;         // A declaration in the library that has not been parsed yet.
 };
 
 typedef enum {
@@ -58,6 +62,7 @@ typedef enum {
     TYPE_VEC3,
     TYPE_COLOR,
     TYPE_LIST,
+    TYPE_RECORD,
     TYPE_FUNCTION,
     TYPE_SHAPE,
     TYPE_FLAT,
@@ -80,7 +85,7 @@ struct Code {
     int positional_count; // Parameters before any `*` or `rest...`.
     int rest;             // The position of that parameter, or -1.
     bool is_global;       // It captures nothing, and reads a top-level `var` as it stands.
-    bool makes_record;    // It is `_record`, which takes any named arguments.
+    bool makes_record;    // It is `record`, which takes any named arguments.
     bool has_result, has_captures;
     VariableSet outer, captures; // `captures` replaces each fn in `outer` by what it reads.
     Callable plain;              // Itself as a value, if it captures nothing.
@@ -114,6 +119,23 @@ const VariableSet *code_captures(Eval *eval, Code *code);
 // For messages: "`box`" or "this function"; and the same with its parameters.
 const char *code_title(Eval *eval, const Code *code);
 const char *code_signature(Eval *eval, const Code *code);
+
+// imports.c
+
+// The names that a file's imports have brought so far.
+typedef struct {
+    VariableList list;
+    Map by_name; // Those of the files themselves, of which the list holds copies.
+} Imported;
+
+// Brings in a file's names, either one by one or, with an alias, as one module.
+void imports_add(Eval *eval, Imported *imported, VariableList names, const Identifier *alias);
+
+// Reports the use of a name that two imports brought, and returns whether it is one.
+bool imports_report_clash(Eval *eval, const Variable *variable, Span use);
+
+// If the chain starts with `module.name`, puts that one name in place of the two and returns it.
+Variable *imports_resolve_member(Eval *eval, Ast *chain);
 
 // unknown_names.c
 

@@ -15,6 +15,7 @@ static const struct {
     [TYPE_VEC3] = {"vec3", "a list of 3 numbers, such as `[1, 2, 3]`"},
     [TYPE_COLOR] = {"color", "a colour, such as `#ff8800`, `[1, 0.2, 0]` or one number for grey"},
     [TYPE_LIST] = {"list", "a list"},
+    [TYPE_RECORD] = {"record", "a record, such as `record(pitch: 0.5)`"},
     [TYPE_FUNCTION] = {"function", "a function, such as `p => p.x`"},
     [TYPE_SHAPE] = {"shape", "a shape"},
     [TYPE_FLAT] = {"flat", "a flat shape, such as `circle()`"},
@@ -26,14 +27,14 @@ static Type type_named(Eval *eval, const Identifier *word) {
         if (strcmp(types[type].word, word->name->text) == 0) return type;
     eval_report(eval, word->span,
                 "unknown type `%s`\nthe types are number, angle, bool, string, vec2, vec3, color, "
-                "list, function, shape and flat",
+                "list, record, function, shape and flat",
                 word->name->text);
     return TYPE_ANY;
 }
 
 static BuiltinFunction *builtin_named(Eval *eval, const Identifier *name) {
-    static const Builtin *const tables[] = {maths_builtins, core_builtins, shape_builtins,
-                                            shading_builtins, text_builtins};
+    static const Builtin *const tables[] = {maths_builtins,   core_builtins, shape_builtins,
+                                            shading_builtins, text_builtins, data_builtins};
     for (int i = 0; i < COUNT_OF(tables); i++)
         for (const Builtin *builtin = tables[i]; builtin->name; builtin++)
             if (strcmp(builtin->name, name->name->text) == 0) return builtin->function;
@@ -56,7 +57,8 @@ void signature_resolve(Eval *eval, Code *code) {
     if (body->kind != AST_NAME || !body->span.source->is_library ||
         strcmp(body->name.name->text, "builtin") != 0)
         return;
-    code->makes_record = strcmp(function->name.name->text, "_record") == 0;
+    const char *name = function->name.name->text;
+    code->makes_record = strcmp(name + (*name == '_'), "record") == 0;
     if (!code->makes_record) code->builtin = builtin_named(eval, &function->name);
 }
 
@@ -74,6 +76,7 @@ static bool has_type(Eval *eval, Value value, Type type) {
     case TYPE_VEC3: return is_vector_of(value, 3);
     case TYPE_COLOR: return value_is_number(value) || is_vector_of(value, 3);
     case TYPE_LIST: return value_count(value) >= 0;
+    case TYPE_RECORD: return value_is_record(value);
     case TYPE_FUNCTION: return value.kind == VALUE_FUNCTION;
     case TYPE_SHAPE: return value_holds_shapes(eval, value);
     case TYPE_FLAT:

@@ -10,12 +10,17 @@ typedef struct {
 
 // The index as a constant in range, or live if it depends on time or the point.
 static Value checked_index(Eval *eval, Value list, Value index) {
-    int count = value_count(list);
+    int count = value_length(list);
     if (count < 0)
-        eval_fail(eval, "only a list has items, and this is %s", value_describe(eval, list));
+        eval_fail(eval, "only a list, a string or a record has items, and this is %s",
+                  value_describe(eval, list));
+    if (value_is_record(list) && index.kind == VALUE_STRING)
+        return value_number(record_field(eval, list, record_key(eval, index)));
     if (!value_is_number(index))
         eval_fail(eval, "an index must be a number, not %s", value_describe(eval, index));
-    if (count == 0) eval_fail(eval, "this list is empty, so no index is in it");
+    if (count == 0)
+        eval_fail(eval, "this %s is empty, so no index is in it",
+                  list.kind == VALUE_STRING ? "string" : "list");
     index = params_fix(eval, index);
     if (index.kind == VALUE_LIVE) {
         // Unrolled, a loop has its indices checked, and need not choose among items on each trip.
@@ -48,8 +53,12 @@ static Value choose_item(Eval *eval, Value list, Value index, int first, int end
 
 Value access_index(Eval *eval, Value list, Value index) {
     index = checked_index(eval, list, index);
+    if (list.kind == VALUE_STRING) {
+        int first = (int)expect_number(eval, index, "an index into a string");
+        return string_slice(eval, list, first, first + 1);
+    }
     if (index.kind == VALUE_LIVE) return choose_item(eval, list, index, 0, value_count(list));
-    Value item = value_item(eval, list, (int)index.number);
+    Value item = value_borrow_item(eval, list, (int)index.number);
     item.is_literal &= index.is_literal;
     return item;
 }
@@ -69,6 +78,10 @@ static void check_column(Eval *eval, Value matrix, Value column) {
 }
 
 Value access_with_index(Eval *eval, Value list, Value index, Value item) {
+    if (list.kind == VALUE_STRING)
+        eval_fail(
+            eval,
+            "a string's characters cannot be assigned\nmake a new one with `subrange` and `+`");
     index = checked_index(eval, list, index);
     check_column(eval, list, item);
     Value *items = copy_items(eval, list);
@@ -83,30 +96,26 @@ Value access_with_index(Eval *eval, Value list, Value index, Value item) {
     return list_like(eval, list, items);
 }
 
-bool access_set_in_place(Eval *eval, Value *variable, Value index, Value item) {
-    if (value_count(*variable) < MIN_ITEMS_SET_IN_PLACE || eval->now.activation->conversion)
-        return false;
-    index = checked_index(eval, *variable, index);
-    if (index.kind == VALUE_LIVE) return false;
-    if (!variable->list->is_private)
-        *variable = list_like(eval, *variable, copy_items(eval, *variable));
-    ValueList *list = (ValueList *)variable->list;
-    Value *place = (Value *)&list->items[(int)index.number];
-    list->is_private = true;
-    // What the list knows about its items must stay true.
-    if (value_varies(*place) != value_varies(item) || value_depth(*place) != value_depth(item) ||
-        value_is_number(*place) != value_is_number(item))
-        return false;
-    *place = item;
-    variable->is_literal = false;
-    return true;
+int access_position(Eval *eval, Value list, const Value *index, const Name *member) {
+    if (list.kind != VALUE_LIST || list.is_matrix) return -1;
+    if (!index) return value_is_record(list) ? record_field(eval, list, member) : -1;
+    Value position = checked_index(eval, list, *index);
+    return position.kind == VALUE_LIVE ? -1 : (int)position.number;
 }
 
-static int field_of(Eval *eval, Value value, const Name *name) {
-    if (value.kind != VALUE_LIST || !value.list->fields) return -1;
-    for (int i = 0; i < value.list->count; i++)
-        if (value.list->fields[i] == name) return i;
-    eval_fail(eval, "this record has no field `%s`", name->text);
+void access_set_in_place(Eval *eval, Value *place, const int *path, int length, Value part) {
+    if (length == 0) {
+        *place = part;
+        return;
+    }
+    if (place->list->owner != place) {
+        place->list = list_like(eval, *place, copy_items(eval, *place)).list;
+        ((ValueList *)place->list)->owner = place;
+    }
+    place->is_literal = place->is_color = false;
+    ValueList *list = (ValueList *)place->list, of_old_item = list_summary(list, path[0]);
+    access_set_in_place(eval, (Value *)&list->items[path[0]], path + 1, length - 1, part);
+    list_update_item(eval, list, path[0], &of_old_item);
 }
 
 static bool parse_swizzle(const Name *name, Swizzle *swizzle) {
@@ -126,7 +135,7 @@ static _Noreturn void refuse_member(Eval *eval, Value value, const Name *name) {
     const char *hint = "\nvectors have `.x`, `.y`, `.z` and `.w`, or `.r`, `.g`, `.b` and `.a`";
     if (value.kind == VALUE_SHAPE || (meant && meant->function))
         hint = arena_format(eval->arena, "\nto call a function, write `.%s()`", name->text);
-    if (value.kind == VALUE_LIST && strcmp(name->text, "length") == 0)
+    if (value_length(value) >= 0 && strcmp(name->text, "length") == 0)
         hint = "\n`len(list)` counts a list's items, and `length(v)` measures a vector";
     eval_fail(eval, "%s has no `.%s`%s", value_describe(eval, value), name->text, hint);
 }
@@ -141,8 +150,8 @@ static Swizzle checked_swizzle(Eval *eval, Value value, const Name *name) {
 }
 
 Value access_member(Eval *eval, Value value, const Name *name) {
-    int field = field_of(eval, value, name);
-    if (field >= 0) return value_item(eval, value, field);
+    if (value_is_record(value))
+        return value_borrow_item(eval, value, record_field(eval, value, name));
     Swizzle swizzle = checked_swizzle(eval, value, name);
     if (swizzle.width == 1) return value_item(eval, value, swizzle.lanes[0]);
     if (value.kind == VALUE_LIVE)
@@ -154,8 +163,8 @@ Value access_member(Eval *eval, Value value, const Name *name) {
 }
 
 Value access_with_member(Eval *eval, Value value, const Name *name, Value part) {
-    int field = field_of(eval, value, name);
-    if (field >= 0) return access_with_index(eval, value, value_number(field), part);
+    if (value_is_record(value))
+        return access_with_index(eval, value, value_number(record_field(eval, value, name)), part);
     Swizzle swizzle = checked_swizzle(eval, value, name);
     bool spreads = value_is_number(part);
     if (!value_is_vector(value) ||

@@ -61,7 +61,8 @@ static Value fold(Eval *eval, Op op, const Value *args, const char *what) {
     if (!result.is_literal) arithmetic_check_fragile(eval, op, a.number, b.number);
     const char *fault = domain_fault(op, a.number, b.number);
     if (!fault && isfinite(result.number)) return result;
-    const char *operands = value_text(eval, value_list(eval, args, arity), " and ");
+    const char *operands =
+        string_text(eval, value_text(eval, value_list(eval, args, arity), " and "));
     const Code *callee = eval_library_callee(eval);
     if (callee && !callee->builtin)
         eval_fail(eval, "%s has no answer for these arguments\nit comes to `%s` of %s",
@@ -73,9 +74,11 @@ static Value fold(Eval *eval, Op op, const Value *args, const char *what) {
 Value arithmetic_trace(Eval *eval, Op op, const Value *args) {
     const Node *nodes[3] = {0};
     for (int i = 0; i < op_table[op].arity; i++) nodes[i] = value_to_node(eval, args[i]);
-    eval->operations++;
     eval_spend(eval, STEPS_FOR_A_NODE);
-    return value_of_node(eval, ir_op(eval->graph, op, nodes[0], nodes[1], nodes[2]));
+    const Node *result = ir_op(eval->graph, op, nodes[0], nodes[1], nodes[2]);
+    eval->operations++;
+    eval->point_operations += (result->varies & VARIES_POINT) != 0;
+    return value_of_node(eval, result);
 }
 
 static const char *advice_on_operand(Value value) {
@@ -112,7 +115,7 @@ static Value widest_argument(Eval *eval, const Value *args, int arity, const cha
 static bool is_wholly_live(Value value) {
     if (value.kind != VALUE_LIST) return value.kind == VALUE_LIVE;
     for (int i = 0; i < value.list->count; i++)
-        if (value.list->items[i].kind != VALUE_LIVE) return false;
+        if (list_item(value.list, i).kind != VALUE_LIVE) return false;
     return true;
 }
 
@@ -136,11 +139,12 @@ Value arithmetic_apply(Eval *eval, Op op, const Value *args, const char *what) {
     Value widest = widest_argument(eval, args, arity, what);
     if (suits_a_node(widest, args, arity)) return arithmetic_trace(eval, op, args);
     int count = value_count(widest);
-    Value *items = list_items(eval, count);
+    Value *items = list_items(eval, count), lists[3];
+    for (int k = 0; k < arity; k++) lists[k] = record_paired(eval, widest, args[k]);
     for (int i = 0; i < count; i++) {
         Value parts[3] = {0};
         for (int k = 0; k < arity; k++)
-            parts[k] = value_count(args[k]) < 0 ? args[k] : value_item(eval, args[k], i);
+            parts[k] = value_count(lists[k]) < 0 ? lists[k] : value_item(eval, lists[k], i);
         items[i] = arithmetic_apply(eval, op, parts, what);
     }
     return list_like(eval, widest, items);
@@ -199,6 +203,6 @@ Value arithmetic_operator(Eval *eval, Operator op, Value a, Value b) {
     if (op == OPERATOR_POWER && a.is_matrix)
         eval_fail(eval, "`^` does not multiply matrices\nwrite `m * m`");
     if (op == OPERATOR_ADD && a.kind == VALUE_STRING && b.kind == VALUE_STRING)
-        return value_string(value_text(eval, value_list(eval, (Value[]){a, b}, 2), ""));
+        return string_join(eval, a, b);
     return arithmetic_pair(eval, ops[op], a, b, operator_spelling(op));
 }

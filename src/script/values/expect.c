@@ -44,7 +44,7 @@ void expect_numbers(Eval *eval, Value value, int count, double *numbers, const c
 
 const char *expect_string(Eval *eval, Value value, const char *what) {
     if (value.kind != VALUE_STRING) refuse(eval, value, what, "a string");
-    return value.string;
+    return string_text(eval, value);
 }
 
 Value expect_function(Eval *eval, Value value, const char *what) {
@@ -68,7 +68,7 @@ void expect_more_shapes(Eval *eval, Value value, const char *what, ShapeList *sh
         LIST_PUSH(eval->arena, shapes, value.shape);
     } else if (value.kind == VALUE_LIST && !(value.list->is_vector && value.list->count)) {
         for (int i = 0; i < value.list->count; i++)
-            expect_more_shapes(eval, value.list->items[i], what, shapes);
+            expect_more_shapes(eval, list_item(value.list, i), what, shapes);
     } else if (value.kind != VALUE_NOTHING) {
         refuse(eval, value, what, "a shape");
     }

@@ -17,7 +17,9 @@ Value logic_not(Eval *eval, Value value) {
 static Value equal(Eval *eval, Value a, Value b);
 
 static Value equal_lists(Eval *eval, Value a, Value b) {
-    Value all = value_boolean(value_count(a) == value_count(b));
+    Value all =
+        value_boolean(value_count(a) == value_count(b) &&
+                      value_is_record(a) == value_is_record(b) && record_reorder(eval, a, &b));
     for (int i = 0; i < value_count(a) && (all.kind == VALUE_LIVE || all.number != 0); i++)
         all =
             connect(eval, OP_AND, all, equal(eval, value_item(eval, a, i), value_item(eval, b, i)));
@@ -34,8 +36,8 @@ static Value equal(Eval *eval, Value a, Value b) {
         return connect(eval, OP_OR, connect(eval, OP_AND, a, b),
                        logic_not(eval, connect(eval, OP_OR, a, b)));
     if (a.kind == VALUE_STRING && b.kind == VALUE_STRING) {
-        eval_spend(eval, (int64_t)strlen(a.string) / 64);
-        return value_boolean(strcmp(a.string, b.string) == 0);
+        eval_spend(eval, string_length(b) == string_length(a) ? string_length(a) / 64 : 0);
+        return value_boolean(string_equals(a, b));
     }
     if (a.kind == VALUE_NONE || b.kind == VALUE_NONE || a.kind == VALUE_STRING ||
         b.kind == VALUE_STRING)
@@ -76,7 +78,8 @@ static Value select_items(Eval *eval, const Node *condition, Value a, Value b) {
 
 static Value member_or_nothing(Value shapes, int index) {
     if (shapes.kind != VALUE_LIST) return index == 0 ? shapes : value_nothing();
-    return index < shapes.list->count ? shapes.list->items[index] : value_nothing();
+    return index < shapes.list->count ? value_share(list_item(shapes.list, index))
+                                      : value_nothing();
 }
 
 // The members of lists are paired in order, so that each is still one of its own in a blend.
@@ -100,7 +103,7 @@ static Value select_shapes(Eval *eval, const Node *condition, Value a, Value b) 
 static bool share_an_item(Value a, Value b) {
     if (a.kind != VALUE_LIST || b.kind != VALUE_LIST) return false;
     for (int i = 0; i < a.list->count && i < b.list->count; i++)
-        if (value_is_same(a.list->items[i], b.list->items[i])) return true;
+        if (value_is_same(list_item(a.list, i), list_item(b.list, i))) return true;
     return false;
 }
 
@@ -125,6 +128,7 @@ Value logic_select(Eval *eval, const Node *condition, Value a, Value b) {
     if (value_is_same(a, b)) return a;
     if (fit_one_node(a, b))
         return arithmetic_trace(eval, OP_SELECT, (Value[3]){value_of_node(eval, condition), a, b});
+    b = record_paired(eval, a, b);
     if (value_count(a) >= 0 && value_count(a) == value_count(b))
         return select_items(eval, condition, a, b);
     if (!value_holds_shapes(eval, a) || !value_holds_shapes(eval, b))

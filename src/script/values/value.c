@@ -21,22 +21,56 @@ static void check_length(Eval *eval, int64_t count) {
 Value *list_items(Eval *eval, int64_t count) {
     check_length(eval, count);
     eval_spend(eval, count);
-    return ARENA_ARRAY(eval->arena, Value, count);
+    return HEAP_ARRAY(eval->heap, Value, count);
+}
+
+static void include_item(ValueList *list, Value item) {
+    int depth = value_depth(item);
+    if (depth >= list->depth) list->depth = (uint16_t)(depth + 1);
+    list->varies |= (uint8_t)value_varies(item);
+    list->is_vector &= value_is_number(item);
+}
+
+static void check_depth(Eval *eval, const ValueList *list) {
+    if (list->depth > MAX_LIST_DEPTH)
+        eval_fail(eval, "lists are nested more than %d deep", MAX_LIST_DEPTH);
 }
 
 // Updates a list's depth and flags for its items from `first` on.
 static Value finish_list(Eval *eval, ValueList list, int first) {
-    for (int i = first; i < list.count; i++) {
-        Value item = list.items[i];
-        int depth = value_depth(item);
-        if (depth >= list.depth) list.depth = (uint16_t)(depth + 1);
-        list.varies |= (uint8_t)value_varies(item);
-        list.is_vector &= value_is_number(item);
-    }
-    if (list.depth > MAX_LIST_DEPTH)
-        eval_fail(eval, "lists are nested more than %d deep", MAX_LIST_DEPTH);
-    const ValueList *kept = list.count ? arena_copy(eval->arena, &list, sizeof list) : &empty_list;
+    for (int i = first; i < list.count; i++) include_item(&list, list.items[i]);
+    check_depth(eval, &list);
+    const ValueList *kept = &empty_list;
+    if (list.count || list.fields)
+        kept = memcpy(heap_alloc(eval->heap, sizeof list), &list, sizeof list);
     return (Value){.kind = VALUE_LIST, .is_literal = true, .list = kept};
+}
+
+static bool has_same_summary(const ValueList *a, const ValueList *b) {
+    return a->depth == b->depth && a->varies == b->varies && a->is_vector == b->is_vector;
+}
+
+// The depth and the flags can only fall if the old item raised them further than the new one does.
+// Then the other items are searched, from the next on, until they account for the same.
+void list_update_item(Eval *eval, ValueList *list, int index, const ValueList *of_old_item) {
+    ValueList found = list_summary(list, index), with_old = *of_old_item;
+    include_item(list, list->items[index]);
+    include_item(&with_old, list->items[index]);
+    check_depth(eval, list);
+    if (has_same_summary(&found, &with_old)) return;
+    for (int i = 1; i < list->count && !has_same_summary(&found, list); i++) {
+        eval_step(eval);
+        include_item(&found, list->items[(index + i) % list->count]);
+    }
+    list->depth = found.depth;
+    list->varies = found.varies;
+    list->is_vector = found.is_vector;
+}
+
+ValueList list_summary(const ValueList *list, int index) {
+    ValueList summary = {.depth = 1, .is_vector = !list->fields};
+    include_item(&summary, list->items[index]);
+    return summary;
 }
 
 Value list_of(Eval *eval, const Value *items, int count) {
@@ -54,24 +88,9 @@ Value list_like(Eval *eval, Value model, const Value *items) {
     return like;
 }
 
-static Value new_range(Eval *eval, double from, double step, int64_t count) {
-    Value *items = list_items(eval, count);
-    for (int i = 0; i < count; i++) items[i] = value_number(from + i * step);
-    ValueList list = {(int)count, .depth = 1, .is_vector = true, .items = items, .step = step};
-    return finish_list(eval, list, list.count);
-}
-
-// Ranges of whole numbers share their items, since an inner loop makes one on each outer trip.
 Value list_range(Eval *eval, double from, double step, int64_t count) {
-    bool is_counting = step == 1 && from >= 0 && from <= (double)count && from == floor(from);
-    if (!is_counting || 2 * (from + (double)count) >= MAX_LIST_ITEMS)
-        return new_range(eval, from, step, count);
-    int end = (int)from + (int)count, known = value_count(eval->counting);
-    if (end > known)
-        eval->counting = new_range(eval, 0, 1, end > 2 * known ? end + 1 : 2 * (int64_t)known);
-    ValueList list = *eval->counting.list;
-    list.items += (int)from;
-    list.count = (int)count;
+    check_length(eval, count);
+    ValueList list = {(int)count, .depth = 1, .is_vector = true, .start = from, .step = step};
     return finish_list(eval, list, list.count);
 }
 
@@ -84,7 +103,8 @@ Value list_join(Eval *eval, Value list, Value more) {
         int capacity = total < MAX_LIST_ITEMS / 2 ? 2 * total : MAX_LIST_ITEMS;
         struct ListBuffer buffer = {list_items(eval, capacity), .capacity = capacity};
         joined = empty_list;
-        joined.buffer = arena_copy(eval->arena, &buffer, sizeof buffer);
+        joined.buffer = HEAP_ARRAY(eval->heap, struct ListBuffer, 1);
+        *joined.buffer = buffer;
         first = 0;
     }
     eval_spend(eval, total - first);
@@ -93,7 +113,7 @@ Value list_join(Eval *eval, Value list, Value more) {
             i < count ? value_item(eval, list, i) : value_item(eval, more, i - count);
     joined.buffer->used = joined.count = total;
     joined.items = joined.buffer->items;
-    joined.step = 0;
+
     return finish_list(eval, joined, first);
 }
 
@@ -114,12 +134,16 @@ Value value_vector(Eval *eval, const double *numbers, int count) {
     return vector;
 }
 
-Value value_item(Eval *eval, Value list, int index) {
+Value value_borrow_item(Eval *eval, Value list, int index) {
     if (list.kind == VALUE_LIVE) return value_of_node(eval, ir_lane(eval->graph, list.node, index));
-    Value item = list.list->items[index];
+    Value item = list_item(list.list, index);
     item.is_literal &= list.is_literal;
     if (list.name) item.name = list.name;
     return item;
+}
+
+Value value_item(Eval *eval, Value list, int index) {
+    return value_share(value_borrow_item(eval, list, index));
 }
 
 Value value_of_node(Eval *eval, const Node *node) {
@@ -153,7 +177,9 @@ const Node *value_to_node(Eval *eval, Value value) {
     if (value.kind == VALUE_BOOLEAN) return value.number != 0 ? eval->yes : eval->no;
     int width = value_count(value);
     if (width < 2 || width > 4 || !value.list->is_vector) return NULL;
-    if (!value.list->varies) return constant_node(eval, value, value.list->items, width);
+    Value items[4];
+    for (int i = 0; i < width; i++) items[i] = list_item(value.list, i);
+    if (!value.list->varies) return constant_node(eval, value, items, width);
     const Node *parts[4];
     for (int i = 0; i < width; i++) parts[i] = value_to_node(eval, value_item(eval, value, i));
     return ir_vector(eval->graph, parts, width);
@@ -176,15 +202,16 @@ bool value_is_same(Value a, Value b) {
     switch (a.kind) {
     case VALUE_BOOLEAN:
     case VALUE_NUMBER: return a.number == b.number;
-    case VALUE_STRING: return strcmp(a.string, b.string) == 0;
+    case VALUE_STRING: return string_equals(a, b);
     default: return a.list == b.list; // Each other kind is one address, or none.
     }
 }
 
 bool value_holds_shapes(Eval *eval, Value value) {
     if (value.kind != VALUE_LIST) return value.kind == VALUE_SHAPE || value.kind == VALUE_NOTHING;
-    eval_spend(eval, value.list->count);
-    for (int i = 0; i < value.list->count; i++)
-        if (!value_holds_shapes(eval, value.list->items[i])) return false;
+    for (int i = 0; i < value.list->count; i++) {
+        eval_step(eval);
+        if (!value_holds_shapes(eval, list_item(value.list, i))) return false;
+    }
     return true;
 }

@@ -1,4 +1,5 @@
-// The values that a script works with. They never change once made, so they are shared freely.
+// The values that a script works with. To a script they never change, so they are shared freely.
+// They are garbage-collected: keep one only on the C stack, in `eval_arena` or in another value.
 //
 // A vector is a list of numbers, some of which may be live, or one live value as a whole; scripts
 // cannot tell these apart. So read vectors with `value_count` and `value_item`, not by their kind.
@@ -9,6 +10,7 @@
 
 typedef struct Shape Shape; // A group, a light and a setting are shapes too.
 typedef struct Callable Callable;
+typedef struct String String;
 typedef struct ValueList ValueList;
 typedef struct Eval Eval;
 
@@ -37,7 +39,7 @@ typedef struct {
     uint32_t name;   // The number of the name that a constant last went by, or 0.
     union {
         double number; // A boolean is 0 or 1.
-        const char *string;
+        const String *string;
         const ValueList *list;
         const Callable *function;
         const Shape *shape;
@@ -47,12 +49,13 @@ typedef struct {
 
 struct ValueList {
     int count;
-    uint16_t depth;  // Of the lists within lists, counting this one.
-    uint8_t varies;  // Of all the items together.
-    bool is_vector;  // Each item is a number, live or not.
-    bool is_private; // One variable alone holds it, so it can be changed in place after all.
-    const Value *items;
-    double step; // From each item to the next, in a list made by `range`. Otherwise 0.
+    uint16_t depth;     // Of the lists within lists, counting this one.
+    uint8_t varies;     // Of all the items together.
+    bool is_vector;     // Each item is a number, live or not.
+    const Value *items; // NULL in a list made by `range`, whose numbers come from the next two.
+    double start, step;
+    // The variable, or the item of another list, that alone holds it and so may change it in place.
+    const Value *owner;
     const Name *const *fields; // In a record, the name of each item. Otherwise NULL.
     struct ListBuffer *buffer; // Where the items can grow in place, or NULL.
 };
@@ -73,9 +76,8 @@ static inline Value value_number(double number) {
     return (Value){.kind = VALUE_NUMBER, .number = number};
 }
 
-static inline Value value_string(const char *string) {
-    return (Value){.kind = VALUE_STRING, .string = string};
-}
+// The text is not copied, so it must last as long as the script.
+Value value_string(Eval *eval, const char *text);
 
 static inline Value value_shape(const Shape *shape) {
     return (Value){.kind = VALUE_SHAPE, .shape = shape};
@@ -99,6 +101,10 @@ static inline bool value_is_boolean(Value value) {
 static inline int value_count(Value value) {
     if (value.kind == VALUE_LIST) return value.list->count;
     return value.kind == VALUE_LIVE && value.node->width > 1 ? value.node->width : -1;
+}
+
+static inline bool value_is_record(Value value) {
+    return value.kind == VALUE_LIST && value.list->fields;
 }
 
 // Whether it is a list of numbers, of any length.

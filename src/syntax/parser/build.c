@@ -223,6 +223,19 @@ Ast *build_declaration(Parser *parser, AstKind kind, Span span, Span doc, Identi
     return node;
 }
 
+Ast *build_import(Parser *parser, Span span, Ast *path) {
+    Ast *node = build_node(parser, AST_IMPORT, span);
+    node->import.path = path;
+    return node;
+}
+
+// `as` is an ordinary name, so that scripts may go on using it as one.
+void build_alias(Parser *parser, Ast *import, Identifier word, Identifier alias) {
+    if (strcmp(word.name->text, "as") != 0)
+        parser_error(parser, word.span, "expected `as`, a new line or `;`");
+    import->import.alias = arena_copy(parser->arena, &alias, sizeof alias);
+}
+
 static bool is_assignable(const Ast *target) {
     if (target->kind != AST_POSTFIX) return target->kind == AST_NAME;
     LIST_EACH (suffix, &target->postfix.suffixes)

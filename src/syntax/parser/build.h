@@ -27,6 +27,8 @@ Ast *build_lambda(Parser *parser, Span span, Ast *first, AstList others, Ast *bo
 Ast *build_statement(Parser *parser, Ast *block, Ast *statement);
 Ast *build_declaration(Parser *parser, AstKind kind, Span span, Span doc, Identifier name,
                        Ast *value);
+Ast *build_import(Parser *parser, Span span, Ast *path);
+void build_alias(Parser *parser, Ast *import, Identifier word, Identifier alias);
 Ast *build_assignment(Parser *parser, Span span, Ast *target, Operator op, Ast *value);
 Ast *build_clause(Parser *parser, Ast *loop, Clause clause);
 Ast *build_branch(Parser *parser, Span span, Ast *node, Ast *condition, Ast *body);

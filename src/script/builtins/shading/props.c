@@ -167,7 +167,7 @@ static FactList gather_facts(Eval *eval, const Scene *scene) {
         {"circles", value_boolean(options->circles)},
         {"is_real_time", value_boolean(options->is_real_time)},
         {"tolerance", value_number(SCENE_TOLERANCE)},
-        {"pass", value_string(pass_names[options->pass])},
+        {"pass", value_string(eval, pass_names[options->pass])},
         {"size", options->width ? value_vector(eval, size, 2) : value_none()},
         {"samples", options->samples ? value_number(options->samples) : value_none()},
     };
