@@ -4,7 +4,7 @@
 //   volume    which grid points are inside (chunk, thin)
 //   extract   triangles, patch by patch (contour, crossing, feature, crease, simplify)
 //   balance   a shift of the vertices, so that curved surfaces keep their volume
-//   settle    the coordinates that go into the file
+//   quantize  the coordinates that go into the file
 //   shade     normals and materials
 //
 // The mesh is a manifold from the start, since its triangles follow from the signs alone, and each
@@ -32,15 +32,17 @@ const MeshFormat *mesh_format_named(const char *name) {
     return NULL;
 }
 
-static bool triangulate(Mesh *mesh, const Plan *plan, const Brush *brush, Progress progress) {
+static bool triangulate(Mesh *mesh, const Plan *plan, const Materials *materials,
+                        Progress progress) {
     Grid grid = grid_around(&plan->bounds, mesh->cell);
     Volume *volume =
         volume_new(plan->field, grid, plan->cpu->pool, progress_part(progress, 0, SAMPLING_SHARE));
     bool fits = plan_check_size(plan, volume);
     if (fits) {
-        mesh->patch = extract_surface(volume, brush, progress_part(progress, SAMPLING_SHARE, 1));
+        mesh->patch =
+            extract_surface(volume, materials, progress_part(progress, SAMPLING_SHARE, 1));
         balance_patch(&mesh->patch, volume, volume->samplers->scratch);
-        mesh->step = settle_patch(&mesh->patch, &grid, volume->samplers->scratch);
+        mesh->step = quantize_patch(&mesh->patch, &grid, volume->samplers->scratch);
     }
     volume_free(volume);
     if (fits && mesh->patch.corner_count == 0) plan_report_no_surface(plan, mesh->cell);
@@ -51,14 +53,14 @@ static Mesh *build(const Plan *plan, const Frame *frame, const MeshOptions *opti
     Arena *arena = arena_new();
     Mesh *mesh = ARENA_NEW(arena, Mesh);
     *mesh = (Mesh){arena, .cell = cell, .is_z_up = options->format->is_z_up};
-    Brush brush = {.frame = frame};
-    if (options->format->is_shaded) brush.renderer = renderer_new(frame->scene, plan->cpu);
-    bool is_made =
-        triangulate(mesh, plan, brush.renderer && paint_varies(frame->scene) ? &brush : NULL,
-                    (Progress){options->progress, options->context, 0, 1});
-    if (brush.renderer) {
-        if (is_made) mesh_shade(mesh, &brush);
-        renderer_free(brush.renderer);
+    Materials materials = {.frame = frame};
+    if (options->format->is_shaded) materials.renderer = renderer_new(frame->scene, plan->cpu);
+    bool is_made = triangulate(
+        mesh, plan, materials.renderer && materials_vary(frame->scene) ? &materials : NULL,
+        (Progress){options->progress, options->context, 0, 1});
+    if (materials.renderer) {
+        if (is_made) mesh_shade(mesh, &materials);
+        renderer_free(materials.renderer);
     }
     if (is_made) return mesh;
     mesh_free(mesh);

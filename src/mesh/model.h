@@ -1,7 +1,7 @@
-// What a finished mesh holds, for those who write it to files.
+// What a finished mesh holds, for the writers of files.
 #pragma once
 
-#include "mesh/attributes/paint.h"
+#include "mesh/attributes/materials.h"
 #include "mesh/mesh.h"
 
 // A vertex as seen from one side. Where faces meet at a sharp edge, each has its own.
@@ -21,14 +21,14 @@ struct Mesh {
     // The rest is only there for a format that is shaded.
     LIST(Wedge) wedges;     // In the order of their vertices.
     int *wedge_at;          // For each corner.
-    SurfaceSample *samples; // For each wedge if the patch is painted, else one for all.
+    SurfaceSample *samples; // For each wedge if the patch has attributes, else one for all.
 };
 
 // Fills in the wedges and their materials.
-void mesh_shade(Mesh *mesh, const Brush *brush);
+void mesh_shade(Mesh *mesh, const Materials *materials);
 
 static inline const SurfaceSample *mesh_sample(const Mesh *mesh, int wedge) {
-    return &mesh->samples[mesh->patch.is_painted ? wedge : 0];
+    return &mesh->samples[mesh->patch.has_attributes ? wedge : 0];
 }
 
 // A point or direction in the file's axes. Turning y up into z up is exact, and is no mirroring.

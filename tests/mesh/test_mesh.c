@@ -69,7 +69,7 @@ static void neighbours_meet_in_opposite_sides_and_no_diagonal(void **state) {
         }
 }
 
-static void assert_settles(Vec spacing) {
+static void assert_quantizes(Vec spacing) {
     int corners[] = {0, 2, 4, 2, 1, 4, 1, 3, 4, 3, 0, 4, 2, 0, 5, 1, 2, 5, 3, 1, 5, 0, 3, 5};
     Vertex vertices[6] = {0};
     for (int i = 0; i < COUNT_OF(vertices); i++) vertices[i].position = spacing * (float)i;
@@ -79,7 +79,7 @@ static void assert_settles(Vec spacing) {
                         .corner_count = COUNT_OF(corners)};
     Grid grid = grid_around(&(Box){{-9, -9, -9}, {9, 9, 9}}, 1);
     Arena *arena = arena_new();
-    settle_patch(&octahedron, &grid, arena);
+    quantize_patch(&octahedron, &grid, arena);
     arena_free(arena);
     for (int i = 0; i < COUNT_OF(vertices); i++) {
         assert_true(vec_length(vertices[i].position - spacing * (float)i) < 0.01);
@@ -92,12 +92,12 @@ static void assert_settles(Vec spacing) {
 
 static void vertices_at_one_point_come_apart(void **state) {
     (void)state;
-    assert_settles((Vec){0});
+    assert_quantizes((Vec){0});
 }
 
 static void triangles_on_one_line_get_an_area(void **state) {
     (void)state;
-    assert_settles((Vec){1, 1, 1});
+    assert_quantizes((Vec){1, 1, 1});
 }
 
 int main(void) {

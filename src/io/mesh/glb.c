@@ -32,9 +32,9 @@ typedef struct {
     json_int_t size; // Of the numbers described so far.
 } Document;
 
-static Primitive primitive_of(Document *document, const Swatch *swatch) {
+static Primitive primitive_of(Document *document, const PaletteEntry *entry) {
     Primitive primitive = {0};
-    LIST_EACH (first, &swatch->triangles)
+    LIST_EACH (first, &entry->triangles)
         for (int corner = *first; corner < *first + 3; corner++) {
             int wedge = document->mesh->wedge_at[corner], *index = &document->index_of[wedge];
             if (*index >= primitive.wedges.count || primitive.wedges.items[*index] != wedge) {
@@ -46,7 +46,7 @@ static Primitive primitive_of(Document *document, const Swatch *swatch) {
     return primitive;
 }
 
-// Describes the next stretch of numbers, and returns its accessor's number.
+// Describes the next range of the buffer, and returns its accessor's number.
 static int add_accessor(Document *document, int count, bool is_indices) {
     int number = (int)json_array_size(document->accessors);
     json_int_t size = (json_int_t)count * (is_indices ? 4 : 12);
@@ -79,9 +79,9 @@ static json_t *add_attributes(Document *document, const Primitive *primitive, Bo
     return attributes;
 }
 
-static void add_primitive(Document *document, const Swatch *swatch, bool has_vertex_colors) {
-    Primitive primitive = primitive_of(document, swatch);
-    primitive.has_colors = has_vertex_colors && !paint_is_glass(&swatch->sample);
+static void add_primitive(Document *document, const PaletteEntry *entry, bool has_vertex_colors) {
+    Primitive primitive = primitive_of(document, entry);
+    primitive.has_colors = has_vertex_colors && !material_is_glass(&entry->sample);
     Box box = box_of_nothing();
     LIST_EACH (wedge, &primitive.wedges) box_add_point(&box, wedge_point(document->mesh, *wedge));
     json_t *attributes = add_attributes(document, &primitive, box);
@@ -90,7 +90,7 @@ static void add_primitive(Document *document, const Swatch *swatch, bool has_ver
                                     add_accessor(document, primitive.indices.count, true),
                                     "material", document->primitives.count));
     double narrowest = -vec_greatest(-box_size(&box));
-    json_t *material = gltf_material(&swatch->sample, primitive.has_colors, narrowest);
+    json_t *material = gltf_material(&entry->sample, primitive.has_colors, narrowest);
     json_object_update(document->extensions, json_object_get(material, "extensions"));
     json_array_append_new(document->materials, material);
     LIST_PUSH(document->arena, &document->primitives, primitive);
@@ -105,9 +105,8 @@ static json_t *names_in(json_t *object) {
 }
 
 static char *describe(Document *document) {
-    Palette palette = swatch_palette(document->mesh, document->arena);
-    LIST_EACH (swatch, &palette.swatches)
-        add_primitive(document, *swatch, palette.has_vertex_colors);
+    Palette palette = palette_of(document->mesh, document->arena);
+    LIST_EACH (entry, &palette.entries) add_primitive(document, *entry, palette.has_vertex_colors);
     json_t *root =
         json_pack("{s{ssss} si s[{s[i]}] s[{si}] s[{so}] so so so s[{sI}] so*}", "asset", "version",
                   "2.0", "generator", "sdfc", "scene", 0, "scenes", "nodes", 0, "nodes", "mesh", 0,
@@ -125,7 +124,7 @@ static void put_numbers(const Mesh *mesh, const Primitive *primitive, FILE *stre
     LIST_EACH (wedge, &primitive->wedges) put_floats(stream, mesh->wedges.items[*wedge].normal);
     if (primitive->has_colors)
         LIST_EACH (wedge, &primitive->wedges)
-            put_floats(stream, paint_base_color(mesh_sample(mesh, *wedge)));
+            put_floats(stream, material_base_color(mesh_sample(mesh, *wedge)));
     LIST_EACH (index, &primitive->indices) put_word(stream, (uint32_t)*index);
 }
 

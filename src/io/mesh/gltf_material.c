@@ -1,12 +1,11 @@
-// Metal and roughness are glTF's own. Khronos's extensions carry the rest: bright emission, the
-// missing highlight of a matte surface, and glass, whose colour after one unit is just what the
-// volume extension calls the attenuation colour.
+// Metal and roughness are core glTF. Khronos's extensions carry bright emission, the specular level
+// and glass, whose colour is the volume extension's attenuation colour at a distance of 1.
 #include "io/mesh/gltf_material.h"
 
-// Scripts may give any number, and glTF forbids many.
+// glTF limits each field to a range, which scripts do not.
 static double field_within(const SurfaceSample *sample, SurfaceField field, double low,
                            double high) {
-    return fmin(fmax(*paint_field(sample, field), low), high);
+    return fmin(fmax(*material_field(sample, field), low), high);
 }
 
 json_t *gltf_triple(Vec a) {
@@ -20,10 +19,10 @@ static void extend(json_t *material, const char *name, json_t *fields) {
 }
 
 static void add_emission(json_t *material, const SurfaceSample *sample) {
-    Vec emission = vec_load(paint_field(sample, SURFACE_EMISSION));
+    Vec emission = vec_load(material_field(sample, SURFACE_EMISSION));
     double strength = vec_greatest(emission);
     if (!(strength > 0 && isfinite(strength))) return;
-    json_object_set_new(material, "emissiveFactor", gltf_triple(paint_within_range(emission)));
+    json_object_set_new(material, "emissiveFactor", gltf_triple(color_within_range(emission)));
     if (strength > 1)
         extend(material, "KHR_materials_emissive_strength",
                json_pack("{sf}", "emissiveStrength", strength));
@@ -37,7 +36,7 @@ static void add_glass(json_t *material, const SurfaceSample *sample, double thic
     extend(material, "KHR_materials_ior", json_pack("{sf}", "ior", ior));
     extend(material, "KHR_materials_volume",
            json_pack("{sfsfso}", "thicknessFactor", thickness, "attenuationDistance", 1.0,
-                     "attenuationColor", gltf_triple(paint_base_color(sample))));
+                     "attenuationColor", gltf_triple(material_base_color(sample))));
     // glTF's measure is 20 over the Abbe number.
     if (spread > 0 && ior > 1)
         extend(material, "KHR_materials_dispersion",
@@ -45,8 +44,8 @@ static void add_glass(json_t *material, const SurfaceSample *sample, double thic
 }
 
 json_t *gltf_material(const SurfaceSample *sample, bool has_vertex_colors, double thickness) {
-    bool is_glass = paint_is_glass(sample);
-    Vec color = is_glass || has_vertex_colors ? (Vec){1, 1, 1} : paint_base_color(sample);
+    bool is_glass = material_is_glass(sample);
+    Vec color = is_glass || has_vertex_colors ? (Vec){1, 1, 1} : material_base_color(sample);
     json_t *rgba = gltf_triple(color);
     json_array_append_new(rgba, json_real(1));
     double metal = field_within(sample, SURFACE_METAL, 0, 1);

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "mesh/attributes/paint.h"
+#include "mesh/attributes/materials.h"
 
 json_t *gltf_triple(Vec a);
 

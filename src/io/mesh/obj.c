@@ -11,7 +11,7 @@ static void put_point(const Mesh *mesh, int wedge, FILE *stream) {
         put_coordinate(stream, mesh, point[axis]);
     }
     uint8_t rgb[3];
-    paint_color_bytes(mesh_sample(mesh, wedge), rgb);
+    material_color_bytes(mesh_sample(mesh, wedge), rgb);
     fprintf(stream, " %.3g %.3g %.3g\n", rgb[0] / 255.0, rgb[1] / 255.0, rgb[2] / 255.0);
 }
 

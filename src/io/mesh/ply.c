@@ -21,7 +21,7 @@ bool ply_write(const Mesh *mesh, FILE *stream) {
     put_header(mesh, stream);
     for (int i = 0; i < mesh->wedges.count; i++) {
         uint8_t rgb[3];
-        paint_color_bytes(mesh_sample(mesh, i), rgb);
+        material_color_bytes(mesh_sample(mesh, i), rgb);
         put_floats(stream, mesh_point(mesh, mesh->wedges.items[i].vertex));
         put_floats(stream, mesh->wedges.items[i].normal);
         fwrite_unlocked(rgb, sizeof rgb, 1, stream);

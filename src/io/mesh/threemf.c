@@ -44,7 +44,7 @@ static const int *put_colors(const Mesh *mesh, Arena *arena, FILE *xml) {
     fputs("<m:colorgroup id=\"1\">\n", xml);
     for (int i = 0; i < mesh->wedges.count; i++) {
         uint8_t rgb[3];
-        paint_color_bytes(mesh_sample(mesh, i), rgb);
+        material_color_bytes(mesh_sample(mesh, i), rgb);
         unsigned code = (unsigned)(rgb[0] << 16 | rgb[1] << 8 | rgb[2]);
         const int *earlier = map_get(&known, code);
         colors[i] = earlier ? *earlier : (int)known.count;
@@ -74,7 +74,7 @@ static void put_triangles(const Mesh *mesh, const int *colors, FILE *xml) {
     for (int corner = 0; corner < mesh->patch.corner_count; corner += 3) {
         const int *points = mesh->patch.corners + corner, *wedges = mesh->wedge_at + corner;
         fprintf(xml, "<triangle v1=\"%d\" v2=\"%d\" v3=\"%d\"", points[0], points[1], points[2]);
-        if (mesh->patch.is_painted)
+        if (mesh->patch.has_attributes)
             fprintf(xml, " pid=\"1\" p1=\"%d\" p2=\"%d\" p3=\"%d\"", colors[wedges[0]],
                     colors[wedges[1]], colors[wedges[2]]);
         fputs("/>\n", xml);

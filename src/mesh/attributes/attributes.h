@@ -1,4 +1,4 @@
-// A material in brief, to tell where a mesh needs vertices to show it.
+// A vertex's material, quantized to bytes. Comparing these shows which vertices a pattern needs.
 #pragma once
 
 #include <stdbool.h>
@@ -9,7 +9,7 @@
 // A level for each number of a SurfaceSample. The colour comes first.
 typedef struct {
     uint8_t levels[SURFACE_NUMBERS];
-} Look;
+} Attributes;
 
 typedef enum {
     CONTRAST_NONE,
@@ -18,10 +18,9 @@ typedef enum {
 } Contrast;
 
 // A number as a level from 0 to 255, in steps that look about equal.
-uint8_t look_level(float number);
+uint8_t attributes_level(float number);
 
-Contrast look_contrast(const Look *a, const Look *b);
+Contrast attributes_contrast(const Attributes *a, const Attributes *b);
 
-// Whether four points' colours lie on one even ramp. The weights are those with which the points
-// themselves sum to nothing, and the greatest that matters is 1.
-bool look_is_ramp(const Look *const looks[4], const float weights[4]);
+// Whether colour is linear over four points, given weights under which their positions sum to zero.
+bool attributes_is_ramp(const Attributes *const attributes[4], const float weights[4]);

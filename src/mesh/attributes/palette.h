@@ -6,11 +6,11 @@
 typedef struct {
     SurfaceSample sample;
     LIST(int) triangles; // As their first corners.
-} Swatch;
+} PaletteEntry;
 
 typedef struct {
-    LIST(Swatch *) swatches;
+    LIST(PaletteEntry *) entries;
     bool has_vertex_colors; // Colours were too many, and are left to the vertices.
 } Palette;
 
-Palette swatch_palette(const Mesh *mesh, Arena *arena);
+Palette palette_of(const Mesh *mesh, Arena *arena);

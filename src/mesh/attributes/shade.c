@@ -1,17 +1,17 @@
 // Normals and materials for the corners of the triangles. On a smooth surface the normal is the
 // field's own, so a large flat triangle beside a fillet stays flat. At a sharp feature each corner
-// takes the mean of the triangles that face about the same way, weighted by their angles.
+// takes the mean of the triangles that face about the same way, weighted by their angles
+// (Thürmer and Wüthrich, 1998).
 #include "mesh/model.h"
 #include "mesh/simplify/rings.h"
 
 // Cosines: triangles within 30° are one side of a feature, and normals within 1° are the same.
 #define SAME_SIDE 0.866F
 #define SAME_NORMAL 0.99985F
-// The field's normal serves any triangle within 60° of it.
-#define TRUSTED 0.5F
-// On a curved surface, simplifying keeps a triangle this near the tangent planes at its corners, in
-// cells. One that strays further is flat, and only touches a curve.
-#define MAX_STRAY 0.5F
+// The field's normal is used for triangles within 60° of it.
+#define MIN_AGREEMENT 0.5F
+// A triangle that leaves a corner's tangent plane by more cells than this is part of a flat face.
+#define MAX_DEVIATION 0.5F
 // How far from a feature a side's material is sampled, in cells.
 #define INSET 0.1F
 
@@ -25,7 +25,7 @@ static float angle_at(const Patch *patch, int corner) {
     return atan2f(vec_length(vec_cross(a, b)), vec_dot(a, b));
 }
 
-static float stray_from(const Patch *patch, int corner, Vec normal) {
+static float deviation_from(const Patch *patch, int corner, Vec normal) {
     Vec here = patch_position(patch, corner);
     return fmaxf(fabsf(vec_dot(normal, patch_position(patch, corner_next(corner)) - here)),
                  fabsf(vec_dot(normal, patch_position(patch, corner_previous(corner)) - here)));
@@ -34,7 +34,7 @@ static float stray_from(const Patch *patch, int corner, Vec normal) {
 static Vec smooth_normal(const Rings *rings, const Vec *faces, int corner) {
     int vertex = rings->patch->corners[corner];
     Vec own = faces[corner / 3], sum = own * 1e-6F;
-    if (vec_dot(rings->patch->vertices[vertex].normal, own) > TRUSTED)
+    if (vec_dot(rings->patch->vertices[vertex].normal, own) > MIN_AGREEMENT)
         return rings->patch->vertices[vertex].normal;
     RING_EACH (other, rings, vertex)
         if (vec_dot(faces[other / 3], own) > SAME_SIDE)
@@ -46,7 +46,7 @@ static void add_wedges(Mesh *mesh, const Rings *rings, const Vec *faces, int ver
     int first = mesh->wedges.count;
     RING_EACH (corner, rings, vertex) {
         Vec normal = smooth_normal(rings, faces, corner);
-        if (stray_from(&mesh->patch, corner, normal) > MAX_STRAY * mesh->cell)
+        if (deviation_from(&mesh->patch, corner, normal) > MAX_DEVIATION * mesh->cell)
             normal = faces[corner / 3];
         int wedge = first;
         while (wedge < mesh->wedges.count &&
@@ -68,8 +68,8 @@ static Vec sample_point(const Mesh *mesh, const Wedge *wedge) {
     return vertex->position + vec_unit(inward) * (INSET * (float)mesh->cell);
 }
 
-static void sample_materials(Mesh *mesh, const Brush *brush, Arena *scratch) {
-    int count = mesh->patch.is_painted ? mesh->wedges.count : 1;
+static void sample_materials(Mesh *mesh, const Materials *materials, Arena *scratch) {
+    int count = mesh->patch.has_attributes ? mesh->wedges.count : 1;
     float(*points)[3] = arena_alloc(scratch, sizeof *points * (size_t)count);
     float(*normals)[3] = arena_alloc(scratch, sizeof *normals * (size_t)count);
     for (int i = 0; i < count; i++) {
@@ -77,10 +77,10 @@ static void sample_materials(Mesh *mesh, const Brush *brush, Arena *scratch) {
         vec_store(mesh->wedges.items[i].normal, normals[i]);
     }
     mesh->samples = ARENA_ARRAY(mesh->arena, SurfaceSample, count);
-    renderer_surfaces(brush->renderer, brush->frame, points, normals, count, mesh->samples);
+    renderer_surfaces(materials->renderer, materials->frame, points, normals, count, mesh->samples);
 }
 
-void mesh_shade(Mesh *mesh, const Brush *brush) {
+void mesh_shade(Mesh *mesh, const Materials *materials) {
     Patch *patch = &mesh->patch;
     Arena *scratch = arena_new();
     Rings rings = rings_new(patch, scratch);
@@ -90,6 +90,6 @@ void mesh_shade(Mesh *mesh, const Brush *brush) {
     mesh->wedge_at = ARENA_ARRAY(mesh->arena, int, patch->corner_count);
     for (int vertex = 0; vertex < patch->vertex_count; vertex++)
         add_wedges(mesh, &rings, faces, vertex);
-    sample_materials(mesh, brush, scratch);
+    sample_materials(mesh, materials, scratch);
     arena_free(scratch);
 }

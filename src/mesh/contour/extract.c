@@ -17,7 +17,7 @@ enum {
 
 typedef struct {
     Volume *volume;
-    const Brush *brush;
+    const Materials *materials;
     Contour **contours; // One for each thread.
     Patch *patches;
     int count;
@@ -53,11 +53,11 @@ static void contour_job(void *context, int job, int worker) {
     int index = extraction->first + job;
     extraction->patches[index] =
         contour_chunk(extraction->contours[worker], extraction->volume->chunks.items[index]);
-    if (!extraction->brush) refine_job(context, job, worker);
+    if (!extraction->materials) refine_job(context, job, worker);
 }
 
 // Painting needs the pool itself, so it comes between two rounds of jobs.
-static void run_painted_waves(Extraction *extraction, Progress progress) {
+static void run_in_waves(Extraction *extraction, Progress progress) {
     const Volume *volume = extraction->volume;
     for (int first = 0; first < extraction->count; first += WAVE_SIZE) {
         int end = first + WAVE_SIZE < extraction->count ? first + WAVE_SIZE : extraction->count;
@@ -65,7 +65,8 @@ static void run_painted_waves(Extraction *extraction, Progress progress) {
         pool_run(volume->pool, end - first, contour_job, extraction);
         for (Patch *patch = extraction->patches + first; patch < extraction->patches + end; patch++)
             if (patch->vertex_count > 0)
-                paint_patch(extraction->brush, patch, volume->grid.cell, volume->samplers->scratch);
+                materials_sample_patch(extraction->materials, patch, volume->grid.cell,
+                                       volume->samplers->scratch);
         double total = extraction->count;
         progress_run(progress_part(progress, first / total, end / total), volume->pool, end - first,
                      refine_job, extraction);
@@ -79,8 +80,8 @@ static void make_patches(Extraction *extraction, Progress progress) {
     extraction->contours = ARENA_ARRAY(volume->arena, Contour *, pool_size(volume->pool));
     for (int i = 0; i < pool_size(volume->pool); i++)
         extraction->contours[i] = contour_new(volume, table, &volume->samplers[i]);
-    if (extraction->brush)
-        run_painted_waves(extraction, progress);
+    if (extraction->materials)
+        run_in_waves(extraction, progress);
     else
         progress_run(progress, volume->pool, extraction->count, contour_job, extraction);
 }
@@ -133,8 +134,8 @@ static void join_patches(Extraction *extraction, Progress progress) {
     extraction->count = count;
 }
 
-Patch extract_surface(Volume *volume, const Brush *brush, Progress progress) {
-    Extraction extraction = {volume, brush, .count = volume->chunks.count};
+Patch extract_surface(Volume *volume, const Materials *materials, Progress progress) {
+    Extraction extraction = {volume, materials, .count = volume->chunks.count};
     extraction.patches = ARENA_ARRAY(volume->arena, Patch, extraction.count);
     make_patches(&extraction, progress_part(progress, 0, 0.8));
     drop_empty_patches(&extraction);

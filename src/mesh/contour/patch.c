@@ -37,7 +37,7 @@ static void append(Patch *whole, const Patch *part, Map *seam, Arena *scratch) {
 }
 
 Patch patch_join(Patch *patches, int count, int bits, Arena *scratch) {
-    Patch whole = {patches[0].low, bits, patches[0].bits, patches[0].is_painted};
+    Patch whole = {patches[0].low, bits, patches[0].bits, patches[0].has_attributes};
     int vertex_count = 0, corner_count = 0;
     for (int i = 0; i < count; i++) {
         vertex_count += patches[i].vertex_count;

@@ -14,7 +14,7 @@ typedef enum { RANK_SMOOTH, RANK_CREASE, RANK_CORNER } Rank;
 typedef struct {
     Vec position;
     Vec normal; // Zero on a crease or a corner, and where the field gives none.
-    Look look;
+    Attributes attributes;
     uint64_t edge;   // Stands for the edge of the grid that it lies on.
     bool is_on_foil; // On a wall that is only a sliver of a cell thick.
     uint8_t rank;
@@ -25,9 +25,9 @@ enum { NO_VERTEX = -1 };
 
 typedef struct {
     GridIndex low;
-    int bits;        // The cube's side is 1 << bits.
-    int done_bits;   // The same for the patches that this was joined from; else 0.
-    bool is_painted; // The vertices have looks.
+    int bits;            // The cube's side is 1 << bits.
+    int done_bits;       // The same for the patches that this was joined from; else 0.
+    bool has_attributes; // The vertices have attributes.
     Vertex *vertices;
     int *corners; // Three vertices for each triangle. Those of a removed one are NO_VERTEX.
     int vertex_count, corner_count;

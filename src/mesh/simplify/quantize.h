@@ -6,4 +6,4 @@
 // Takes a closed patch from cells to the scene's units. Afterwards no two vertices are at the same
 // place and no triangle is flat, so welding by position changes nothing. Returns the spacing that
 // the coordinates were rounded to.
-double settle_patch(Patch *patch, const Grid *grid, Arena *scratch);
+double quantize_patch(Patch *patch, const Grid *grid, Arena *scratch);

@@ -1,5 +1,4 @@
-// The lists are threaded through one array with an entry for each corner, so editing them never
-// allocates.
+// The lists share one array with an entry for each corner, so editing them never allocates.
 #include "mesh/simplify/rings.h"
 
 Rings rings_new(Patch *patch, Arena *arena) {

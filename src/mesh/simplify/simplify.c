@@ -106,9 +106,9 @@ static bool gather_star(Simplifier *simplifier, Star *star, int vertex) {
 
 static Contrast contrast_around(const Patch *patch, const Star *star) {
     Contrast greatest = CONTRAST_NONE;
-    for (int i = 0; patch->is_painted && i < star->count; i++) {
-        Contrast contrast =
-            look_contrast(&star->hub->look, &patch->vertices[star->spokes[i].tip].look);
+    for (int i = 0; patch->has_attributes && i < star->count; i++) {
+        Contrast contrast = attributes_contrast(&star->hub->attributes,
+                                                &patch->vertices[star->spokes[i].tip].attributes);
         if (contrast > greatest) greatest = contrast;
     }
     return greatest;
@@ -191,11 +191,12 @@ static bool stretches_along_ramp(const Patch *patch, const Star *star, const Spo
     Vec larger = vec_square(after) > vec_square(spoke->area) ? after : spoke->area;
     Vec unit = larger / vec_square(larger);
     const Vertex *vertices = patch->vertices;
-    return look_is_ramp((const Look *[]){&vertices[edge->tip].look, &star->hub->look,
-                                         &vertices[spoke->tip].look, &vertices[spoke->next].look},
-                        (float[]){-vec_dot(spoke->area, unit), vec_dot(after, unit),
-                                  vec_dot(vec_cross(target, spoke->to_next), unit),
-                                  vec_dot(vec_cross(spoke->to_tip, target), unit)});
+    return attributes_is_ramp(
+        (const Attributes *[]){&vertices[edge->tip].attributes, &star->hub->attributes,
+                               &vertices[spoke->tip].attributes, &vertices[spoke->next].attributes},
+        (float[]){-vec_dot(spoke->area, unit), vec_dot(after, unit),
+                  vec_dot(vec_cross(target, spoke->to_next), unit),
+                  vec_dot(vec_cross(spoke->to_tip, target), unit)});
 }
 
 static bool keeps_colors(const Patch *patch, const Star *star, const Spoke *edge,
