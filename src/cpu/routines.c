@@ -74,16 +74,31 @@ static void order_march(Maker *maker, March march, bool for_shadows) {
           (TapeLayout){0, MARCH_SLOTS, MARCH_X}, &routines->instance_slots);
 }
 
+// Orders the tapes for a first ray and for further ones. Returns how many numbers a ray has.
+static int order_rays(Maker *maker, const Function *start, const Function *bounce,
+                      const Tape **first, const Tape **further) {
+    int *slots = &maker->routines->shading_slots, numbers = 0;
+    for (int i = 0; i < start->result_count; i++) numbers += start->results[i]->width;
+    order(maker, first, stage_first(maker->scratch, start, bounce),
+          (TapeLayout){PIXEL_X, 2, PIXEL_LIGHT}, slots);
+    if (further)
+        order(maker, further, bounce, (TapeLayout){BOUNCE_RAY, numbers, BOUNCE_LIGHT}, slots);
+    return numbers;
+}
+
 static void order_shading(Maker *maker, const Shading *shading) {
     Routines *routines = maker->routines;
-    int *slots = &routines->shading_slots;
-    order(maker, &routines->first, stage_first(maker->scratch, shading),
-          (TapeLayout){PIXEL_X, 2, PIXEL_LIGHT}, slots);
-    if (shading->spawn_count > 0)
-        order(maker, &routines->bounce, shading->bounce,
-              (TapeLayout){BOUNCE_RAY, RAY_NUMBERS, BOUNCE_LIGHT}, slots);
-    order(maker, &routines->expose, stage_expose(maker->scratch, shading),
-          (TapeLayout){PIXEL_SUM, 2 * LIGHT_NUMBERS, PIXEL_SUM}, slots);
+    int *slots = &routines->shading_slots, layers = shading->layer_count * LIGHT_NUMBERS;
+    routines->ray_numbers = order_rays(maker, shading->camera, shading->bounce, &routines->first,
+                                       shading->spawn_count > 0 ? &routines->bounce : NULL);
+    if (shading->emit)
+        routines->photon_numbers =
+            order_rays(maker, shading->emit, shading->carry, &routines->emit, &routines->carry);
+    if (shading->is_full)
+        order(maker, &routines->expose, shading->expose, (TapeLayout){0, layers, layers}, slots);
+    else
+        order(maker, &routines->expose, stage_expose(maker->scratch, shading),
+              (TapeLayout){PIXEL_SUM, 2 * LIGHT_NUMBERS, PIXEL_SUM}, slots);
     order(maker, &routines->encode, stage_encode(maker->scratch, shading),
           (TapeLayout){PIXEL_X, PIXEL_LIGHT, PIXEL_SUM}, slots);
     order_march(maker, MARCH_HIT, false);
@@ -147,6 +162,8 @@ void routines_print(const Routines *routines, FILE *stream) {
     print_tape("shadow march", routines->shadow_march, stream);
     print_tape("first ray", routines->first, stream);
     print_tape("further rays", routines->bounce, stream);
+    print_tape("first photon", routines->emit, stream);
+    print_tape("further photons", routines->carry, stream);
     print_tape("expose", routines->expose, stream);
     print_tape("encode", routines->encode, stream);
 }

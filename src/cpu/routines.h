@@ -5,7 +5,7 @@
 #include "cpu/tape/tape.h"
 #include "scene/frame.h"
 
-enum { RAY_NUMBERS = 3 + 3 + 3 + 4 };
+enum { RAY_MAX_NUMBERS = 3 + 3 + 3 + 4 + 4 };
 
 // The slots of a batch of pixels.
 enum {
@@ -16,7 +16,7 @@ enum {
 };
 
 // The slots of a batch of further rays: the ray, then its light and its own further rays.
-enum { BOUNCE_RAY = 0, BOUNCE_LIGHT = RAY_NUMBERS, LIGHT_NUMBERS = 4 };
+enum { BOUNCE_RAY = 0, BOUNCE_LIGHT = RAY_MAX_NUMBERS, LIGHT_NUMBERS = 4 };
 
 // The slots in which an instance's distance is worked out, and rays march through it.
 enum {
@@ -46,14 +46,16 @@ enum { PAINT_POINT = 0, PAINT_NORMAL = 3, PAINT_UV = 6, PAINT_FIELDS = 8 };
 
 typedef struct {
     const Scene *scene;
-    const Tape *first;  // pixel, operand sample -> light, further rays
-    const Tape *bounce; // ray -> light, further rays. NULL in a scene without further rays.
-    const Tape *expose; // sum, light -> sum
+    const Tape *first;        // pixel, operand sample -> light, further rays
+    const Tape *bounce;       // ray -> light, further rays. NULL in a scene without further rays.
+    const Tape *expose;       // sum, light -> sum. In full light: layers -> layers, after them.
+    const Tape *emit, *carry; // As `first` and `bounce`, for photons; or NULL.
     const Tape *encode; // pixel, sum, operand 1 / samples -> finished pixel in the sum's place
     const Tape *marches[MARCH_COUNT]; // Takes one step where the ray is running.
     const Tape *shadow_march;         // A hit march that need not find where the hit is.
     const Tape **kernels;             // For each of the scene's.
     LIST(const Tape *) all;
+    int ray_numbers, photon_numbers; // In one ray.
     int shading_slots, instance_slots, longest_kernel;
     float span;        // The sides of the scene's box, added up.
     bool counts_steps; // Shading reads the third result of a trace.

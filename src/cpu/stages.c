@@ -46,12 +46,12 @@ static const Function *stage_close(const Stage *stage) {
     return closure.function;
 }
 
-const Function *stage_first(Arena *scratch, const Shading *shading) {
+const Function *stage_first(Arena *scratch, const Function *start, const Function *bounce) {
     Stage stage = stage_new(scratch, 3);
     const Node **ray =
-        call(&stage, shading->camera, (const Node *[]){input(&stage, 0, 2), input(&stage, 2, 1)});
-    const Node **results = call(&stage, shading->bounce, ray);
-    for (int i = 0; i < shading->bounce->result_count; i++) give(&stage, results[i]);
+        call(&stage, start, (const Node *[]){input(&stage, 0, 2), input(&stage, 2, 1)});
+    const Node **results = call(&stage, bounce, ray);
+    for (int i = 0; i < bounce->result_count; i++) give(&stage, results[i]);
     return stage_close(&stage);
 }
 

@@ -3,7 +3,7 @@
 
 #include "cpu/routines.h"
 
-const Function *stage_first(Arena *scratch, const Shading *shading);
+const Function *stage_first(Arena *scratch, const Function *start, const Function *bounce);
 const Function *stage_expose(Arena *scratch, const Shading *shading);
 const Function *stage_encode(Arena *scratch, const Shading *shading);
 const Function *stage_march(Arena *scratch, const Shading *shading, March march,

@@ -17,7 +17,11 @@
     ROW(GLASS, glass, 1, 0, 0, 1)                                                                  \
     ROW(IOR, ior, 1, 1.5, 0.1, 10)                                                                 \
     ROW(DISPERSION, dispersion, 1, 0, -1, 1)                                                       \
-    ROW(HAZE, haze, 1, 0, 0, INFINITY) /* Scattering for each unit inside glass. */
+    ROW(HAZE, haze, 1, 0, 0, INFINITY)             /* Scattering for each unit inside glass. */    \
+    ROW(HAZE_COLOR, haze_color, 3, 1, 0, INFINITY) /* What one scattering leaves of white. */      \
+    ROW(HEIGHT, height, 1, 0, -INFINITY, INFINITY) /* Of bumps, which only turn the normal. */     \
+    ROW(BRUSHED, brushed, 1, 0, -1, 1) /* Above 0, grooves follow the contours of `grain`. */      \
+    ROW(GRAIN, grain, 1, 0, -INFINITY, INFINITY)
 
 #define SURFACE_CONSTANT(suffix, ...) SURFACE_##suffix,
 typedef enum { SURFACE_FIELDS(SURFACE_CONSTANT) SURFACE_COUNT } SurfaceField;

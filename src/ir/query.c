@@ -23,6 +23,7 @@ const QueryInfo query_table[QUERY_COUNT] = {
     [QUERY_MEDIUM] = {"glass_at", {3}, GIVES(number)},
     [QUERY_NORMAL] = {"normal_at", {1, 3, 1}, GIVES(vector)},
     [QUERY_SURFACE] = {"surface_at", {1, 3, 3, 2}, GIVES(surface_fields), "Surface"},
+    [QUERY_PHOTONS] = {"photons_in", {2}, GIVES(vector)},
 };
 
 const Node *ir_query(Graph *graph, Query query, const Node *const *args) {

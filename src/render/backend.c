@@ -8,7 +8,7 @@
 #include "gl/context.h"
 #include "gl/renderer.h"
 
-const char *const pass_names[PASS_COUNT] = {"color", "depth", "normal", "steps"};
+const char *const pass_names[PASS_COUNT] = {"color", "depth", "normal", "steps", "albedo"};
 
 struct Backend {
     Cpu cpu;

@@ -97,23 +97,46 @@ enum { SCENE_MAX_STEPS = 1000 };
 // a glass standing on the floor shows the floor.
 #define SCENE_GLASS_YIELD 4
 
-// A ray is these four values. A back end only looks at the weight: a ray with none is not followed.
-enum { RAY_ORIGIN, RAY_DIRECTION, RAY_WEIGHT, RAY_STATE /* vec4 */, RAY_FIELDS };
+// A ray is these values, and then whatever state the library's camera gives it. A back end only
+// looks at the weight: a ray with none is not followed.
+enum { RAY_ORIGIN, RAY_DIRECTION, RAY_WEIGHT, RAY_STATE, RAY_MAX_FIELDS = RAY_STATE + 2 };
+
+// What a ray adds to its pixel, each a vec4. All but the first are only there to guide the filter.
+enum {
+    LAYER_LIGHT,  // In w, the coverage.
+    LAYER_ALBEDO, // In w, after `expose`, the square of the brightness that is to be filtered.
+    LAYER_NORMAL, // In w, the distance.
+    LAYER_CLEAN,  // A part of the light that has no noise. A ray with 0 in w gives no guides.
+    LAYER_COUNT
+};
+
+// What a photon leaves where it lands, each a vec4.
+enum {
+    DEPOSIT_POWER,
+    DEPOSIT_KEYS /* Of two cells, as QUERY_PHOTONS takes them. */,
+    DEPOSIT_COUNT
+};
 
 // The library's shading. A pixel is
 //
 //   encode(mean over samples of expose(sum of bounce over the tree of rays from camera))
 //
-// Pixels are counted as in gl_FragCoord: y is up, and centres lie at halves.
+// where the host may filter the mean; see render/film.h. Pixels are counted as in gl_FragCoord: y
+// is up, and centres lie at halves.
 typedef struct {
     const Function *camera; // (pixel: vec2, sample) -> ray. Sample 0 goes through the centre.
-    const Function
-        *bounce; // (ray) -> (light and coverage: vec4, already weighted; further rays...)
-    const Function *expose; // (vec4) -> vec4: the tone curve.
-    const Function *encode; // (vec4, pixel: vec2) -> vec4 in [0, 1], as it is stored.
+    const Function *bounce; // (ray) -> (layers, already weighted..., further rays...)
+    const Function *expose; // (layers...) -> (layers...)
+    const Function *encode; // (vec4, pixel: vec2) -> vec4, as it is stored.
+    // Photons are rays from the lights. Both are NULL in a scene that needs none.
+    const Function *emit;  // (place in the unit square: vec2, seed) -> ray
+    const Function *carry; // (ray) -> (deposit..., one further ray)
     const Function *marches[MARCH_COUNT];
+    int layer_count;   // 1 or LAYER_COUNT.
     int spawn_count;   // How many further rays `bounce` gives; 0 in a matte scene.
     int pending_limit; // The most rays that wait at once when the tree is followed depth first.
+    bool is_full;      // Full light: each ray gives one further ray, in a random direction.
+    const Node *bloom, *shutter; // As `render` takes them, or NULL for none.
 } Shading;
 
 typedef enum { PARAM_NUMBER, PARAM_BOOLEAN, PARAM_VECTOR, PARAM_COLOR, PARAM_STRING } ParamKind;
@@ -132,7 +155,7 @@ typedef struct {
     Span span;
 } Param;
 
-typedef enum { PASS_COLOR, PASS_DEPTH, PASS_NORMAL, PASS_STEPS, PASS_COUNT } Pass;
+typedef enum { PASS_COLOR, PASS_DEPTH, PASS_NORMAL, PASS_STEPS, PASS_ALBEDO, PASS_COUNT } Pass;
 
 typedef struct {
     Graph *graph;

@@ -7,6 +7,8 @@
 #include "base/diagnostics.h"
 #include "scene/scene.h"
 
+typedef enum { LIGHT_OF_SCRIPT, LIGHT_FAST, LIGHT_FULL } Light;
+
 typedef struct {
     const char *path; // "-" is standard input.
     const char *text; // In place of the file's contents, if not NULL.
@@ -18,6 +20,11 @@ typedef struct {
     int width, height; // These three replace the script's settings unless they are 0.
     int samples;
     Pass pass;
+    Light light;
+    bool keeps_noise;  // Full light is not to be filtered.
+    bool has_budget;   // The host stops drawing when its time is up.
+    bool is_linear;    // Pixels are floats, with no tone curve.
+    bool has_no_film;  // A shader draws alone, with no host to filter its sums or to trace photons.
     bool circles;      // The host will take the camera around its target.
     bool keeps_loops;  // For a shader that people read: the user's short loops stay loops too.
     bool is_real_time; // Every frame is drawn whole, so a script gets few samples unless it asks.

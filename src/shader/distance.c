@@ -86,7 +86,10 @@ static void return_surface(Emitter *emitter, Block *block, const Instance *insta
 static void write_surface(Emitter *emitter) {
     const Scene *scene = emitter->scene;
     bool fields[SURFACE_COUNT];
-    for (int i = 0; i < SURFACE_COUNT; i++) fields[i] = true;
+    // The rarer fields are left out unless they tell something.
+    for (int i = 0; i < SURFACE_COUNT; i++)
+        fields[i] = i <= SURFACE_HAZE || !scene->same_surface[i] ||
+                    scene->same_surface[i]->values[0] != surface_fields[i].usual;
     instances_declare_surface(emitter, fields);
     Block *body = printer_begin(emitter->printer);
     names_reserve(&body->names, "p normal least");

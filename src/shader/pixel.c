@@ -14,7 +14,7 @@ static const Node **camera_ray(Emitter *emitter, Block *body) {
 
 static void write_camera(Emitter *emitter) {
     Block *body = printer_begin_terse(emitter->printer);
-    const char **texts = block_write(body, camera_ray(emitter, body), RAY_FIELDS);
+    const char **texts = block_write(body, camera_ray(emitter, body), 4);
     text_line(body->text, "return Ray(%s, %s, %s, %s);", texts[0], texts[1], texts[2], texts[3]);
     printer_end(body, template_phrase(emitter->template, "camera"));
 }
@@ -36,8 +36,7 @@ static void write_bounce(Emitter *emitter) {
     template_number(emitter->template, "pending_limit", shading->pending_limit);
     printer_section(emitter->printer, "spawn");
     const char **texts = block_write(body, results, shading->bounce->result_count);
-    for (const char **spawn = texts + 1; spawn < texts + shading->bounce->result_count;
-         spawn += RAY_FIELDS)
+    for (const char **spawn = texts + 1; spawn < texts + shading->bounce->result_count; spawn += 4)
         text_line(body->text, "spawn(Ray(%s, %s, %s, %s));", spawn[0], spawn[1], spawn[2],
                   spawn[3]);
     text_line(body->text, "return %s;", texts[0]);

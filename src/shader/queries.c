@@ -250,6 +250,7 @@ void queries_write(Emitter *emitter, const Node *const *roots, int count) {
     template_set(emitter->template, "is_plane", plane_test(emitter));
     if (queries[QUERY_SURFACE] || queries[QUERY_GLOW])
         instances_write_surface(emitter, needs.fields);
+    if (queries[QUERY_PHOTONS]) printer_section(emitter->printer, "photons_in");
     if (queries[QUERY_NORMAL]) printer_section(emitter->printer, "normal_at");
     if (emitter->layout->has_table) write_nodes(emitter);
     write_traces(emitter, &needs);

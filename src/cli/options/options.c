@@ -202,7 +202,7 @@ static const Option table[] = {
     {.help = "Pictures"},
     {"size", "WxH", "in pixels (the script's, or 960x540)", read_size, FOR_VIEWS | HARMLESS, 0},
     {"samples", "N", "rays for each pixel", read_samples, FOR_VIEWS | HARMLESS, 0},
-    {"pass", "NAME", "color, depth, normal or steps", read_pass, FOR_VIEWS, 0},
+    {"pass", "NAME", "color, depth, normal, steps or albedo", read_pass, FOR_VIEWS, 0},
     {"backend", "NAME", "who draws: cpu or gl", read_backend, FOR_DRAWING | HARMLESS, 0},
     {"region", "X,Y,W,H", "only this part, from the top left", read_region, FOR_FRAMES, 0},
     {.help = "Animation"},

@@ -83,7 +83,7 @@ static bool allocate_picture(Drawing *drawing) {
     const Options *options = drawing->options;
     Picture *picture = &drawing->picture;
     *picture = (Picture){.width = drawing->region.width, .height = drawing->region.height};
-    picture->holds_data = options->script.pass != PASS_COLOR;
+    picture->holds_data = options->script.pass != PASS_COLOR && options->script.pass != PASS_ALBEDO;
     if (drawing->scene->is_transparent) picture->kind = PICTURE_RGBA;
     if (options->script.pass == PASS_DEPTH && is_png(options)) picture->kind = PICTURE_DEEP_GREY;
     if (picture->kind == PICTURE_RGBA && !is_png(options))

@@ -26,7 +26,7 @@ static void push_rays(Tracer *tracer, Slot *ray, Slot *pixels, int count) {
         RayBatch *batch = open_batch(tracer, __builtin_popcount(bits));
         Packer packer = packer_for(bits);
         append(&batch->slots[0], batch->count, pixels ? vectors_of(pixels)[v] : lanes, packer);
-        for (int i = 0; i < RAY_NUMBERS; i++)
+        for (int i = 0; i < tracer->routines->ray_numbers; i++)
             append(&batch->slots[1 + i], batch->count, vectors_of(&ray[i])[v], packer);
         batch->count += __builtin_popcount(bits);
     }
@@ -34,14 +34,15 @@ static void push_rays(Tracer *tracer, Slot *ray, Slot *pixels, int count) {
 
 static void push_further_rays(Tracer *tracer, Slot *light, Slot *pixels, int count) {
     for (size_t i = 0; i < (size_t)tracer->routines->scene->shading.spawn_count; i++)
-        push_rays(tracer, light + LIGHT_NUMBERS + i * RAY_NUMBERS, pixels, count);
+        push_rays(tracer, light + LIGHT_NUMBERS + i * (size_t)tracer->routines->ray_numbers, pixels,
+                  count);
 }
 
 static void follow_batch(Tracer *tracer) {
     RayBatch *batch = tracer->pending.items[--tracer->pending_count];
     Slot pixels, *slots = tracer->bounce_slots;
     int count = batch->count;
-    for (int i = 0; i <= RAY_NUMBERS; i++) {
+    for (int i = 0; i <= tracer->routines->ray_numbers; i++) {
         Floats *to = vectors_of(i == 0 ? &pixels : &slots[BOUNCE_RAY + i - 1]);
         for (int v = 0; v < vectors_for(count); v++) to[v] = vectors_of(&batch->slots[i])[v];
     }

@@ -13,7 +13,7 @@ typedef uint64_t VectorSet;
 
 // Further rays that wait for their turn: each one's pixel, then its numbers.
 typedef struct {
-    Slot slots[1 + RAY_NUMBERS];
+    Slot slots[1 + RAY_MAX_NUMBERS];
     int count;
 } RayBatch;
 
@@ -32,6 +32,8 @@ struct Tracer {
     Pruner pruner;
     LIST(RayBatch *) pending; // A stack; those above `pending_count` are spare.
     int pending_count;
+    struct Wavefront *wavefront; // Made when full light first needs it.
+    const struct PhotonMap *photons;
 };
 
 // One query's slots.

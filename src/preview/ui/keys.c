@@ -149,7 +149,7 @@ static const struct {
     {",  .", "step one frame", {SDLK_COMMA, SDLK_PERIOD}, step_time, NEEDS_SCENE | REPEATS},
     {"←  →", "scrub time", {SDLK_LEFT, SDLK_RIGHT}, scrub_time, NEEDS_SCENE | REPEATS},
     {"Home  0", "go back to time 0", {SDLK_HOME, SDLK_0}, rewind_time, NEEDS_SCENE},
-    {"P", "color, depth, normal or steps", {SDLK_p}, next_pass, NEEDS_SCENE},
+    {"P", "color, depth, normal, steps or albedo", {SDLK_p}, next_pass, NEEDS_SCENE},
     {"X", "cut through the distance field", {SDLK_x}, next_cut, NEEDS_SCENE},
     {"↓  ↑", "move the cut", {SDLK_DOWN, SDLK_UP}, move_cut, NEEDS_SCENE | REPEATS},
     {"B", "draw with the CPU or OpenGL", {SDLK_b}, switch_backend, NEEDS_SCENE},

@@ -27,6 +27,7 @@ typedef struct {
     Operand glow;   // The reach of its halo.
     bool is_glass;
     bool only_adds; // Its emission adds to the material beneath, and its other fields are unused.
+    bool has_bumps; // Its height adds to any other, even through a material that covers it.
 } Material;
 
 // A shape that runs straight along some axes between flat ends at plus and minus `half`. Its

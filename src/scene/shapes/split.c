@@ -126,7 +126,8 @@ static const Pose *posed(SceneBuilder *builder, const Pose *outer, const Pose *i
     return arena_copy(builder->arena, &pose, sizeof pose);
 }
 
-// Takes off the poses and materials around a shape. A coat that covers hides those that follow.
+// Takes off the poses and materials around a shape. A coat that covers hides those that follow,
+// but for their bumps.
 static Pending peeled(SceneBuilder *builder, Pending item, const Pose *identity) {
     for (;; item.shape = item.shape->child) {
         item.name = item.shape->name ?: item.name;
@@ -134,7 +135,8 @@ static Pending peeled(SceneBuilder *builder, Pending item, const Pose *identity)
             item.pose = posed(builder, item.pose, item.shape->pose);
         } else if (item.shape->kind != SHAPE_MATERIAL) {
             return item;
-        } else if (!item.coats || item.coats->material->only_adds) {
+        } else if (!item.coats || item.coats->material->only_adds ||
+                   item.shape->flags & HAS_BUMPS) {
             Coat coat = {item.shape->material, item.pose ? item.pose : identity, item.coats};
             item.coats = arena_copy(builder->arena, &coat, sizeof coat);
         }

@@ -45,13 +45,18 @@ static void apply(Backend *backend, const Material *material, Place place, Opera
     if (!operand_is(material->glow, 0))
         backend->glow = operand_binary(builder, OP_MAX, backend->glow,
                                        operand_mul(builder, material->glow, scale));
-    if (!material->only_adds || !painted->fields[0]) {
-        fields_of(backend, material, place, painted->fields);
-        return;
-    }
-    const Node *added[SURFACE_COUNT], **emission = &painted->fields[SURFACE_EMISSION];
-    fields_of(backend, material, place, added);
-    *emission = node_op(builder, OP_ADD, *emission, added[SURFACE_EMISSION]);
+    const Node *own[SURFACE_COUNT], **fields = painted->fields;
+    fields_of(backend, material, place, own);
+    const Node *height = own[SURFACE_HEIGHT];
+    if (material->has_bumps)
+        height = node_op(builder, OP_MUL, height, operand_node(builder, scale));
+    if (fields[0]) height = node_op(builder, OP_ADD, fields[SURFACE_HEIGHT], height);
+    if (material->only_adds && fields[0])
+        fields[SURFACE_EMISSION] =
+            node_op(builder, OP_ADD, fields[SURFACE_EMISSION], own[SURFACE_EMISSION]);
+    else
+        memcpy(fields, own, sizeof own);
+    fields[SURFACE_HEIGHT] = height;
 }
 
 // How much of the material is b's: a boolean where the join is sharp.
@@ -131,7 +136,7 @@ static const Node *inner_normal(SceneBuilder *builder, const Affine *outwards, c
     return affine_direction(builder, &transposed, normal);
 }
 
-// A material that covers a shape hides all those inside it.
+// A material that covers a shape hides all those inside it, but for their bumps.
 static Painted paint_wrapper(Backend *backend, const Shape *shape, Place place, Operand scale) {
     SceneBuilder *builder = backend->builder;
     Place inner = {shape_inner_point(builder, shape, place.point), place.normal};
@@ -142,7 +147,8 @@ static Painted paint_wrapper(Backend *backend, const Shape *shape, Place place, 
         inner.normal = node_op(builder, OP_NORMALIZE,
                                inner_normal(builder, &shape->stretch->forward, place.normal), NULL);
     }
-    bool is_covered = shape->kind == SHAPE_MATERIAL && !shape->material->only_adds;
+    bool is_covered = shape->kind == SHAPE_MATERIAL && !shape->material->only_adds &&
+                      !(shape->child->flags & HAS_BUMPS);
     Painted painted = is_covered ? (Painted){.value = shape_distance(builder, shape, place.point)}
                                  : paint(backend, shape->child, inner, scale);
     if (shape->kind == SHAPE_MATERIAL) apply(backend, shape->material, place, scale, &painted);
@@ -185,7 +191,8 @@ static const Material *sole_material(const Shape *shape, const Coat *coats, cons
     bool is_bare = !(shape->flags & HAS_MATERIAL);
     if (!coats) return is_bare && is_uniform(clay) ? clay : NULL;
     const Material *material = coats->material;
-    bool is_alone = !coats->outer && (is_bare || !material->only_adds);
+    bool is_alone =
+        !coats->outer && !(shape->flags & HAS_BUMPS) && (is_bare || !material->only_adds);
     return is_alone && operand_is(material->glow, 0) && is_uniform(material) ? material : NULL;
 }
 
@@ -200,7 +207,7 @@ Finish shape_finish(SceneBuilder *builder, const Shape *shape, const Affine *mot
     Backend backend = {.builder = builder, .clay = clay, .uv = inputs[2]};
     Place place = {inputs[0], inputs[1]};
     Painted painted = {0};
-    if (!coats || coats->material->only_adds) {
+    if (!coats || coats->material->only_adds || shape->flags & HAS_BUMPS) {
         Place own = {shape_point(builder, shape, place.point), place.normal};
         painted = paint(&backend, shape, own, operand_constant(1));
     }

@@ -76,7 +76,9 @@ unsigned shape_own_flags(const Shape *shape) {
     case SHAPE_STRETCH: return shape->stretch->evenness < SQUASHED ? HAS_SQUASH : 0;
     case SHAPE_MAP: return map_flags(shape->map);
     case SHAPE_REPEAT: return shape->tiling->repeat.cell ? HAS_UNKNOWN_SLOPE : 0;
-    case SHAPE_MATERIAL: return HAS_MATERIAL | (shape->material->is_glass ? HAS_GLASS : 0);
+    case SHAPE_MATERIAL:
+        return HAS_MATERIAL | (shape->material->is_glass ? HAS_GLASS : 0) |
+               (shape->material->has_bumps ? HAS_BUMPS : 0);
     default: return 0;
     }
 }

@@ -47,6 +47,7 @@ enum {
     HAS_UNKNOWN_BOUNDS = 64,
     HAS_KNOWN_FILM = 128, // A join with a `film`.
     HAS_SQUASH = 256,     // It may understate so much that it says little about the surface.
+    HAS_BUMPS = 512,
 };
 
 struct Shape {

@@ -2,7 +2,7 @@
 // library's shading, which can now see them, is traced into the scene's functions.
 #include "script/builtins/shading/shading.h"
 
-enum { MAX_INPUTS = 5 };
+enum { MAX_INPUTS = RAY_MAX_FIELDS };
 
 // How a function of the scene's is called; see scene/scene.h.
 typedef struct {
@@ -15,9 +15,7 @@ typedef struct {
 } Stage;
 
 static const Stage camera_stage = {"camera", {{"pixel", 2}, {"sample", 1}}, true};
-static const Stage bounce_stage = {
-    "bounce", {{"origin", 3}, {"direction", 3}, {"weight", 3}, {"state", 4}}, true};
-static const Stage expose_stage = {"expose", {{"light", 4}}};
+static const Stage emit_stage = {"emit", {{"place", 2}, {"seed", 1}}, true};
 static const Stage encode_stage = {"encode", {{"color", 4}, {"pixel", 2}}};
 
 #define MARCH_INPUTS(last)                                                                         \
@@ -33,12 +31,6 @@ static const Stage march_stages[MARCH_COUNT] = {
     [MARCH_GLOW] = {"glow_march", MARCH_INPUTS("reach")},
 };
 
-// A list of results is a ray, after a vec4 if their number is odd, and any further rays.
-static int result_width(int index, int count) {
-    int in_rays = index - count % RAY_FIELDS;
-    return in_rays < 0 || in_rays % RAY_FIELDS == RAY_STATE ? 4 : 3;
-}
-
 static const Function *trace_stage(Eval *eval, const Stage *stage, Value function) {
     Graph *graph = eval_graph(eval);
     const Node *inputs[MAX_INPUTS];
@@ -53,7 +45,8 @@ static const Function *trace_stage(Eval *eval, const Stage *stage, Value functio
     const Node **results = ARENA_ARRAY(eval_arena(eval), const Node *, count);
     for (int i = 0; i < count; i++) {
         Value result = stage->gives_list ? value_item(eval, given, i) : given;
-        results[i] = expect_node(eval, result, result_width(i, count), true, stage->name);
+        int width = value_count(result) > 0 ? value_count(result) : 1;
+        results[i] = expect_node(eval, result, width, true, stage->name);
     }
     return ir_close(graph, stage->name, CAPTURE_NOTHING, inputs, input_count, results, count)
         .function;
@@ -63,13 +56,39 @@ static Value call_library(Eval *eval, const char *name) {
     return eval_call(eval, eval_library(eval, name), NULL, 0);
 }
 
+// A stage that takes the rays which `start` gives.
+static Stage stage_after(const char *name, const Function *start) {
+    static const char *const names[RAY_MAX_FIELDS] = {"origin", "direction", "weight", "state",
+                                                      "more"};
+    Stage stage = {name, .gives_list = true};
+    for (int i = 0; i < start->result_count; i++)
+        stage.inputs[i].name = names[i], stage.inputs[i].width = start->results[i]->width;
+    return stage;
+}
+
+static void trace_photons(Eval *eval, Shading *shading, Value emit, Value carry) {
+    if (emit.kind == VALUE_NONE) return;
+    shading->emit = trace_stage(eval, &emit_stage, emit);
+    Stage carry_stage = stage_after("carry", shading->emit);
+    shading->carry = trace_stage(eval, &carry_stage, carry);
+}
+
+// The items of `_stages`.
+enum { CAMERA, BOUNCE, EXPOSE, ENCODE, EMIT, CARRY };
+
 static void trace_shading(Eval *eval, Shading *shading) {
-    Value stages = call_library(eval, "_stages");
-    shading->camera = trace_stage(eval, &camera_stage, eval_library(eval, "_camera"));
-    shading->bounce = trace_stage(eval, &bounce_stage, value_item(eval, stages, 0));
-    shading->expose = trace_stage(eval, &expose_stage, value_item(eval, stages, 1));
-    shading->encode = trace_stage(eval, &encode_stage, value_item(eval, stages, 2));
-    shading->spawn_count = shading->bounce->result_count / RAY_FIELDS;
+    const Value *stages = call_library(eval, "_stages").list->items;
+    shading->camera = trace_stage(eval, &camera_stage, stages[CAMERA]);
+    Stage bounce_stage = stage_after("bounce", shading->camera);
+    shading->bounce = trace_stage(eval, &bounce_stage, stages[BOUNCE]);
+    Stage expose_stage = {"expose", .gives_list = true};
+    for (int i = 0; i < shading->layer_count; i++)
+        expose_stage.inputs[i].name = "layer", expose_stage.inputs[i].width = 4;
+    shading->expose = trace_stage(eval, &expose_stage, stages[EXPOSE]);
+    shading->encode = trace_stage(eval, &encode_stage, stages[ENCODE]);
+    shading->spawn_count =
+        (shading->bounce->result_count - shading->layer_count) / shading->camera->result_count;
+    trace_photons(eval, shading, stages[EMIT], stages[CARRY]);
     for (int i = 0; i < MARCH_COUNT; i++) {
         const char *name = arena_format(eval_arena(eval), "_%s", march_stages[i].name);
         shading->marches[i] = trace_stage(eval, &march_stages[i], eval_library(eval, name));
@@ -77,7 +96,19 @@ static void trace_shading(Eval *eval, Shading *shading) {
 }
 
 // The items of `_describe_picture`.
-enum { SIZE, SAMPLES, IS_TRANSPARENT, PENDING_LIMIT, EYE, TARGET, UP, FOV };
+enum { SIZE, SAMPLES, IS_TRANSPARENT, PENDING_LIMIT, EYE, TARGET, UP, FOV, FILM };
+enum { IS_FULL, HAS_GUIDES, BLOOM, SHUTTER };
+
+static const Node *number_or_none(Eval *eval, Value value, const char *what) {
+    return value.kind == VALUE_NONE ? NULL : expect_node(eval, value, 1, false, what);
+}
+
+static void describe_film(Eval *eval, const Value *items, Shading *shading) {
+    shading->is_full = expect_boolean(eval, items[IS_FULL], "`light`");
+    shading->layer_count = expect_boolean(eval, items[HAS_GUIDES], "`light`") ? LAYER_COUNT : 1;
+    shading->bloom = number_or_none(eval, items[BLOOM], "`bloom`");
+    shading->shutter = number_or_none(eval, items[SHUTTER], "`shutter`");
+}
 
 static void describe_picture(Eval *eval, Scene *scene) {
     const Value *items = call_library(eval, "_describe_picture").list->items;
@@ -92,6 +123,7 @@ static void describe_picture(Eval *eval, Scene *scene) {
     scene->target = expect_node(eval, items[TARGET], 3, false, "`target`");
     scene->up = expect_node(eval, items[UP], 3, false, "`up`");
     scene->fov = expect_node(eval, items[FOV], 1, false, "`fov`");
+    describe_film(eval, items[FILM].list->items, &scene->shading);
 }
 
 // The view is a uniform too, so VARIES_TIME alone does not tell.

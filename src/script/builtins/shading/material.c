@@ -163,6 +163,7 @@ static Material trace_material(Eval *eval, const Arguments *args) {
     const Node *glass = fields[SURFACE_GLASS];
     return (Material){
         .is_glass = glass && (glass->op != OP_CONSTANT || glass->values[0] > 0),
+        .has_bumps = fields[SURFACE_HEIGHT] != NULL,
         .fields = plain ? plain_closure(eval, fields)
                         : close_fields(graph, CAPTURE_OPERANDS, inputs, INPUT_COUNT, fields),
     };

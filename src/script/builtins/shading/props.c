@@ -144,7 +144,8 @@ typedef struct {
 typedef LIST(Fact) FactList;
 
 static FactList gather_facts(Eval *eval, const Scene *scene) {
-    static const char *const pass_names[PASS_COUNT] = {"color", "depth", "normal", "steps"};
+    static const char *const pass_names[PASS_COUNT] = {"color", "depth", "normal", "steps",
+                                                       "albedo"};
     const ScriptOptions *options = eval_options(eval);
     bool has_glass = false, has_glow = false, has_planes = false, has_endless = false;
     LIST_EACH (instance, &scene->instances) {
