@@ -121,6 +121,8 @@ none      { return TOKEN_NONE; }
 [][(){},;:?!]  { return yytext[0]; }
 
  /* Mistakes, and hints from other languages and from word processors. */
+[0-9]{HEX}{5}           { INVALID("a colour starts with `#`, as in #1a2b3c"); }
+{NUMBER}(mm|cm|m|in|px) { INVALID(LITERAL_NO_UNITS); }
 {NUMBER}([fFuU]|lf|LF)  { INVALID("a number takes no suffix: write 1.0, not 1.0f"); }
 {NUMBER}"rad"           { INVALID("angles are in radians already: leave out `rad`"); }
 0[xX]{HEX}+             { INVALID("numbers are decimal, and a colour is written as #ff8800"); }
@@ -171,8 +173,12 @@ none      { return TOKEN_NONE; }
 "->" {
     INVALID("a function is written as `p => value`, and states no result type");
 }
+[&|]/[ \t]*[0-9] {
+    INVALID("there are no operations on bits: `a & 1` is `a % 2`, and `a | 0` is `trunc(a)`");
+}
 [&|] {
-    INVALID("conditions are joined with `&&` and `||`, and shapes with intersection() and union()");
+    INVALID("conditions are joined with `&&` and `||`, and shapes with intersection() and union(); "
+            "there are no operations on bits");
 }
 "<<"|">>"|"~"           { INVALID("there are no operations on bits; hash() makes random numbers"); }
 \\ {

@@ -99,7 +99,9 @@ static int run_window(const Options *options, const char *path) {
 static int run(const Options *options) {
     const char *operand = options->operands.count ? options->operands.items[0] : NULL;
     switch (options->task) {
-    case TASK_DOC: return reference_print(operand, stdout, stderr) ? STATUS_DONE : STATUS_FAULT;
+    case TASK_DOC:
+        return reference_print(&options->script, operand, stdout, stderr) ? STATUS_DONE
+                                                                          : STATUS_FAULT;
     case TASK_LSP:
         return lsp_serve(stdin, stdout, options->import_folders.items,
                          options->import_folders.count);

@@ -135,7 +135,25 @@ static json_t *failure(int code, const char *message) {
     return json_pack("{s{si ss}}", "error", "code", code, "message", message);
 }
 
-static json_t *initialize(Server *server) {
+// The editor lists the formats that it takes, its favourite first.
+static bool prefers_markdown(const json_t *capabilities, const char *key) {
+    const char *first = json_string_value(json_array_get(json_object_get(capabilities, key), 0));
+    return first && strcmp(first, "markdown") == 0;
+}
+
+static void note_capabilities(Workspace *workspace, const json_t *params) {
+    const json_t *all = json_object_get(json_object_get(params, "capabilities"), "textDocument");
+    const json_t *signatures =
+        json_object_get(json_object_get(all, "signatureHelp"), "signatureInformation");
+    workspace->hovers_take_markdown =
+        prefers_markdown(json_object_get(all, "hover"), "contentFormat");
+    workspace->signatures_take_markdown = prefers_markdown(signatures, "documentationFormat");
+    workspace->labels_take_offsets = json_is_true(
+        json_object_get(json_object_get(signatures, "parameterInformation"), "labelOffsetSupport"));
+}
+
+static json_t *initialize(Server *server, const json_t *params) {
+    note_capabilities(&server->workspace, params);
     server->checker = checker_new(server->out, &server->workspace);
     if (!server->checker) return failure(ERROR_NOT_INITIALIZED, "cannot start a thread");
     json_t *capabilities = json_pack("{sb sb sb}", "hoverProvider", true, "definitionProvider",
@@ -162,7 +180,7 @@ static json_t *answer(Server *server, const char *method, const json_t *params) 
     if (server->is_shut_down) return failure(ERROR_INVALID_REQUEST, "the server is shut down");
     if (!strcmp(method, "initialize"))
         return server->checker ? failure(ERROR_INVALID_REQUEST, "already initialized")
-                               : initialize(server);
+                               : initialize(server, params);
     if (!server->checker) return failure(ERROR_NOT_INITIALIZED, "not initialized");
     if (!strcmp(method, "shutdown")) return shut_down(server);
     for (int i = 0; i < COUNT_OF(handlers); i++)
@@ -194,7 +212,9 @@ static bool receive(Server *server, const json_t *message) {
 int lsp_serve(FILE *in, FILE *out, const char *const *import_folders, int import_folder_count) {
     Arena *arena = arena_new();
     Server server = {
-        out, {reference_load(arena), import_folders, import_folder_count}, json_object()};
+        out,
+        {reference_load(arena), import_folders, import_folder_count, reference_keywords(arena)},
+        json_object()};
     json_t *message = NULL;
     for (bool goes_on = true; goes_on && transport_read(in, &message); json_decref(message))
         goes_on = receive(&server, message) && !ferror(out);

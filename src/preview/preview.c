@@ -98,6 +98,7 @@ void app_show(App *app, Script *script) {
     }
     const Scene *scene = app->script->scene;
     app_set_time(app, app_time(app));
+    app->view.pass = app->options.script.pass;
     app->view.is_playing =
         app_is_animated(app) && !app->is_paused && !app->is_hidden && app->drag.kind != DRAG_TIME;
     if (open_window(app)) fit_picture(app);

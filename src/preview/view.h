@@ -13,6 +13,7 @@ typedef struct {
     bool is_playing;
     double time, clock; // The scene's time was `time` when `clock_seconds` gave `clock`.
     BackendKind backend_kind;
+    Pass pass;
     Cut cut;
 } View;
 

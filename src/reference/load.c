@@ -1,9 +1,9 @@
-// Reads the reference from the library. The parser finds the declarations, and the comments are
-// taken line by line from the gaps between them. Nothing is checked here, since the library is
-// fixed when the program is built: the tests see to it that every entry is complete.
+// Reads the reference from the library or from a user's files. The parser finds the declarations
+// and their comments. Nothing is checked here: the tests see to it that the library's are complete.
 #include <ctype.h>
 
 #include "reference/reference.h"
+#include "script/files.h"
 #include "script/library.h"
 #include "syntax/parse.h"
 
@@ -53,13 +53,10 @@ static void end_paragraph(Reader *reader) {
 }
 
 static void read_line(Reader *reader, const char *line) {
-    const char *topic = after(line, "//! ");
-    const char *code = after(line, "///     ");
-    const char *words = after(line, "/// ");
-    if (topic) reader->topic = topic;
-    if (words && !code) {
+    const char *code = after(line, "    ");
+    if (*line && !code) {
         const char *before = reader->paragraph;
-        reader->paragraph = before ? arena_format(reader->arena, "%s %s", before, words) : words;
+        reader->paragraph = before ? arena_format(reader->arena, "%s %s", before, line) : line;
         return;
     }
     end_paragraph(reader);
@@ -67,12 +64,20 @@ static void read_line(Reader *reader, const char *line) {
         reader->entry.example = arena_format(reader->arena, "%s%s\n", reader->entry.example, code);
 }
 
-static void read_comments(Reader *reader, const char *text, size_t size) {
-    reader->entry = (ReferenceEntry){.summary = "", .distance = "", .example = ""};
-    char *rest = arena_string(reader->arena, text, size);
+static void read_doc(Reader *reader, Span doc) {
+    reader->entry =
+        (ReferenceEntry){.topic = reader->topic, .summary = "", .distance = "", .example = ""};
+    char *rest = arena_format(reader->arena, "%s", ast_doc(reader->arena, doc));
     while (rest) read_line(reader, strsep(&rest, "\n"));
     end_paragraph(reader);
-    reader->entry.topic = reader->topic;
+}
+
+static void read_topic(Reader *reader, Span gap) {
+    char *rest = arena_string(reader->arena, span_text(gap), (size_t)span_length(gap));
+    while (rest) {
+        const char *topic = after(strsep(&rest, "\n"), "//! ");
+        if (topic) reader->topic = topic;
+    }
 }
 
 // The text with each run of white space as one space, and none just inside parentheses.
@@ -87,31 +92,59 @@ static const char *on_one_line(Arena *arena, Span span) {
             *end++ = ' ';
     }
     // A list that was written over several lines ends in a comma.
-    if (end[-2] == ',') memcpy(end - 2, ")", 2);
+    if (end - line > 2 && end[-2] == ',' && end[-1] == ')') memcpy(end - 2, ")", 2);
     return line;
 }
 
-static void read_declaration(Reader *reader, const Ast *statement) {
+// A user's param shows its value and its range.
+static void read_declaration(Reader *reader, const Ast *statement, const char *prefix) {
+    const AstFunction *function = statement->kind == AST_FN ? statement->function : NULL;
+    Identifier name = function ? function->name : statement->declaration->name;
+    read_doc(reader, function ? function->doc : statement->declaration->doc);
     ReferenceEntry *entry = &reader->entry;
-    entry->function = statement->kind == AST_FN ? statement->function : NULL;
-    Identifier name = entry->function ? entry->function->name : statement->declaration->name;
-    entry->name = name.name->text;
+    entry->function = function;
+    entry->name = arena_format(reader->arena, "%s%s", prefix, name.name->text);
     entry->span = name.span;
+    Span shown = function ? function->signature : name.span;
+    if (statement->kind == AST_PARAM) shown.end = statement->span.end;
     entry->signature =
-        entry->function ? on_one_line(reader->arena, entry->function->signature) : entry->name;
+        arena_format(reader->arena, "%s%s%s", statement->kind == AST_PARAM ? "param " : "", prefix,
+                     on_one_line(reader->arena, shown));
 }
 
-static void read_source(Names *names, const Source *source, Reference *reference) {
-    Reader reader = {.arena = names->arena, .topic = ""};
-    Diagnostics diagnostics = {.arena = names->arena};
-    const Ast *file = parse_source(source, names, &diagnostics);
+static const Ast *read_source(Names *names, const Source *source, const char *prefix,
+                              Reference *reference) {
+    Reader reader = {.arena = names->arena, .topic = source->is_library ? "" : source->path};
+    const Ast *file = parse_source(source, names, &(Diagnostics){names->arena});
     uint32_t offset = 0;
     LIST_EACH (statement, &file->block.statements) {
-        read_comments(&reader, source->text + offset, (*statement)->span.start - offset);
-        read_declaration(&reader, *statement);
-        if (reader.entry.name[0] != '_') LIST_PUSH(reader.arena, reference, reader.entry);
+        if (source->is_library)
+            read_topic(&reader, (Span){source, offset, (*statement)->span.start});
         offset = (*statement)->span.end;
+        if ((*statement)->kind != AST_FN && !ast_is_declaration(*statement)) continue;
+        read_declaration(&reader, *statement, prefix);
+        if (*span_text(reader.entry.span) != '_') LIST_PUSH(reader.arena, reference, reader.entry);
     }
+    return file;
+}
+
+const char *reference_load_script(Arena *arena, const ScriptOptions *script, Reference *reference) {
+    Names names = {arena};
+    const char *fault;
+    const Source *source = files_read(arena, script->path, &fault);
+    if (!source) return fault;
+    const Ast *file = read_source(&names, source, "", reference);
+    LIST_EACH (statement, &file->block.statements) {
+        if ((*statement)->kind != AST_IMPORT) continue;
+        const Identifier *alias = (*statement)->import.alias;
+        const Source *imported =
+            files_read_import(arena, source->path, (*statement)->import.path->string,
+                              script->import_folders, script->import_folder_count);
+        if (imported)
+            read_source(&names, imported,
+                        alias ? arena_format(arena, "%s.", alias->name->text) : "", reference);
+    }
+    return NULL;
 }
 
 // Topics that the table lacks come last.
@@ -126,7 +159,7 @@ Reference reference_load(Arena *arena) {
     names->arena = arena;
     Reference unsorted = {0};
     for (int i = 0; i < library_source_count; i++)
-        read_source(names, &library_sources[i], &unsorted);
+        read_source(names, &library_sources[i], "", &unsorted);
 
     Reference reference = {0};
     for (int rank = 0; rank <= COUNT_OF(topics); rank++) {

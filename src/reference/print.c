@@ -1,8 +1,12 @@
 // The reference as text: plain for `--doc`, filled to the width of a terminal, and as Markdown for
 // editors and the documentation.
+#include <ctype.h>
+#include <stdlib.h>
 #include <strings.h>
 
+#include "base/utf8.h"
 #include "reference/reference.h"
+#include "script/resolve/suggest.h"
 
 enum { LINE_WIDTH = 80, NAME_WIDTH = 22 };
 
@@ -11,6 +15,7 @@ const char *reference_markdown(Arena *arena, const ReferenceEntry *entry) {
         arena_format(arena, "```sdf\n%s\n```\n\n%s", entry->signature, entry->summary);
     LIST_EACH (detail, &entry->details) text = arena_format(arena, "%s\n\n%s", text, *detail);
     if (*entry->distance) text = arena_format(arena, "%s\n\nDistance: %s", text, entry->distance);
+    if (!*entry->example) return text;
     return arena_format(arena, "%s\n\n```sdf\n%s```\n", text, entry->example);
 }
 
@@ -37,12 +42,12 @@ static void print_paragraph(FILE *stream, const char *label, const char *text) {
     print_filled(stream, text, ' ', column, 4);
 }
 
-static void print_entry(FILE *stream, const ReferenceEntry *entry) {
+void reference_print_entry(FILE *stream, const ReferenceEntry *entry) {
     print_filled(stream, entry->signature, ',', 0, (int)strlen(entry->name) + 1);
-    print_paragraph(stream, "", entry->summary);
+    if (*entry->summary) print_paragraph(stream, "", entry->summary);
     LIST_EACH (detail, &entry->details) print_paragraph(stream, "", *detail);
     if (*entry->distance) print_paragraph(stream, "Distance: ", entry->distance);
-    fputs("\n    Example:\n", stream);
+    if (*entry->example) fputs("\n    Example:\n", stream);
     for (const char *line = entry->example; *line; line += strcspn(line, "\n") + 1)
         fprintf(stream, "        %.*s\n", (int)strcspn(line, "\n"), line);
 }
@@ -57,7 +62,8 @@ static void print_index(FILE *stream, Arena *arena, const Reference *reference) 
         print_paragraph(stream, "", names);
         fputc('\n', stream);
     }
-    fputs("`sdfc --doc NAME` explains one of these. A topic or any other word lists what fits.\n",
+    fputs("`sdfc --doc NAME` explains one of these. A topic or any other word lists what fits.\n"
+          "`sdfc --doc FILE.sdf` shows a script's own names.\n",
           stream);
 }
 
@@ -88,21 +94,67 @@ static bool print_matches(FILE *stream, const Reference *reference, Matcher *mat
     return found;
 }
 
-bool reference_print(const char *query, FILE *stream, FILE *errors) {
-    Arena *arena = arena_new();
-    Reference reference = reference_load(arena);
-    const ReferenceEntry *entry = query ? reference_find(&reference, query) : NULL;
-    bool found = true;
-    if (!query)
-        print_index(stream, arena, &reference);
-    else if (entry)
-        print_entry(stream, entry);
+static void print_script(FILE *stream, const Reference *own) {
+    LIST_EACH (entry, own) {
+        if (entry == own->items || entry[-1].topic != entry->topic)
+            fprintf(stream, "== %s ==\n\n", entry->topic);
+        reference_print_entry(stream, entry);
+        fputc('\n', stream);
+    }
+}
+
+static bool print_answer(FILE *stream, const Reference *reference, const char *query) {
+    const ReferenceEntry *entry = reference_find(reference, query);
+    if (entry) reference_print_entry(stream, entry);
+    if (entry || print_matches(stream, reference, has_topic, query)) return true;
+    char word[NAME_WIDTH] = "";
+    for (size_t i = 0; query[i] && i + 1 < sizeof word; i++)
+        word[i] = (char)tolower((unsigned char)query[i]);
+    const char *advice = suggestion_for_foreign_word(query);
+    if (!advice) advice = suggestion_for_foreign_word(word);
+    if (advice) print_filled(stream, advice, ' ', fprintf(stream, "%s: ", query), 4);
+    return print_matches(stream, reference, mentions, query) || advice;
+}
+
+static void report_no_answer(FILE *errors, const Reference *reference, const char *query) {
+    Suggestion suggestion = {query};
+    LIST_EACH (entry, reference) suggestion_offer(&suggestion, entry->name);
+    fprintf(errors, "sdfc: nothing in the library mentions '%s'; ", query);
+    if (suggestion.best)
+        fprintf(errors, "did you mean `%s`?\n", suggestion.best);
     else
-        found = print_matches(stream, &reference, has_topic, query) ||
-                print_matches(stream, &reference, mentions, query);
-    if (!found)
-        fprintf(errors, "sdfc: nothing in the library mentions '%s'; `sdfc --doc` lists it all\n",
-                query);
+        fputs("`sdfc --doc` lists it all\n", errors);
+}
+
+static bool print_query(Arena *arena, const ScriptOptions *script, const char *query, FILE *stream,
+                        FILE *errors) {
+    Reference all = {0};
+    const char *fault = script->path ? reference_load_script(arena, script, &all) : NULL;
+    if (fault) fprintf(errors, "sdfc: error: cannot read '%s': %s\n", script->path, fault);
+    if (fault || (script->path && !query)) {
+        print_script(stream, &all);
+        return !fault;
+    }
+    Reference library = reference_load(arena), keywords = reference_keywords(arena);
+    LIST_EACH (entry, &library) LIST_PUSH(arena, &all, *entry);
+    LIST_EACH (entry, &keywords) LIST_PUSH(arena, &all, *entry);
+    if (!query) print_index(stream, arena, &all);
+    if (!query || print_answer(stream, &all, query)) return true;
+    report_no_answer(errors, &all, query);
+    return false;
+}
+
+// A script's comments pass through memory, to be rid of what could drive a terminal.
+bool reference_print(const ScriptOptions *script, const char *query, FILE *stream, FILE *errors) {
+    char *text;
+    size_t size;
+    FILE *memory = open_memstream(&text, &size);
+    if (!memory) return false;
+    Arena *arena = arena_new();
+    bool found = print_query(arena, script, query, memory, errors);
     arena_free(arena);
+    fclose(memory);
+    utf8_print_safely(stream, text, size);
+    free(text);
     return found;
 }

@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 
+#include "script/script.h"
 #include "syntax/ast.h"
 
 // A part that the comment lacks is "". Each paragraph is one line, with code in backquotes.
@@ -26,12 +27,23 @@ typedef LIST(ReferenceEntry) Reference;
 
 Reference reference_load(Arena *arena);
 
+// The words of the language itself, such as `let`.
+Reference reference_keywords(Arena *arena);
+
+// The top-level names of a script, and of the files that it imports. The topic of each is its
+// file's path. Returns NULL, or why the script could not be read.
+const char *reference_load_script(Arena *arena, const ScriptOptions *script, Reference *reference);
+
 // NULL if there is no such name.
 const ReferenceEntry *reference_find(const Reference *reference, const char *name);
 
 // An entry as Markdown, without a heading.
 const char *reference_markdown(Arena *arena, const ReferenceEntry *entry);
 
+// The same as plain text, filled to the width of a terminal.
+void reference_print_entry(FILE *stream, const ReferenceEntry *entry);
+
 // Serves `--doc`: the index if `query` is NULL, else the entry or topic of that name, else the
-// entries that mention it. With none of those it says so on `errors`, and returns false.
-bool reference_print(const char *query, FILE *stream, FILE *errors);
+// entries that mention it. With none of those it says so on `errors`, and returns false. If the
+// script has a path, its names come before the library's, and take the place of the index.
+bool reference_print(const ScriptOptions *script, const char *query, FILE *stream, FILE *errors);

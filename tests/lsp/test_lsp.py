@@ -96,10 +96,22 @@ class Editor:
         return [item["label"] for item in items]
 
 
+RICH_TEXT = {
+    "hover": {"contentFormat": ["markdown", "plaintext"]},
+    "signatureHelp": {
+        "signatureInformation": {
+            "documentationFormat": ["markdown"],
+            "parameterInformation": {"labelOffsetSupport": True},
+        }
+    },
+}
+
+
 @pytest.fixture
-def editor(tmp_path):
+def editor(tmp_path, request):
     editor = Editor(tmp_path)
-    assert editor.request("initialize", {"capabilities": {}})["result"]["capabilities"]
+    capabilities = {"textDocument": getattr(request, "param", RICH_TEXT)}
+    assert editor.request("initialize", {"capabilities": capabilities})["result"]["capabilities"]
     yield editor
     assert editor.request("shutdown")["result"] is None
     editor.notify("exit")
@@ -277,6 +289,32 @@ def test_signature_help(editor, call, parameter):
     assert (
         signature["label"].encode("utf-16-le")[2 * start : 2 * end].decode("utf-16-le") == parameter
     )
+
+
+@pytest.mark.parametrize("call", ["f(1, |", "f(z: |", "g(|"])
+def test_no_parameter_is_active_past_the_last(editor, call):
+    result = editor.at("signatureHelp", "fn f(a) = a\nfn g() = 1\n" + call)
+    assert "activeParameter" not in result and "parameters" not in result["signatures"][0]
+
+
+@pytest.mark.parametrize("editor", [{}], indirect=True)
+def test_a_plain_editor_gets_no_markdown_and_no_offsets(editor):
+    for script in ["to|rus()", "/// Mine.\nfn f() = 1\n|f()"]:
+        contents = editor.at("hover", script)["contents"]
+        assert contents["kind"] == "plaintext" and "```" not in contents["value"]
+    [signature] = editor.at("signatureHelp", "/// Mine.\nfn f(a, b = 2) = 1\nf(|")["signatures"]
+    assert signature["documentation"] == "Mine."
+    assert signature["parameters"] == [{"label": "a"}, {"label": "b = 2"}]
+
+
+def test_an_import_with_a_name(editor):
+    (editor.folder / "hw.sdf").write_text("/// A bolt.\nfn bolt(size, turns) = 1\nlet pitch = 2")
+    start = 'import "hw.sdf" as hw\n'
+    assert sorted(editor.offers(start + "hw.|")) == ["bolt", "pitch"]
+    assert {"hw", "bolt"} & set(editor.offers(start + "|")) == {"hw"}
+    assert "A bolt." in editor.at("hover", start + "hw.bo|lt(3)")["contents"]["value"]
+    assert editor.at("definition", start + "hw.pit|ch")["uri"].endswith("/hw.sdf")
+    assert editor.at("signatureHelp", start + "hw.bolt(|")["activeParameter"] == 0
 
 
 def test_no_signature_help_outside_a_call(editor):

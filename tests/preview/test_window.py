@@ -1,6 +1,7 @@
 """The real window, under Xvfb and driven by xdotool. What it shows is compared with files."""
 
 import re
+import subprocess
 import signal
 import time
 
@@ -305,6 +306,35 @@ def test_a_switch_and_a_colour(sdfc, show):
     assert values[0] == ("round", "true") and re.fullmatch("#00f.ff", values[1][1])
     expected = picture_of(sdfc, script, *(f"-D{name}={value}" for name, value in values))
     assert_shows(window, expected, rows=slice(0, 160), columns=slice(0, 240))
+
+
+def test_a_menu_chooses_a_string_and_outlasts_a_reload(sdfc, show):
+    param = 'param kind = "box" in ["box", "ball", "2\\" ring"]'
+    script = (
+        f'{param}\n{CAMERA}{STAGE}(kind == "box" ? box(2) : kind == "ball" ? sphere() : torus())'
+    )
+    window = show(script)
+    window.click(RIGHT_END - 9, NAME_LINE)
+    window.click(LEFT_END + 40, NAME_LINE + 66)
+    assert copied(window).endswith(param.replace('= "box"', '= "2\\" ring"') + "\n")
+    script = script.replace('["box", "ball",', '["ball", "more", "box",') + ".matte(#3b78c4)"
+    sdfc.write(script)
+    expected = picture_of(sdfc, script, '-Dkind=2" ring')
+    assert_shows(window, expected, rows=slice(0, 160), columns=slice(0, 240))
+
+
+@pytest.mark.parametrize(
+    "layout, on, back", [("fr", "shift+59", "58"), ("ru", "60", "59"), ("de", "60", "59")]
+)
+def test_frames_are_stepped_on_other_keyboards(sdfc, show, layout, on, back):
+    script = CAMERA + STAGE + "box(1.5).rotate(y: 9 * time)"
+    with virtual_screen() as display:
+        subprocess.run(["setxkbmap", "-display", display, layout], check=True)
+        window = show(script, on=display, until="render_ms")
+        with window.expecting():
+            window.key("space", "Home", on, on, on, back)
+        assert_shows(window, picture_of(sdfc, script, "--time", 2 / 30), rows=slice(0, 170))
+        window.close()
 
 
 def test_time_plays_pauses_steps_and_outlasts_a_reload(sdfc, show):

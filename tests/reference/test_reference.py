@@ -86,3 +86,25 @@ def test_doc_lists_a_topic(sdfc):
 def test_doc_searches_for_other_words(sdfc):
     assert re.search(r"^thread ", sdfc("--doc", "Screw").stdout, re.M)
     assert "nothing in the library mentions 'xyzzy'" in sdfc("--doc", "xyzzy", status=1).stderr
+
+
+def test_doc_knows_other_tools_words_and_near_misses(sdfc):
+    assert "round_union" in sdfc("--doc", "Fillet").stdout
+    assert "revolve" in sdfc("--doc", "lathe").stdout
+    assert "did you mean `cylinder`" in sdfc("--doc", "cilinder", status=1).stderr
+
+
+def test_advice_on_other_tools_words_names_what_exists(sdfc):
+    table = (ROOT / "src/script/resolve/foreign_words.c").read_text().split("hints[] =")[1]
+    names = set(re.findall(r'(?:`|WRITE\(")([a-z][a-z_0-9]*)[`("]', table))
+    assert len(names) > 30
+    assert names - set(sdfc("--doc").stdout.split()) == {"map"}
+
+
+def test_doc_explains_each_keyword_with_an_example_that_runs(sdfc):
+    words = re.findall(r"(?m)^([a-z]+) +\{", (ROOT / "grammar/lexer.l").read_text())
+    assert len(words) == 16
+    for word in words:
+        form, _, rest = sdfc("--doc", word).stdout.partition("\n")
+        assert re.search(rf"\b{word}\b", form)
+        assert sdfc.check(rest.partition("Example:")[2]) == ""

@@ -4,6 +4,7 @@ endif
 
 syntax keyword sdfcKeyword let var fn param in return break continue
 syntax keyword sdfcInclude import
+syntax match sdfcInclude /\%("\s*\)\@9<=\<as\>/
 syntax keyword sdfcConditional if else
 syntax keyword sdfcRepeat for while
 syntax keyword sdfcBoolean true false

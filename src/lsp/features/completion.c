@@ -9,8 +9,6 @@
 // From the protocol's CompletionItemKind.
 enum { KIND_FUNCTION = 3, KIND_FIELD = 5, KIND_VARIABLE = 6, KIND_TYPE = 7, KIND_KEYWORD = 14 };
 
-static const char keywords[] =
-    "let var fn param import for in if else return break continue while true false none";
 static const char swizzles[] = "x y z w xy xz yz xyz r g b rgb";
 static const char types[] =
     "number angle bool string vec2 vec3 color list record function shape flat";
@@ -76,9 +74,12 @@ static bool may_take_shape(const Symbol *symbol) {
 }
 
 static void add_symbols(const Request *request, json_t *items, Map *offered, Filter *is_wanted) {
+    const Name *module = symbols_module(&request->symbols, request->cursor.qualifier);
     LIST_EACH (symbol, &request->symbols) {
         const Name *name = symbol->name.name;
-        if ((is_wanted && !is_wanted(symbol)) || map_get(offered, (uintptr_t)name)) continue;
+        if (symbol->module != module || (is_wanted && !is_wanted(symbol)) ||
+            map_get(offered, (uintptr_t)name))
+            continue;
         map_put(request->arena, offered, (uintptr_t)name, name);
         add_symbol(request->arena, items, symbol, name->text,
                    symbol->function ? KIND_FUNCTION : KIND_VARIABLE);
@@ -102,11 +103,16 @@ json_t *request_completion(Request *request) {
     json_t *items = json_array();
     Role role = request->cursor.role;
     if (role == ROLE_TYPE) add_words(request->arena, items, types, KIND_TYPE);
-    if (role == ROLE_MEMBER) add_members(request, items);
+    if (symbols_module(&request->symbols, request->cursor.qualifier))
+        add_symbols(request, items, &(Map){0}, NULL);
+    else if (role == ROLE_MEMBER)
+        add_members(request, items);
     if (role == ROLE_ARGUMENT) add_labels(request, items);
     if (role == ROLE_ARGUMENT || role == ROLE_VALUE) {
         add_symbols(request, items, &(Map){0}, NULL);
-        add_words(request->arena, items, keywords, KIND_KEYWORD);
+        LIST_EACH (keyword, &request->workspace->keywords)
+            json_object_set_new(add_item(items, keyword->name, KIND_KEYWORD), "documentation",
+                                json_string(keyword->summary));
     }
     return items;
 }

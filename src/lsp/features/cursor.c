@@ -22,12 +22,18 @@ static Level *innermost(const Reader *reader) {
     return &reader->levels.items[reader->levels.count - 1];
 }
 
+static const Name *qualifier_of(const Token *before, const Token *word) {
+    return word->kind == TOKEN_MEMBER && before->kind == TOKEN_NAME ? before->value.name : NULL;
+}
+
 static void open_level(Reader *reader, int bracket) {
     const Token *previous = &reader->previous;
     Level level = {bracket, bracket == '(' && reader->before_previous.kind == TOKEN_FN};
     if (bracket == '(' && !level.declares &&
         (previous->kind == TOKEN_NAME || previous->kind == TOKEN_MEMBER))
-        level.call = (OpenCall){previous->value.name, previous->kind == TOKEN_MEMBER};
+        level.call =
+            (OpenCall){previous->value.name, qualifier_of(&reader->before_previous, previous),
+                       previous->kind == TOKEN_MEMBER};
     LIST_PUSH(reader->arena, &reader->levels, level);
 }
 
@@ -134,6 +140,7 @@ Cursor cursor_at(Names *names, const Source *source, uint32_t offset) {
     return (Cursor){
         .word = word,
         .role = role_of(&reader, &last),
+        .qualifier = qualifier_of(&reader.previous, &last),
         .next = text[word.end + strspn(text + word.end, " \t")],
         .call = find_call(&reader, names, (Span){source, word.end, source->size}),
         .head = head,

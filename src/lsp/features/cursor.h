@@ -5,7 +5,8 @@
 
 // The innermost call whose parentheses hold the cursor.
 typedef struct {
-    const Name *callee; // NULL if there is no such call.
+    const Name *callee;    // NULL if there is no such call.
+    const Name *qualifier; // The name before the callee's dot, or NULL.
     bool is_method, has_block;
     int positional_count; // Before the cursor, not counting a method's receiver.
     const Name *label;    // Of the argument at the cursor, or NULL.
@@ -25,7 +26,8 @@ typedef enum {
 typedef struct {
     Span word; // The name that the cursor touches, which may be empty.
     Role role;
-    char next; // The first character after the word on its line, spaces aside.
+    const Name *qualifier; // The name before a member's dot, or NULL.
+    char next;             // The first character after the word on its line, spaces aside.
     OpenCall call;
     // The script up to the end of the word, and one more letter so that there always is a word.
     // The parser closes the open brackets of such a text, which a later mistake cannot spoil.

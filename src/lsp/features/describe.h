@@ -12,7 +12,7 @@ const char *describe_declaration(Arena *arena, const Symbol *symbol);
 const char *describe_summary(Arena *arena, const Symbol *symbol);
 
 // All that is known, as MarkupContent.
-json_t *describe_fully(Arena *arena, const Symbol *symbol);
+json_t *describe_fully(Arena *arena, const Symbol *symbol, bool in_markdown);
 
 // A function as SignatureInformation.
-json_t *describe_signature(Arena *arena, const Symbol *symbol);
+json_t *describe_signature(Arena *arena, const Symbol *symbol, const Workspace *workspace);

@@ -6,13 +6,16 @@
 #include "script/files.h"
 
 const Symbol *request_callee(const Request *request) {
-    const Symbol *symbol = symbols_find(&request->symbols, request->cursor.call.callee, true);
+    const OpenCall *call = &request->cursor.call;
+    const Symbol *symbol = symbols_find(
+        &request->symbols, symbols_module(&request->symbols, call->qualifier), call->callee, true);
     return symbol && symbol->function ? symbol : NULL;
 }
 
 int request_next_parameter(const Request *request, const AstFunction *callee) {
     const OpenCall *call = &request->cursor.call;
-    int index = call->positional_count + call->is_method, places = 0;
+    bool has_receiver = call->is_method && !symbols_module(&request->symbols, call->qualifier);
+    int index = call->positional_count + has_receiver, places = 0;
     LIST_EACH (parameter, &callee->parameters) {
         if (parameter->is_rest) return index < places ? index : places;
         places += !parameter->is_named_only;
@@ -48,17 +51,20 @@ static const Symbol *symbol_at_cursor(Request *request) {
     bool is_called = cursor->next == '(' || cursor->next == '{';
     if (cursor->role == ROLE_NONE || cursor->role == ROLE_IMPORT || cursor->role == ROLE_TYPE)
         return NULL;
-    if (cursor->role == ROLE_MEMBER && !is_called) return NULL;
+    const Name *module = symbols_module(&request->symbols, cursor->qualifier);
+    if (cursor->role == ROLE_MEMBER && !is_called && !module) return NULL;
     if (cursor->role == ROLE_ARGUMENT && cursor->next == ':')
         return labelled_parameter(request, name);
-    return symbols_find(&request->symbols, name, is_called);
+    return symbols_find(&request->symbols, module, name, is_called);
 }
 
 json_t *request_hover(Request *request) {
     const Symbol *symbol = symbol_at_cursor(request);
     if (!symbol) return json_null();
-    return json_pack("{so so}", "contents", describe_fully(request->arena, symbol), "range",
-                     places_range(&(PositionCache){0}, request->cursor.word));
+    return json_pack(
+        "{so so}", "contents",
+        describe_fully(request->arena, symbol, request->workspace->hovers_take_markdown), "range",
+        places_range(&(PositionCache){0}, request->cursor.word));
 }
 
 static json_t *imported_file(const Request *request) {
@@ -92,6 +98,10 @@ json_t *request_signature_help(Request *request) {
     const Name *label = request->cursor.call.label;
     int active = label ? parameter_named(callee->function, label)
                        : request_next_parameter(request, callee->function);
-    return json_pack("{s[o] si si}", "signatures", describe_signature(request->arena, callee),
-                     "activeSignature", 0, "activeParameter", active);
+    // An editor takes a missing or bad index for 0, so with none active it is given no parameters.
+    bool has_active = active < callee->function->parameters.count;
+    json_t *signature = describe_signature(request->arena, callee, request->workspace);
+    if (!has_active) json_object_del(signature, "parameters");
+    return json_pack("{s[o] si so*}", "signatures", signature, "activeSignature", 0,
+                     "activeParameter", has_active ? json_integer(active) : NULL);
 }

@@ -85,7 +85,12 @@ static void collect(void *context, Ast *node) {
     ast_each_child(node, collect, collector);
 }
 
-static void add_import(Collector *collector, const Workspace *workspace, const Ast *path) {
+static void add_import(Collector *collector, const Workspace *workspace, const Ast *import) {
+    const Ast *path = import->import.path;
+    const Identifier *alias = import->import.alias;
+    if (alias)
+        add(collector, (Symbol){*alias, .declaration = import->span, .is_module = true},
+            RANK_IMPORTED);
     Arena *arena = collector->names->arena;
     const Source *source =
         files_read_import(arena, path->span.source->path, path->string, workspace->import_folders,
@@ -94,6 +99,7 @@ static void add_import(Collector *collector, const Workspace *workspace, const A
     const Ast *file = parse_source(source, collector->names, &(Diagnostics){arena});
     LIST_EACH (statement, &file->block.statements) {
         Symbol symbol = symbol_of_statement(*statement);
+        symbol.module = alias ? alias->name : NULL;
         if (symbol.name.name) add(collector, symbol, RANK_IMPORTED);
     }
 }
@@ -119,8 +125,7 @@ Symbols symbols_at(Names *names, const Workspace *workspace, const Cursor *curso
     collect(&collector, file);
     if (errors.error_count) collect(&collector, parse_source(cursor->head, names, &errors));
     LIST_EACH (statement, &file->block.statements)
-        if ((*statement)->kind == AST_IMPORT)
-            add_import(&collector, workspace, (*statement)->import.path);
+        if ((*statement)->kind == AST_IMPORT) add_import(&collector, workspace, *statement);
     add_library(&collector, &workspace->library);
 
     Symbols symbols = collector.symbols;
@@ -128,12 +133,18 @@ Symbols symbols_at(Names *names, const Workspace *workspace, const Cursor *curso
     return symbols;
 }
 
-const Symbol *symbols_find(const Symbols *symbols, const Name *name, bool is_called) {
+const Symbol *symbols_find(const Symbols *symbols, const Name *module, const Name *name,
+                           bool is_called) {
     const Symbol *value = NULL;
     LIST_EACH (symbol, symbols) {
-        if (symbol->name.name != name) continue;
+        if (symbol->name.name != name || symbol->module != module) continue;
         if (symbol->function || !is_called) return symbol;
         if (!value) value = symbol;
     }
     return value;
+}
+
+const Name *symbols_module(const Symbols *symbols, const Name *name) {
+    const Symbol *symbol = symbols_find(symbols, NULL, name, false);
+    return symbol && symbol->is_module ? name : NULL;
 }

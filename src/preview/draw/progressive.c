@@ -264,5 +264,6 @@ bool progressive_finish(Progressive *render, const atomic_bool *cancel, Picture 
     }
     if (draw_picture(render, job, picture) < 0) return false;
     picture->kind = scene->is_transparent ? PICTURE_RGBA : PICTURE_RGB;
+    picture->holds_data = render->view.pass != PASS_COLOR;
     return true;
 }

@@ -59,6 +59,29 @@ static bool is_in_range(const Param *param, const double *values) {
     return true;
 }
 
+static const char *quoted(Arena *arena, const char *string) {
+    char *text = arena_alloc(arena, 2 * strlen(string) + sizeof "\"\""), *end = text;
+    for (*end++ = '"'; *string; string++) {
+        if (strchr("\"\\\n", *string)) *end++ = '\\';
+        *end++ = *string == '\n' ? 'n' : *string;
+    }
+    *end = '"';
+    return text;
+}
+
+static void copy_choices(Arena *arena, Control *control, const Param *param, const Control *old) {
+    bool is_kept = old && strcmp(old->initial_string, control->initial_string) == 0;
+    control->choices = ARENA_ARRAY(arena, const char *, param->choice_count);
+    control->choice_count = param->choice_count;
+    for (int i = 0; i < param->choice_count; i++) {
+        const char *choice = control->choices[i] = arena_format(arena, "%s", param->choices[i]);
+        if (is_kept && strcmp(choice, old->string) == 0) control->string = choice;
+        control->range_text =
+            arena_format(arena, "%s%s%s", i ? control->range_text : " in [", quoted(arena, choice),
+                         i + 1 < param->choice_count ? ", " : "]");
+    }
+}
+
 static const char *range_text(Arena *arena, const Control *control, const Param *param) {
     if (!param->has_range) return "";
     return arena_format(arena, " in [%s, %s%s%s]", number_text(arena, control, param->low),
@@ -73,7 +96,9 @@ static Control control_new(Arena *arena, const Param *param, const Control *old)
         .kind = param->kind,
         .slider = slider_of(arena, param),
         .width = param->width};
+    control.initial_string = control.string;
     control.range_text = range_text(arena, &control, param);
+    copy_choices(arena, &control, param, old);
     memcpy(control.initial, param->values, sizeof control.initial);
     bool is_kept = old && are_equal(old->initial, param->values, param->width) &&
                    is_in_range(param, old->values);
@@ -92,7 +117,8 @@ static void set_aside(Controls *next, const ControlList *old) {
         Control control = old->items[i];
         if (!control_is_changed(&control) || has_name(&next->list, control.name)) continue;
         control.name = arena_format(next->arena, "%s", control.name);
-        control.string = control.range_text = "";
+        control.string = arena_format(next->arena, "%s", control.string);
+        control.initial_string = arena_format(next->arena, "%s", control.initial_string);
         LIST_PUSH(next->arena, &next->absent, control);
     }
 }
@@ -131,6 +157,9 @@ void controls_fill(const Controls *controls, const Scene *scene, float *uniforms
 bool controls_outdate(const Controls *controls, const Scene *scene) {
     for (int i = 0; i < scene->params.count; i++) {
         const Param *param = &scene->params.items[i];
+        const Control *control = find_control(&controls->list, param);
+        if (param->choice_count && control && strcmp(param->string, control->string) != 0)
+            return true;
         if (param->is_fixed && !are_equal(param->values, values_for(controls, param), param->width))
             return true;
     }
@@ -138,16 +167,18 @@ bool controls_outdate(const Controls *controls, const Scene *scene) {
 }
 
 bool control_is_changed(const Control *control) {
-    return !are_equal(control->values, control->initial, control->width);
+    return !are_equal(control->values, control->initial, control->width) ||
+           strcmp(control->string, control->initial_string) != 0;
 }
 
 void control_reset(Control *control) {
     set_values(control, control->initial);
+    control->string = control->initial_string;
 }
 
 const char *control_text(Arena *arena, const Control *control) {
     const double *values = control->values;
-    if (control->kind == PARAM_STRING) return arena_format(arena, "\"%s\"", control->string);
+    if (control->kind == PARAM_STRING) return quoted(arena, control->string);
     if (control->kind == PARAM_BOOLEAN) return values[0] != 0 ? "true" : "false";
     if (control->kind == PARAM_COLOR && control->slider.high == 1)
         return arena_format(arena, "#%06x", control_color_at(control, 0, control->hsv[0]));
@@ -159,7 +190,7 @@ const char *control_text(Arena *arena, const Control *control) {
 
 // Every digit is needed, or a range's end such as `pi` would round to a value outside it.
 const char *control_define(Arena *arena, const Control *control) {
-    if (control->kind == PARAM_BOOLEAN)
+    if (control->kind == PARAM_BOOLEAN || control->kind == PARAM_STRING)
         return arena_format(arena, "%s=%s", control->name, control_text(arena, control));
     const char *text = arena_format(arena, "%s=", control->name);
     for (int i = 0; i < control->width; i++)

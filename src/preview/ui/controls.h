@@ -5,7 +5,11 @@
 #include "script/slider.h"
 
 typedef struct {
-    const char *name, *string;
+    const char *name;
+    const char *string, *initial_string; // Empty unless the param is a string.
+    const char **choices;
+    int choice_count;
+    bool is_open;           // Its choices are on show.
     const char *range_text; // Such as " in [0, 1]", or empty.
     ParamKind kind;
     Slider slider;

@@ -167,12 +167,17 @@ bool keys_help_line(int index, const char **keys, const char **meaning) {
     return true;
 }
 
-// A layout with no Latin letters gets the keys where an American keyboard has them.
+// A key that types no ASCII, as on a Russian or Greek layout, counts as it does on an American one.
+// French and Belgian ones have the period above the semicolon.
 static SDL_Keycode key_of(const SDL_Keysym *keysym) {
-    bool is_letter_key = keysym->scancode >= SDL_SCANCODE_A && keysym->scancode <= SDL_SCANCODE_Z;
-    return is_letter_key && keysym->sym > SDLK_DELETE
-               ? SDLK_a + (int)(keysym->scancode - SDL_SCANCODE_A)
-               : keysym->sym;
+    SDL_Scancode place = keysym->scancode;
+    if (keysym->sym == SDLK_SEMICOLON && place == SDL_SCANCODE_COMMA) return SDLK_PERIOD;
+    if (keysym->sym > SDLK_UNKNOWN && keysym->sym <= SDLK_DELETE) return keysym->sym;
+    if (place >= SDL_SCANCODE_A && place <= SDL_SCANCODE_Z)
+        return SDLK_a + (int)(place - SDL_SCANCODE_A);
+    if (place == SDL_SCANCODE_COMMA) return SDLK_COMMA;
+    if (place == SDL_SCANCODE_PERIOD) return SDLK_PERIOD;
+    return place == SDL_SCANCODE_0 ? SDLK_0 : keysym->sym;
 }
 
 void keys_handle(App *app, const SDL_KeyboardEvent *event) {

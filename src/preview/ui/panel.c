@@ -1,13 +1,16 @@
 // The params' controls, on a card at the top right. Each has a line with its name and value, and
-// its sliders under that. Nothing of the layout is stored: drawing and pointing work it out alike.
+// under that its sliders, or the choices of its menu while that is open. Nothing of the layout is
+// stored: drawing and pointing work it out alike.
 #include "preview/app.h"
 
 enum { WIDTH = 224, SLIDER_HEIGHT = 17, ROW_GAP = 7, SCROLL_STEP = 40, GRADIENT_BANDS = 50 };
+enum { CHOICE_HEIGHT = 21, MENU_GAP = 4 };
 
 static const float track_height = 4, knob_radius = 6;
 
 static float row_height(const Control *control) {
-    return (float)(LINE_HEIGHT + SLIDER_HEIGHT * control_slider_count(control) + ROW_GAP);
+    int menu = control->is_open ? MENU_GAP + CHOICE_HEIGHT * control->choice_count : 0;
+    return (float)(LINE_HEIGHT + SLIDER_HEIGHT * control_slider_count(control) + menu + ROW_GAP);
 }
 
 static float rows_height(const App *app, int count) {
@@ -106,6 +109,32 @@ static float draw_value(App *app, const Control *control, Rect line) {
     return width;
 }
 
+static void draw_choices(App *app, const Control *control, Rect line) {
+    Rect panel = panel_place(app),
+         item = {line.x, line.y + LINE_HEIGHT + MENU_GAP, line.w, CHOICE_HEIGHT};
+    for (int i = 0; i < control->choice_count; i++, item.y += CHOICE_HEIGHT) {
+        if (item.y + item.h < panel.y || item.y > panel.y + panel.h) continue;
+        bool is_chosen = strcmp(control->choices[i], control->string) == 0;
+        if (is_chosen) canvas_box(app->canvas, item, 5, COLOR_TRACK);
+        canvas_text(app->canvas, FONT_PLAIN, (Point){item.x + 8, item.y + 2},
+                    is_chosen ? COLOR_ACCENT : COLOR_TEXT,
+                    shortened(app, FONT_PLAIN, control->choices[i], item.w - 16));
+    }
+}
+
+static float draw_menu(App *app, const Control *control, Rect line) {
+    if (control->is_open) draw_choices(app, control, line);
+    const char *text =
+        arena_format(app->scratch, "%s %s", shortened(app, FONT_PLAIN, control->string, line.w / 2),
+                     control->is_open ? "▴" : "▾");
+    float width = canvas_text_width(app->canvas, FONT_PLAIN, text) + 14;
+    Rect button = {line.x + line.w - width, line.y - 1, width, LINE_HEIGHT + 1};
+    canvas_box(app->canvas, button, 5, COLOR_TRACK);
+    canvas_text(app->canvas, FONT_PLAIN, (Point){button.x + 7, line.y},
+                control_is_changed(control) ? COLOR_ACCENT : COLOR_TEXT, text);
+    return width;
+}
+
 static void draw_row(App *app, const Control *control, Rect line) {
     Canvas *canvas = app->canvas;
     for (int i = 0; i < control_slider_count(control); i++) {
@@ -116,6 +145,7 @@ static void draw_row(App *app, const Control *control, Rect line) {
     }
     if (control->kind == PARAM_COLOR) line.w -= draw_swatch(canvas, control, line);
     line.w -= control->kind == PARAM_BOOLEAN ? draw_toggle(canvas, control, line)
+              : control->choice_count        ? draw_menu(app, control, line)
                                              : draw_value(app, control, line);
     canvas_text(canvas, FONT_PLAIN, (Point){line.x, line.y}, COLOR_TEXT,
                 shortened(app, FONT_PLAIN, control->name, line.w - 6));
@@ -143,6 +173,13 @@ void panel_draw(App *app) {
     canvas_clip(app->canvas, NULL);
 }
 
+static void press_menu(Control *control, float depth) {
+    int choice = (int)floorf((depth - LINE_HEIGHT - MENU_GAP) / CHOICE_HEIGHT);
+    if (control->is_open && choice >= 0 && choice < control->choice_count)
+        control->string = control->choices[choice];
+    control->is_open = !control->is_open;
+}
+
 static void press_row(App *app, int index, float depth, Point point, bool resets) {
     Control *control = &app->controls.list.items[index];
     int slider = SDL_min((int)floorf((depth - LINE_HEIGHT) / SLIDER_HEIGHT),
@@ -151,6 +188,8 @@ static void press_row(App *app, int index, float depth, Point point, bool resets
         control_reset(control);
     else if (control->kind == PARAM_BOOLEAN)
         control->values[0] = control->values[0] == 0;
+    else if (control->choice_count)
+        press_menu(control, depth);
     else if (slider >= 0)
         app->drag = (Drag){DRAG_SLIDER, point, index, slider};
     if (app->drag.kind == DRAG_SLIDER)

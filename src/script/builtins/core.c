@@ -105,6 +105,12 @@ static Value builtin_assert(Eval *eval, const Value *args) {
     return value_nothing();
 }
 
+static Value builtin_warn_if(Eval *eval, const Value *args) {
+    Value holds = params_peek(eval, args[0]);
+    if (holds.kind != VALUE_LIVE && holds.number != 0) return builtin_warn(eval, &args[1]);
+    return value_nothing();
+}
+
 static const char *type_name(Value value) {
     if (value_is_number(value)) return "number";
     if (value_is_boolean(value)) return "bool";
@@ -148,6 +154,7 @@ const Builtin core_builtins[] = {
     {"error", builtin_error},
     {"warn", builtin_warn},
     {"assert", builtin_assert},
+    {"_warn_if", builtin_warn_if},
     {"type_of", builtin_type_of},
     {"is_live", builtin_is_live},
     {"_arity", builtin_arity},

@@ -6,6 +6,7 @@
 #include <setjmp.h>
 
 #include "script/resolve/resolve.h"
+#include "script/resolve/suggest.h"
 #include "script/script_limits.h"
 #include "script/values/heap.h"
 
@@ -67,6 +68,7 @@ typedef struct {
 typedef struct {
     const char *text;
     Variable *variable;
+    bool is_users; // A script has declared it somewhere.
 } Binding;
 
 struct Eval {
@@ -307,14 +309,6 @@ void library_load(Eval *eval, Variable *variable);
 ShapeList module_run_main(Eval *eval, Span *whole);
 
 // resolve/suggest.c
-
-// Keeps the candidate that is nearest to a misspelt word, if any is near enough.
-typedef struct {
-    const char *word, *best;
-    int distance;
-} Suggestion;
-
-void suggestion_offer(Suggestion *suggestion, const char *candidate);
 
 // A line that asks "did you mean …?", to append to a message; or "".
 const char *suggestion_line(Eval *eval, const Suggestion *suggestion);

@@ -148,6 +148,9 @@ typedef struct Enclosing {
 void unknown_name_report(Eval *eval, const Identifier *use, bool is_called,
                          const Enclosing *enclosing);
 
+// Lines to append to the message that a function stands where a value is wanted; or "".
+const char *unknown_name_for_function(Eval *eval, Span use);
+
 // signature.c
 
 // Fills in what a function's list of parameters says, and finds the C function of a built-in.

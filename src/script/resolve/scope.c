@@ -13,7 +13,8 @@ void scope_add(Eval *eval, Variable *variable) {
     variable->shadowed = binding->variable;
     variable->function = binding->variable ? binding->variable->function : NULL;
     if (variable->kind == VARIABLE_FN) variable->function = variable;
-    *binding = (Binding){variable->name->text, variable};
+    *binding = (Binding){variable->name->text, variable,
+                         binding->is_users || !variable->span.source->is_library};
 }
 
 void scope_remove(Eval *eval, const Variable *variable) {

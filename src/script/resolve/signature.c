@@ -118,7 +118,10 @@ Value signature_check(Eval *eval, const Code *code, int parameter, Value value, 
         eval_fail_at(eval, span, "`%s` of %s must be %s, not %s%s%s",
                      code->ast->parameters.items[parameter].name.name->text, code_title(eval, code),
                      types[type].description, value_describe(eval, value),
-                     code_signature(eval, code), signature_advice(eval, code, parameter, value));
+                     value.kind == VALUE_FUNCTION && span.source && !span.source->is_library
+                         ? unknown_name_for_function(eval, span)
+                         : signature_advice(eval, code, parameter, value),
+                     code_signature(eval, code));
     if (type == TYPE_ANGLE) warn_of_degrees(eval, value, span);
     if ((type != TYPE_SHAPE && type != TYPE_FLAT) || parameter == code->rest) return value;
     return value_shape(expect_shape(eval, value, ""));

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 
+#include "syntax/parser/literals.h"
 #include "syntax/parser/tokens.h"
 
 // Each pattern lists spellings, with spaces between; NULL fits anything. `END` is the end of a
@@ -15,7 +16,8 @@ typedef struct {
 } Hint;
 
 static const char loop_form[] = "a loop is written as: for (i in range(10)) { ... }";
-static const char import_form[] = "another file is brought in with: import \"file.sdf\"";
+static const char import_form[] =
+    "another file is brought in with: import \"file.sdf\", or import \"file.sdf\" as name";
 static const char connectives[] = "conditions are written with `&&`, `||` and `!`";
 static const char qualifiers[] = "a parameter has no qualifier; a function gives everything back "
                                  "in its result, which may be a list";
@@ -65,7 +67,8 @@ static const Hint hints[] = {
      .message = "a script states no precision: leave this line out"},
     {.first_word = "struct class",
      .bracket = '{',
-     .message = "there are no structures: keep the values in a list, such as [distance, id]"},
+     .message = "there are no structures to declare: write record(distance: d, id: 1), or keep the "
+                "values in a list"},
     {.first_word = "switch case match",
      .bracket = '{',
      .message = "a choice is written as: if (a) { ... } else if (b) { ... } else { ... }"},
@@ -170,12 +173,33 @@ static const char *guess_from_bracket(const Parser *parser, const Expected *expe
                         parser->previous.value.name->text);
 }
 
+// Two values with nothing between them.
+static const char *guess_missing_operator(const Parser *parser, const Expected *expected) {
+    const Token *token = &parser->current, *previous = &parser->previous;
+    if (token->kind != TOKEN_NAME || token->gap != GAP_NONE) return NULL;
+    if (previous->kind == TOKEN_NUMBER && is_spelled(token, "deg degrees"))
+        return "degrees are written without a space, as in 45deg";
+    if (previous->kind == TOKEN_NUMBER && is_spelled(token, "mm cm m inch inches px"))
+        return LITERAL_NO_UNITS;
+    const char *name = token->value.name->text;
+    if (previous->kind == TOKEN_NUMBER)
+        return arena_format(parser->arena, "a product is written with `*`, as in %.*s * %s%s",
+                            span_length(previous->span), span_text(previous->span), name,
+                            expected->kinds[TOKEN_END] ? "" : "; or is a comma missing?");
+    if (previous->kind != ')' || next_character(token) != '(' || !expected->kinds[TOKEN_END] ||
+        line_starts_with(token->span, "fn"))
+        return NULL;
+    return arena_format(parser->arena, "is a `.` missing, as in `.%s(...)`?%s", name,
+                        previous->span.end == token->span.start
+                            ? ""
+                            : " Statements are set apart by a new line or `;`, and the shapes that "
+                              "a call works on go in braces, as in translate(x: 1) { sphere(1) }");
+}
+
 static const char *guess_from_token(const Parser *parser, const Expected *expected) {
     const Token *token = &parser->current, *previous = &parser->previous;
     bool wants_value = hints_wants_value(parser, expected);
     bool is_reserved = token->kind >= TOKEN_LET && token->kind <= TOKEN_NONE;
-    if (previous->kind == TOKEN_NUMBER && is_spelled(token, "deg degrees"))
-        return "degrees are written without a space, as in 45deg";
     if (previous->kind == TOKEN_COLOR && previous->gap != GAP_NONE)
         return "a comment starts with `//`, not `#`";
     if (previous->kind == TOKEN_END && token->gap == GAP_BLANK_LINE &&
@@ -183,9 +207,11 @@ static const char *guess_from_token(const Parser *parser, const Expected *expect
         return "this cannot start a statement, and the blank line above ended the last one";
     if (token->kind == '+' && wants_value)
         return "`+` needs a value on each side; a positive number is written without it";
+    if (token->kind == '{' && previous->kind == '=' && line_starts_with(previous->span, "fn"))
+        return "leave out the `=` before a block: write `fn f(x) { ... }`, or `fn f(x) = value`";
     if (token->kind == '{' && wants_value)
-        return "a block cannot stand alone: shapes are grouped with union { ... }, and a list is "
-               "written as [1, 2, 3]";
+        return "a block cannot stand alone: shapes are grouped with union { ... }, a list is "
+               "written as [1, 2, 3], and fields as record(a: 1)";
     if (token->kind == TOKEN_MEMBER && previous->kind == '}')
         return "a statement has no value to call a function on: put it inside union { ... }";
     if (token->kind == TOKEN_NAME && previous->kind == ')' && expected->kinds[TOKEN_END])
@@ -218,6 +244,7 @@ static const char *guess_at_token(const Parser *parser, const Expected *expected
     const char *message = hints_decimal_comma(token->span.source, token->span.start);
     if (!message) message = guess_from_bracket(parser, expected);
     if (!message) message = guess_declaration(parser);
+    if (!message) message = guess_missing_operator(parser, expected);
     return message ? message : guess_from_token(parser, expected);
 }
 

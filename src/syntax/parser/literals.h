@@ -5,6 +5,8 @@
 #include "parser.h"
 
 #define LITERAL_NOT_UTF8 "this text is not UTF-8; save the file as UTF-8"
+#define LITERAL_NO_UNITS                                                                           \
+    "a length takes no unit: write 5, not 5mm; in STL and 3MF files, 1 is a millimetre"
 
 int literal_number(const char *text, YYSTYPE *value);
 int literal_color(const char *text, YYSTYPE *value);
