@@ -12,6 +12,7 @@ from library_cases import bounds_of
 from support import BUILD
 
 FONTS = Path(re.search(r'FONT_FOLDER=\\"(.*?)\\"', (BUILD / "Makefile").read_text())[1])
+INTER = Path("/usr/share/fonts/truetype/inter-vf/Inter-roman.var.ttf")
 # At this size a font's own units are pixels, in which DejaVu's capitals are 1493 high.
 EM, CAPITAL = 2048, 1493
 
@@ -44,6 +45,45 @@ def test_distance_matches_the_ink(sdfc, font, string):
     beside = sdfc.probe(shape, np.concatenate([points + [1e-3, 0, 0], points + [0, 1e-3, 0]]))
     slope = np.hypot(*(beside.reshape(2, -1) - distance)) / 1e-3
     assert np.quantile(abs(slope - 1), 0.95) < 0.01
+
+
+def test_mixed_directions_are_ordered_and_joined(sdfc):
+    """The second of each pair is spelled from left to right, in the letters' joined forms."""
+    points = np.random.default_rng(2).uniform([-5, -1, 0], [5, 1, 0], (2000, 3))
+    for written, shown in [("שלום 123", "123 םולש"), ("abc שלום", "abc םולש"), ("a بيت", "a ﺖﻴﺑ")]:
+        forced = sdfc.probe(f'text("\u202d{shown}")', points)
+        assert np.allclose(sdfc.probe(f'text("{written}")', points), forced, atol=1e-4)
+    assert bounds_of(sdfc, 'letters("שלום 123", (g, i) => i == 5 ? g : [])')[1, 0] < -2
+
+
+@pytest.mark.parametrize(
+    "font, string",
+    [(INTER, "AHtf4#&ß¥Ø"), (INTER, "RKxke$@8Ç+"), (FONTS / "DejaVuSans.ttf", "__ بيت")],
+)
+def test_no_edge_lies_inside_the_ink(sdfc, font, string):
+    """From a point in the ink, a little more than its distance must reach the outside."""
+    shutil.copy(font, sdfc.folder / "font.ttf")
+    shape = f'text("{string}", font: "font.ttf")'
+    points = np.random.default_rng(3).uniform(
+        *np.pad(bounds_of(sdfc, shape), [(0, 0), (0, 1)]), (20000, 3)
+    )
+    distance = sdfc.probe(shape, points)
+    points, depth = points[distance < -0.005], -distance[distance < -0.005]
+    assert len(points) > 1000
+    turns = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+    ways = np.stack([np.cos(turns), np.sin(turns), 0 * turns], axis=1)
+    around = points[:, None] + (depth[:, None, None] + 0.004) * ways
+    reached = sdfc.probe(shape, around.reshape(-1, 3)).reshape(len(points), -1).max(axis=1)
+    assert reached.min() > -0.002
+
+
+def test_letters_keep_their_places_and_their_indices(sdfc):
+    points = np.random.default_rng(4).uniform([-6, -3, 0], [6, 3, 0], (2000, 3))
+    string, more = "WAVE e\u0301\\nTo", 'size: 1.5, align: "right"'
+    whole = sdfc.probe(f'text("{string}", {more})', points)
+    assert np.allclose(sdfc.probe(f'letters("{string}", g => g, {more})', points), whole, atol=1e-4)
+    script = 'letters("fi H\\nH", (g, i) => { print(i, abs(sum(bounds(g)).x) < 0.02); g })'
+    assert sdfc.check(script) == "0 true\n1 true\n3 true\n5 true\n"
 
 
 def test_capitals_are_as_high_as_the_size_and_centred(sdfc):
@@ -87,6 +127,7 @@ def test_blank_text_cuts_nothing(sdfc):
         ('text("a", font: "missing.ttf")', "missing.ttf"),
         ('text("a", font: "scene.sdf")', "cannot be read as a TrueType or OpenType font"),
         ('text("a", align: "middle")', "`align` must be"),
+        (f'text("{"I" * 40}", spacing: -762 / {CAPITAL})', "on top of each other"),
         ('text("a", 0)', "`size` must be above 0"),
         pytest.param(f'text("{" " * 100001}")', "at most 100000 bytes", id="too long"),
     ],

@@ -1,41 +1,30 @@
-// Text laid out in a font: HarfBuzz chooses and places the glyphs, and FreeType reads their
-// outlines. All lengths are in units of a capital's height.
+// Text laid out in a font: Raqm orders, chooses and places the glyphs, with FriBidi and HarfBuzz,
+// and FreeType reads their outlines. All lengths are in units of a capital's height.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "io/font/outline.h"
 
-#include "base/list.h"
-
-// A Bézier curve of two to four points.
+// One glyph, or several that belong together.
 typedef struct {
-    double points[4][2];
-    int count;
-} Curve;
-
-// A closed run of curves, counter-clockwise around ink and clockwise around a hole.
-typedef LIST(Curve) Contour;
-
-typedef struct {
-    LIST(Contour) contours;
-    uint64_t key; // The same for the same glyph of the same file.
-} Outline;
-
-typedef struct {
-    int outline; // In the layout's list.
+    Outline outline; // As the font has it, with any overlaps.
     double place[2];
+    double left, right; // The ends of its ink, from its place.
+    int character;      // The index in the whole text of the one that it stands for.
 } Letter;
 
+typedef LIST(Letter) Letters;
+
 typedef struct {
-    LIST(Letter) letters; // Without those that have no ink.
+    Letters letters; // From left to right, without those that have no ink.
     double width;
 } TextLine;
 
 typedef struct {
     LIST(TextLine) lines;
-    LIST(Outline) outlines; // Each different one once.
-    const char *error;      // NULL unless the font is unreadable or lacks a character.
+    const char *error; // NULL unless the font is unreadable or lacks a character.
 } TextLayout;
 
-// `spacing` is added between letters.
-TextLayout text_lay_out(Arena *arena, const char *font_path, const char *text, double spacing);
+// `spacing` is added between letters. Glyphs that touch become one letter, unless `keeps_apart`:
+// then there are no optional ligatures, and a letter is one character with its accents.
+TextLayout text_lay_out(Arena *arena, const char *font_path, const char *text, double spacing,
+                        bool keeps_apart);
