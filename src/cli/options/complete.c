@@ -85,6 +85,8 @@ void options_complete(Options *options) {
     check_outputs(options);
     if (options->task & (TASK_PICTURE | TASK_VIDEO)) complete_frames(options);
     if (!options->turn_seconds) options->turn_seconds = ORBIT_TURN_SECONDS;
+    options->script.keeps_signatures =
+        options->task & (TASK_SHADER | TASK_PAGE) || options->backend_kind == BACKEND_GL;
     options->script.defines = options->defines.items;
     options->script.define_count = options->defines.count;
     options->script.import_folders = options->import_folders.items;

@@ -63,6 +63,8 @@ typedef struct {
     bool is_speculative;   // Errors are silent, since there is another way to try.
     bool is_on_other_side; // The side of a condition that the params do not take is running.
     bool wants_constants;  // A loop is tried on a live index, and would rather be unrolled.
+    bool is_first_trace;   // A call around this one will be traced again, to keep its signature.
+    const Code *generic;   // The innermost function that is traced with unknowns for constants.
 } EvalState;
 
 typedef struct {

@@ -1,6 +1,13 @@
 // A function's body is always run in full, on aliases of its live arguments, so its errors and its
 // constants are just what they would be inline. Only afterwards is the trace closed into a call.
+//
+// That folds constant arguments into the body. For a shader, the user's functions are then traced
+// again with unknowns for all their parameters, so that one function serves every call. So is a
+// function of the library whose first parameter is `so_far`: a long chain of calls to it can then
+// become a loop over its plain arguments (see shader/reroll).
 #include "script/eval/trace.h"
+
+#include "script/declared.h"
 
 enum {
     MIN_OPERATIONS_IN_A_CALL = 3, // A shorter body reads better in place.
@@ -84,10 +91,9 @@ static const Node *read_result(Eval *eval, Mapping *mapping, const Node *node) {
     return result;
 }
 
-Value trace_call(Eval *eval) {
+static Value trace_with_constants(Eval *eval) {
     const Activation *activation = eval->now.activation;
     const AstFunction *function = activation->code->ast;
-    if (!function->name.name || eval->now.traced_depth >= MAX_TRACED_DEPTH) return call_body(eval);
     NodeList args = {0}, inputs = {0}, results = {0};
     for (int i = 0; i < function->parameters.count; i++) {
         if (!varies_with_point(activation->slots[i])) continue;
@@ -107,6 +113,123 @@ Value trace_call(Eval *eval) {
                                inputs.count, results.items, results.count);
     const Node *call = ir_call(eval->graph, closure, args.items);
     return map_nodes(eval, &(Mapping){read_result, true, .source = call}, result);
+}
+
+// One attempt to trace the running function again.
+typedef struct {
+    const Value *args;
+    uint32_t unknowns; // A bit for each parameter that is unknown although it need not be.
+    Value result;
+} Generic;
+
+static bool is_square_matrix(Eval *eval, Value value) {
+    return value.is_matrix && value_count(value_item(eval, value, 0)) == value_count(value);
+}
+
+static Declared bind_unknowns(Eval *eval, const Generic *generic, Carry *carry) {
+    const Activation *activation = eval->now.activation;
+    const AstFunction *function = activation->code->ast;
+    Declared declared = {0};
+    for (int i = 0; i < function->parameters.count; i++) {
+        Value arg = activation->slots[i] = generic->args[i];
+        bool is_unknown = varies_with_point(arg) || generic->unknowns >> i & 1;
+        if (!is_unknown || value_count(arg) > MAX_ITEMS_PASSED) continue;
+        if (carry->inputs.count >= MAX_DECLARED) eval_abandon(eval);
+        declared.matrices |= (uint32_t)is_square_matrix(eval, arg) << carry->inputs.count;
+        activation->slots[i] =
+            carry_add(eval, carry, arg, function->parameters.items[i].name.name->text);
+    }
+    declared.input_count = carry->inputs.count;
+    return declared;
+}
+
+static void trace_generic(Eval *eval, void *context) {
+    Generic *generic = context;
+    EvalState before = eval->now;
+    Code *code = before.activation->code;
+    Activation activation;
+    activation_enter(eval, &activation, code, before.activation->captured);
+    activation.has_begun = true;
+    Carry carry = {0};
+    Declared declared = bind_unknowns(eval, generic, &carry);
+    if (carry.inputs.count == 0) eval_abandon(eval);
+    eval->now.traced_depth++;
+    eval->now.wants_constants |= generic->unknowns != 0;
+    if (generic->unknowns) eval->now.generic = code;
+    Value result = call_body(eval);
+    activation_leave(eval);
+    eval->now = before;
+    NodeList results = {0};
+    map_nodes(eval, &(Mapping){collect_named, .from = &results}, result);
+    if (results.count == 0) eval_abandon(eval);
+    declared.gives_matrix = is_square_matrix(eval, result);
+    const char *name = declared_mangle(eval->arena, code->ast->name.name->text, declared);
+    Closure closure = ir_close(eval->graph, name, CAPTURE_OLDER, carry.inputs.items,
+                               carry.inputs.count, results.items, results.count);
+    const Node *call = ir_call(eval->graph, closure, carry.starts.items);
+    generic->result = map_nodes(eval, &(Mapping){read_result, .source = call}, result);
+}
+
+// An argument that steers the function, as the count of a loop does, has to stay built in.
+static bool trace_most_generic(Eval *eval, Generic *generic, uint32_t candidates) {
+    generic->unknowns = candidates;
+    if (eval_speculate(eval, trace_generic, generic)) return true;
+    generic->unknowns = 0;
+    if (!candidates || !eval_speculate(eval, trace_generic, generic)) return false;
+    for (uint32_t bit = 1; bit && bit <= candidates; bit <<= 1) {
+        Generic more = {generic->args, generic->unknowns | bit};
+        if (bit & candidates && eval_speculate(eval, trace_generic, &more)) *generic = more;
+    }
+    return true;
+}
+
+// An unknown condition spreads a number to fit a vector on its other side.
+static bool has_same_form(Eval *eval, Value a, Value b) {
+    bool is_same = value_count(a) == value_count(b);
+    for (int i = 0; is_same && i < value_count(a); i++)
+        is_same = has_same_form(eval, value_item(eval, a, i), value_item(eval, b, i));
+    return is_same;
+}
+
+// The first trace gives the errors, and the parts of the result that are constant.
+static Value trace_with_signature(Eval *eval) {
+    const Activation *activation = eval->now.activation;
+    int count = activation->code->ast->parameters.count;
+    Generic generic = {arena_copy(eval->scratch, activation->slots, count * sizeof(Value))};
+    int64_t shapes_and_fragile = eval->shapes_made + eval->fragile_constants;
+    eval->now.is_first_trace = true;
+    Value result = trace_with_constants(eval);
+    eval->now.is_first_trace = false;
+    if (!varies_with_point(result) || value_count(result) > MAX_ITEMS_PASSED) return result;
+    uint32_t candidates = 0;
+    for (int i = 0; i < count; i++)
+        candidates |= (uint32_t)!varies_with_point(generic.args[i]) << i;
+    // Shapes need their constants, and a GPU could round a fragile one the other way.
+    if (eval->shapes_made + eval->fragile_constants != shapes_and_fragile) candidates = 0;
+    if (!trace_most_generic(eval, &generic, candidates)) return result;
+    return has_same_form(eval, result, generic.result) ? carry_merge(eval, result, generic.result)
+                                                       : result;
+}
+
+static bool keeps_signature(const Eval *eval) {
+    const Activation *activation = eval->now.activation;
+    const AstFunction *function = activation->code->ast;
+    if (!eval->options->keeps_signatures || eval->now.is_first_trace ||
+        function->parameters.count > MAX_DECLARED)
+        return false;
+    bool takes_point = false;
+    for (int i = 0; i < function->parameters.count; i++)
+        takes_point |= varies_with_point(activation->slots[i]);
+    return takes_point && (!function->name.span.source->is_library ||
+                           strcmp(function->parameters.items[0].name.name->text, "so_far") == 0);
+}
+
+Value trace_call(Eval *eval) {
+    const Code *code = eval->now.activation->code;
+    // With unknowns for its constants, a recursion would never end.
+    if (code == eval->now.generic) eval_abandon(eval);
+    if (!code->ast->name.name || eval->now.traced_depth >= MAX_TRACED_DEPTH) return call_body(eval);
+    return keeps_signature(eval) ? trace_with_signature(eval) : trace_with_constants(eval);
 }
 
 Value carry_begin(Eval *eval, Carry *carry, const Node *enter, const char *trip_name) {

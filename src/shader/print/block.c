@@ -112,7 +112,7 @@ static int own_size(Block *block, const NodeState *value) {
     case OP_CONSTANT: return (int)strlen(expression_define(block, node));
     case OP_RESULT: return 0;
     case OP_SWIZZLE: return 1 + node->width;
-    case OP_CALL: return (int)strlen(node->function->name) + 2 * node->count;
+    case OP_CALL: return (int)strcspn(node->function->name, "@") + 2 * node->count;
     case OP_QUERY: return (int)strlen(query_table[node->index].name) + 2 * node->count;
     default:
         return (op_table[node->op].glsl ? (int)strlen(op_table[node->op].glsl) : 4) + node->count;
@@ -238,6 +238,15 @@ static void write_value(Block *block, NodeState *value) {
     value->is_own = !is_state;
 }
 
+static void write_matrix_call(Block *block, const NodeState *call) {
+    int size = call->node->function->result_count;
+    const char *text = expression_define(block, call->node),
+               *name = block_take_name(block, call->node, "m");
+    text_line(block->text, "mat%d %s = %s;", size, name, text);
+    for (int i = 0; i < size; i++)
+        if (call->results[i]) call->results[i]->text = FORMAT(block, "%s[%d]", name, i);
+}
+
 // The first result is returned, and the others come back through `out` parameters.
 static void write_call(Block *block, const NodeState *call) {
     const Function *function = call->node->function;
@@ -274,6 +283,8 @@ void block_write_needed(Block *block, const Node *const *roots, int count) {
         value->is_done = true;
         if ((*node)->op == OP_LOOP)
             loop_write(block, value);
+        else if ((*node)->op == OP_CALL && declared_of((*node)->function).gives_matrix)
+            write_matrix_call(block, value);
         else if (has_several_results(*node))
             write_call(block, value);
         else

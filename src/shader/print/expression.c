@@ -373,7 +373,13 @@ const char *expression_negate(Block *block, const Node *node) {
 
 const char *expression_arguments(Block *block, const Node *node) {
     Text list = {.arena = block->printer->arena};
-    for (int i = 0; i < node->count; i++) text_item(&list, read(block, node->args[i]).text);
+    for (int i = 0; i < node->count;) {
+        bool is_matrix = node->op == OP_CALL && declared_starts_matrix(node->function, i);
+        int count = is_matrix ? node->args[i]->width : 1;
+        const char *texts[4];
+        for (int k = 0; k < count; k++) texts[k] = read(block, node->args[i++]).text;
+        text_item(&list, is_matrix ? text_matrix(list.arena, texts, count) : texts[0]);
+    }
     return text_string(&list);
 }
 

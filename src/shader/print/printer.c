@@ -74,17 +74,40 @@ static void add_parameter(Text *list, const char *mode, const Node *node, const 
     text_item(list, arena_format(list->arena, "%s%s %s", mode, expression_type(node), name));
 }
 
+// Returns how many inputs the parameter stands for.
+static int add_input(Block *body, Text *list, const Function *function, int index) {
+    const Node *input = function->inputs[index];
+    const char *name = block_name(body, input, function->input_names[index]);
+    if (!declared_starts_matrix(function, index)) {
+        add_parameter(list, "", input, name);
+        return 1;
+    }
+    text_item(list, arena_format(list->arena, "mat%d %s", input->width, name));
+    for (int i = 0; i < input->width; i++)
+        block_value(body, function->inputs[index + i])->text =
+            arena_format(list->arena, "%s[%d]", name, i);
+    return input->width;
+}
+
+static void end_with_matrix(Block *body, const char *name, const Text *parameters,
+                            const char **columns, int size) {
+    Arena *arena = body->printer->arena;
+    text_line(body->text, "return %s;", text_matrix(arena, columns, size));
+    printer_end(body, arena_format(arena, "mat%d %s(%s)", size, name, text_string(parameters)));
+}
+
 // The first result is returned, and the others go to `out` parameters.
 static void print_function(Printer *printer, const Function *function, const char *name) {
     Block *body = function->name[0] == '_' ? printer_begin_terse(printer) : printer_begin(printer);
     Text list = {.arena = printer->arena};
-    for (int i = 0; i < function->input_count; i++) {
-        const Node *input = function->inputs[i];
-        add_parameter(&list, "", input, block_name(body, input, function->input_names[i]));
-    }
+    for (int i = 0; i < function->input_count;) i += add_input(body, &list, function, i);
     const char *result_name = function->results[0]->name;
     block_value(body, function->results[0])->is_result = result_name && !strcmp(result_name, name);
     const char **texts = block_write(body, function->results, function->result_count);
+    if (declared_of(function).gives_matrix) {
+        end_with_matrix(body, name, &list, texts, function->result_count);
+        return;
+    }
     for (int i = 1; i < function->result_count; i++) {
         const Node *result = function->results[i];
         const char *wanted = arena_format(printer->arena, "out_%s", result->name ?: "value");
@@ -101,7 +124,7 @@ static void print_function(Printer *printer, const Function *function, const cha
 const char *printer_function(Printer *printer, const Function *function) {
     const char *name = map_get(&printer->printed, (uintptr_t)function);
     if (name) return name;
-    name = printer_global(printer, function->name);
+    name = printer_global(printer, declared_name(printer->arena, function));
     map_put(printer->arena, &printer->printed, (uintptr_t)function, name);
     print_function(printer, function, name);
     return name;
@@ -147,10 +170,15 @@ const char *printer_helper(Printer *printer, const char *section, int arity, int
     return name;
 }
 
+void printer_provide_texture(Printer *printer, const Texture *texture, const char *name) {
+    map_put(printer->arena, &printer->printed, (uintptr_t)texture, name);
+}
+
 const char *printer_picture(Printer *printer, const Texture *texture) {
-    LIST_EACH (picture, &printer->pictures)
-        if (picture->texture == texture) return picture->function;
-    const char *name = printer_global(printer, "picture");
+    const char *name = map_get(&printer->printed, (uintptr_t)texture);
+    if (name) return name;
+    name = printer_global(printer, "picture");
+    printer_provide_texture(printer, texture, name);
     LIST_PUSH(printer->arena, &printer->pictures, (UsedPicture){texture, name});
     return name;
 }

@@ -55,6 +55,9 @@ const char *printer_global(Printer *printer, const char *wanted);
 // Stands in formulas for a function from a point to a number, which is in the code already.
 const Function *printer_written(Printer *printer, const char *name);
 
+// Formulas will read the texture through this function from uv to vec4, which is in the code.
+void printer_provide_texture(Printer *printer, const Texture *texture, const char *name);
+
 // Adds a template's section to the code.
 void printer_section(Printer *printer, const char *section);
 

@@ -5,6 +5,7 @@
 #include "shader/print/specialize.h"
 
 #include "base/map.h"
+#include "script/declared.h"
 #include "shader/print/idiom.h"
 
 // Sizes in operations. A tiny function is always inlined. A small one is inlined if it is private
@@ -129,11 +130,13 @@ static int mark_needed(Specializer *spec, NodeList roots, const Node **inputs, i
 
 static void close_variant(Specializer *spec, Variant *variant, const Usage *usage) {
     const Function *original = variant->original;
+    Declared declared = declared_of(original);
     NodeList *returned = &variant->returned;
     for (int i = 0; i < original->result_count; i++) {
         const Node *result = variant->results[i];
-        if ((spec->is_first_pass || usage->wanted[i]) && result->count > 0 &&
-            position_of(returned->items, returned->count, result) < 0)
+        bool is_new =
+            result->count > 0 && position_of(returned->items, returned->count, result) < 0;
+        if (declared.gives_matrix || (is_new && (spec->is_first_pass || usage->wanted[i])))
             LIST_PUSH(spec->arena, returned, result);
     }
     bool *needed = ARENA_ARRAY(spec->arena, bool, original->input_count);
@@ -142,7 +145,8 @@ static void close_variant(Specializer *spec, Variant *variant, const Usage *usag
     if (operations <= TINY_FUNCTION) return;
     if (!has_name && (operations <= SMALL_FUNCTION || returned->count > 2)) return;
     for (int i = 0; i < original->input_count; i++)
-        if (needed[i]) LIST_PUSH(spec->arena, &variant->passed, variant->inputs[i]);
+        if (needed[i] || i < declared.input_count)
+            LIST_PUSH(spec->arena, &variant->passed, variant->inputs[i]);
     variant->closure = ir_close(spec->graph, usage->name, CAPTURE_NOTHING, variant->passed.items,
                                 variant->passed.count, returned->items, returned->count);
 }
@@ -211,6 +215,8 @@ static const Node **call_variant(Specializer *spec, const Variant *variant,
 
 // Whether a constant argument stays in the call for the reader's sake: `sphere(p, 2.0)`.
 static bool is_informative(const Function *function, int input, const Node *arg) {
+    int declared = declared_of(function).input_count;
+    if (declared > 0) return input < declared;
     bool is_zero = arg->op == OP_CONSTANT;
     for (int i = 0; i < arg->width; i++) is_zero &= arg->values[i] == 0;
     return function->name[0] != '_' && function->input_count <= MAX_INFORMATIVE_INPUTS &&

@@ -149,6 +149,17 @@ const char *text_vector(Arena *arena, const double *values, int width) {
     return arena_format(arena, "%s(%s)", text_type(width), text_string(&items));
 }
 
+const char *text_matrix(Arena *arena, const char *const *columns, int size) {
+    const char *name = arena_string(arena, columns[0], strcspn(columns[0], "[ ("));
+    Text items = {.arena = arena};
+    bool is_whole = true;
+    for (int i = 0; i < size; i++) {
+        is_whole &= strcmp(columns[i], arena_format(arena, "%s[%d]", name, i)) == 0;
+        text_item(&items, columns[i]);
+    }
+    return is_whole ? name : arena_format(arena, "mat%d(%s)", size, text_string(&items));
+}
+
 const char *text_type(int width) {
     static const char *const types[] = {"void", "float", "vec2", "vec3", "vec4"};
     return types[width];

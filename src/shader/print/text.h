@@ -41,5 +41,8 @@ const char *text_number(Arena *arena, double value);
 const char *text_vector(Arena *arena, const double *values, int width);
 const char *text_type(int width);
 
+// A square matrix from its columns, which is just `m` if they are `m[0]`, `m[1]` and so on.
+const char *text_matrix(Arena *arena, const char *const *columns, int size);
+
 // Whether an element is only what rounding has left of a zero, as in a quarter turn.
 bool text_is_residue(const double *values, int width, int index);
