@@ -45,6 +45,7 @@ static void write_once(Emitter *emitter, EmitterStage *write) {
 }
 
 const char *emitter_run(Emitter *emitter, EmitterStage *write) {
+    if (emitter->layout) emitter->scene = emitter->layout->scene;
     emitter->graph = graph_new(emitter->arena);
     emitter->specializer = specializer_new(emitter->graph, emitter->scene);
     name_kernels(emitter);

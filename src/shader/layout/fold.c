@@ -9,6 +9,8 @@
 #include "shader/layout/cull_grid.h"
 
 enum { MIN_MEMBERS = 32, MAX_MEMBERS = (1 << FOLD_COUNT_BITS) - 1 };
+// Members that hold rerolled loops read the table anyway, and gain from culling in any number.
+enum { MIN_REROLLED_MEMBERS = 4, MIN_REROLLED_FOR_A_PROTOTYPE = 2 };
 enum { TABLE_COST = 5, MIN_FOR_A_PROTOTYPE = 8 };
 
 // More cells make the lists little shorter. The outer grid has a share of the inner one's cells.
@@ -59,7 +61,20 @@ static bool find_box(const Scene *scene, const Instance *instance, Box *box) {
     return !instance->is_endless;
 }
 
-static void add_candidates(Arena *arena, const Function *kernel, Box box, Folds *folds) {
+static void find_originals(Arena *arena, const Map *originals, Fold *fold) {
+    LIST_EACH (member, &fold->members) {
+        const Node *original = map_get(originals, (uintptr_t)*member);
+        LIST_PUSH(arena, &fold->originals, original ? original : *member);
+        fold->rerolled_count += original != NULL;
+    }
+}
+
+static bool is_rerolled(const Fold *fold) {
+    return fold->rerolled_count >= MIN_REROLLED_MEMBERS;
+}
+
+static void add_candidates(Arena *arena, const Map *originals, const Function *kernel, Box box,
+                           Folds *folds) {
     NodeList order = ir_order(arena, kernel->results, kernel->result_count);
     Map still = still_nodes(arena, order), inner_links = {0};
     for (int i = order.count - 1; i >= 0; i--) {
@@ -67,8 +82,10 @@ static void add_candidates(Arena *arena, const Function *kernel, Box box, Folds 
         if (!is_link(node) || !map_get(&still, node->id)) continue;
         if (continues(node)) map_put(arena, &inner_links, node->args[0]->id, node);
         if (map_get(&inner_links, node->id)) continue;
-        Fold fold = {node, members_of(arena, node), .grids = {{box}, {box}}};
-        if (fold.members.count >= MIN_MEMBERS && fold.members.count <= MAX_MEMBERS)
+        Fold fold = {kernel, node, members_of(arena, node), .grids = {{box}, {box}}};
+        find_originals(arena, originals, &fold);
+        if ((fold.members.count >= MIN_MEMBERS || is_rerolled(&fold)) &&
+            fold.members.count <= MAX_MEMBERS)
             LIST_PUSH(arena, folds, fold);
     }
 }
@@ -159,9 +176,10 @@ static Words pack_lists(Arena *arena, const Fold *fold, Lists lists) {
 static bool build(Arena *arena, Fold *fold, Words *table, int room) {
     group_members(arena, fold);
     int count = fold->members.count, cell_count = CELLS_FOR_A_MEMBER * count;
-    if (fold->shapes.prototypes.count * MIN_FOR_A_PROTOTYPE > count) return false;
+    int min_sharing = is_rerolled(fold) ? MIN_REROLLED_FOR_A_PROTOTYPE : MIN_FOR_A_PROTOTYPE;
+    if (fold->shapes.prototypes.count * min_sharing > count) return false;
     room -= 4 * fold->stride * count;
-    CullGrid *cull = cull_grid_new(arena, fold->top, fold->members);
+    CullGrid *cull = cull_grid_new(arena, fold->top, fold->originals);
     Box box = fold->grids[0].box;
     Lists lists;
     Words words;
@@ -173,7 +191,9 @@ static bool build(Arena *arena, Fold *fold, Words *table, int room) {
     }
     cull_grid_free(cull);
     int inner = fold->grids[FOLD_GRIDS - 1].first_cell;
-    if (TABLE_COST * listed_from(lists, inner) > count * (lists.count - inner)) return false;
+    if (!is_rerolled(fold) &&
+        TABLE_COST * listed_from(lists, inner) > count * (lists.count - inner))
+        return false;
     pack_rows(arena, fold, table);
     fold->first_cell = table->count / 4;
     fold->length = words.count / 4;
@@ -181,14 +201,15 @@ static bool build(Arena *arena, Fold *fold, Words *table, int room) {
     return true;
 }
 
-Folds fold_find(Arena *arena, const Scene *scene, Words *table, int room) {
+Folds fold_find(Arena *arena, const Scene *scene, const Map *originals, Words *table, int room) {
     Folds candidates = {0}, folds = {0};
     bool *is_seen = ARENA_ARRAY(arena, bool, scene->kernels.count);
     LIST_EACH (instance, &scene->instances) {
         Box box;
         if (is_seen[instance->distance] || !find_box(scene, instance, &box)) continue;
         is_seen[instance->distance] = true;
-        add_candidates(arena, scene->kernels.items[instance->distance].function, box, &candidates);
+        add_candidates(arena, originals, scene->kernels.items[instance->distance].function, box,
+                       &candidates);
     }
     LIST_EACH (fold, &candidates)
         if (build(arena, fold, table, room / candidates.count)) LIST_PUSH(arena, &folds, *fold);

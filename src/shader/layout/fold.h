@@ -17,8 +17,11 @@ typedef struct {
 // how many it takes. A list holds each member's index plus one, and is filled up with zeros.
 // The cell before those of the grids lists every member, for points outside them.
 typedef struct {
-    const Node *top; // In the scene's graph: a min, max or blend. It depends on input 0 alone.
+    const Function *kernel;
+    const Node *top; // In the kernel: a min, max or blend. It depends on input 0 alone.
     NodeList members;
+    NodeList originals; // The members before any loops were rerolled, as ranges need them.
+    int rerolled_count;
     Instancing shapes, heads;   // A member's head is the index of its prototype.
     FoldGrid grids[FOLD_GRIDS]; // Each lies inside the one before.
     int first_row, stride;      // In uvec4.
@@ -29,4 +32,5 @@ typedef struct {
 typedef LIST(Fold) Folds;
 
 // Adds the folds that gain from a cull grid to the table, in about `room` words at most.
-Folds fold_find(Arena *arena, const Scene *scene, Words *table, int room);
+// `originals` is a reroller's.
+Folds fold_find(Arena *arena, const Scene *scene, const Map *originals, Words *table, int room);

@@ -1,6 +1,6 @@
 // The code for the long folds of fold.h: one function that gives any member from its row of the
 // table, and one that folds the members that its grid lists. From then on, formulas call the second
-// in place of the whole fold.
+// in place of the whole fold. Rerolled loops get the functions that read their rows here too.
 #include "shader/emitter.h"
 
 typedef struct {
@@ -77,7 +77,23 @@ static void write_fold(Emitter *emitter, const Fold *fold) {
     specialize_replace(emitter->specializer, fold->top, printer_written(emitter->printer, name));
 }
 
+static void write_row_readers(Emitter *emitter, const LoopRows *loop, int first) {
+    for (int i = 0; i < loop->stride; i++) {
+        Slice column = {first + i, loop->stride, loop->numbers.count / (4 * loop->stride)};
+        const char *name = printer_global(emitter->printer, "row_numbers");
+        template_set(emitter->template, "name", name);
+        template_set(emitter->template, "rows", data_slice(emitter, "rows", column));
+        printer_section(emitter->printer, "row_numbers");
+        printer_provide_texture(emitter->printer, &loop->textures[i], name);
+    }
+}
+
 void folds_write(Emitter *emitter) {
+    const Layout *layout = emitter->layout;
+    for (int i = 0, first = layout->first_loop_row; i < layout->loop_count; i++) {
+        write_row_readers(emitter, &layout->loops[i], first);
+        first += layout->loops[i].numbers.count / 4;
+    }
     if (emitter->layout->folds.count > 0) printer_section(emitter->printer, "find_cell");
     LIST_EACH (fold, &emitter->layout->folds) write_fold(emitter, fold);
 }

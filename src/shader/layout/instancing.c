@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#include "shader/reroll/form.h"
+
 // More columns than this for each instance would widen the table for little gain.
 enum { MAX_COLUMNS_FOR_AN_INSTANCE = 8 };
 enum { WORD_BITS = 32, MAX_STEPS = (1 << 20) - 1, MAX_DECIMALS = 6, QUANTIZED_BITS = 16 };
@@ -21,17 +23,6 @@ static NodeList live_operands(Arena *arena, const Row *row) {
     return live;
 }
 
-// What a node is, apart from its arguments.
-static uint64_t node_kind(const Node *node) {
-    uint64_t kind = hash_mix((uint64_t)node->op << 8 | node->width, (uint64_t)node->index);
-    if (node->op == OP_CONSTANT) return node->is_boolean ? kind + 1 + (node->values[0] != 0) : kind;
-    if (node->op == OP_SWIZZLE) return hash_mix(kind, hash_bytes(node->lanes, node->width));
-    if (node->op == OP_TEXTURE) return hash_mix(kind, (uintptr_t)node->texture);
-    if (node->op == OP_CALL || node->op == OP_LOOP)
-        return hash_mix(kind, (uintptr_t)node->function);
-    return kind;
-}
-
 // Lists a row's numbers: its plain operands, and then the constants in its formulas, in the order
 // of `specialize_with_holes`. Returns a hash of everything else.
 static uint64_t split_row(Arena *arena, const Row *row, Numbers *numbers) {
@@ -43,11 +34,11 @@ static uint64_t split_row(Arena *arena, const Row *row, Numbers *numbers) {
     Map places = {0};
     LIST_EACH (item, &order) {
         if ((*item)->op == OP_CONSTANT) continue;
-        form = hash_mix(form, node_kind(*item));
+        form = hash_mix(form, form_of_node(*item));
         map_put(arena, &places, (*item)->id, map_number((int)places.count + 1));
         for (int i = 0; i < (*item)->count; i++) {
             const Node *arg = (*item)->args[i];
-            form = hash_mix(form, node_kind(arg) + (uintptr_t)map_get(&places, arg->id));
+            form = hash_mix(form, form_of_node(arg) + (uintptr_t)map_get(&places, arg->id));
             for (int k = 0; arg->op == OP_CONSTANT && k < arg->width; k++)
                 LIST_PUSH(arena, numbers, arg->values[k]);
         }

@@ -13,7 +13,7 @@ enum { MAX_WRITTEN_INSTANCES = 12 };
 enum { MAX_COPIED_OPERATIONS = 40000, ALWAYS_WRITTEN_INSTANCES = 3 };
 // In uvec4. Mesa's time to compile grows as the square of all constants, and is a second here.
 enum { QUICK_CONSTANTS = 3000 };
-enum { ROOM_FOR_PICTURES = 500, ROOM_IN_A_TEXTURE = 1 << 20 };
+enum { USUAL_INSTANCE_ROOM = 4, ROOM_FOR_PICTURES = 500, ROOM_IN_A_TEXTURE = 1 << 20 };
 enum { GRID_STEPS = 0xffff, MAX_IN_A_LEAF = 4, HOLDS_SHIFT = 4, LINK_SHIFT = 8 };
 
 typedef struct {
@@ -192,9 +192,10 @@ static bool needs_table(const Scene *scene) {
            (count > ALWAYS_WRITTEN_INSTANCES && count * operations > MAX_COPIED_OPERATIONS);
 }
 
-static const Layout *build(Arena *arena, const Scene *scene, bool is_hosted, bool is_quantized) {
+static Layout *build(Arena *arena, const Scene *scene, bool is_hosted, bool is_quantized) {
     Builder builder = {arena, scene, ARENA_NEW(arena, Layout), is_hosted, is_quantized};
     Layout *layout = builder.layout;
+    layout->scene = scene;
     LIST_EACH (instance, &scene->instances) {
         layout->holds |= layout_holds(instance);
         layout->has_endless |= instance->is_endless && !instance->is_plane;
@@ -207,15 +208,60 @@ static const Layout *build(Arena *arena, const Scene *scene, bool is_hosted, boo
         LIST_EACH (instance, &scene->instances) LIST_PUSH(arena, &layout->instances, instance);
         group_rows(&builder);
     }
-    int room = is_hosted ? ROOM_IN_A_TEXTURE : LAYOUT_MAX_CONSTANTS - ROOM_FOR_PICTURES;
-    layout->folds = fold_find(arena, scene, &layout->table, 4 * room - layout->table.count);
     return layout;
 }
 
-const Layout *layout_new(Arena *arena, const Scene *scene, bool is_hosted) {
-    const Layout *exact = build(arena, scene, is_hosted, false);
+static Layout *place_instances(Arena *arena, const Scene *scene, bool is_hosted) {
+    Layout *exact = build(arena, scene, is_hosted, false);
     if (is_hosted || exact->stride * exact->instances.count + exact->node_count <= QUICK_CONSTANTS)
         return exact;
-    const Layout *quantized = build(arena, scene, is_hosted, true);
+    Layout *quantized = build(arena, scene, is_hosted, true);
     return quantized->stride < exact->stride ? quantized : exact;
+}
+
+// In words. Folds come before the instances are placed, so the room that those take is a guess.
+static int room_for_folds(const Reroller *reroller, bool is_hosted) {
+    const Scene *scene = reroller->scene;
+    int room = 4 * (is_hosted ? ROOM_IN_A_TEXTURE : LAYOUT_MAX_CONSTANTS - ROOM_FOR_PICTURES);
+    LIST_EACH (loop, &reroller->loops) room -= loop->numbers.count;
+    return needs_table(scene) ? room - 4 * USUAL_INSTANCE_ROOM * scene->instances.count : room;
+}
+
+static void add_folds(Arena *arena, Layout *layout, Folds folds, Words words) {
+    LIST_EACH (fold, &folds) {
+        fold->first_row += layout->table.count / 4;
+        fold->first_cell += layout->table.count / 4;
+    }
+    layout->folds = folds;
+    LIST_EACH (word, &words) LIST_PUSH(arena, &layout->table, *word);
+}
+
+static void add_loops(Arena *arena, Layout *layout, const Reroller *reroller) {
+    layout->loops = reroller->loops.items;
+    layout->loop_count = reroller->loops.count;
+    layout->first_loop_row = layout->table.count / 4;
+    LIST_EACH (loop, &reroller->loops) {
+        int first = layout->table.count;
+        words_pad(arena, &layout->table, first + loop->numbers.count);
+        if (loop->numbers.count > 0)
+            memcpy(layout->table.items + first, loop->numbers.items,
+                   loop->numbers.count * sizeof(float));
+    }
+}
+
+// A cull grid is better than a plain loop, so folds get the first choice of the chains they can
+// take.
+const Layout *layout_new(Arena *arena, const Scene *scene, bool is_hosted) {
+    Reroller reroller = {scene, graph_new(arena)};
+    Map folded = {0};
+    reroll(&reroller, CHAIN_OF_CALLS, &folded);
+    Words words = {0};
+    Folds folds = fold_find(arena, reroller.scene, &reroller.originals, &words,
+                            room_for_folds(&reroller, is_hosted));
+    LIST_EACH (fold, &folds) map_put(arena, &folded, (uintptr_t)fold->kernel, fold);
+    reroll(&reroller, CHAIN_OF_OPERATIONS, &folded);
+    Layout *layout = place_instances(arena, reroller.scene, is_hosted);
+    add_folds(arena, layout, folds, words);
+    add_loops(arena, layout, &reroller);
+    return layout;
 }

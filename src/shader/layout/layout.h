@@ -1,10 +1,12 @@
 // How a shader holds a scene's instances. A few are written into the code, and each query visits
 // them one by one. Many go into a table, under a BVH. The table is an array of uvec4: a row of
-// `stride` for each instance, then one for each node, and then the folds.
+// `stride` for each instance, then one for each node, then the folds, and then the rows of rerolled
+// loops.
 #pragma once
 
 #include "scene/frame.h"
 #include "shader/layout/fold.h"
+#include "shader/reroll/reroll.h"
 
 // An instance's row is made of these, each grouped into prototypes by itself.
 typedef enum { ASPECT_PLACE, ASPECT_SHAPE, ASPECT_SURFACE, ASPECT_HEAD, ASPECT_COUNT } Aspect;
@@ -18,6 +20,7 @@ enum { LAYOUT_MAX_CONSTANTS = 4000 };
 // Instances are numbered by their place in `instances`. With a table, that is first those that are
 // outside the BVH, then those in it, and then the planes.
 typedef struct {
+    const Scene *scene; // With its long chains rerolled. The shader is written from this one.
     LIST(const Instance *) instances;
     Instancing aspects[ASPECT_COUNT];
     int holds;        // The HOLDS_ bits of all instances.
@@ -27,6 +30,8 @@ typedef struct {
     int loose_count, stride, node_count;
     double corner[3], cell[3]; // The grid that the boxes of nodes lie on.
     Folds folds;
+    const LoopRows *loops;
+    int loop_count, first_loop_row;
     Words table;
 } Layout;
 

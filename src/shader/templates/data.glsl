@@ -100,6 +100,9 @@ vec4 ${prefix}from_srgb(vec4 c) {
     return vec4(mix(c.rgb / 12.92, pow((c.rgb + 0.055) / 1.055, vec3(2.4)), step(0.04045, c.rgb)), c.a);
 }
 
+@section row_numbers
+vec4 $name(vec2 at) { return uintBitsToFloat($rows(int(at.x))); }
+
 @section find_cell
 void find_cell(vec3 p, vec3 low, vec3 high, vec3 cells, int first, inout int cell) {
     vec3 at = floor((p - low) * (cells / (high - low)));
