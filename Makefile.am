@@ -38,9 +38,12 @@ include src/library/shading/module.am
 include src/library/march/module.am
 include src/library/module.am
 include src/reference/module.am
+include src/glsl/module.am
 include src/script/module.am
+include src/script/glsl/module.am
 include src/cpu/module.am
 include src/shader/module.am
+include src/shader/dialect/module.am
 include src/gl/module.am
 include src/mesh/module.am
 include src/io/image/module.am

@@ -6,6 +6,7 @@
 
 #include "script/eval/eval.h"
 #include "script/files.h"
+#include "script/glsl/import.h"
 #include "syntax/parse.h"
 
 enum { MAX_IMPORTS_SHOWN = 8 };
@@ -48,11 +49,11 @@ static uint64_t file_key(const char *path) {
     return hash_mix(status.st_dev, 0) ^ status.st_ino;
 }
 
-static const char *find_import(Eval *eval, const Module *importer, const char *name) {
+static const char *find_import(Eval *eval, const Source *importer, const char *name) {
     const ScriptOptions *options = eval->options;
     for (int place = 0; place <= options->import_folder_count; place++) {
-        const char *path = files_import_path(eval->arena, importer->source->path, name,
-                                             options->import_folders, place);
+        const char *path =
+            files_import_path(eval->arena, importer->path, name, options->import_folders, place);
         record_file(eval, path);
         if (access(path, F_OK) == 0) return path;
     }
@@ -67,24 +68,39 @@ static _Noreturn void refuse_cycle(Eval *eval, const Module *importer, const Mod
     eval_fail(eval, "these files import one another: %s", chain);
 }
 
+static const Source *read_import(Eval *eval, const char *path) {
+    const char *fault = files_fault(path);
+    const Source *source = fault ? NULL : files_read(eval->arena, path, &fault);
+    if (!source) eval_fail(eval, "cannot read \"%s\": %s", path, fault);
+    eval_spend(eval, source->size / 4);
+    return source;
+}
+
+// GLSL's `#include` looks where `import` does.
+static const Source *read_included(void *context, Span site, const char *name) {
+    Eval *eval = context;
+    eval->now.span = site;
+    return read_import(eval, find_import(eval, site.source, name));
+}
+
 static bool run_module(Eval *eval, Module *module);
 
 static const Module *load_import(Eval *eval, Module *importer, const char *name) {
-    const char *path = find_import(eval, importer, name), *fault = files_fault(path);
+    const char *path = find_import(eval, importer->source, name), *fault = files_fault(path);
     Module *module = fault ? NULL : map_get(&eval->modules, file_key(path));
     if (module && !module->is_done) refuse_cycle(eval, importer, module);
     if (module) return module;
     if (importer->depth == MAX_IMPORT_DEPTH)
         eval_fail(eval, "imports are nested more than %d deep", MAX_IMPORT_DEPTH);
-    const Source *source = fault ? NULL : files_read(eval->arena, path, &fault);
-    if (!source) eval_fail(eval, "cannot read \"%s\": %s", path, fault);
-    eval_spend(eval, source->size / 4);
+    const Source *source = read_import(eval, path);
     module = ARENA_NEW(eval->arena, Module);
     *module = (Module){source, importer, .depth = importer->depth + 1};
     map_put(eval->arena, &eval->modules, file_key(path), module);
     Span site = eval->now.span;
     int error_count = eval_diagnostics(eval)->error_count;
-    module->has_failed = !run_module(eval, module);
+    module->has_failed = glsl_is_path(path)
+                             ? !glsl_import(eval, source, read_included, &module->names)
+                             : !run_module(eval, module);
     module->is_done = true;
     if (eval_diagnostics(eval)->error_count > error_count && module->depth <= MAX_IMPORTS_SHOWN)
         diagnostics_note(eval_diagnostics(eval), site, "imported here");

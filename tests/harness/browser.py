@@ -20,14 +20,14 @@ KEY_CODES = {"End": 35, "ArrowDown": 40}  # For the keys that the browser itself
 class Browser:
     """One tab. `errors` collects what the page throws or logs as an error or a warning."""
 
-    def __init__(self, profile):
+    def __init__(self, profile, flags=()):
         program = shutil.which("chromium")
         assert program, "chromium is not installed"
         sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []
         # Chromium reads the protocol from descriptor 3 and answers on 4.
         self.process = subprocess.Popen(
             ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", program]
-            + [*FLAGS, *sandbox, f"--user-data-dir={profile}", "about:blank"],
+            + [*FLAGS, *flags, *sandbox, f"--user-data-dir={profile}", "about:blank"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,

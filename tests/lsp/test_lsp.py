@@ -317,6 +317,22 @@ def test_an_import_with_a_name(editor):
     assert editor.at("signatureHelp", start + "hw.bolt(|")["activeParameter"] == 0
 
 
+def test_an_import_of_glsl(editor):
+    model = editor.folder / "model.glsl"
+    model.write_text("#define SIZE 2.\nfloat ball(vec3 p, out int id) { return p.w; }")
+    start = 'import "model.glsl"\n'
+    editor.open(start + "field(p => ball(p).result)")
+    [error] = editor.diagnostics()
+    assert "model.glsl:2" in error["message"]
+    model.write_text(model.read_text().replace("p.w", "length(p) - SIZE"))
+    editor.notify("textDocument/didSave", {"textDocument": {"uri": model.as_uri()}})
+    assert editor.diagnostics() == []
+    assert {"ball", "SIZE"} <= set(editor.offers(start + "|"))
+    assert "ball(vec3 p)" in editor.at("hover", start + "ba|ll(1)")["contents"]["value"]
+    found = editor.at("definition", start + "ba|ll(1)")
+    assert found == {"uri": model.as_uri(), "range": span("\nfloat ", "ball")}
+
+
 def test_no_signature_help_outside_a_call(editor):
     assert editor.at("signatureHelp", "field(p => { | })") is None
     assert editor.at("signatureHelp", "sphere(1)|") is None

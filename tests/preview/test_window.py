@@ -154,6 +154,15 @@ def test_it_reloads_for_an_import_through_a_link_and_an_image(sdfc, show):
     assert_shows(window, picture_of(sdfc, expected))
 
 
+def test_it_reloads_for_a_file_that_imported_glsl_includes(sdfc, show):
+    size = sdfc.write("#define SIZE 1.0", "size.glsl")
+    sdfc.write('#include "size.glsl"\nfloat sdf(vec3 p) { return length(p) - SIZE; }', "ball.glsl")
+    script = f'import "ball.glsl"\n{CAMERA}{STAGE}field(sdf)'
+    window = show(script, "--size", f"{WIDTH}x{HEIGHT}")
+    save_by_rename(size, "#define SIZE 0.4")
+    assert_shows(window, picture_of(sdfc, script.replace("ball", "../ball")))
+
+
 @pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer holds freed memory back")
 def test_reloads_leave_memory_flat(sdfc, show):
     script = f"param x = 1\n{CAMERA}{STAGE}sphere(x).glass()"

@@ -8,6 +8,7 @@
 
 #include "base/list.h"
 #include "io/video/video.h"
+#include "shader/dialect/dialect.h"
 
 static const Format formats[] = {
     {"png", TASK_PICTURE, FORMAT_PNG, false},
@@ -15,6 +16,8 @@ static const Format formats[] = {
     {"jpeg", TASK_PICTURE, FORMAT_JPEG, false},
     {"frag", TASK_SHADER, 0, true},
     {"glsl", TASK_SHADER, 0, true},
+    {"wgsl", TASK_SHADER, DIALECT_WGSL, true},
+    {"hlsl", TASK_SHADER, DIALECT_HLSL, true},
     {"html", TASK_PAGE, 0, true},
     {"gif", TASK_VIDEO, VIDEO_GIF, false},
     {"mp4", TASK_VIDEO, VIDEO_MP4, false},

@@ -141,7 +141,13 @@ READER(read_resume) {
 }
 
 READER(read_target) {
-    options->target = (GlslTarget)option_choice(argument, glsl_target_names, GLSL_TARGET_COUNT);
+    const char *names[GLSL_TARGET_COUNT + 2] = {[GLSL_TARGET_COUNT] = "wgsl", "hlsl"};
+    memcpy(names, glsl_target_names, sizeof glsl_target_names);
+    int choice = option_choice(argument, names, COUNT_OF(names));
+    options->target_name = names[choice];
+    options->target = choice < GLSL_TARGET_COUNT ? (GlslTarget)choice : GLSL_VULKAN;
+    options->dialect =
+        choice < GLSL_TARGET_COUNT ? DIALECT_NONE : DIALECT_WGSL + (choice - GLSL_TARGET_COUNT);
 }
 
 READER(read_emit) {
@@ -214,7 +220,7 @@ static const Option table[] = {
     {"resume", NULL, "keep the pictures that are up to date", read_resume,
      TASK_PICTURE | HARMLESS | SAME_PIXELS, 0},
     {.help = "Shaders and meshes"},
-    {"target", "NAME", "es300 (the default), glsl330, shadertoy or vulkan", read_target,
+    {"target", "NAME", "es300 (the default), glsl330, shadertoy, vulkan, wgsl or hlsl", read_target,
      TASK_SHADER | HARMLESS, 0},
     {"emit", "distance", "only the distance and material functions", read_emit, TASK_SHADER, 0},
     {"prefix", "NAME", "start the emitted names with this", read_prefix, TASK_SHADER, 0},
@@ -333,6 +339,7 @@ static _Noreturn void refuse_option(Arena *arena, int key, const char *word) {
 
 static void choose_format(Options *options) {
     if (!options->format) options->format = format_of_path(options->output);
+    if (!options->format && options->dialect) options->format = format_named(options->target_name);
     if (!options->format)
         report_usage("'%s' does not show what to write: %suse --format, with one of %s",
                      options->output,
@@ -349,6 +356,15 @@ static void check_use(const Options *options, const Option *option) {
                      options->task == TASK_WINDOW ? "; name a file to write with -o" : "");
     if (!(option->tasks & HARMLESS)) report_usage("%s", complaint);
     report_warning("%s", complaint);
+}
+
+// The other languages are translated from the GLSL for Vulkan, which also counts rows from the top.
+static void complete_dialect(Options *options) {
+    if (options->task != TASK_SHADER || !options->format->kind) return;
+    if (options->target_name && (int)options->dialect != options->format->kind)
+        report_usage("--target %s does not write %s", options->target_name, options->format->name);
+    options->dialect = (DialectKind)options->format->kind;
+    options->target = GLSL_VULKAN;
 }
 
 void options_parse(Options *options, Arena *arena, int count, char **arguments) {
@@ -383,4 +399,5 @@ void options_parse(Options *options, Arena *arena, int count, char **arguments) 
             options->digest = hash_mix(options->digest, digests[i]);
     }
     options_complete(options);
+    complete_dialect(options);
 }

@@ -4,6 +4,7 @@
 #include "cli/options/format.h"
 #include "render/backend.h"
 #include "script/script.h"
+#include "shader/dialect/dialect.h"
 #include "shader/shader.h"
 
 enum { STATUS_DONE, STATUS_FAULT, STATUS_USAGE };
@@ -41,6 +42,8 @@ typedef struct {
     uint64_t digest; // Of the options that can change a pixel, in whatever order they came.
 
     GlslTarget target;
+    const char *target_name; // As it was given, or NULL.
+    DialectKind dialect;
     bool emits_distance;
     const char *prefix;
     double cell;

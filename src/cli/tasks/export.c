@@ -38,11 +38,21 @@ static const char *make_glsl(const Options *options, const Scene *scene) {
     return glsl_shader(arena, scene, title, options->target, time);
 }
 
+static const char *make_shader(const Options *options, const Scene *scene) {
+    const char *text = make_glsl(options, scene), *fault = NULL;
+    if (options->dialect)
+        text = dialect_translate(options->arena, text, options->dialect, options->prefix ?: "",
+                                 &fault);
+    if (!text) report_error("cannot translate this shader; at %s", fault);
+    return text;
+}
+
 bool task_write_glsl(const Options *options, const Script *script) {
     if (!task_may_write(script, options->output)) return false;
     double started = clock_seconds();
-    const char *text =
-        options->task == TASK_PAGE ? make_page(options, script) : make_glsl(options, script->scene);
+    const char *text = options->task == TASK_PAGE ? make_page(options, script)
+                                                  : make_shader(options, script->scene);
+    if (!text) return false;
     report_time("render_ms", clock_seconds() - started);
     Output output;
     if (!output_open(&output, options->output)) return report_write_error(options->output);

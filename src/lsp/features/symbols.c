@@ -7,9 +7,10 @@
 #include <stdlib.h>
 
 #include "script/files.h"
+#include "script/glsl/import.h"
 #include "syntax/parse.h"
 
-enum { RANK_LIBRARY = -2, RANK_IMPORTED = -1 };
+enum { RANK_LIBRARY = -2, RANK_IMPORTED = -1, MAX_FILES_INCLUDED = 1000 };
 
 typedef struct {
     Names *names;
@@ -85,6 +86,52 @@ static void collect(void *context, Ast *node) {
     ast_each_child(node, collect, collector);
 }
 
+typedef struct {
+    Arena *arena;
+    const Workspace *workspace;
+    int count;
+} Includer;
+
+static const Source *read_included(void *context, Span site, const char *name) {
+    Includer *includer = context;
+    const Workspace *workspace = includer->workspace;
+    if (++includer->count > MAX_FILES_INCLUDED) return NULL;
+    return files_read_import(includer->arena, site.source->path, name, workspace->import_folders,
+                             workspace->import_folder_count);
+}
+
+static void add_glsl_constants(Collector *collector, GlslVariables variables) {
+    LIST_EACH (item, &variables) {
+        const GlslVariable *constant = *item;
+        if (!(constant->qualifiers & GLSL_CONST)) continue;
+        const Name *name =
+            names_intern(collector->names, constant->name->text, (size_t)constant->name->length);
+        Span line = source_line(constant->span.source, constant->span.start);
+        add(collector, (Symbol){{name, constant->span}, .declaration = line}, RANK_IMPORTED);
+    }
+}
+
+static void add_glsl(Collector *collector, const Workspace *workspace, const Source *source) {
+    Includer includer = {collector->names->arena, workspace};
+    GlslUnit *unit = glsl_unit_new(includer.arena, (GlslHost){&includer, read_included});
+    if (!glsl_read(unit, source)) return;
+    add_glsl_constants(collector, unit->globals);
+    add_glsl_constants(collector, glsl_macro_constants(unit));
+    LIST_EACH (function, &unit->functions) {
+        const AstFunction *signature = glsl_import_signature(collector->names, *function);
+        add(collector, (Symbol){signature->name, signature}, RANK_IMPORTED);
+    }
+}
+
+static void add_script(Collector *collector, const Source *source) {
+    const Ast *file =
+        parse_source(source, collector->names, &(Diagnostics){collector->names->arena});
+    LIST_EACH (statement, &file->block.statements) {
+        Symbol symbol = symbol_of_statement(*statement);
+        if (symbol.name.name) add(collector, symbol, RANK_IMPORTED);
+    }
+}
+
 static void add_import(Collector *collector, const Workspace *workspace, const Ast *import) {
     const Ast *path = import->import.path;
     const Identifier *alias = import->import.alias;
@@ -96,12 +143,13 @@ static void add_import(Collector *collector, const Workspace *workspace, const A
         files_read_import(arena, path->span.source->path, path->string, workspace->import_folders,
                           workspace->import_folder_count);
     if (!source) return;
-    const Ast *file = parse_source(source, collector->names, &(Diagnostics){arena});
-    LIST_EACH (statement, &file->block.statements) {
-        Symbol symbol = symbol_of_statement(*statement);
-        symbol.module = alias ? alias->name : NULL;
-        if (symbol.name.name) add(collector, symbol, RANK_IMPORTED);
-    }
+    int first = collector->symbols.count;
+    if (glsl_is_path(source->path))
+        add_glsl(collector, workspace, source);
+    else
+        add_script(collector, source);
+    for (int i = first; alias && i < collector->symbols.count; i++)
+        collector->symbols.items[i].module = alias->name;
 }
 
 static void add_library(Collector *collector, const Reference *library) {

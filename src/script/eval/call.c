@@ -4,6 +4,7 @@
 #include "scene/shapes/shape.h"
 #include "script/eval/if_conversion.h"
 #include "script/eval/trace.h"
+#include "script/glsl/import.h"
 
 static _Noreturn void refuse_several(Eval *eval, const Yield *yield, const char *owner) {
     const Yield *last = &eval->yields.items[eval->yields.count - 1];
@@ -67,15 +68,18 @@ static Value make_record(Eval *eval, const Actual *given, int count) {
 
 // With `may_stay`, the call may be kept as a call in the formula.
 static Value invoke(Eval *eval, Callable callable, const Actual *given, int count, bool may_stay) {
+    Value result;
+    if (callable.code->glsl && glsl_import_call(eval, &callable, given, count, &result))
+        return result;
     Code *code = callable.code;
     if (code->makes_record) return make_record(eval, given, count);
     Activation activation;
     activation_enter(eval, &activation, code, callable.captured);
     arguments_bind(eval, given, count);
     activation.has_begun = true;
-    Value result = code->builtin ? code->builtin(eval, activation.slots)
-                   : may_stay    ? trace_call(eval)
-                                 : call_body(eval);
+    result = code->builtin ? code->builtin(eval, activation.slots)
+             : may_stay    ? trace_call(eval)
+                           : call_body(eval);
     if (result.kind == VALUE_SHAPE) {
         eval->shapes_made++;
         const Identifier *name = &code->ast->name;
@@ -127,7 +131,8 @@ static Actual *add_block(Eval *eval, const Code *code, const Ast *block, Actual 
 // one without copying it. Of the built-ins, only `len` is known to keep no reference.
 static Value lend(Eval *eval, const Code *code, Value value) {
     if (value.kind != VALUE_LIST || !value.list->owner) return value;
-    if ((code->builtin && code->builtin != core_len) || code->makes_record || code->rest >= 0)
+    if ((code->builtin && code->builtin != core_len) || code->makes_record || code->rest >= 0 ||
+        code->glsl)
         return value_share(value);
     eval->now.activation->has_lent = true;
     return value;
@@ -136,6 +141,7 @@ static Value lend(Eval *eval, const Code *code, Value value) {
 // `is_fresh` marks a fn that is called by name, which captures its variables now.
 static Value call(Eval *eval, Callable callable, bool is_fresh, const Suffix *suffix,
                   const Actual *receiver, Span site) {
+    if (suffix->block) callable = glsl_import_pass_over(eval, callable);
     ArenaMark mark = arena_mark(eval->scratch);
     Actual *given = ARENA_ARRAY(eval->scratch, Actual, suffix->arguments.count + 1);
     int count = 0;

@@ -6,6 +6,7 @@
 #include "syntax/ast.h"
 
 typedef struct Code Code;
+typedef struct GlslOverloads GlslOverloads;
 typedef struct Variable Variable;
 typedef LIST(Variable *) VariableList;
 
@@ -80,6 +81,7 @@ struct Code {
     const AstFunction *ast; // NULL for a file.
     Code *parent;
     BuiltinFunction *builtin;
+    const GlslOverloads *glsl; // For a function of an imported GLSL file.
     Type *types;
     int slot_count;
     int positional_count; // Parameters before any `*` or `rest...`.
