@@ -70,7 +70,7 @@ static const Node **expand(Expander *expander, const Function *function, const N
 }
 
 // The inputs are the nodes that any function of those types has, so closing one changes no node.
-static void set_inputs(Graph *graph, Expansion *expansion, const Operand *operands) {
+static const Node *const *set_inputs(Graph *graph, Expansion *expansion, const Operand *operands) {
     const Function *function = expansion->kernel->function;
     int leading = function->input_count, count = expansion->kernel->operand_count;
     for (int left = count; left > 0;) left -= function->inputs[--leading]->width;
@@ -86,15 +86,15 @@ static void set_inputs(Graph *graph, Expansion *expansion, const Operand *operan
     for (int i = 0; i < variables.count; i++)
         LIST_PUSH(graph_arena(graph), &expansion->inputs, model->inputs[i]);
     expansion->leading_count = leading;
+    return model->inputs;
 }
 
 static Expansion expansion_new(Expander *expander, const Kernel *kernel, const Operand *operands) {
     const Function *function = kernel->function;
     Expansion expansion = {kernel, !map_get(&expander->kernels_seen, (uintptr_t)kernel)};
     map_put(expander->arena, &expander->kernels_seen, (uintptr_t)kernel, kernel);
-    set_inputs(expander->graph, &expansion, operands);
+    const Node *const *next_input = set_inputs(expander->graph, &expansion, operands);
     const Node **args = ARENA_ARRAY(expander->arena, const Node *, function->input_count);
-    const Node **next_input = expansion.inputs.items;
     for (int i = 0; i < expansion.leading_count; i++) args[i] = *next_input++;
     for (int i = expansion.leading_count; i < function->input_count; i++) {
         const Node *parts[4];

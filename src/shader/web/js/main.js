@@ -106,7 +106,8 @@ function watchPage() {
 // shows this very view, no smaller picture replaces it.
 async function start() {
   const poster = byId("poster").firstChild;
-  if (!scene.isTransparent) byId("poster").style.backgroundImage = "url(" + poster.src + ")";
+  byId("poster").style.setProperty("--aspect", view.variant.width / view.variant.height);
+  if (!scene.isTransparent) byId("poster").style.setProperty("--image", "url(" + poster.src + ")");
   readAddress();
   showControls();
   isStale = Boolean(view.camera) || view.changes.size > 0 || (view.variant.isAnimated && view.time !== scene.time);
