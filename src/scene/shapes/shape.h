@@ -26,9 +26,22 @@ typedef struct {
     Closure fields; // (point: vec3, normal: vec3, matcap's uv: vec2) -> each SurfaceField.
     Operand glow;   // The reach of its halo.
     bool is_glass;
-    bool only_adds; // Its emission adds to the material beneath, and its other fields are unused.
-    bool has_bumps; // Its height adds to any other, even through a material that covers it.
+    bool only_adds;  // Its emission adds to the material beneath, and its other fields are unused.
+    Closure opacity; // Optional, with the inputs of `fields`: its share over the material beneath.
+    bool has_bumps;  // Its height adds to any other, even through a material that covers it.
 } Material;
+
+static inline bool material_hides_others(const Material *material) {
+    return !material->only_adds && !material->opacity.function;
+}
+
+// A value that a formula gives beside its distance, for materials to read.
+typedef struct {
+    const char *name; // Interned, so equal names have one address.
+    Closure value;    // (point) -> a number or a vector.
+} Attribute;
+
+typedef LIST(Attribute) AttributeList;
 
 // A shape that runs straight along some axes between flat ends at plus and minus `half`. Its
 // formula reads `half` from its first captured value, so that a cut can lengthen it.
@@ -46,6 +59,7 @@ typedef struct {
     bool is_plane;     // The distance is y.
     Operand lipschitz; // 0 to have it measured.
     const Prism *prism;
+    AttributeList attributes;
 } Leaf;
 
 // A change to the point that goes into a shape, to the distance that comes out, or to both. Each
@@ -151,6 +165,13 @@ int shape_depth(const Shape *shape);
 
 // The distance that the script defines, at a point of the shape's width.
 const Node *shape_distance(SceneBuilder *builder, const Shape *shape, const Node *point);
+
+// The attributes of a shape's formulas. Of those with one name and one width, it lists the first.
+AttributeList shape_attributes(SceneBuilder *builder, const Shape *shape);
+
+// One of them at a vec3, from the formula whose surface is there. It mixes across a blend.
+const Node *shape_attribute(SceneBuilder *builder, const Shape *shape, const char *name,
+                            const Node *point);
 
 // A box around the shape. A flat one has no depth.
 Bounds shape_bounds(SceneBuilder *builder, const Shape *shape);

@@ -135,7 +135,7 @@ static Pending peeled(SceneBuilder *builder, Pending item, const Pose *identity)
             item.pose = posed(builder, item.pose, item.shape->pose);
         } else if (item.shape->kind != SHAPE_MATERIAL) {
             return item;
-        } else if (!item.coats || item.coats->material->only_adds ||
+        } else if (!item.coats || !material_hides_others(item.coats->material) ||
                    item.shape->flags & HAS_BUMPS) {
             Coat coat = {item.shape->material, item.pose ? item.pose : identity, item.coats};
             item.coats = arena_copy(builder->arena, &coat, sizeof coat);

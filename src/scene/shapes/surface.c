@@ -1,5 +1,7 @@
 // From a shape to the formula of its materials. It follows the lowering of the distance, and
-// carries beside each distance the fields of the material that belongs to it.
+// carries beside each distance the fields of the material that belongs to it. An attribute takes
+// the same way, as a material with one value in all its fields.
+#include "scene/instances/kernel.h"
 #include "scene/shapes/tree.h"
 
 // A place on a surface, in some shape's coordinates.
@@ -18,6 +20,7 @@ typedef struct {
     const Node *uv;
     Operand glow;
     bool is_glass;
+    const char *attribute; // If not NULL, it is painted in place of the materials.
 } Backend;
 
 static Painted paint(Backend *backend, const Shape *shape, Place place, Operand scale);
@@ -28,14 +31,28 @@ static const Node *widened(SceneBuilder *builder, const Node *point) {
     return ir_vector(builder->graph, instances, 2);
 }
 
-static void fields_of(Backend *backend, const Material *material, Place place,
-                      const Node **fields) {
+static void inline_at(Backend *backend, Closure closure, Place place, const Node **results) {
     const Node *args[] = {widened(backend->builder, place.point), place.normal, backend->uv};
-    ir_inline(backend->builder->graph, material->fields, args, fields);
+    ir_inline(backend->builder->graph, closure, args, results);
 }
 
 static void default_to_clay(Backend *backend, Painted *painted, Place place) {
-    if (!painted->fields[0]) fields_of(backend, backend->clay, place, painted->fields);
+    if (!painted->fields[0] && backend->clay)
+        inline_at(backend, backend->clay->fields, place, painted->fields);
+}
+
+static void lay_over(Backend *backend, const Material *material, Place place, Painted *beneath,
+                     const Node **own) {
+    const Node *opacity;
+    inline_at(backend, material->opacity, place, &opacity);
+    default_to_clay(backend, beneath, place);
+    for (int i = 0; i < SURFACE_COUNT; i++) {
+        // Bumps add up, and so may emission.
+        bool adds = i == SURFACE_HEIGHT || material->only_adds;
+        const Node *under = adds ? ir_number(backend->builder->graph, 0) : beneath->fields[i];
+        if (!nodes_are_same_constant(under, own[i]) || under->width != own[i]->width)
+            own[i] = ir_op(backend->builder->graph, OP_MIX, under, own[i], opacity);
+    }
 }
 
 static void apply(Backend *backend, const Material *material, Place place, Operand scale,
@@ -46,7 +63,8 @@ static void apply(Backend *backend, const Material *material, Place place, Opera
         backend->glow = operand_binary(builder, OP_MAX, backend->glow,
                                        operand_mul(builder, material->glow, scale));
     const Node *own[SURFACE_COUNT], **fields = painted->fields;
-    fields_of(backend, material, place, own);
+    inline_at(backend, material->fields, place, own);
+    if (material->opacity.function) lay_over(backend, material, place, painted, own);
     const Node *height = own[SURFACE_HEIGHT];
     if (material->has_bumps)
         height = node_op(builder, OP_MUL, height, operand_node(builder, scale));
@@ -147,21 +165,63 @@ static Painted paint_wrapper(Backend *backend, const Shape *shape, Place place, 
         inner.normal = node_op(builder, OP_NORMALIZE,
                                inner_normal(builder, &shape->stretch->forward, place.normal), NULL);
     }
-    bool is_covered = shape->kind == SHAPE_MATERIAL && !shape->material->only_adds &&
-                      !(shape->child->flags & HAS_BUMPS);
+    bool applies = shape->kind == SHAPE_MATERIAL && !backend->attribute;
+    bool is_covered =
+        applies && material_hides_others(shape->material) && !(shape->child->flags & HAS_BUMPS);
     Painted painted = is_covered ? (Painted){.value = shape_distance(builder, shape, place.point)}
                                  : paint(backend, shape->child, inner, scale);
-    if (shape->kind == SHAPE_MATERIAL) apply(backend, shape->material, place, scale, &painted);
+    if (applies) apply(backend, shape->material, place, scale, &painted);
     painted.value = shape_outer_value(builder, shape, painted.value, place.point);
     return painted;
 }
 
+static Painted paint_leaf(Backend *backend, const Shape *shape, const Node *point) {
+    Painted painted = {shape_distance(backend->builder, shape, point)};
+    LIST_EACH (attribute, &shape->leaf->attributes) {
+        if (attribute->name != backend->attribute) continue;
+        const Node *value = closure_apply(backend->builder, attribute->value, &point);
+        for (int i = 0; i < SURFACE_COUNT; i++) painted.fields[i] = value;
+    }
+    return painted;
+}
+
 static Painted paint(Backend *backend, const Shape *shape, Place place, Operand scale) {
-    if (shape->extent == EXTENT_NONE || !(shape->flags & HAS_MATERIAL))
+    if (shape->extent == EXTENT_NONE ||
+        !(shape->flags & (backend->attribute ? HAS_ATTRIBUTES : HAS_MATERIAL)))
         return (Painted){.value = shape_distance(backend->builder, shape, place.point)};
+    if (shape->kind == SHAPE_LEAF) return paint_leaf(backend, shape, place.point);
     if (shape->kind == SHAPE_COMBINE) return paint_combination(backend, shape, place, scale);
     if (shape->kind == SHAPE_REPEAT) return paint_repeat(backend, shape, place, scale);
     return paint_wrapper(backend, shape, place, scale);
+}
+
+const Node *shape_attribute(SceneBuilder *builder, const Shape *shape, const char *name,
+                            const Node *point) {
+    Backend backend = {builder, .attribute = name};
+    Place place = {shape_point(builder, shape, point), point};
+    return paint(&backend, shape, place, operand_constant(1)).fields[0];
+}
+
+static void gather_attributes(Arena *arena, const Shape *shape, AttributeList *found) {
+    if (!(shape->flags & HAS_ATTRIBUTES)) return;
+    if (shape->child) gather_attributes(arena, shape->child, found);
+    for (int i = 0; shape->kind == SHAPE_COMBINE && i < shape->member_count; i++)
+        gather_attributes(arena, shape->members[i], found);
+    for (int i = 0; shape->kind == SHAPE_LEAF && i < shape->leaf->attributes.count; i++) {
+        Attribute attribute = shape->leaf->attributes.items[i];
+        bool is_new = true;
+        LIST_EACH (other, found)
+            is_new &=
+                other->name != attribute.name || other->value.function->results[0]->width !=
+                                                     attribute.value.function->results[0]->width;
+        if (is_new) LIST_PUSH(arena, found, attribute);
+    }
+}
+
+AttributeList shape_attributes(SceneBuilder *builder, const Shape *shape) {
+    AttributeList found = {0};
+    gather_attributes(builder->arena, shape, &found);
+    return found;
 }
 
 static Place place_in_coat(SceneBuilder *builder, const Coat *coat, const Affine *motion,
@@ -193,7 +253,10 @@ static const Material *sole_material(const Shape *shape, const Coat *coats, cons
     const Material *material = coats->material;
     bool is_alone =
         !coats->outer && !(shape->flags & HAS_BUMPS) && (is_bare || !material->only_adds);
-    return is_alone && operand_is(material->glow, 0) && is_uniform(material) ? material : NULL;
+    return is_alone && !material->opacity.function && operand_is(material->glow, 0) &&
+                   is_uniform(material)
+               ? material
+               : NULL;
 }
 
 Finish shape_finish(SceneBuilder *builder, const Shape *shape, const Affine *motion,
@@ -207,7 +270,7 @@ Finish shape_finish(SceneBuilder *builder, const Shape *shape, const Affine *mot
     Backend backend = {.builder = builder, .clay = clay, .uv = inputs[2]};
     Place place = {inputs[0], inputs[1]};
     Painted painted = {0};
-    if (!coats || coats->material->only_adds || shape->flags & HAS_BUMPS) {
+    if (!coats || !material_hides_others(coats->material) || shape->flags & HAS_BUMPS) {
         Place own = {shape_point(builder, shape, place.point), place.normal};
         painted = paint(&backend, shape, own, operand_constant(1));
     }

@@ -23,6 +23,7 @@ static const Shape *plain_leaf(SceneBuilder *builder, Leaf leaf, Span span) {
     Shape shape = {.kind = SHAPE_LEAF, .depth = 1, .size = 1, .span = span};
     shape.extent = leaf.is_flat ? EXTENT_FLAT : EXTENT_SOLID;
     shape.flags = slope_flags(leaf.lipschitz) | (leaf.bounds ? 0 : HAS_UNKNOWN_BOUNDS);
+    if (leaf.attributes.count) shape.flags |= HAS_ATTRIBUTES;
     shape.leaf = KEEP(builder, &leaf);
     return KEEP(builder, &shape);
 }
@@ -106,7 +107,7 @@ const Shape *shape_map(SceneBuilder *builder, const Shape *child, const ShapeMap
 }
 
 const Shape *shape_material(SceneBuilder *builder, const Shape *child, const Material *material) {
-    while (!material->only_adds && child->kind == SHAPE_MATERIAL) child = child->child;
+    while (material_hides_others(material) && child->kind == SHAPE_MATERIAL) child = child->child;
     Shape model = {.kind = SHAPE_MATERIAL, .material = KEEP(builder, material)};
     return shape_wrap(builder, &model, child);
 }

@@ -48,6 +48,7 @@ enum {
     HAS_KNOWN_FILM = 128, // A join with a `film`.
     HAS_SQUASH = 256,     // It may understate so much that it says little about the surface.
     HAS_BUMPS = 512,
+    HAS_ATTRIBUTES = 1024,
 };
 
 struct Shape {

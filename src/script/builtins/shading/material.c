@@ -1,5 +1,5 @@
-// The `material` built-in. Its arguments are numbers, colours or functions of the point and the
-// normal. They are traced into one function that gives every field of a surface, and the numbers
+// The `material` built-in. Its arguments are numbers, colours or functions of a place on the
+// shape. They are traced into one function that gives every field of a surface, and the numbers
 // become its operands, so that all shapes that differ only in colour share that function.
 //
 // A scene may paint ten thousand shapes with plain numbers. Those are not traced: their function
@@ -10,10 +10,12 @@
 
 // The parameters of `material` that are no fields of the surface.
 static const FieldInfo strength_info = {"strength", 1, 1, 0, INFINITY};
+static const FieldInfo opacity_info = {"opacity", 1, 1, 0, 1};
 static const FieldInfo glow_info = {"glow", 1, 0, 0, INFINITY};
 
 // The arguments of `material` that decide the surface.
 typedef struct {
+    const Shape *shape;
     Value fields[SURFACE_COUNT], strength;
 } Arguments;
 
@@ -74,14 +76,38 @@ static const Node *checked_node(Eval *eval, Value value, const FieldInfo *field)
     return node;
 }
 
-static const Node *trace_argument(Eval *eval, Value value, const FieldInfo *field,
-                                  const Node *const *inputs) {
+// The third argument of a material's function: a record of what else is known at the point.
+static Value trace_hit(Eval *eval, const Shape *shape, const Node *const *inputs) {
+    SceneBuilder *builder = scene_builder_of(eval);
+    AttributeList attributes = shape_attributes(builder, shape);
+    LIST(const char *) names = {0};
+    LIST(Value) values = {0};
+    LIST_EACH (attribute, &attributes) {
+        LIST_EACH (name, &names)
+            if (strcmp(*name, attribute->name) == 0)
+                eval_fail(eval,
+                          "`%s` has two meanings in this shape\nrename it in one of its formulas",
+                          *name);
+        LIST_PUSH(eval_arena(eval), &names, attribute->name);
+    }
+    LIST_EACH (attribute, &attributes) {
+        eval_spend(eval, (int64_t)shape_size(shape) * STEPS_PER_SHAPE);
+        const Node *node = shape_attribute(builder, shape, attribute->name, inputs[INPUT_POINT]);
+        LIST_PUSH(eval_arena(eval), &values, value_of_node(eval, node));
+    }
+    return eval_record(eval, names.items, values.items, values.count);
+}
+
+static const Node *trace_argument(Eval *eval, const Shape *shape, Value value,
+                                  const FieldInfo *field, const Node *const *inputs) {
     if (value.kind != VALUE_FUNCTION) return checked_node(eval, value, field);
-    if (value_min_arguments(value) > 2 || value_max_arguments(value) < 1)
-        eval_fail(eval, "a function for %s must take `p` or `(p, normal)`", title_of(eval, field));
+    if (value_min_arguments(value) > 3 || value_max_arguments(value) < 1)
+        eval_fail(eval, "a function for %s must take `p`, `(p, normal)` or `(p, normal, hit)`",
+                  title_of(eval, field));
+    int count = value_min_arguments(value) > 1 ? value_min_arguments(value) : 1;
     Value place[] = {value_of_node(eval, inputs[INPUT_POINT]),
-                     value_of_node(eval, inputs[INPUT_NORMAL])};
-    int count = value_min_arguments(value) == 2 ? 2 : 1;
+                     value_of_node(eval, inputs[INPUT_NORMAL]),
+                     count == 3 ? trace_hit(eval, shape, inputs) : value_none()};
     return checked_node(eval, eval_call(eval, value, place, count), field);
 }
 
@@ -99,9 +125,10 @@ static const Node *trace_field(Eval *eval, const Arguments *args, int field,
         return value.kind == VALUE_NONE ? NULL
                                         : trace_matcap(eval, value, inputs[INPUT_MATCAP_PLACE]);
     if (value.kind == VALUE_NUMBER && value.number == surface_fields[field].usual) return NULL;
-    const Node *node = trace_argument(eval, value, &surface_fields[field], inputs);
+    const Node *node = trace_argument(eval, args->shape, value, &surface_fields[field], inputs);
     if (field != SURFACE_EMISSION) return node;
-    const Node *strength = trace_argument(eval, args->strength, &strength_info, inputs);
+    const Node *strength =
+        trace_argument(eval, args->shape, args->strength, &strength_info, inputs);
     return ir_op(eval_graph(eval), OP_MUL, node, strength, NULL);
 }
 
@@ -169,6 +196,17 @@ static Material trace_material(Eval *eval, const Arguments *args) {
     };
 }
 
+static Closure trace_opacity(Eval *eval, const Shape *shape, Value value) {
+    if (value.kind == VALUE_NUMBER && value.number == opacity_info.usual) return (Closure){0};
+    Graph *graph = eval_graph(eval);
+    const Node *inputs[INPUT_COUNT];
+    make_inputs(graph, inputs);
+    const Node *opacity =
+        ir_op(graph, OP_CLAMP, trace_argument(eval, shape, value, &opacity_info, inputs),
+              ir_number(graph, 0), ir_number(graph, 1));
+    return ir_close(graph, "opacity", CAPTURE_OPERANDS, inputs, INPUT_COUNT, &opacity, 1);
+}
+
 static Operand glow_reach(Eval *eval, Value glow) {
     if (glow.kind == VALUE_FUNCTION || value_varies(glow) & VARIES_POINT)
         eval_fail(eval, "`glow` cannot vary over a shape\n"
@@ -178,7 +216,7 @@ static Operand glow_reach(Eval *eval, Value glow) {
 
 // Where each parameter of `material` stands. They are looked up once for a run of the script.
 typedef struct {
-    int fields[SURFACE_COUNT], strength, glow, only_adds;
+    int fields[SURFACE_COUNT], strength, glow, opacity, only_adds;
 } Positions;
 
 static const Positions *parameter_positions(Eval *eval) {
@@ -190,16 +228,18 @@ static const Positions *parameter_positions(Eval *eval) {
         positions->fields[i] = eval_parameter(material, surface_fields[i].name);
     positions->strength = eval_parameter(material, strength_info.name);
     positions->glow = eval_parameter(material, glow_info.name);
+    positions->opacity = eval_parameter(material, opacity_info.name);
     positions->only_adds = eval_parameter(material, "only_adds");
     return *eval_state(eval, &key) = positions;
 }
 
 Value shading_material(Eval *eval, const Value *args) {
     const Positions *positions = parameter_positions(eval);
-    Arguments given = {.strength = args[positions->strength]};
+    Arguments given = {args[0].shape, .strength = args[positions->strength]};
     for (int i = 0; i < SURFACE_COUNT; i++) given.fields[i] = args[positions->fields[i]];
     Material material = trace_material(eval, &given);
     material.glow = glow_reach(eval, args[positions->glow]);
+    material.opacity = trace_opacity(eval, given.shape, args[positions->opacity]);
     material.only_adds = expect_boolean(eval, args[positions->only_adds], "`only_adds`");
     return shape_value(eval, shape_material(scene_builder_of(eval), args[0].shape, &material));
 }

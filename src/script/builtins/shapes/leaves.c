@@ -20,13 +20,45 @@ static Bounds expect_bounds(Eval *eval, Value value, int width) {
     return bounds;
 }
 
+// Keeps a record's other fields as the leaf's attributes, and gives its `distance`.
+static Value take_attributes(Eval *eval, Value record, const Node *point, Leaf *leaf) {
+    Value distance = value_none();
+    for (int i = 0; i < value_count(record); i++) {
+        const char *name = record.list->fields[i]->text;
+        Value value = value_item(eval, record, i);
+        const Node *node = value_to_node(eval, value);
+        if (!node || node->is_boolean)
+            eval_fail(eval, "`%s` of the formula must be a number or a vector, not %s", name,
+                      value_describe(eval, value));
+        if (strcmp(name, "distance") == 0)
+            distance = value;
+        else
+            LIST_PUSH(eval_arena(eval), &leaf->attributes,
+                      (Attribute){name, ir_close(eval_graph(eval), name, CAPTURE_OPERANDS, &point,
+                                                 1, &node, 1)});
+    }
+    if (distance.kind == VALUE_NONE)
+        eval_fail(eval, "the formula's record needs a field called `distance`");
+    return distance;
+}
+
 Value shape_builtin_primitive(Eval *eval, const Value *args) {
     enum { FORMULA, BOUNDS, FLAT, EXACT, LIPSCHITZ };
     Leaf leaf = {.is_flat = expect_boolean(eval, args[FLAT], "`flat`"),
                  .is_exact = expect_boolean(eval, args[EXACT], "`exact`"),
                  .lipschitz = expect_lipschitz(eval, args[LIPSCHITZ])};
     const Node *point = new_point(eval, leaf.is_flat);
-    leaf.distance = shape_trace(eval, args[FORMULA], &point, 1, 1, "the formula");
+    Value distance = shape_call(eval, args[FORMULA], &point, 1, "the formula");
+    if (value_is_record(distance)) distance = take_attributes(eval, distance, point, &leaf);
+    leaf.distance = shape_close(eval, args[FORMULA], distance, &point, 1, 1, "the formula");
+    // With a box, a negative number fills it.
+    if (!(value_varies(distance) & VARIES_POINT) &&
+        (args[BOUNDS].kind == VALUE_NONE ||
+         (distance.kind == VALUE_NUMBER && distance.number > 0 && !leaf.is_exact)))
+        eval_warn_at(
+            eval, eval_user_span(eval),
+            "this formula does not depend on the point, so it has no surface\n"
+            "it should be negative inside and positive outside, as `p => length(p) - 1` is");
     Bounds bounds;
     if (args[BOUNDS].kind != VALUE_NONE) {
         bounds = expect_bounds(eval, args[BOUNDS], point->width);

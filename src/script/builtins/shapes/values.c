@@ -6,9 +6,6 @@
 
 #include "script/resolve/resolve.h"
 
-// What it costs to lower one shape, in the steps of the script's budget.
-enum { STEPS_PER_SHAPE = 100 };
-
 SceneBuilder *scene_builder_of(Eval *eval) {
     static const char key;
     void **builder = eval_state(eval, &key);
@@ -100,7 +97,12 @@ Value shape_call(Eval *eval, Value function, const Node *const *inputs, int coun
 
 Closure shape_trace(Eval *eval, Value function, const Node *const *inputs, int count, int width,
                     const char *what) {
-    Value value = shape_call(eval, function, inputs, count, what);
+    return shape_close(eval, function, shape_call(eval, function, inputs, count, what), inputs,
+                       count, width, what);
+}
+
+Closure shape_close(Eval *eval, Value function, Value value, const Node *const *inputs, int count,
+                    int width, const char *what) {
     if (width == 1 ? !value_is_number(value)
                    : !value_is_vector(value) || value_count(value) != width)
         eval_fail(eval, "%s must give %s, not %s", what,

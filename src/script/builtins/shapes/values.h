@@ -4,6 +4,9 @@
 #include "scene/shapes/shape.h"
 #include "script/builtins/builtin.h"
 
+// What it costs to lower one shape, in the steps of the script's budget.
+enum { STEPS_PER_SHAPE = 100 };
+
 BuiltinFunction shape_builtin_primitive, shape_builtin_exact, shape_builtin_plane;
 BuiltinFunction shape_builtin_deform, shape_builtin_repeat;
 BuiltinFunction shape_builtin_translate, shape_builtin_rotate, shape_builtin_scale;
@@ -38,6 +41,10 @@ Value shape_call(Eval *eval, Value function, const Node *const *inputs, int coun
 // The closure of a function of these variables, which must give a number or vector of this width.
 Closure shape_trace(Eval *eval, Value function, const Node *const *inputs, int count, int width,
                     const char *what);
+
+// The same, for the value that `shape_call` gave.
+Closure shape_close(Eval *eval, Value function, Value value, const Node *const *inputs, int count,
+                    int width, const char *what);
 
 // Gives a closure values for the last `count` of the inputs that it did not capture.
 Closure shape_bind(Eval *eval, Closure closure, const Node *const *values, int count);
