@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from browser import Browser
-from shaders import export
+from shaders import Shader, export
 from support import load_picture, share_off
 
 SIZE = 160, 90
@@ -401,3 +401,14 @@ def test_webgl_accepts_a_standalone_shader_of_6000_spheres(page):
         % source
     )
     assert log is True
+
+
+def test_pictures_keep_their_alpha_on_the_page_and_in_a_shader(page):
+    x, y = np.meshgrid(range(64), range(64))
+    pixels = np.dstack([4 * x, 0 * x + 128, 4 * y, 255 * (x // 16 % 2)]).astype(np.uint8)
+    Image.fromarray(pixels).save(page.sdfc.folder / "logo.png")
+    script = PLAIN + 'box([3, 2, 1]).matte(p => image("logo.png", p.xy / 2, over: #ff0))'
+    page.show(script)
+    page.expect()
+    drawn = Shader(export(page.sdfc, script, "--size", "160x90")).picture()
+    assert share_off(drawn, page.sdfc.render(script)) <= 0.005
