@@ -71,7 +71,9 @@ static int run_script(const Options *options, const char *path) {
     report_diagnostics(&script->diagnostics);
     report_time("compile_ms", seconds);
     int status = script->has_bad_define ? STATUS_USAGE : STATUS_FAULT;
-    if (script->scene && use_scene(options, script)) status = STATUS_DONE;
+    if (script->scene && use_scene(options, script) &&
+        (!options->dependency_file || task_write_dependencies(options, script)))
+        status = STATUS_DONE;
     script_free(script);
     return status;
 }

@@ -20,6 +20,23 @@ static const char *hint_for_stray_operand(const Options *options) {
     return options->task == TASK_WINDOW ? "; a file to write goes after -o" : "";
 }
 
+// Of the operands of `--doc`, one that ends in .sdf is a script, and the other is looked up.
+static void take_documented_script(Options *options) {
+    for (int i = 0; i < options->operands.count && !options->script.path; i++) {
+        const char *operand = options->operands.items[i], *dot = strrchr(operand, '.');
+        if (!is_dash(operand) && !(dot && strcasecmp(dot, ".sdf") == 0)) continue;
+        options->script.path = operand;
+        options->operands.items[i] = options->operands.items[--options->operands.count];
+    }
+}
+
+static void complete_dependency_file(Options *options) {
+    if (!options->lists_dependencies) return;
+    if (is_dash(options->output)) report_usage("-MD needs a file after -o, for make to build");
+    if (!options->dependency_file)
+        options->dependency_file = arena_format(options->arena, "%s.d", options->output);
+}
+
 static void check_operands(const Options *options) {
     int count = options->operands.count;
     int max = options->task == TASK_CHECK ? count : options->task != TASK_LSP;
@@ -81,8 +98,10 @@ static void complete_frames(Options *options) {
 }
 
 void options_complete(Options *options) {
+    if (options->task == TASK_DOC) take_documented_script(options);
     check_operands(options);
     check_outputs(options);
+    complete_dependency_file(options);
     if (options->task & (TASK_PICTURE | TASK_VIDEO)) complete_frames(options);
     if (!options->turn_seconds) options->turn_seconds = ORBIT_TURN_SECONDS;
     options->script.keeps_signatures =

@@ -55,6 +55,11 @@ READER(read_format) {
                       arena_format(options->arena, "one of %s", format_names(options->arena)));
 }
 
+READER(read_dependencies) {
+    options->lists_dependencies = true;
+    if (argument.text) options->dependency_file = argument.text;
+}
+
 READER(read_check) {
     choose_task(options, TASK_CHECK);
 }
@@ -196,14 +201,17 @@ static const Option table[] = {
      FOR_FILES | SAME_PIXELS, 'o'},
     {"format", "NAME", "the kind of file, whatever its name; needed for -o -", read_format,
      FOR_FILES | SAME_PIXELS, 0},
+    {"MD", NULL, "also write FILE.d, which tells make what was read", read_dependencies,
+     FOR_FILES | SAME_PIXELS, 0},
+    {"MF", "FILE", "the same, to this file", read_dependencies, FOR_FILES | SAME_PIXELS, 0},
     {"check", NULL, "only report the mistakes in scripts", read_check, FOR_ALL, 0},
     {"probe", NULL, "read \"x y z\" lines, print the distance at each", read_probe, FOR_ALL, 0},
-    {"doc", NULL, "show the library's reference, or one entry", read_doc, FOR_ALL, 0},
+    {"doc", NULL, "explain a name, the library, or a script's names", read_doc, FOR_ALL, 0},
     {"lsp", NULL, "be a language server for an editor", read_lsp, FOR_ALL, 0},
     {.help = "The script"},
     {NULL, "NAME=VALUE", "set a param", read_define, FOR_SCRIPTS, 'D'},
     {NULL, "DIR", "look for imports here too", read_import_folder,
-     FOR_SCRIPTS | TASK_LSP | SAME_PIXELS, 'I'},
+     FOR_SCRIPTS | TASK_LSP | TASK_DOC | SAME_PIXELS, 'I'},
     {"time", "SECONDS", "the moment to show, or to start from (0)", read_time, FOR_SCRIPTS, 0},
     {.help = "Pictures"},
     {"size", "WxH", "in pixels (the script's, or 960x540)", read_size, FOR_VIEWS | HARMLESS, 0},
@@ -242,7 +250,13 @@ static bool has_optional_value(const Option *option) {
     return option->value && option->value[0] == '[';
 }
 
+// As for a C compiler, these have one dash.
+static bool is_make_option(const char *word) {
+    return word && word[0] == 'M' && (strcmp(word, "MD") == 0 || strcmp(word, "MF") == 0);
+}
+
 static const char *spelling(Arena *arena, const Option *option) {
+    if (is_make_option(option->name)) return arena_format(arena, "-%s", option->name);
     return option->name ? arena_format(arena, "--%s", option->name)
                         : arena_format(arena, "-%c", option->letter);
 }
@@ -263,7 +277,7 @@ static const char *usage(Arena *arena) {
         "SCENE.sdf -o FILE     write a picture, shader, page, video or mesh",
         "SCENE.sdf --probe",
         "--check SCENE.sdf...",
-        "--doc [NAME]",
+        "--doc [SCENE.sdf] [NAME]",
         "--lsp",
     };
     const char *text = "";
@@ -337,9 +351,19 @@ static _Noreturn void refuse_option(Arena *arena, int key, const char *word) {
     report_usage("unknown option '%s'%s", word, guesses_at(arena, word));
 }
 
+static int next_option(Arena *arena, const GetoptTables *tables, int count, char **arguments) {
+    if (optind < count && arguments[optind][0] == '-' && is_make_option(arguments[optind] + 1))
+        arguments[optind] = arena_format(arena, "-%s", arguments[optind]);
+    return getopt_long(count, arguments, tables->letters, tables->words, NULL);
+}
+
 static void choose_format(Options *options) {
     if (!options->format) options->format = format_of_path(options->output);
     if (!options->format && options->dialect) options->format = format_named(options->target_name);
+    const char *extension = strrchr(basename(options->output), '.');
+    if (!options->format && extension && extension[1])
+        report_usage("sdfc cannot write %s files; the extension must be one of %s", extension,
+                     format_names(options->arena));
     if (!options->format)
         report_usage("'%s' does not show what to write: %suse --format, with one of %s",
                      options->output,
@@ -375,8 +399,7 @@ void options_parse(Options *options, Arena *arena, int count, char **arguments) 
     uint64_t digests[COUNT_OF(table)] = {0}; // Of each option's values; 0 if it is not given.
     GetoptTables tables;
     make_getopt_tables(arena, &tables);
-    for (int key;
-         (key = getopt_long(count, arguments, tables.letters, tables.words, NULL)) != -1;) {
+    for (int key; (key = next_option(arena, &tables, count, arguments)) != -1;) {
         const Option *option = option_with_key(key);
         if (key == 1)
             LIST_PUSH(arena, &options->operands, optarg);

@@ -26,6 +26,8 @@ typedef struct {
     ScriptOptions script; // All but the path.
     const char *output;
     const Format *format;
+    bool lists_dependencies;
+    const char *dependency_file;
     CpuOptions cpu;
     bool is_quiet, prints_stats;
     Dump dump;

@@ -1,8 +1,12 @@
-// Files count by their contents and not by their paths, which differ from machine to machine.
+// What an output was made from, as a stamp for `--resume` and as a rule for make. In a stamp, files
+// count by their contents and not by their paths, which differ from machine to machine.
 #include "cli/tasks/stamp.h"
 
 #include <inttypes.h>
 
+#include "base/output.h"
+#include "cli/report.h"
+#include "cli/tasks/tasks.h"
 #include "script/files.h"
 
 enum { HEADER_BYTES = 4096, BLOCK_BYTES = 1 << 16 };
@@ -36,4 +40,57 @@ bool stamp_is_in_file(const char *text, const char *path) {
     size_t size = fread(header, 1, sizeof header, file);
     fclose(file);
     return memmem(header, size, text, strlen(text)) != NULL;
+}
+
+// make has no escape for an equals sign, and has one for `%` only in a target.
+static void print_path(FILE *stream, const char *path, bool is_target) {
+    for (; *path; path++) {
+        if (*path == '=')
+            fputs("$(strip =)", stream);
+        else if (strchr(" \t#:*?[$", *path) || (is_target && *path == '%'))
+            fprintf(stream, "%c%c", *path == '$' ? '$' : '\\', *path);
+        else
+            fputc(*path, stream);
+    }
+}
+
+static void print_targets(FILE *stream, const Options *options) {
+    bool is_numbered = options->task == TASK_PICTURE && path_is_numbered(options->output);
+    for (int i = 0; i < (is_numbered ? options->frame_count : 1); i++) {
+        if (i > 0) fputs(" \\\n", stream);
+        const char *path = options->output;
+        if (is_numbered) path = path_with_number(options->arena, path, options->first_frame + i);
+        print_path(stream, path, true);
+    }
+    fputc(':', stream);
+}
+
+// Each file but the script also gets an empty rule, so that make goes on when one has been removed.
+static void print_rules(FILE *stream, const Options *options, const Script *script) {
+    print_targets(stream, options);
+    LIST_EACH (path, &script->files) {
+        if (files_fault(*path)) continue;
+        fputs(" \\\n  ", stream);
+        print_path(stream, *path, false);
+    }
+    fputc('\n', stream);
+    LIST_EACH (path, &script->files) {
+        if (files_fault(*path) || strcmp(*path, script->source->path) == 0) continue;
+        print_path(stream, *path, true);
+        fputs(":\n", stream);
+    }
+}
+
+bool task_write_dependencies(const Options *options, const Script *script) {
+    const char *path = options->dependency_file;
+    LIST_EACH (file, &script->files)
+        if (!files_fault(*file) && strpbrk(*file, "\n;"))
+            return report_error("make cannot name the file '%s'; rename it", *file);
+    if (output_is_same_file(path, options->output))
+        return report_error("-MF and -o both name '%s'", path);
+    if (!task_may_write(script, path)) return false;
+    Output output;
+    if (!output_open(&output, path)) return report_write_error(path);
+    print_rules(output.stream, options, script);
+    return output_commit(&output) || report_write_error(path);
 }

@@ -175,11 +175,11 @@ static inline Value value_passed(Value value, const Name *name) {
 // values/string.c
 
 Value string_of_bytes(Eval *eval, const char *bytes, size_t size); // Copies them.
-const char *string_text(Eval *eval, Value string);
+const char *string_text(Eval *eval, Value value);
 int string_length(Value string);
 bool string_equals(Value a, Value b);
 Value string_join(Eval *eval, Value string, Value more);
-Value string_slice(Eval *eval, Value string, int first, int end); // By characters.
+Value string_slice(Eval *eval, Value value, int first, int end); // By characters.
 
 // The number of items or characters, or -1.
 static inline int value_length(Value value) {
