@@ -93,6 +93,8 @@ static int run_window(const Options *options, const char *path) {
         options->cpu,      options->script.circles ? options->turn_seconds : 0,
         options->is_quiet, options->prints_stats};
     preview.script.path = path;
+    if (options->backend_kind == BACKEND_AUTOMATIC)
+        preview.script.keeps_signatures = backend_may_have_gpu();
     PreviewOutcome outcome = preview_run(&preview);
     if (outcome == PREVIEW_BAD_DEFINE) return STATUS_USAGE;
     return outcome == PREVIEW_CLOSED ? STATUS_DONE : STATUS_FAULT;
