@@ -3,12 +3,15 @@
 #include "base/math/srgb.h"
 #include "script/eval/if_conversion.h"
 
+// Inlined, each kind of expression would add its variables to every level of a recursion.
+#define OWN_FRAME __attribute__((noinline))
+
 static Value literal(Value value) {
     value.is_literal = true;
     return value;
 }
 
-static Value run_color(Eval *eval, uint32_t color) {
+OWN_FRAME static Value run_color(Eval *eval, uint32_t color) {
     double linear[3];
     for (int i = 0; i < 3; i++) linear[i] = srgb_to_linear((color >> (16 - 8 * i) & 0xff) / 255.0);
     Value value = value_vector(eval, linear, 3);
@@ -16,7 +19,7 @@ static Value run_color(Eval *eval, uint32_t color) {
     return literal(value);
 }
 
-static Value run_list(Eval *eval, const Ast *node) {
+OWN_FRAME static Value run_list(Eval *eval, const Ast *node) {
     int first = eval->yields.count;
     LIST_EACH (item, &node->items) statement_run(eval, *item);
     eval->now.span = node->span;
@@ -53,7 +56,7 @@ static bool keeps_params_live(Eval *eval, Value condition, EvalTask *task, Other
     return has_run;
 }
 
-static Value run_connective(Eval *eval, Value left, const Term *term) {
+OWN_FRAME static Value run_connective(Eval *eval, Value left, const Term *term) {
     bool is_and = term->op == OPERATOR_AND;
     if (!value_is_boolean(left))
         eval_fail_at(eval, term->span, "`%s` joins booleans, and before it is %s",
@@ -77,7 +80,7 @@ static Value run_connective(Eval *eval, Value left, const Term *term) {
     return arithmetic_trace(eval, is_and ? OP_AND : OP_OR, (Value[3]){left, right.value});
 }
 
-static Value run_binary(Eval *eval, const Ast *node) {
+OWN_FRAME static Value run_binary(Eval *eval, const Ast *node) {
     Value value = expression_run(eval, node->binary.first);
     LIST_EACH (term, &node->binary.terms) {
         if (term->op == OPERATOR_AND || term->op == OPERATOR_OR) {
@@ -92,7 +95,7 @@ static Value run_binary(Eval *eval, const Ast *node) {
     return value;
 }
 
-static Value run_both_sides(Eval *eval, const Ast *node, const Node *condition) {
+OWN_FRAME static Value run_both_sides(Eval *eval, const Ast *node, const Node *condition) {
     IfConversion conversion;
     if_convert_begin(eval, &conversion, condition, node->span);
     Value first = expression_run(eval, node->conditional.then);
@@ -104,7 +107,7 @@ static Value run_both_sides(Eval *eval, const Ast *node, const Node *condition) 
 
 // In the library, a choice between numbers leaves params live, so that any argument of a shape can
 // go on a slider.
-static Value run_conditional(Eval *eval, const Ast *node) {
+OWN_FRAME static Value run_conditional(Eval *eval, const Ast *node) {
     Value condition = logic_boolean(eval, node->conditional.condition);
     if (!node->span.source->is_library) condition = params_fix(eval, condition);
     Value present = params_peek(eval, condition);
@@ -118,7 +121,7 @@ static Value run_conditional(Eval *eval, const Ast *node) {
     return keeps_params_live(eval, condition, run_other_choice, &other) ? other.value : taken;
 }
 
-static Value run_suffix(Eval *eval, const Ast *node, Value value, const Suffix *suffix) {
+OWN_FRAME static Value run_suffix(Eval *eval, const Ast *node, Value value, const Suffix *suffix) {
     Span so_far = {node->span.source, node->postfix.first->span.start, suffix->span.end};
     if (suffix->kind == SUFFIX_CALL) return call_value(eval, value, suffix, so_far);
     if (suffix->kind == SUFFIX_METHOD) {
@@ -132,7 +135,7 @@ static Value run_suffix(Eval *eval, const Ast *node, Value value, const Suffix *
                          : access_member(eval, value, suffix->name.name);
 }
 
-static Value run_postfix(Eval *eval, const Ast *node) {
+OWN_FRAME static Value run_postfix(Eval *eval, const Ast *node) {
     const Ast *first = node->postfix.first;
     const Suffix *suffixes = node->postfix.suffixes.items;
     bool calls_name = first->kind == AST_NAME && suffixes[0].kind == SUFFIX_CALL;
@@ -143,7 +146,7 @@ static Value run_postfix(Eval *eval, const Ast *node) {
     return value;
 }
 
-static Value run_unary(Eval *eval, const Ast *node) {
+OWN_FRAME static Value run_unary(Eval *eval, const Ast *node) {
     Value operand = expression_run(eval, node->operand);
     eval->now.span = node->span;
     if (node->kind == AST_NOT) return logic_not(eval, operand);
