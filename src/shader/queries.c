@@ -97,6 +97,30 @@ static const char *search(Emitter *emitter, const Traversal *traversal) {
     return template_fill(template, "search");
 }
 
+// Compilers of SPIR-V inline every call before they fold constants. With a call for each instance,
+// SwiftShader took minutes over five glasses, and with one call in a loop it takes a second.
+static const char *visits_in_a_loop(Emitter *emitter, const Traversal *traversal) {
+    const Layout *layout = emitter->layout;
+    Text test = {.arena = emitter->arena};
+    int first = -1, last = -1;
+    for (int id = 0; id < layout->instances.count; id++) {
+        const Instance *instance = layout->instances.items[id];
+        if (instance->is_plane || !(layout_holds(instance) & traversal->kind)) continue;
+        while (first >= 0 && ++last < id)
+            text_add(&test, EMITTER_FORMAT(emitter, "%sid == %s", test.chars.count ? " || " : "",
+                                           emitter->instance_ids[last]));
+        if (first < 0) first = last = id;
+    }
+    if (first == last) return NULL;
+    Text loop = {.arena = emitter->arena};
+    text_line(&loop, "for (int id = %s; id <= %s; id++) {", emitter->instance_ids[first],
+              emitter->instance_ids[last]);
+    if (test.chars.count) text_line(&loop, "if (%s) continue;", text_string(&test));
+    text_line(&loop, "%s", visit(emitter, traversal, false, "instance_at(id)"));
+    text_line(&loop, "}");
+    return text_string(&loop);
+}
+
 // Planes come first, since they cost nothing and cut a ray short.
 static const char *all_visits(Emitter *emitter, const Traversal *traversal) {
     const Layout *layout = emitter->layout;
@@ -109,6 +133,10 @@ static const char *all_visits(Emitter *emitter, const Traversal *traversal) {
             if (layout->has_table && !is_plane)
                 return EMITTER_FORMAT(emitter, "%s%s", text_string(&visits),
                                       search(emitter, traversal));
+            const char *loop = emitter->target == GLSL_VULKAN && !is_plane
+                                   ? visits_in_a_loop(emitter, traversal)
+                                   : NULL;
+            if (loop) return EMITTER_FORMAT(emitter, "%s%s", text_string(&visits), loop);
             const char *place =
                 EMITTER_FORMAT(emitter, "instance_at(%s)", emitter->instance_ids[id]);
             text_line(&visits, "%s", visit(emitter, traversal, is_plane, place));

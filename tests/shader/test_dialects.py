@@ -52,11 +52,11 @@ def test_all_of_glsl_keeps_its_meaning(run):
         assert row == pytest.approx(expected, rel=1e-3, abs=1e-2), case
 
 
-# Between them these have glass, fog, pictures, tables and a loop. SDFC_ALL_EXAMPLES tries the rest.
+# Between them these have glass, an endless shape and a picture. SDFC_ALL_EXAMPLES tries the rest.
 EXAMPLES = sorted(
     path
     for path in ROOT.glob("examples/*.sdf")
-    if os.environ.get("SDFC_ALL_EXAMPLES") or path.stem[:2] in ("03", "09", "10")
+    if os.environ.get("SDFC_ALL_EXAMPLES") or path.stem[3:] in ("wine-glass", "hall", "matcap")
 )
 
 

@@ -77,7 +77,8 @@ vec2 clip(vec3 low, vec3 high, vec3 origin, vec3 direction, float far) {
 vec2 clip_cone(vec3 low, vec3 high, vec3 origin, vec3 direction, float far, float spread) {
     vec3 up = direction + spread + 1e-20, down = spread - direction + 1e-20, a = (low - origin) / up;
     vec3 b = (origin - high) / down, on = max(a * step(0.0, up), b * step(0.0, down));
-    vec3 off = min(mix(a, vec3(far), step(0.0, up)), mix(b, vec3(far), step(0.0, down)));
+@@ A `mix` by numbers may be worked out as a + t * (b - a), which loses `far` beside a huge a.
+    vec3 off = min(mix(vec3(far), a, lessThan(up, vec3(0.0))), mix(vec3(far), b, lessThan(down, vec3(0.0))));
     return vec2($early * max(max(on.x, on.y), max(on.z, 0.0)), min(min(off.x, off.y), min(off.z, far)));
 }
 
