@@ -6,7 +6,7 @@
 #include "glsl/trace/trace.h"
 #include "shader/dialect/dialect.h"
 
-enum { MAX_STEPS = 1000000, MAX_LEAVES = 64 };
+enum { MAX_STEPS = 200000, MAX_LEAVES = 64 };
 
 typedef struct {
     GlslUnit *unit;

@@ -146,8 +146,16 @@ float case_other_loops(vec3 p) {
         if (p.x > 0.02 * float(k)) continue;
         sum += 0.01 * float(i);
     }
-    for (int i = int(p.y * 3.0 + 3.0); i-- > 0;) sum += 0.5;
+    for (int i = int(clamp(p.y * 4.0 + 3.0, 0.0, 6.0)); i-- > 0;) sum += 0.5;
     return sum + size + float(n);
+}
+
+// The test changes variables, even on the trip that it refuses.
+float case_golfed_loops(vec3 p) {
+    float i = 0.0, d = 0.0, n = 2.5 + 2.0 * sin(9.0 * p.y);
+    for (; d += p.x, i++ < 2e1; p.x *= 0.9) p.z += d;
+    for (float k = 0.0; k < n; k++) d += 3.0;
+    return d + i + p.z;
 }
 
 float case_octaves(vec3 p) {

@@ -31,6 +31,7 @@ def printed(sdfc, glsl, *expressions):
 @pytest.mark.parametrize("case", CASES)
 def test_the_import_and_its_export_agree_with_llvmpipe(sdfc, case):
     script = sdfc.write(field(case, LANGUAGE))
+    assert "trips at most" not in sdfc.check(script)
     expected = pytest.approx(reference(case), rel=1e-4, abs=2e-3)
     assert sdfc.probe(script, POINTS) == expected
     assert shader_distances(sdfc, script, POINTS) == expected
@@ -56,7 +57,9 @@ def test_an_exponential_minimum_leaves_the_range_of_floats_as_on_a_gpu(sdfc):
 def test_exports_keep_functions_and_loops(sdfc):
     sdfc.write(
         """float sdBox(vec3 p, vec3 b) { vec3 q = abs(p) - b; return length(max(q, 0.)) - .1; }
+        mat2 turn(float a) { return mat2(cos(a), sin(a), -sin(a), cos(a)); }
         float sdf(vec3 p) {
+            p.xz *= turn(p.y);
             float d = sdBox(p, vec3(1, 2, 3));
             for (int fold = 0; fold < 4; fold++) { p = abs(p) - .5; d = min(d, sdBox(p, vec3(.2))); }
             return d;
@@ -65,6 +68,7 @@ def test_exports_keep_functions_and_loops(sdfc):
     )
     text = export(sdfc, field("sdf"), "--emit", "distance")
     assert re.findall(r"float sdBox\w*\(.*?\)", text) == ["float sdBox(vec3 p, vec3 b)"]
+    assert "mat2 turn(float a)" in text
     assert re.search(r"for \(int \w+ = 0; \w+ < 4;", text)
 
 

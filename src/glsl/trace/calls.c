@@ -2,6 +2,7 @@
 // function of the formula. Its results are what it returns, its `out`s, and the globals that it
 // has changed; the globals that it reads are captured.
 #include "glsl/trace/tracing.h"
+#include "script/declared.h"
 
 enum {
     MIN_OPERATIONS_IN_A_CALL = 3, // A shorter body reads better in place.
@@ -14,6 +15,7 @@ typedef struct {
     GlslFunction *function;
     NodeList args, inputs;
     int varies; // Of all the arguments.
+    Declared declared;
 } Invocation;
 
 static bool is_passed(const Tracing *tracing, GlslLeaf leaf) {
@@ -21,10 +23,16 @@ static bool is_passed(const Tracing *tracing, GlslLeaf leaf) {
     return leaf.node->op != OP_CONSTANT || leaf.base == GLSL_FLOAT;
 }
 
+static bool stays_a_matrix(const Tracing *tracing, const GlslType *type) {
+    return tracing->is_for_reading && glsl_is_matrix(type) && type->length == type->element->length;
+}
+
 static const GlslLeaf *stand_ins(Invocation *call, const GlslVariable *parameter, GlslValue value) {
     Tracing *tracing = call->tracing;
     const GlslType *type = value.type;
     if (type->leaf_count > MAX_LEAVES_PASSED) return value.leaves;
+    if (stays_a_matrix(tracing, type) && call->inputs.count < MAX_DECLARED)
+        call->declared.matrices |= 1U << call->inputs.count;
     GlslLeaf *leaves = leaves_new(tracing, type->leaf_count);
     for (int i = 0; i < type->leaf_count; i++) {
         leaves[i] = value.leaves[i];
@@ -67,10 +75,11 @@ static bool is_output(const Tracing *tracing, const Slot *before, int slot) {
     return now->variable->qualifiers & GLSL_OUT;
 }
 
-static void close_call(const Invocation *call, const Slot *before) {
+static void close_call(Invocation *call, const Slot *before) {
     Tracing *tracing = call->tracing;
     NodeList results = {0};
     LIST(GlslLeaf *) places = {0};
+    const GlslType *type = call->function->type;
     for (int n = 0; n < tracing->slots.count; n++) {
         int i = (n + tracing->now.result_slot) % tracing->slots.count;
         Slot *slot = &tracing->slots.items[i];
@@ -79,16 +88,20 @@ static void close_call(const Invocation *call, const Slot *before) {
         GlslLeaf *leaves = leaves_new(tracing, count);
         for (int k = 0; k < count; k++) {
             leaves[k] = slot->leaves[k];
-            if (!is_result(call, leaves[k].node)) continue;
+            if (!is_result(call, leaves[k].node) && !(n == 0 && stays_a_matrix(tracing, type)))
+                continue;
             LIST_PUSH(tracing->scratch, &results, leaves[k].node);
             LIST_PUSH(tracing->scratch, &places, &leaves[k]);
         }
         slot->leaves = leaves;
     }
     if (!results.count) return;
-    Closure closure =
-        ir_close(tracing->graph, call->function->name->text, CAPTURE_OLDER, call->inputs.items,
-                 call->inputs.count, results.items, results.count);
+    const char *name = call->function->name->text;
+    call->declared.input_count = call->inputs.count;
+    call->declared.gives_matrix = stays_a_matrix(tracing, type) && results.count == type->length;
+    if (tracing->is_for_reading) name = declared_mangle(tracing->arena, name, call->declared);
+    Closure closure = ir_close(tracing->graph, name, CAPTURE_OLDER, call->inputs.items,
+                               call->inputs.count, results.items, results.count);
     const Node *node = ir_call(tracing->graph, closure, call->args.items);
     for (int i = 0; i < results.count; i++) {
         const Node *result = places.items[i]->node = ir_result(tracing->graph, node, i);

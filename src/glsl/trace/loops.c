@@ -35,30 +35,37 @@ typedef struct {
     const Node *node, *returned;
 } Loop;
 
-// Returns false if the condition was false from the start.
+// Returns whether it changed a variable.
+static bool run_test(Loop *loop) {
+    Tracing *tracing = loop->tracing;
+    int64_t operations = tracing->operations;
+    const Slot *before = slots_copy(tracing);
+    const Node *goes_on = tracing_condition(tracing, loop->statement->expression);
+    bool has_effects = false;
+    for (int i = 0; i < tracing->slots.count; i++)
+        has_effects |= before[i].leaves != tracing->slots.items[i].leaves;
+    loop->keeps_condition |=
+        has_effects || goes_on->op != OP_CONSTANT || operations != tracing->operations;
+    if (goes_on->op != OP_CONSTANT && tracing_range(tracing, goes_on).high == 0)
+        goes_on = tracing->no;
+    flow_leave(tracing, GLSL_BREAK, OP1(OP_NOT, goes_on));
+    return has_effects;
+}
+
+// Returns false if the condition ended the loop before anything was done.
 static bool run_trip(Loop *loop, bool tests) {
     Tracing *tracing = loop->tracing;
     const GlslStatement *statement = loop->statement;
-    for (int is_after = 0; is_after < 2; is_after++) {
-        if (tests && statement->expression && is_after == (statement->kind == GLSL_DO)) {
-            int64_t operations = tracing->operations;
-            const Slot *before = slots_copy(tracing);
-            const Node *goes_on = tracing_condition(tracing, statement->expression);
-            loop->keeps_condition |=
-                goes_on->op != OP_CONSTANT || operations != tracing->operations;
-            for (int i = 0; i < tracing->slots.count; i++)
-                loop->keeps_condition |= before[i].leaves != tracing->slots.items[i].leaves;
-            flow_leave(tracing, GLSL_BREAK, OP1(OP_NOT, goes_on));
-            if (tracing->now.is_dead) return is_after;
-        }
-        if (is_after) break;
-        int first_exit = tracing->exits.count, slot_count = tracing->slots.count;
-        tracing_run(tracing, statement->body);
-        tracing->slots.count = slot_count;
-        flow_join(tracing, GLSL_CONTINUE, first_exit);
-        if (tracing->now.is_dead) break;
-        if (statement->step) tracing_evaluate(tracing, statement->step);
-    }
+    tests &= statement->expression != NULL;
+    bool has_effects = tests && statement->kind != GLSL_DO && run_test(loop);
+    if (tracing->now.is_dead) return has_effects;
+    int first_exit = tracing->exits.count, slot_count = tracing->slots.count;
+    tracing_run(tracing, statement->body);
+    tracing->slots.count = slot_count;
+    flow_join(tracing, GLSL_CONTINUE, first_exit);
+    if (tracing->now.is_dead) return true;
+    if (statement->step) tracing_evaluate(tracing, statement->step);
+    if (tests && statement->kind == GLSL_DO) run_test(loop);
     return true;
 }
 

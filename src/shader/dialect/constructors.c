@@ -128,7 +128,8 @@ Phrase write_constructor(Writer *writer, const GlslExpression *constructor) {
         return write_temporary(writer, type, write_initializer(writer, constructor), false);
     const Phrase *args = write_arguments(writer, constructor);
     int count = constructor->args.count;
-    if (!glsl_is_basic(type))
+    if (type->base == GLSL_ARRAY) return write_list(writer, "array", args, count);
+    if (type->base == GLSL_STRUCT)
         return write_list(writer,
                           writer->is_wgsl ? words_type(writer, type) : struct_maker(writer, type),
                           args, count);

@@ -58,7 +58,8 @@ static Phrase write_place(Writer *writer, const GlslExpression *target, uint8_t 
     Phrase number = write_expression(writer, index);
     if (has_effects(writer, index) && index->kind != GLSL_ASSIGN)
         number = write_temporary(writer, index->type, number.text, false);
-    return (Phrase){FORMAT("%s[%s]", place.text, number.text), LEVEL_ATOM};
+    return (Phrase){FORMAT("%s[%s]", write_bracketed(writer, place, LEVEL_ATOM), number.text),
+                    LEVEL_ATOM};
 }
 
 typedef struct {
@@ -73,7 +74,8 @@ static Place place_of(Writer *writer, const GlslExpression *target) {
     if (!is_many_lanes(target)) return place;
     char letters[5] = {0};
     for (int i = 0; i < target->type->length; i++) letters[i] = "xyzw"[place.lanes[i]];
-    place.text.text = FORMAT("%s.%s", place.whole.text, letters);
+    place.whole.text = write_bracketed(writer, place.whole, LEVEL_ATOM);
+    place.text = (Phrase){FORMAT("%s.%s", place.whole.text, letters), LEVEL_ATOM};
     return place;
 }
 
@@ -83,7 +85,7 @@ static void store(Writer *writer, const Place *place, Phrase value) {
         text_line(writer->text, "%s = %s;", place->text.text, value.text);
         return;
     }
-    if (strpbrk(value.text, " (.[") || !strcmp(value.text, place->whole.text))
+    if (strpbrk(value.text, " (.[*") || !strcmp(value.text, place->whole.text))
         value = write_temporary(writer, type, value.text, false);
     for (int i = 0; i < type->length; i++)
         text_line(writer->text, "%s.%c = %s;", place->whole.text, "xyzw"[place->lanes[i]],
@@ -176,9 +178,7 @@ Phrase write_call(Writer *writer, const GlslExpression *call, GlslFunction *func
             args[i] = copies[i] = write_temporary(writer, arg->type, args[i].text, true);
         has_copies |= copies[i].text != NULL;
         const char *text = args[i].text;
-        if (writer->is_wgsl)
-            args[i].text = *text == '(' ? FORMAT("%.*s", (int)strlen(text) - 3, text + 2)
-                                        : FORMAT("&%s", text);
+        if (writer->is_wgsl) args[i].text = *text == '*' ? text + 1 : FORMAT("&%s", text);
     }
     Phrase result = write_list(writer, words_function(writer, function), args, count);
     if (!has_copies) return result;

@@ -36,7 +36,7 @@ Phrase write_operator(Writer *writer, GlslOperator op, Phrase a, Phrase b) {
 }
 
 Phrase write_temporary(Writer *writer, const GlslType *type, const char *value, bool may_change) {
-    const char *name = words_local(writer, "t", true), *head = words_declare(writer, type, name);
+    const char *name = words_local(writer, "temp", true), *head = words_declare(writer, type, name);
     if (writer->is_wgsl) head = FORMAT("%s %s", may_change ? "var" : "let", value ? name : head);
     text_line(writer->text, "%s%s%s;", head, value ? " = " : "", value ?: "");
     return atom(name);
@@ -183,7 +183,7 @@ Phrase write_expression(Writer *writer, const GlslExpression *expression) {
         if (!name)
             glsl_fail(writer->unit, expression->span, "`%s` is not declared",
                       expression->name->text);
-        return atom(name);
+        return (Phrase){name, *name == '*' ? LEVEL_UNARY : LEVEL_ATOM};
     }
     case GLSL_UNARY: return write_unary(writer, expression);
     case GLSL_BINARY: return write_binary(writer, expression);

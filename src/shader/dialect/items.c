@@ -24,7 +24,7 @@ static const char *write_parameter(Writer *writer, const GlslVariable *parameter
     const char *name =
         words_local(writer, parameter->name ? parameter->name->text : "unused", false);
     bool is_out = parameter->qualifiers & GLSL_OUT;
-    name_variable(writer, parameter, writer->is_wgsl && is_out ? FORMAT("(*%s)", name) : name);
+    name_variable(writer, parameter, writer->is_wgsl && is_out ? FORMAT("*%s", name) : name);
     if (!writer->is_wgsl)
         return FORMAT("%s%s",
                       !is_out                           ? ""
@@ -212,8 +212,10 @@ static void write_file(GlslUnit *unit, void *context) {
         write_remark(writer, (*item)->span.end);
         const char *lines = capture_end(writer, file);
         if (writer->helpers.chars.count) {
-            text_paragraph(file, text_string(&writer->helpers));
-            text_add(file, "\n");
+            bool follows_gap =
+                file->chars.count < 2 || file->chars.items[file->chars.count - 2] == '\n';
+            text_add(file,
+                     FORMAT("%s%s\n", follows_gap ? "" : "\n", text_string(&writer->helpers)));
             writer->helpers.chars.count = 0;
         }
         text_add(file, lines);
