@@ -69,5 +69,5 @@ static inline bool glsl_is_integer(const GlslType *type) {
 
 // How many scalars a basic type holds.
 static inline int glsl_width(const GlslType *type) {
-    return type->length ? type->length * glsl_width(type->element) : 1;
+    return type->element ? type->length * glsl_width(type->element) : 1;
 }

@@ -47,7 +47,7 @@ struct GlslUnit {
     LIST(const struct GlslMacro *) macro_list; // All that were ever defined.
     Map macros, meanings, overloads;           // By the address of a name.
     Map types, definitions;
-    int expanded_count;
+    int expanded_count, constant_steps; // So far.
     jmp_buf *handler;
     GlslFailure *failure; // The latest.
 };

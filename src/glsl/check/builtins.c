@@ -171,8 +171,10 @@ static const GlslType *letter_type(GlslUnit *unit, const GlslBuiltin *builtin, c
     }
 }
 
-static const GlslType *swapped_type(GlslUnit *unit, const GlslType *const *given) {
-    return glsl_matrix(unit, (given[1] ?: given[0]->element)->length, given[0]->length);
+static const GlslType *swapped_type(GlslUnit *unit, const GlslExpression *call) {
+    const GlslType *first = call->args.items[0]->type;
+    const GlslType *across = call->args.count > 1 ? call->args.items[1]->type : first->element;
+    return glsl_matrix(unit, across->length, first->length);
 }
 
 static BuiltinMatch match_sampling(GlslUnit *unit, const GlslBuiltin *builtin,
@@ -207,7 +209,7 @@ static BuiltinMatch match_one(GlslUnit *unit, const GlslBuiltin *builtin,
         match.parameters[i] = wanted;
     }
     match.result = builtin->signature[0] == 'X'
-                       ? swapped_type(unit, match.parameters)
+                       ? swapped_type(unit, call)
                        : letter_type(unit, builtin, builtin->signature[0], generic, first);
     return match;
 }

@@ -4,6 +4,9 @@
 #include "glsl/check/builtins.h"
 #include "glsl/check/check.h"
 
+// Each constant may name the one before it twice, so a short file could ask for endless work.
+enum { MAX_CONSTANT_STEPS = 1 << 24 };
+
 static uint32_t bits_of(double number) {
     return isfinite(number) ? (uint32_t)(int64_t)fmod(number, 0x1p32) : 0;
 }
@@ -48,7 +51,8 @@ static _Noreturn void refuse(GlslUnit *unit, const GlslExpression *expression) {
 static double constant(GlslUnit *unit, const GlslExpression *expression, int depth) {
     GlslBase base = expression->type ? expression->type->base : GLSL_INT;
     double args[3] = {0};
-    glsl_spend(unit, 1);
+    if (++unit->constant_steps > MAX_CONSTANT_STEPS)
+        glsl_fail(unit, expression->span, "constants take more than %d steps", MAX_CONSTANT_STEPS);
     if (expression->args.count > COUNT_OF(args) || depth > GLSL_MAX_NESTING ||
         (expression->type && !glsl_is_scalar(expression->type)))
         refuse(unit, expression);

@@ -1,5 +1,7 @@
 // The types of names, operators, members and indices. An expression's type is set last, so one that
 // has a type is whole and right.
+#include <assert.h>
+
 #include "glsl/check/check.h"
 #include "glsl/parse/parse.h"
 
@@ -84,6 +86,7 @@ static const GlslType *binary_type(GlslUnit *unit, GlslOperator op, GlslExpressi
 static const GlslType *check_operator(Checker *checker, GlslExpression *expression) {
     GlslExpression **pair = expression->args.items, *target = pair[0];
     const GlslType *a = pair[0]->type, *b = pair[1]->type;
+    assert(a && b);
     const GlslType *type = binary_type(checker->unit, expression->op, pair);
     bool assigns = expression->kind == GLSL_ASSIGN;
     if (!type || (assigns && (type != a || pair[0] != target)))

@@ -171,15 +171,16 @@ static const Node *smooth_extreme(Tracing *tracing, Op op, const Node *sum) {
 
 static GlslValue float_operation(Tracing *tracing, const GlslExpression *call,
                                  const GlslValue *args) {
-    const Node *nodes[3] = {0};
+    const Node *nodes[3] = {args->leaves[0].node};
     Op op = (Op)call->builtin->op;
-    for (int i = 0; i < call->args.count; i++) nodes[i] = args[i].leaves[0].node;
+    for (int i = 1; i < call->args.count; i++) nodes[i] = args[i].leaves[0].node;
     bool is_extreme = (op == OP_LOG || op == OP_LOG2) && nodes[0]->width == 1 &&
                       is_sum_of_exponentials(nodes[0], 8);
     const Node *node =
         is_extreme ? smooth_extreme(tracing, op, nodes[0]) : OP3(op, nodes[0], nodes[1], nodes[2]);
-    if (op == OP_MIN && (is_hidden_zero(tracing, nodes[0], nodes[1]) ||
-                         is_hidden_zero(tracing, nodes[1], nodes[0])))
+    if (op == OP_MIN && nodes[1] &&
+        (is_hidden_zero(tracing, nodes[0], nodes[1]) ||
+         is_hidden_zero(tracing, nodes[1], nodes[0])))
         node = NUMBER(0);
     return tracing_leaf(tracing, call->type, (GlslLeaf){node, GLSL_FLOAT});
 }

@@ -142,7 +142,7 @@ bool flow_try(Tracing *tracing, GlslTask *task, void *context);
 // statements.c, loops.c, calls.c and globals.c
 
 void tracing_run(Tracing *tracing, const GlslStatement *statement);
-void tracing_loop(Tracing *tracing, const GlslStatement *loop);
+void tracing_loop(Tracing *tracing, const GlslStatement *statement);
 
 // Leaves the final values of the `out` parameters in `args`.
 GlslValue tracing_invoke(Tracing *tracing, GlslFunction *function, GlslValue *args, Span site);

@@ -111,7 +111,7 @@ GlslValue tracing_compose(Tracing *tracing, const GlslType *type, const GlslValu
 GlslValue tracing_with_part(Tracing *tracing, GlslValue whole, int index, GlslValue part) {
     const GlslType *type = whole.type;
     if (is_one_leaf(type)) {
-        GlslLeaf lanes[4];
+        GlslLeaf lanes[4] = {0};
         for (int i = 0; i < type->length; i++) lanes[i] = tracing_lane(tracing, whole, i);
         lanes[index] = part.leaves[0];
         return tracing_gather(tracing, type, lanes);
@@ -180,7 +180,7 @@ GlslValue tracing_construct(Tracing *tracing, const GlslType *type, const GlslVa
                             int count) {
     if (!glsl_is_basic(type)) return tracing_compose(tracing, type, args);
     bool fills_matrix = glsl_is_matrix(type) && count == 1 && !glsl_is_vector(args->type);
-    GlslLeaf lanes[16];
+    GlslLeaf lanes[16] = {0};
     for (int i = 0, next = 0; i < glsl_width(type); i++) {
         if (count > 1 && next == glsl_width(args->type)) args++, next = 0;
         int rows = fills_matrix ? type->element->length : 1;

@@ -2,6 +2,8 @@
 // that it is given. `out` parameters are left out of the call, and come back in its result.
 #include "script/glsl/import.h"
 
+#include <assert.h>
+
 enum { MAX_CALLS_SHOWN = 6, MAX_OVERLOADS_SHOWN = 6 };
 
 struct GlslOverloads {
@@ -196,7 +198,7 @@ static int match(Eval *eval, const GlslUnit *unit, const GlslFunction *function,
 
 static _Noreturn void refuse_call(Eval *eval, const GlslOverloads *overloads, const Actual *given,
                                   int count) {
-    const char *values = count ? "" : "nothing", *known = "";
+    const char *name = overloads->last->name->text, *values = count ? "" : "nothing", *known = "";
     for (int i = 0; i < count && i < MAX_OVERLOADS_SHOWN; i++)
         values = arena_format(eval->arena, "%s%s%s", values, i ? ", " : "",
                               value_describe(eval, given[i].value));
@@ -207,7 +209,7 @@ static _Noreturn void refuse_call(Eval *eval, const GlslOverloads *overloads, co
         const Code code = {glsl_import_signature(&eval->names, f)};
         known = arena_format(eval->arena, "%s%s", code_signature(eval, &code), known);
     }
-    eval_fail(eval, "`%s` cannot be called with %s%s", overloads->last->name->text, values, known);
+    eval_fail(eval, "`%s` cannot be called with %s%s", name, values, known);
 }
 
 // What it returns, or its one `out`; and if it has more than one of those, a record of them.
@@ -247,6 +249,7 @@ static void bind(Job *job, GlslVariable *target, Value given) {
 bool glsl_import_call(Eval *eval, Callable *callable, const Actual *given, int count,
                       Value *result) {
     const GlslOverloads *overloads = callable->code->glsl;
+    assert(overloads->last);
     GlslVariable **targets = ARENA_ARRAY(eval->arena, GlslVariable *, count);
     Job job = {eval, overloads->tracing};
     int least = INT32_MAX;

@@ -48,7 +48,7 @@ static Phrase write_filled_matrix(Writer *writer, const GlslType *type, const Gl
                                   Phrase only) {
     if (!from->length) only = write_conversion(writer, only, from, type->element->element);
     only = write_once(writer, from->length ? from : type->element->element, only);
-    Phrase lanes[16];
+    Phrase lanes[16] = {0};
     for (int i = 0, rows = type->element->length; i < glsl_width(type); i++) {
         int column = i / rows, row = i % rows;
         lanes[i] = (Phrase){column == row ? "1.0" : "0.0", LEVEL_ATOM};
@@ -65,7 +65,7 @@ static Phrase write_numbers(Writer *writer, const GlslExpression *constructor, c
     bool are_columns = glsl_is_matrix(type);
     LIST_EACH (arg, &constructor->args)
         are_columns &= (*arg)->type->length == (type->element ?: type)->length;
-    Phrase parts[16];
+    Phrase parts[16] = {0};
     int count = 0, left = glsl_width(type);
     for (int i = 0; i < constructor->args.count; i++) {
         const GlslType *from = constructor->args.items[i]->type;
