@@ -93,6 +93,15 @@ SHAPES = {
     f"{OFF_CENTRE}.flip([1, 1, 0])": in_box(POINTS[:, [1, 0, 2]] * [-1, -1, 1], LOW, HIGH),
     f"{OFF_CENTRE}.flip([0, 2, 0], 0.5)": in_box(POINTS * [1, -1, 1] + [0, 1, 0], LOW, HIGH),
     f"{OFF_CENTRE}.mirror()": in_box(POINTS, LOW, HIGH) | in_box(POINTS * [-1, 1, 1], LOW, HIGH),
+    f"{OFF_CENTRE}.symmetrize([-1, 0, 0], -0.5)": in_box(
+        np.stack([0.5 - abs(X - 0.5), Y, Z], axis=1), LOW, HIGH
+    ),
+    f"{OFF_CENTRE}.symmetrize([1, 1, 0])": in_box(
+        np.where((X + Y > 0)[:, None], POINTS, POINTS[:, [1, 0, 2]] * [-1, -1, 1]), LOW, HIGH
+    ),
+    f"{OFF_CENTRE}.symmetrize(blend: 1)": in_box(
+        np.stack([np.where(abs(X) < 1, (X * X + 1) / 2, abs(X)), Y, Z], axis=1), LOW, HIGH
+    ),
     f"{OFF_CENTRE}.shear(0.5, -0.3)": in_box(POINTS - np.outer(Y, [0.5, 0, -0.3]), LOW, HIGH),
     f"{OFF_CENTRE}.radial(3, axis: [0, 0, 1])": np.any(
         [in_box(turned(i * 2 * pi / 3), LOW, HIGH) for i in range(3)], axis=0
@@ -122,7 +131,8 @@ def test_surface_and_bounds(sdfc, shape):
 
 def test_flat_shapes_take_the_same_operators(sdfc):
     in_plane = POINTS * [1, 1, 0]
-    for operator in ["bend(0.8)", "shear(0.5)", "flip([1, 2])", "mirror()", "elongate(x: 1)"]:
+    mirrors = ["flip([1, 2])", "mirror()", "symmetrize([1, 2])"]
+    for operator in ["bend(0.8)", "shear(0.5)", "elongate(x: 1)", *mirrors]:
         flat = sdfc.probe(f"rect([1, 2]).translate(x: 0.3).{operator}", in_plane)
         solid = sdfc.probe(f"box([1, 2, 20]).translate(x: 0.3).{operator}", in_plane)
         assert ((flat < 0) == (solid < 0)).all(), operator

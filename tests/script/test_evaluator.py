@@ -211,5 +211,6 @@ def test_the_manuals_examples_run(sdfc):
     manual = (ROOT / "man/sdfc-language.7").read_text("utf-8")
     examples = re.findall(r"^\.Bd -literal.*?\n(.*?)^\.Ed", manual, re.MULTILINE | re.DOTALL)
     assert len(examples) >= 5
+    (sdfc.folder / "tab.glsl").write_text("vec2 map(vec3 p) { return vec2(length(p) - 1., 0); }")
     for example in examples:
         assert sdfc.check(example) == ""

@@ -216,22 +216,19 @@ static Value builtin_is_flat(Eval *eval, const Value *args) {
     return value_boolean(shape_is_flat(args[0].shape));
 }
 
+static Value builtin_size(Eval *eval, const Value *args) {
+    (void)eval;
+    return value_number(shape_size(args[0].shape));
+}
+
 const Builtin shape_builtins[] = {
-    {"primitive", shape_builtin_primitive},
-    {"_exact", shape_builtin_exact},
-    {"_plane", shape_builtin_plane},
-    {"_deform", shape_builtin_deform},
-    {"repeat", shape_builtin_repeat},
-    {"translate", shape_builtin_translate},
-    {"rotate", shape_builtin_rotate},
-    {"scale", shape_builtin_scale},
-    {"move", shape_builtin_move},
-    {"transform", shape_builtin_transform},
-    {"_combine", shape_builtin_combine},
-    {"join", shape_builtin_join},
-    {"distance", builtin_distance},
-    {"bounds", builtin_bounds},
-    {"_searched_end", builtin_end},
-    {"is_flat", builtin_is_flat},
-    {0},
+    {"primitive", shape_builtin_primitive}, {"_exact", shape_builtin_exact},
+    {"_plane", shape_builtin_plane},        {"_deform", shape_builtin_deform},
+    {"repeat", shape_builtin_repeat},       {"translate", shape_builtin_translate},
+    {"rotate", shape_builtin_rotate},       {"scale", shape_builtin_scale},
+    {"move", shape_builtin_move},           {"transform", shape_builtin_transform},
+    {"_combine", shape_builtin_combine},    {"join", shape_builtin_join},
+    {"distance", builtin_distance},         {"bounds", builtin_bounds},
+    {"_searched_end", builtin_end},         {"is_flat", builtin_is_flat},
+    {"_shape_size", builtin_size},          {0},
 };
