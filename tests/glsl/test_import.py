@@ -221,6 +221,11 @@ def test_a_file_as_people_save_it_gives_the_same_values(sdfc, save):
     assert values == pytest.approx(reference("case_preprocessor"), abs=1e-4)
 
 
+def test_utf_16_is_named(sdfc):
+    sdfc.write("float sdf(vec3 p) { return p.x; }".encode("utf-16"), "model.glsl")
+    assert "save it as UTF-8" in sdfc.error(field("sdf"))
+
+
 def test_includes_are_found_beside_their_includer(sdfc):
     sdfc.write('#pragma once\n#include "size.glsl"\nfloat r() { return SIZE; }', "lib/r.glsl")
     sdfc.write("#define SIZE 2.5", "lib/size.glsl")

@@ -73,6 +73,8 @@ GlslTokens scan_tokens(GlslUnit *unit, const Source *source) {
     GlslTokens tokens = {0};
     GlslToken token = {.starts_line = true};
     const char *end = source->text + source->size;
+    if (!strncmp(source->text, "\xff\xfe", 2) || !strncmp(source->text, "\xfe\xff", 2))
+        glsl_fail(unit, (Span){source}, "this file is UTF-16, not UTF-8 text; save it as UTF-8");
     for (const char *at = source->text, *next; at < end; at = next) {
         Span span = {source, (uint32_t)(at - source->text), (uint32_t)(at - source->text) + 2};
         next = at + (line_end_length(at) ?: space_length(at));
