@@ -288,3 +288,28 @@ def mandelbulb(random):
         return norm(z, axis=1) < 1
 
     return call("mandelbulb", 1, power, iterations=3), inside
+
+
+@case(3, exact="nowhere")
+def thread_with_starts(random):
+    starts, pitch = random.integers(2, 6), random.uniform(0.15, 0.3)
+    root = 1 - 0.541266 * pitch
+
+    def inside(p):
+        phase = p[:, 1] / pitch + starts * np.arctan2(p[:, 2], p[:, 0]) / (2 * pi)
+        profile = np.interp(phase, [1 / 16, 3 / 8, 5 / 8, 15 / 16], [1, root, root, 1], period=1)
+        to_end = 1 - abs(p[:, 1])
+        return (radius_of(p) < np.minimum(profile, root + to_end)) & (to_end > 0)
+
+    return call("thread", 1, 2, pitch, starts=starts), inside
+
+
+@case(3, exact="nowhere", is_bound=False)
+def graded_lattice(random):
+    rate = random.uniform(0.03, 0.06)
+
+    def inside(p):
+        q = np.sort(abs((p + 0.5) % 1 - 0.5), axis=1)
+        return np.hypot(q[:, 0], q[:, 1]) < 0.2 - rate * p[:, 1]
+
+    return f"lattice(1, p => 0.2 - {rate} * p.y)", inside
