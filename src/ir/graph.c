@@ -190,6 +190,6 @@ const Node *ir_lane(Graph *graph, const Node *vector, int lane) {
 }
 
 const Node *ir_texture(Graph *graph, const Texture *texture, const Node *uv) {
-    assert(uv->width == 2);
+    assert(uv->width == (texture->polyhedron ? 3 : 2));
     return node_share(graph, &(Node){.op = OP_TEXTURE, .width = 4, .texture = texture}, &uv, 1);
 }

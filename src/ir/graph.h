@@ -21,6 +21,10 @@ typedef struct {
     float excess;    // How far above 1 the brightest of them lies, in a high-range picture.
     bool has_alpha;  // Some texel is not opaque.
     bool is_blurred; // It was made from a file, and is not the file itself.
+    // In place of texels. It is read at a vec3, and gives the signed distance and then how far off
+    // that may be, which is 0 but in a shader's copy. The copy extends `reach` beyond the faces.
+    const struct Polyhedron *polyhedron;
+    float reach;
 } Texture;
 
 // What a node's value depends on.

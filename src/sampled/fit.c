@@ -13,7 +13,7 @@ typedef struct {
     double tolerance;
 } Fitter;
 
-static Point2 point_at(const Fitter *fitter, int index) {
+static Vec2 point_at(const Fitter *fitter, int index) {
     return fitter->ring.items[(fitter->start + index) % fitter->ring.count];
 }
 
@@ -21,28 +21,27 @@ static int sharpest_corner(Polyline ring) {
     int sharpest = 0;
     double greatest = 0;
     for (int i = 0; i < ring.count; i++) {
-        Point2 in = ring.items[i] - ring.items[(i + ring.count - 1) % ring.count];
-        Point2 out = ring.items[(i + 1) % ring.count] - ring.items[i];
-        double turn = fabs(atan2(point2_cross(in, out), point2_dot(in, out)));
+        Vec2 in = ring.items[i] - ring.items[(i + ring.count - 1) % ring.count];
+        Vec2 out = ring.items[(i + 1) % ring.count] - ring.items[i];
+        double turn = fabs(atan2(vec2_cross(in, out), vec2_dot(in, out)));
         if (turn > greatest) greatest = turn, sharpest = i;
     }
     return sharpest;
 }
 
 // A point of the ring, or for an odd number the middle of a piece, over a chord from 0 to 1.
-static Point2 over_chord(const Fitter *fitter, int halves, Point2 from, Point2 chord) {
-    Point2 point = (point_at(fitter, halves / 2) + point_at(fitter, (halves + 1) / 2)) / 2 - from;
-    return (Point2){point2_dot(point, chord), point2_cross(chord, point)} /
-           point2_dot(chord, chord);
+static Vec2 over_chord(const Fitter *fitter, int halves, Vec2 from, Vec2 chord) {
+    Vec2 point = (point_at(fitter, halves / 2) + point_at(fitter, (halves + 1) / 2)) / 2 - from;
+    return (Vec2){vec2_dot(point, chord), vec2_cross(chord, point)} / vec2_dot(chord, chord);
 }
 
 // The height of the arch between two points as a share of its chord, or NaN if none fits.
 static double arch_height(const Fitter *fitter, int first, int last) {
-    Point2 from = point_at(fitter, first), chord = point_at(fitter, last) - from;
-    double slack = fitter->tolerance / point2_length(chord), moment = 0, weight = 0, highest = 0;
+    Vec2 from = point_at(fitter, first), chord = point_at(fitter, last) - from;
+    double slack = fitter->tolerance / vec2_length(chord), moment = 0, weight = 0, highest = 0;
     if (!(slack < 1e9)) return last == first + 1 ? 0 : NAN;
     for (int i = 2 * first + 1; i < 2 * last; i++) {
-        Point2 point = over_chord(fitter, i, from, chord);
+        Vec2 point = over_chord(fitter, i, from, chord);
         double shape = 4 * point[0] * (1 - point[0]);
         if (point[0] < -slack || point[0] > 1 + slack) return NAN;
         moment += shape * point[1];
@@ -53,7 +52,7 @@ static double arch_height(const Fitter *fitter, int first, int last) {
     double height = moment / weight;
     if (!(fabs(height) <= HIGHEST_ARCH)) return NAN;
     for (int i = 2 * first + 1; i < 2 * last; i++) {
-        Point2 point = over_chord(fitter, i, from, chord);
+        Vec2 point = over_chord(fitter, i, from, chord);
         if (fabs(point[1] - 4 * height * point[0] * (1 - point[0])) > slack) return NAN;
     }
     return height;
@@ -61,8 +60,8 @@ static double arch_height(const Fitter *fitter, int first, int last) {
 
 // Where a long straight side meets a curve, so that the side stays exactly where it is.
 static bool ends_side(const Fitter *fitter, int index) {
-    double in = point2_length(point_at(fitter, index) - point_at(fitter, index - 1));
-    double out = point2_length(point_at(fitter, index + 1) - point_at(fitter, index));
+    double in = vec2_length(point_at(fitter, index) - point_at(fitter, index - 1));
+    double out = vec2_length(point_at(fitter, index + 1) - point_at(fitter, index));
     return fmax(in, out) > fmax(6 * fmin(in, out), 200 * fitter->tolerance);
 }
 
@@ -78,10 +77,9 @@ static int furthest_fit(const Fitter *fitter, int first, int limit) {
     return last;
 }
 
-static Curve curve_between(Point2 from, Point2 to, double height) {
+static Curve curve_between(Vec2 from, Vec2 to, double height) {
     if (height == 0) return (Curve){{{from[0], from[1]}, {to[0], to[1]}}, 2};
-    Point2 chord = to - from,
-           control = (from + to) / 2 + 2 * height * (Point2){-chord[1], chord[0]};
+    Vec2 chord = to - from, control = (from + to) / 2 + 2 * height * (Vec2){-chord[1], chord[0]};
     return (Curve){{{from[0], from[1]}, {control[0], control[1]}, {to[0], to[1]}}, 3};
 }
 
@@ -92,8 +90,8 @@ Contour fit_ring(Arena *arena, Polyline ring, double tolerance) {
         if (limit == first)
             for (limit++; limit < ring.count && !ends_side(&fitter, limit);) limit++;
         int last = furthest_fit(&fitter, first, limit);
-        Point2 from = point_at(&fitter, first), to = point_at(&fitter, last);
-        if (point2_length(to - from) > 0)
+        Vec2 from = point_at(&fitter, first), to = point_at(&fitter, last);
+        if (vec2_length(to - from) > 0)
             LIST_PUSH(arena, &contour, curve_between(from, to, arch_height(&fitter, first, last)));
         first = last;
     }

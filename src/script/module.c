@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/model/model.h"
 #include "script/eval/eval.h"
 #include "script/files.h"
 #include "script/glsl/import.h"
@@ -85,7 +86,17 @@ static const Source *read_included(void *context, Span site, const char *name) {
 
 static bool run_module(Eval *eval, Module *module);
 
+static bool is_svg(const char *name) {
+    const char *dot = strrchr(name, '.');
+    return dot && strcasecmp(dot, ".svg") == 0;
+}
+
 static const Module *load_import(Eval *eval, Module *importer, const char *name) {
+    const char *reader = model_has_extension(name) ? "mesh" : is_svg(name) ? "svg" : NULL;
+    if (reader)
+        eval_fail(eval,
+                  "`import` reads scripts and GLSL\nfor the shape in this file, write `%s(\"%s\")`",
+                  reader, name);
     const char *path = find_import(eval, importer->source, name), *fault = files_fault(path);
     Module *module = fault ? NULL : map_get(&eval->modules, file_key(path));
     if (module && !module->is_done) refuse_cycle(eval, importer, module);

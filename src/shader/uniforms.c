@@ -102,6 +102,7 @@ const char *uniforms_declare(Emitter *emitter) {
     // In GLSL ES an int has 16 bits unless it is asked for more, and a hash or a table needs 32.
     template_flag(emitter->template, "needs_wide_integers",
                   emitter->slices.count > 0 || emitter->printer->pictures.count > 0 ||
+                      emitter->printer->polyhedra.count > 0 ||
                       strstr(text_string(&emitter->printer->helpers), "uint"));
     return template_fill(emitter->template,
                          emitter->host == HOST_PASTE ? "paste header" : "header");

@@ -1,5 +1,6 @@
 // The vector interpreter. Each step is a tight loop over the batch, so the cost of choosing it is
 // shared by up to 256 lanes.
+#include "cpu/simd/polyhedron.h"
 #include "cpu/trace/tracer.h"
 
 Floats sleef_sin(Floats) __asm__(SLEEF_NAME(sin, u35));
@@ -102,7 +103,15 @@ ALWAYS_INLINE void compute(const Machine *machine, const Step *step) {
     case OP_EQUAL: TWO(a == b);
     case OP_AND: TWO((Mask)a & (Mask)b);
     case OP_OR: TWO((Mask)a | (Mask)b);
-    case OP_TEXTURE: TWO(fetch(machine->tape->attachments[step->index].fetch, a, b));
+    case OP_TEXTURE: {
+        const Instruction *in = machine->tape->attachments[step->index].fetch;
+        const Polyhedron *polyhedron = in->texture->polyhedron;
+        if (!polyhedron) {
+            TWO(fetch(in, a, b));
+        }
+        int left = in->index ? 0 : machine->count + LANES;
+        THREE(polyhedron_distances(polyhedron, a, b, c, left -= LANES));
+    }
     case CODE_ABS_SUB: TWO(absolute(a) - b);
     case CODE_LENGTH2: TWO(length2(a, b));
     case CODE_LENGTH3: THREE(length3(a, b, c));

@@ -1,6 +1,7 @@
 // Runs a tape on intervals, with one box in each lane, and notes which way each choice goes. The
 // operations that shapes are mostly made of have vector rules here, and the rest ask the table of
 // operations lane by lane. A boolean's range is two masks: surely, and maybe.
+#include "cpu/simd/polyhedron.h"
 #include "cpu/trace/tracer.h"
 
 // Ends are kept within this, so that no sum or product of two of them is NaN.
@@ -134,6 +135,17 @@ ALWAYS_INLINE Range length(Range x, Range y, Range z) {
     return (Range){length3(x.low, y.low, z.low), length3(x.high, y.high, z.high)};
 }
 
+// A distance changes no faster than the point does.
+static Range texel_range(const Ranger *ranger, const Step *step) {
+    const Instruction *in = ranger->tape->attachments[step->index].fetch;
+    if (!in->texture->polyhedron) return (Range){splat(0), splat(texture_ceiling(in->texture))};
+    if (in->index) return (Range){splat(0), splat(0)};
+    Floats x = (A.high - A.low) / 2, y = (B.high - B.low) / 2, z = (C.high - C.low) / 2;
+    Floats centre =
+        polyhedron_distances(in->texture->polyhedron, A.low + x, B.low + y, C.low + z, LANES);
+    return (Range){centre - length3(x, y, z), centre + length3(x, y, z)};
+}
+
 ALWAYS_INLINE Range range_of_step(const Ranger *ranger, const Step *step) {
     const Floats zero = splat(0);
     switch (step->code) {
@@ -165,9 +177,7 @@ ALWAYS_INLINE Range range_of_step(const Ranger *ranger, const Step *step) {
     case OP_MAX:
     case OP_BLEND:
     case OP_SELECT: return choice(ranger, step);
-    case OP_TEXTURE:
-        return (Range){
-            zero, splat(texture_ceiling(ranger->tape->attachments[step->index].fetch->texture))};
+    case OP_TEXTURE: return texel_range(ranger, step);
     default: return from_table((Op)step->code, A, step->args[1].kind == REF_NONE ? A : B);
     }
 }

@@ -194,8 +194,7 @@ static Ref lower(Lowering *lowering, const Instruction *in, bool is_joint) {
     case OP_SUB: return lower_sum(lowering, in->op, a, b);
     case OP_DIV: return lower_quotient(lowering, (int)(in - lowering->program->code), a, b);
     case OP_SQRT: return lower_root(lowering, a);
-    case OP_TEXTURE:
-        return attach(lowering, emit(lowering, OP_TEXTURE, a, b, -1), (Attachment){in});
+    case OP_TEXTURE: return attach(lowering, emit(lowering, OP_TEXTURE, a, b, c), (Attachment){in});
     case OP_CARRY: return emit(lowering, CODE_COPY, a, -1, -1);
     case OP_ASSIGN: return emit(lowering, OP_ASSIGN, b, a, -1);
     case OP_LOOP: return with_index(lowering, emit(lowering, OP_LOOP, a, -1, -1), in->index);

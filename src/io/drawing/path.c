@@ -13,8 +13,8 @@ typedef struct {
     Polylines *lines;
     const char *at;
     const char *missing; // What was expected at `at`, once something was not there.
-    Point2 pen, start;
-    Point2 control; // The last one, if `curve_degree` is not 0.
+    Vec2 pen, start;
+    Vec2 control; // The last one, if `curve_degree` is not 0.
     int curve_degree, point_count;
     bool is_open; // The last of the lines can be added to.
 } Parser;
@@ -43,12 +43,12 @@ static bool read_flag(Parser *parser) {
     return !parser->missing && *parser->at++ == '1';
 }
 
-static Point2 read_point(Parser *parser, Point2 origin) {
+static Vec2 read_point(Parser *parser, Vec2 origin) {
     double x = read_number(parser);
-    return origin + (Point2){x, read_number(parser)};
+    return origin + (Vec2){x, read_number(parser)};
 }
 
-static void line_to(Parser *parser, Point2 point) {
+static void line_to(Parser *parser, Vec2 point) {
     if (!parser->is_open) {
         Polyline line = {0};
         LIST_PUSH(parser->arena, &line, parser->start = parser->pen);
@@ -60,10 +60,10 @@ static void line_to(Parser *parser, Point2 point) {
     parser->point_count++;
 }
 
-static void cubic_to(Parser *parser, Point2 b, Point2 c, Point2 d) {
-    Point2 a = parser->pen;
-    double length = point2_length(b - a) + point2_length(c - b) + point2_length(d - c);
-    double bend = fmax(point2_length(a - 2 * b + c), point2_length(b - 2 * c + d));
+static void cubic_to(Parser *parser, Vec2 b, Vec2 c, Vec2 d) {
+    Vec2 a = parser->pen;
+    double length = vec2_length(b - a) + vec2_length(c - b) + vec2_length(d - c);
+    double bend = fmax(vec2_length(a - 2 * b + c), vec2_length(b - 2 * c + d));
     int count = length > 0 ? (int)ceil(sqrt(0.75 * bend / (FLATNESS * length))) : 1;
     for (int i = 1; i < count; i++) {
         double t = (double)i / count, s = 1 - t;
@@ -73,37 +73,37 @@ static void cubic_to(Parser *parser, Point2 b, Point2 c, Point2 d) {
 }
 
 // A smooth curve mirrors the last control of one of its own degree.
-static void read_curve(Parser *parser, Point2 origin, int degree, bool is_smooth) {
-    Point2 from = parser->pen;
-    Point2 first = !is_smooth                       ? read_point(parser, origin)
-                   : parser->curve_degree == degree ? 2 * from - parser->control
-                                                    : from;
+static void read_curve(Parser *parser, Vec2 origin, int degree, bool is_smooth) {
+    Vec2 from = parser->pen;
+    Vec2 first = !is_smooth                       ? read_point(parser, origin)
+                 : parser->curve_degree == degree ? 2 * from - parser->control
+                                                  : from;
     parser->control = degree == 3 ? read_point(parser, origin) : first;
-    Point2 to = read_point(parser, origin);
+    Vec2 to = read_point(parser, origin);
     if (degree == 3)
         cubic_to(parser, first, parser->control, to);
     else
         cubic_to(parser, (from + 2 * first) / 3, (to + 2 * first) / 3, to);
 }
 
-static Point2 turned(Point2 point, double angle) {
-    return cos(angle) * point + sin(angle) * (Point2){-point[1], point[0]};
+static Vec2 turned(Vec2 point, double angle) {
+    return cos(angle) * point + sin(angle) * (Vec2){-point[1], point[0]};
 }
 
 // The arc is worked out where its ellipse is the unit circle.
-static void read_arc(Parser *parser, Point2 origin) {
-    Point2 radii = read_point(parser, (Point2){0, 0});
+static void read_arc(Parser *parser, Vec2 origin) {
+    Vec2 radii = read_point(parser, (Vec2){0, 0});
     double tilt = read_number(parser) * M_PI / 180;
     bool is_large = read_flag(parser), is_positive = read_flag(parser);
-    Point2 from = parser->pen, to = read_point(parser, origin);
-    radii = (Point2){fabs(radii[0]), fabs(radii[1])};
-    Point2 half = turned((to - from) / 2, -tilt) / radii;
-    double reach = point2_length(half);
+    Vec2 from = parser->pen, to = read_point(parser, origin);
+    radii = (Vec2){fabs(radii[0]), fabs(radii[1])};
+    Vec2 half = turned((to - from) / 2, -tilt) / radii;
+    double reach = vec2_length(half);
     if (reach > 1e-12 && reach < LARGEST_NUMBER) {
         if (reach > 1) radii *= reach, half /= reach, reach = 1;
         double sweep = is_large ? 2 * (M_PI - asin(reach)) : 2 * asin(reach);
         double way = is_positive ? 1 : -1;
-        Point2 spoke = turned(half / reach, -way * (M_PI + sweep) / 2);
+        Vec2 spoke = turned(half / reach, -way * (M_PI + sweep) / 2);
         int count = (int)ceil(sqrt(fmax(sweep, sweep * sweep) / (8 * FLATNESS)));
         for (int i = 1; i < count; i++)
             line_to(parser,
@@ -119,7 +119,7 @@ static void close_path(Parser *parser) {
 }
 
 static void run_command(Parser *parser, char command) {
-    Point2 pen = parser->pen, origin = g_ascii_islower(command) ? pen : (Point2){0, 0};
+    Vec2 pen = parser->pen, origin = g_ascii_islower(command) ? pen : (Vec2){0, 0};
     char kind = g_ascii_toupper(command);
     int degree = strchr("CS", kind) ? 3 : strchr("QT", kind) ? 2 : 0;
     switch (kind) {
@@ -128,8 +128,8 @@ static void run_command(Parser *parser, char command) {
         parser->is_open = false;
         break;
     case 'L': line_to(parser, read_point(parser, origin)); break;
-    case 'H': line_to(parser, (Point2){origin[0] + read_number(parser), pen[1]}); break;
-    case 'V': line_to(parser, (Point2){pen[0], origin[1] + read_number(parser)}); break;
+    case 'H': line_to(parser, (Vec2){origin[0] + read_number(parser), pen[1]}); break;
+    case 'V': line_to(parser, (Vec2){pen[0], origin[1] + read_number(parser)}); break;
     case 'A': read_arc(parser, origin); break;
     case 'Z': close_path(parser); break;
     default: read_curve(parser, origin, degree, kind == 'S' || kind == 'T');

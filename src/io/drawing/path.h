@@ -5,10 +5,10 @@
 
 #include "base/list.h"
 
-typedef double Point2 __attribute__((vector_size(16), aligned(8)));
+typedef double Vec2 __attribute__((vector_size(16), aligned(8)));
 
 typedef struct {
-    Point2 *items;
+    Vec2 *items;
     int count, capacity;
     bool is_closed;
 } Polyline;
@@ -20,14 +20,14 @@ enum { DRAWING_MAX_POINTS = 1 << 21 };
 // Adds the subpaths of `data`. Returns NULL, or what is wrong and where.
 const char *path_parse(Arena *arena, const char *data, Polylines *lines);
 
-static inline double point2_dot(Point2 a, Point2 b) {
+static inline double vec2_dot(Vec2 a, Vec2 b) {
     return a[0] * b[0] + a[1] * b[1];
 }
 
-static inline double point2_cross(Point2 a, Point2 b) {
+static inline double vec2_cross(Vec2 a, Vec2 b) {
     return a[0] * b[1] - a[1] * b[0];
 }
 
-static inline double point2_length(Point2 a) {
-    return __builtin_sqrt(point2_dot(a, a));
+static inline double vec2_length(Vec2 a) {
+    return __builtin_sqrt(vec2_dot(a, a));
 }

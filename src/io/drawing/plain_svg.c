@@ -85,7 +85,7 @@ static const char *take_message(Arena *arena, GError *error) {
 
 // The page in pixels, and where the origin of the file's coordinates lies on it. A file that
 // states no size is as large as its view box, or else as what it draws.
-static RsvgRectangle find_page(RsvgHandle *file, Point2 *origin) {
+static RsvgRectangle find_page(RsvgHandle *file, Vec2 *origin) {
     gboolean has_box = false;
     RsvgRectangle box, page = {0};
     rsvg.rsvg_handle_get_intrinsic_dimensions(file, NULL, NULL, NULL, NULL, &has_box, &box);
@@ -97,21 +97,20 @@ static RsvgRectangle find_page(RsvgHandle *file, Point2 *origin) {
         page.width = has_box ? box.width : box.x + box.width + 1;
         page.height = has_box ? box.height : box.y + box.height + 1;
     }
-    *origin = (Point2){0, 0};
+    *origin = (Vec2){0, 0};
     if (has_box)
-        *origin -= (Point2){box.x * page.width / box.width, box.y * page.height / box.height};
+        *origin -= (Vec2){box.x * page.width / box.width, box.y * page.height / box.height};
     return page;
 }
 
 static const char *redraw(Arena *arena, RsvgHandle *file, PlainSvg *svg) {
-    Point2 origin;
+    Vec2 origin;
     RsvgRectangle page = find_page(file, &origin);
     if (!(page.width > 0 && page.height > 0 && page.width + page.height < 1e12))
         return "its page has no size";
     double scale = SURFACE_SIZE / fmax(page.width, page.height), unit = MILLIMETRES_PER_PIXEL;
-    svg->size = (Point2){page.width, page.height} * scale;
-    svg->to_scene =
-        (Matrix2){{unit / scale, 0}, {0, -unit / scale}, origin * (Point2){-unit, unit}};
+    svg->size = (Vec2){page.width, page.height} * scale;
+    svg->to_scene = (Matrix2){{unit / scale, 0}, {0, -unit / scale}, origin * (Vec2){-unit, unit}};
     static const GMarkupParser handlers = {open_element, close_element};
     Element *top = ARENA_NEW(arena, Element);
     Reader reader = {arena, top};

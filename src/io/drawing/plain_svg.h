@@ -13,7 +13,7 @@ typedef struct Element {
 
 typedef struct {
     const Element *root;
-    Point2 size;      // Of the page, in the elements' coordinates.
+    Vec2 size;        // Of the page, in the elements' coordinates.
     Matrix2 to_scene; // From those to millimetres; see `Drawing`.
 } PlainSvg;
 

@@ -71,13 +71,13 @@ static Region *line_through(Sheet *sheet, Polyline line) {
                                       sheet->handle, (double *)line.items, line.count, 0, 0)));
 }
 
-static int winding_around(Polylines lines, Point2 point) {
+static int winding_around(Polylines lines, Vec2 point) {
     int winding = 0;
     LIST_EACH (line, &lines)
         for (int i = 0, last = line->count - 1; i < line->count; last = i++) {
-            Point2 a = line->items[last] - point, b = line->items[i] - point;
+            Vec2 a = line->items[last] - point, b = line->items[i] - point;
             if ((a[1] > 0) == (b[1] > 0)) continue;
-            if ((point2_cross(a, b) > 0) == (b[1] > 0)) winding += b[1] > 0 ? 1 : -1;
+            if ((vec2_cross(a, b) > 0) == (b[1] > 0)) winding += b[1] > 0 ? 1 : -1;
         }
     return winding;
 }
@@ -87,7 +87,7 @@ static bool is_filled(Sheet *sheet, const Region *cell, Polylines lines, bool is
     double x = 0, y = 0;
     if (!inner || !geos.GEOSGeomGetX_r(sheet->handle, inner, &x)) return false;
     geos.GEOSGeomGetY_r(sheet->handle, inner, &y);
-    int winding = winding_around(lines, (Point2){x, y});
+    int winding = winding_around(lines, (Vec2){x, y});
     return is_even_odd ? winding % 2 != 0 : winding != 0;
 }
 
@@ -125,10 +125,10 @@ static void add_dashes(Sheet *sheet, Polyline line, const Stroke *stroke, Polyli
     Polyline dash = {0};
     LIST_PUSH(sheet->arena, &dash, line.items[0]);
     for (int i = 1; i < line.count; i++) {
-        Point2 from = line.items[i - 1], along = line.items[i] - from;
-        double length = point2_length(along);
+        Vec2 from = line.items[i - 1], along = line.items[i] - from;
+        double length = vec2_length(along);
         for (; left < length && !sheet->has_failed; sheet->has_failed |= number > MAX_DASHES) {
-            Point2 end = from + along * (left / length);
+            Vec2 end = from + along * (left / length);
             LIST_PUSH(sheet->arena, &dash, end);
             if (number % 2 == 0) LIST_PUSH(sheet->arena, dashes, dash);
             dash = (Polyline){0};
@@ -162,7 +162,7 @@ Region *sheet_stroke(Sheet *sheet, Polylines lines, const Stroke *stroke) {
 }
 
 static int move_point(double *x, double *y, void *matrix) {
-    Point2 moved = matrix2_apply(*(Matrix2 *)matrix, (Point2){*x, *y});
+    Vec2 moved = matrix2_apply(*(Matrix2 *)matrix, (Vec2){*x, *y});
     *x = moved[0], *y = moved[1];
     return 1;
 }
@@ -214,12 +214,12 @@ void sheet_paint(Sheet *sheet, const Region *region, bool is_ink) {
 static Polyline ring_of(Sheet *sheet, const Region *ring, bool is_outer) {
     const GEOSCoordSequence *sequence = geos.GEOSGeom_getCoordSeq_r(sheet->handle, ring);
     int count = geos.GEOSGetNumCoordinates_r(sheet->handle, ring);
-    Polyline line = {ARENA_ARRAY(sheet->arena, Point2, count), count - 1, count, true};
+    Polyline line = {ARENA_ARRAY(sheet->arena, Vec2, count), count - 1, count, true};
     geos.GEOSCoordSeq_copyToBuffer_r(sheet->handle, sequence, (double *)line.items, 0, 0);
     char is_counter_clockwise = 0;
     geos.GEOSCoordSeq_isCCW_r(sheet->handle, sequence, &is_counter_clockwise);
     for (int i = 0; i < count / 2 && is_counter_clockwise != is_outer; i++) {
-        Point2 point = line.items[i];
+        Vec2 point = line.items[i];
         line.items[i] = line.items[count - 1 - i];
         line.items[count - 1 - i] = point;
     }

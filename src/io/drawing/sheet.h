@@ -10,7 +10,7 @@ typedef struct GEOSGeom_t Region; // NULL stands for one that could not be made.
 
 // Takes p to x * p.x + y * p.y + shift.
 typedef struct {
-    Point2 x, y, shift;
+    Vec2 x, y, shift;
 } Matrix2;
 
 #define MATRIX2_IDENTITY ((Matrix2){{1, 0}, {0, 1}, {0, 0}})
@@ -43,7 +43,7 @@ void sheet_paint(Sheet *sheet, const Region *region, bool is_ink);
 // What has been inked, or else all that was painted, as of a white logo. Returns NULL or a reason.
 const char *sheet_islands(Sheet *sheet, Matrix2 matrix, Islands *islands);
 
-static inline Point2 matrix2_apply(Matrix2 matrix, Point2 point) {
+static inline Vec2 matrix2_apply(Matrix2 matrix, Vec2 point) {
     return matrix.x * point[0] + matrix.y * point[1] + matrix.shift;
 }
 

@@ -67,12 +67,12 @@ static Matrix2 matrix_of(Painter *painter, const Element *element, Matrix2 outer
     const double *n = numbers.items;
     if (numbers.count == 6)
         outer = matrix2_compose(outer, (Matrix2){{n[0], n[1]}, {n[2], n[3]}, {n[4], n[5]}});
-    Point2 place = {number_of(element, "x", "0"), number_of(element, "y", "0")};
+    Vec2 place = {number_of(element, "x", "0"), number_of(element, "y", "0")};
     return matrix2_compose(outer, (Matrix2){{1, 0}, {0, 1}, place});
 }
 
 static Polylines rectangle(Arena *arena, double width, double height) {
-    Point2 corners[] = {{0, 0}, {width, 0}, {width, height}, {0, height}, {0, 0}};
+    Vec2 corners[] = {{0, 0}, {width, 0}, {width, height}, {0, height}, {0, 0}};
     Polyline line = {arena_copy(arena, corners, sizeof corners), 5, 5, true};
     return (Polylines){arena_copy(arena, &line, sizeof line), 1, 1};
 }
@@ -134,7 +134,7 @@ static Stroke stroke_of(Painter *painter, const Element *element) {
 static void add_cuts(Painter *painter, Polylines lines, Matrix2 matrix) {
     LIST_EACH (line, &lines) {
         LIST_EACH (point, line) *point = matrix2_apply(matrix, *point);
-        if (line->is_closed || point2_length(line->items[line->count - 1] - line->items[0]) < 0.01)
+        if (line->is_closed || vec2_length(line->items[line->count - 1] - line->items[0]) < 0.01)
             LIST_PUSH(painter->arena, &painter->cuts, *line);
     }
 }
@@ -153,7 +153,7 @@ static void paint_path(Painter *painter, const Element *element, Setting setting
     const char *color = element_get(element, "stroke", "none");
     if (!shows(element, color, "stroke-opacity")) return;
     Stroke stroke = stroke_of(painter, element);
-    double scale = sqrt(fabs(point2_cross(setting.matrix.x, setting.matrix.y)));
+    double scale = sqrt(fabs(vec2_cross(setting.matrix.x, setting.matrix.y)));
     if (stroke.width * scale > painter->hairline)
         paint(painter, sheet_stroke(painter->sheet, lines, &stroke), setting, color);
     else if (!is_filled || is_white(painter, setting.fill))

@@ -46,10 +46,10 @@ static Samples sample_ink(Arena *arena, const Image *image, double threshold, bo
     return samples;
 }
 
-static Point2 place_of(const Samples *samples, long index) {
+static Vec2 place_of(const Samples *samples, long index) {
     long row = index / samples->width;
-    return (Point2){(double)(index % samples->width) - (samples->width - 1) / 2.0,
-                    (samples->height - 1) / 2.0 - (double)row};
+    return (Vec2){(double)(index % samples->width) - (samples->width - 1) / 2.0,
+                  (samples->height - 1) / 2.0 - (double)row};
 }
 
 // Follows a line from where it crosses the edge between two samples, one in the ink and one out.
@@ -61,7 +61,7 @@ static Polyline follow(Arena *arena, const Samples *samples, long first_in, long
         long across = out - in,
              ahead = labs(across) == 1 ? across * samples->width : -across / samples->width;
         if (labs(across) == 1) samples->is_done[in < out ? in : out] = true;
-        Point2 from = place_of(samples, in);
+        Vec2 from = place_of(samples, in);
         LIST_PUSH(arena, &line,
                   from +
                       (place_of(samples, out) - from) * (double)(ink[in] / (ink[in] - ink[out])));
@@ -80,9 +80,9 @@ static Polyline follow(Arena *arena, const Samples *samples, long first_in, long
 // Taubin, "Curve and Surface Smoothing without Shrinkage" (1995).
 static void smooth(Polyline line) {
     for (int pass = 0; pass < 8; pass++) {
-        Point2 first = line.items[0], before = line.items[line.count - 1];
+        Vec2 first = line.items[0], before = line.items[line.count - 1];
         for (int i = 0; i < line.count; i++) {
-            Point2 here = line.items[i], after = i + 1 < line.count ? line.items[i + 1] : first;
+            Vec2 here = line.items[i], after = i + 1 < line.count ? line.items[i + 1] : first;
             line.items[i] += ((before + after) / 2 - here) * (pass % 2 ? -0.52 : 0.5);
             before = here;
         }

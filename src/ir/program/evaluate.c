@@ -3,12 +3,32 @@
 #include <assert.h>
 #include <math.h>
 
+#include "ir/polyhedron/polyhedron.h"
 #include "ir/program/program.h"
 
-static double texel(const Instruction *in, double u, double v) {
+static double texel(const Instruction *in, const double place[3]) {
+    if (in->texture->polyhedron)
+        return in->index ? 0 : polyhedron_distance(in->texture->polyhedron, place);
     float value = 0;
-    texture_sample(in->texture, in->index, &(float){(float)u}, &(float){(float)v}, &value, 1);
+    texture_sample(in->texture, in->index, &(float){(float)place[0]}, &(float){(float)place[1]},
+                   &value, 1);
     return value;
+}
+
+// A distance changes no faster than the point does.
+static Interval texel_range(const Instruction *in, const Interval box[3]) {
+    if (!in->texture->polyhedron) return (Interval){0, texture_ceiling(in->texture)};
+    if (in->index) return (Interval){0, 0};
+    double centre[3], square = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        double half = (box[axis].high - box[axis].low) / 2;
+        centre[axis] = box[axis].low + half;
+        square += half * half;
+    }
+    if (!isfinite(square)) return (Interval){-INFINITY, INFINITY};
+    double distance = texel(in, centre);
+    double low = fmax(distance - sqrt(square), polyhedron_floor(in->texture->polyhedron, box));
+    return (Interval){low, distance + sqrt(square)};
 }
 
 static int loop_of(const Program *program, int position) {
@@ -32,7 +52,7 @@ void program_run(const Program *program, const float *uniforms, const double *in
         case OP_CONSTANT: values[i] = in->value; break;
         case OP_INPUT: values[i] = inputs[in->index]; break;
         case OP_UNIFORM: values[i] = uniforms[in->index]; break;
-        case OP_TEXTURE: values[i] = texel(in, args[0], args[1]); break;
+        case OP_TEXTURE: values[i] = texel(in, args); break;
         case OP_CARRY: values[i] = args[0]; break;
         case OP_ASSIGN: values[in->args[0]] = args[1]; break;
         case OP_LOOP:
@@ -63,7 +83,7 @@ void program_run_intervals(const Program *program, const float *uniforms, const 
         case OP_CONSTANT: values[i] = exactly(in->value); break;
         case OP_INPUT: values[i] = inputs[in->index]; break;
         case OP_UNIFORM: values[i] = exactly(uniforms[in->index]); break;
-        case OP_TEXTURE: values[i] = (Interval){0, texture_ceiling(in->texture)}; break;
+        case OP_TEXTURE: values[i] = texel_range(in, args); break;
         case OP_CARRY: values[i] = args[0]; break;
         case OP_ASSIGN: values[in->args[0]] = args[1]; break;
         case OP_LOOP:

@@ -63,6 +63,7 @@ static int joined_lane(const Node *node, const Lanes *args, int i) {
 
 static int texel(ProgramBuilder *builder, const Texture *texture, const Lanes *uv, int channel) {
     Instruction fetch = instruction(OP_TEXTURE, uv->at[0], uv->at[1], channel);
+    if (texture->polyhedron) fetch.args[2] = uv->at[2];
     fetch.texture = texture;
     return builder_share(builder, fetch);
 }

@@ -7,10 +7,14 @@
 
 #include "base/math/srgb.h"
 #include "shader/emitter.h"
+#include "shader/layout/polyhedra.h"
 #include "shader/passes.h"
 
 // All pictures share this many texels, since an array compiles in quadratic time.
 enum { MAX_TEXELS = 96 * 96, MIN_TEXELS = 16 * 16, SHADERTOY_CHANNELS = 4 };
+
+// The words that the grids of all polyhedra share, and the fewest for one.
+enum { CONSTANT_GRID_WORDS = 12000, MIN_GRID_WORDS = 500 };
 
 // What WebGL 2 guarantees. Chromium also refuses any one variable of about 64 KiB.
 enum { MAX_SIDE = 2048, MAX_SAMPLERS = 16, MAX_ARRAY_LENGTH = 4000 };
@@ -211,9 +215,50 @@ static void write_picture_helpers(Emitter *emitter, Textures bindable, Text *def
         text_paragraph(definitions, template_fill(template, "mark_of"));
 }
 
+static int room_for_grid(const Emitter *emitter) {
+    int count = 0,
+        room = 4 * LAYOUT_MAX_CONSTANTS - (emitter->layout ? emitter->layout->table.count : 0);
+    room =
+        (int)fmin(room - (emitter->printer->pictures.count ? MAX_TEXELS : 0), CONSTANT_GRID_WORDS);
+    LIST_EACH (used, &emitter->printer->polyhedra) count += !polyhedron_is_looped(used->texture);
+    return (int)fmax(room / fmax(count, 1), MIN_GRID_WORDS);
+}
+
+static void write_polyhedron(Emitter *emitter, const UsedPicture *used, Text *declarations,
+                             Text *definitions) {
+    Arena *arena = emitter->arena;
+    Template *template = emitter->template;
+    const PackedPolyhedron *tabled =
+        emitter->layout ? map_get(&emitter->layout->polyhedra, (uintptr_t)used->texture) : NULL;
+    PackedPolyhedron packed =
+        tabled ? *tabled : polyhedron_pack(arena, used->texture, room_for_grid(emitter));
+    template_flag(template, "is_tabled", tabled != NULL);
+    template_number(template, "first", packed.first_row);
+    if (!tabled) {
+        set_arrays(emitter, used->function, packed.words, (Slice){0, 1, packed.word_count / 4});
+    }
+    template_set(template, "name", used->function);
+    template_set(template, "row", printer_global(emitter->printer, "polyhedron_row"));
+    template_set(template, "part",
+                 printer_global(emitter->printer, packed.face_count ? "to_edge" : "grid_at"));
+    template_set(template, "faces",
+                 packed.face_count ? EMITTER_FORMAT(emitter, "%d", packed.face_count) : "");
+    template_set(template, "sides", text_vector(arena, packed.sides, 3));
+    template_set(template, "origin", text_vector(arena, packed.origin, 3));
+    template_set(template, "cell", text_vector(arena, &packed.cell, 1));
+    template_set(template, "unit", text_vector(arena, &packed.unit, 1));
+    text_line(declarations, "vec4 %s(vec3 p); // The distance to %s, from the end of this file.",
+              used->function, text_comment(arena, basename(used->texture->path)));
+    text_paragraph(definitions, template_fill(template, "polyhedron"));
+}
+
 void data_write(Emitter *emitter, Text *declarations, Text *definitions) {
     Text samplers = {.arena = emitter->arena};
-    if (emitter->slices.count > 0) write_table(emitter, declarations, definitions);
+    if (emitter->slices.count > 0 ||
+        (emitter_is_hosted(emitter) && emitter->printer->polyhedra.count > 0))
+        write_table(emitter, declarations, definitions);
+    LIST_EACH (used, &emitter->printer->polyhedra)
+        write_polyhedron(emitter, used, declarations, definitions);
     Textures bindable = bindable_textures(emitter);
     if (!emitter_is_hosted(emitter)) write_picture_helpers(emitter, bindable, definitions);
     LIST_EACH (picture, &emitter->printer->pictures) {

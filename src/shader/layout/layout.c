@@ -7,6 +7,8 @@
 
 #include <math.h>
 
+#include "shader/layout/polyhedra.h"
+
 // Each instance in the code has its own loop in every query, which beats the BVH only for a few.
 enum { MAX_WRITTEN_INSTANCES = 12 };
 // A driver inlines every instance's formula into each of those loops before it removes dead code.
@@ -263,5 +265,6 @@ const Layout *layout_new(Arena *arena, const Scene *scene, bool is_hosted) {
     Layout *layout = place_instances(arena, reroller.scene, is_hosted);
     add_folds(arena, layout, folds, words);
     add_loops(arena, layout, &reroller);
+    if (is_hosted) polyhedra_add_to_table(arena, layout);
     return layout;
 }

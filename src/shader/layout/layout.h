@@ -32,6 +32,7 @@ typedef struct {
     Folds folds;
     const LoopRows *loops;
     int loop_count, first_loop_row;
+    Map polyhedra; // Of a hosted shader: how each is packed into the table, by its texture.
     Words table;
 } Layout;
 

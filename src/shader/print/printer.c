@@ -177,9 +177,10 @@ void printer_provide_texture(Printer *printer, const Texture *texture, const cha
 const char *printer_picture(Printer *printer, const Texture *texture) {
     const char *name = map_get(&printer->printed, (uintptr_t)texture);
     if (name) return name;
-    name = printer_global(printer, "picture");
+    name = printer_global(printer, texture->polyhedron ? "polyhedron" : "picture");
     printer_provide_texture(printer, texture, name);
-    LIST_PUSH(printer->arena, &printer->pictures, (UsedPicture){texture, name});
+    LIST_PUSH(printer->arena, texture->polyhedron ? &printer->polyhedra : &printer->pictures,
+              (UsedPicture){texture, name});
     return name;
 }
 

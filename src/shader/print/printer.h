@@ -9,7 +9,7 @@
 
 typedef struct {
     const Texture *texture;
-    const char *function; // Its name in the shader: (uv) -> vec4.
+    const char *function; // Its name in the shader: (uv) -> vec4, or (p) for a polyhedron.
 } UsedPicture;
 
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
     NameScope parameters; // Those of the templates' functions, which would hide a global.
     Text helpers, code;
     LIST(Global) globals; // What the uniform slots are called.
-    LIST(UsedPicture) pictures;
+    LIST(UsedPicture) pictures, polyhedra;
     LIST(NameScope *) functions; // The local names of those that are being written.
     Map printed;                 // Functions and helpers, to their names.
     int max_trips;               // Of any loop in a formula.

@@ -128,3 +128,49 @@ float $name(vec3 p) {
     } while (++i < end);
     return d;
 }
+
+@section polyhedron
+@if is_tabled
+uvec4 $row(int i) { return table($first + i); }
+@else
+$arrays
+uvec4 $row(int i) { return $item; }
+@end
+
+@if faces
+float $part(vec3 a, vec3 b) {
+    vec3 along = b - a, nearest = a - along * clamp(dot(a, along) / max(dot(along, along), 1e-30), -1.0, 0.0);
+    return dot(nearest, nearest);
+}
+
+// The sign comes from the solid angles of the triangles, after Van Oosterom and Strackee (1983).
+vec4 $name(vec3 p) {
+    float least = 1e30, angle = 0.0;
+    for (int i = 0; i < 3 * $faces; i += 3) {
+        vec3 a = uintBitsToFloat($row(i).xyz) - p, b = uintBitsToFloat($row(i + 1).xyz) - p;
+        vec3 c = uintBitsToFloat($row(i + 2).xyz) - p, normal = cross(b - a, c - a);
+        float height = dot(a, normal);
+        bool is_over = min(dot(cross(a, b), normal), min(dot(cross(b, c), normal), dot(cross(c, a), normal))) > 0.0;
+        least = min(least, is_over ? height * height / dot(normal, normal) : min($part(a, b), min($part(b, c), $part(c, a))));
+        vec3 lengths = vec3(length(a), length(b), length(c));
+        angle += atan(height, lengths.x * lengths.y * lengths.z + dot(lengths, vec3(dot(b, c), dot(c, a), dot(a, b))));
+    }
+    return vec4(abs(angle) > 3.14159 ? -sqrt(least) : sqrt(least), 0.0, 0.0, 0.0);
+}
+@else
+float $part(int i) { return float($row(i >> 3)[i >> 1 & 3] >> (i & 1) * 16 & 65535u); }
+
+// A grid of distances, with 16 bits for each. The second result is about how far off it is.
+vec4 $name(vec3 p) {
+    vec3 sides = $sides, place = (p - $origin) / $cell, within = clamp(place, vec3(0.0), sides - 1.001);
+    ivec3 at = ivec3(within), stride = ivec3(1, int(sides.x), int(sides.x * sides.y));
+    float sum = 0.0;
+    for (int i = 0; i < 8; i++) {
+        ivec3 corner = at + (ivec3(i, i >> 1, i >> 2) & 1);
+        vec3 weights = 1.0 - abs(within - vec3(corner));
+        sum += weights.x * weights.y * weights.z * $part(corner.x + corner.y * stride.y + corner.z * stride.z);
+    }
+    float inner = (sum - 32768.0) * $unit, outer = distance(place, within) * $cell;
+    return vec4(outer > 0.0 ? max(length(vec2(inner, outer)), outer + 0.7 * inner) : inner, $cell / 16.0, 0.0, 0.0);
+}
+@end

@@ -16,7 +16,7 @@ enum { MAX_CURVES = 50000 };
 #define FIT_PIXELS 0.25
 
 static double size_of(Polyline ring) {
-    Point2 low = ring.items[0], high = low;
+    Vec2 low = ring.items[0], high = low;
     LIST_EACH (point, &ring)
         for (int axis = 0; axis < 2; axis++) {
             low[axis] = fmin(low[axis], (*point)[axis]);
@@ -64,7 +64,7 @@ static Islands keep_islands(Eval *eval, Arena *scratch, Islands found, const cha
     for (int i = 0; !*problem && i < found.count; i++) {
         Island island = {0};
         LIST_EACH (ring, &found.items[i]) {
-            Point2 *points = arena_copy(arena, ring->items, ring->count * sizeof(Point2));
+            Vec2 *points = arena_copy(arena, ring->items, ring->count * sizeof(Vec2));
             LIST_PUSH(arena, &island, (Polyline){points, ring->count, ring->count, true});
         }
         LIST_PUSH(arena, &kept, island);
