@@ -4,6 +4,7 @@
 
 #include "cpu/engine.h"
 #include "cpu/jit/assembly.h"
+#include "render/photons.h"
 
 // Threads seldom share a cache line in strips this wide. A picture with too few of them to share
 // the work evenly is handed out tile by tile.
@@ -74,7 +75,7 @@ static void draw_strip(void *context, int strip, int worker) {
     int left = drawing->left + strip % drawing->columns * drawing->strip_width;
     int top = drawing->top + strip / drawing->columns * TILE_SIDE;
     for (int x = left; x < left + drawing->strip_width && x < job->x + job->width; x += TILE_SIDE) {
-        if (job->cancel && *job->cancel) return;
+        if (job_is_cancelled(job)) return;
         if (renderer->engine->draw_tile(tracer_of(renderer, worker), drawing->frame, job, x, top) &&
             !renderer->has_met_shape)
             renderer->has_met_shape = true;
@@ -93,6 +94,25 @@ void renderer_draw(Renderer *renderer, const Frame *frame, const RenderJob *job)
     drawing.count =
         drawing.columns * ((job->y + job->height - drawing.top + TILE_SIDE - 1) / TILE_SIDE);
     pool_run(renderer->pool, drawing.count, draw_strip, &drawing);
+}
+
+static void emit_tile(void *context, int index, int worker) {
+    const Drawing *drawing = context;
+    RenderJob job = *drawing->job;
+    int tile = drawing->left + index;
+    job.deposits += index;
+    drawing->renderer->engine->draw_tile(tracer_of(drawing->renderer, worker), drawing->frame, &job,
+                                         tile % drawing->columns * TILE_SIDE,
+                                         tile / drawing->columns * TILE_SIDE);
+}
+
+int renderer_emit(Renderer *renderer, const Frame *frame, const RenderJob *job, int first,
+                  int most) {
+    Drawing drawing = {renderer, frame, job, first, .columns = (job->width - 1) / TILE_SIDE + 1};
+    int left = drawing.columns * ((job->height - 1) / TILE_SIDE + 1) - first;
+    set_uniforms(renderer, frame);
+    pool_run(renderer->pool, left < most ? left : most, emit_tile, &drawing);
+    return left < most ? left : most;
 }
 
 bool renderer_has_met_shape(const Renderer *renderer) {

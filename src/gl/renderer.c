@@ -6,18 +6,19 @@
 #include <epoxy/gl.h>
 #include <math.h>
 
+#include "render/photons.h"
 #include "shader/passes.h"
 
 enum { TILE_SIZE = 256, LONGEST_LOG = 400 };
-enum { UNIT_SUMS, UNIT_PIXELS, UNIT_TABLE, UNIT_PICTURES };
+enum { UNIT_SUMS, UNIT_PIXELS = LAYER_COUNT, UNIT_PHOTONS, UNIT_TABLE, UNIT_PICTURES };
 
 struct GlRenderer {
     Arena *arena;
     const Scene *scene;
     GlslPasses passes;
     GLuint sample, finish, vertices;
-    GLuint targets[2]; // Framebuffers, for the textures of the first two units.
-    GLuint *textures;  // One for each unit.
+    GLuint sums, pixels; // Framebuffers. The first has a texture for each layer.
+    GLuint *textures;    // One for each unit.
     int texture_count;
     float *floats; // Room for a tile, with its bottom row first.
     const char *problem;
@@ -81,12 +82,27 @@ static void set_up_texture(const GlRenderer *renderer, int unit, GLint filter) {
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
 }
 
-static void make_target(GlRenderer *renderer, int unit) {
-    set_up_texture(renderer, unit, GL_NEAREST);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32F, TILE_SIZE, TILE_SIZE, 0, GL_RGBA, GL_FLOAT, NULL);
-    glGenFramebuffers(1, &renderer->targets[unit]);
-    glBindFramebuffer(GL_FRAMEBUFFER, renderer->targets[unit]);
-    glFramebufferTexture(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, renderer->textures[unit], 0);
+static GLuint make_target(GlRenderer *renderer, int unit, int layer_count) {
+    GLuint target;
+    GLenum attachments[LAYER_COUNT];
+    glGenFramebuffers(1, &target);
+    glBindFramebuffer(GL_FRAMEBUFFER, target);
+    for (int i = 0; i < layer_count; i++) {
+        set_up_texture(renderer, unit + i, GL_NEAREST);
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32F, TILE_SIZE, TILE_SIZE, 0, GL_RGBA, GL_FLOAT,
+                     NULL);
+        attachments[i] = GL_COLOR_ATTACHMENT0 + (GLenum)i;
+        glFramebufferTexture(GL_FRAMEBUFFER, attachments[i], renderer->textures[unit + i], 0);
+    }
+    glDrawBuffers(layer_count, attachments);
+    return target;
+}
+
+static void upload_photons(const GlRenderer *renderer, const PhotonMap *map) {
+    set_up_texture(renderer, UNIT_PHOTONS, GL_NEAREST);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32F, PHOTON_MAP_WIDTH, map->size / PHOTON_MAP_WIDTH, 0,
+                 GL_RGBA, GL_FLOAT, map->slots);
+    glUniform1i(glGetUniformLocation(renderer->sample, "u_photons"), UNIT_PHOTONS);
 }
 
 static void upload_picture(GlRenderer *renderer, int index) {
@@ -110,8 +126,8 @@ static void make_textures(GlRenderer *renderer) {
     renderer->texture_count = UNIT_PICTURES + passes->pictures.count;
     renderer->textures = ARENA_ARRAY(renderer->arena, GLuint, renderer->texture_count);
     glGenTextures(renderer->texture_count, renderer->textures);
-    make_target(renderer, UNIT_SUMS);
-    make_target(renderer, UNIT_PIXELS);
+    renderer->sums = make_target(renderer, UNIT_SUMS, renderer->scene->shading.layer_count);
+    renderer->pixels = make_target(renderer, UNIT_PIXELS, 1);
     glUseProgram(renderer->sample);
     set_up_texture(renderer, UNIT_TABLE, GL_NEAREST);
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32UI, GLSL_TABLE_WIDTH, passes->table_height, 0,
@@ -139,7 +155,7 @@ void gl_renderer_free(GlRenderer *renderer) {
     glDeleteProgram(renderer->sample);
     glDeleteProgram(renderer->finish);
     glDeleteVertexArrays(1, &renderer->vertices);
-    glDeleteFramebuffers(COUNT_OF(renderer->targets), renderer->targets);
+    glDeleteFramebuffers(2, (GLuint[]){renderer->sums, renderer->pixels});
     glDeleteTextures(renderer->texture_count, renderer->textures);
     arena_free(renderer->arena);
 }
@@ -174,48 +190,52 @@ static size_t job_offset(const RenderJob *job, Tile tile, int row) {
     return 4 * ((size_t)(tile.y + tile.height - 1 - row) * (size_t)job->width + (size_t)tile.x);
 }
 
-static float *tile_row(const GlRenderer *renderer, Tile tile, int row) {
-    return renderer->floats + (size_t)4 * row * tile.width;
+// Copies one layer of the job's sums to the tile's floats, or back.
+static void copy_layer(const GlRenderer *renderer, const RenderJob *job, Tile tile, int layer,
+                       bool is_back) {
+    size_t layers = (size_t)renderer->scene->shading.layer_count;
+    Vec *own = (Vec *)renderer->floats;
+    for (int row = 0; row < tile.height; row++) {
+        Vec *sum = (Vec *)(job->sums + layers * job_offset(job, tile, row)) + layer;
+        for (int x = 0; x < tile.width; x++, own++, sum += layers)
+            *(is_back ? sum : own) = *(is_back ? own : sum);
+    }
 }
 
 static void load_sums(const GlRenderer *renderer, const RenderJob *job, Tile tile) {
     glClear(GL_COLOR_BUFFER_BIT);
     if (!job->sums || job->first_sample == 0) return;
-    for (int row = 0; row < tile.height; row++)
-        memcpy(tile_row(renderer, tile, row), job->sums + job_offset(job, tile, row),
-               4 * sizeof(float) * (size_t)tile.width);
-    bind_texture(renderer, UNIT_SUMS);
-    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, tile.width, tile.height, GL_RGBA, GL_FLOAT,
-                    renderer->floats);
+    for (int layer = 0; layer < renderer->scene->shading.layer_count; layer++) {
+        copy_layer(renderer, job, tile, layer, false);
+        bind_texture(renderer, UNIT_SUMS + layer);
+        glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, tile.width, tile.height, GL_RGBA, GL_FLOAT,
+                        renderer->floats);
+    }
 }
 
 static void store_sums(GlRenderer *renderer, const RenderJob *job, Tile tile) {
-    glReadPixels(0, 0, tile.width, tile.height, GL_RGBA, GL_FLOAT, renderer->floats);
+    for (int layer = renderer->scene->shading.layer_count - 1; layer >= 0; layer--) {
+        glReadBuffer(GL_COLOR_ATTACHMENT0 + (GLenum)layer);
+        glReadPixels(0, 0, tile.width, tile.height, GL_RGBA, GL_FLOAT, renderer->floats);
+        if (job->sums) copy_layer(renderer, job, tile, layer, true);
+    }
     for (int i = 0; i < tile.width * tile.height; i++)
-        if (renderer->floats[4 * i + 3] < -1)
+        if (renderer->floats[4 * i + 3] < -1e20F)
             fail(renderer, "the OpenGL driver cut the shader short", "its loops are too long");
-    for (int row = 0; row < tile.height && job->sums; row++)
-        memcpy(job->sums + job_offset(job, tile, row), tile_row(renderer, tile, row),
-               4 * sizeof(float) * (size_t)tile.width);
 }
 
 static void store_pixels(const GlRenderer *renderer, const RenderJob *job, Tile tile) {
-    size_t size = job->is_deep ? sizeof(uint16_t) : sizeof(uint8_t),
-           row_size = 4 * size * tile.width;
-    glReadPixels(0, 0, tile.width, tile.height, GL_RGBA,
-                 job->is_deep ? GL_UNSIGNED_SHORT : GL_UNSIGNED_BYTE, renderer->floats);
+    static const GLenum types[] = {GL_UNSIGNED_BYTE, GL_UNSIGNED_SHORT, GL_FLOAT};
+    size_t size = (size_t)1 << job->depth, row_size = 4 * size * tile.width;
+    glReadPixels(0, 0, tile.width, tile.height, GL_RGBA, types[job->depth], renderer->floats);
     for (int row = 0; row < tile.height; row++)
         memcpy((char *)job->pixels + size * job_offset(job, tile, row),
                (const char *)renderer->floats + row * row_size, row_size);
 }
 
-static bool is_cancelled(const RenderJob *job) {
-    return job->cancel && atomic_load(job->cancel);
-}
-
 static void begin_pass(const GlRenderer *renderer, int unit, const float *corner) {
     GLuint program = unit == UNIT_SUMS ? renderer->sample : renderer->finish;
-    glBindFramebuffer(GL_FRAMEBUFFER, renderer->targets[unit]);
+    glBindFramebuffer(GL_FRAMEBUFFER, unit == UNIT_SUMS ? renderer->sums : renderer->pixels);
     glUseProgram(program);
     set_uniform(program, "u_corner", corner, 2);
     (unit == UNIT_SUMS ? glEnable : glDisable)(GL_BLEND);
@@ -228,12 +248,14 @@ static void draw_tile(GlRenderer *renderer, const Frame *frame, const RenderJob 
     begin_pass(renderer, UNIT_SUMS, corner);
     load_sums(renderer, job, tile);
     for (int sample = job->first_sample; sample < job->sample_count; sample++) {
-        if (is_cancelled(job)) return;
+        if (job_is_cancelled(job)) return;
         set_uniform(renderer->sample, "u_sample", &(float){(float)sample}, 1);
         glDrawArrays(GL_TRIANGLES, 0, 3);
         glFinish();
     }
     store_sums(renderer, job, tile);
+    check_errors(renderer);
+    if (!job->pixels) return;
     begin_pass(renderer, UNIT_PIXELS, corner);
     set_uniform(renderer->finish, "u_share", &(float){1 / (float)job->sample_count}, 1);
     glDrawArrays(GL_TRIANGLES, 0, 3);
@@ -247,10 +269,11 @@ bool gl_renderer_draw(GlRenderer *renderer, const Frame *frame, const RenderJob 
     glBlendFunc(GL_ONE, GL_ONE);
     for (int unit = 0; unit < renderer->texture_count; unit++) bind_texture(renderer, unit);
     set_frame(renderer, renderer->sample, frame->uniforms);
+    if (job->photons) upload_photons(renderer, job->photons);
     set_frame(renderer, renderer->finish, frame->uniforms);
     int columns = (job->width + TILE_SIZE - 1) / TILE_SIZE;
     int count = columns * ((job->height + TILE_SIZE - 1) / TILE_SIZE);
-    for (int i = 0; i < count && !renderer->problem && !is_cancelled(job); i++) {
+    for (int i = 0; i < count && !renderer->problem && !job_is_cancelled(job); i++) {
         Tile tile = {i % columns * TILE_SIZE, i / columns * TILE_SIZE};
         tile.width = (int)fmin(job->width - tile.x, TILE_SIZE);
         tile.height = (int)fmin(job->height - tile.y, TILE_SIZE);

@@ -7,6 +7,7 @@
 
 #include "gl/context.h"
 #include "gl/renderer.h"
+#include "render/film.h"
 
 const char *const pass_names[PASS_COUNT] = {"color", "depth", "normal", "steps", "albedo"};
 
@@ -15,19 +16,21 @@ struct Backend {
     Renderer *renderer;
     GlContext *context;
     GlRenderer *gl;
+    Film *film;
     BackendKind kind;
     char problem[512];
 };
 
 Backend *backend_new(CpuOptions cpu) {
     Backend *backend = memory_resize(NULL, sizeof *backend);
-    *backend = (Backend){.cpu = cpu_open(cpu), .kind = BACKEND_CPU};
+    *backend = (Backend){.cpu = cpu_open(cpu), .film = film_new(), .kind = BACKEND_CPU};
     return backend;
 }
 
 void backend_free(Backend *backend) {
     backend_forget_scene(backend);
     if (backend->context) gl_context_free(backend->context);
+    film_free(backend->film);
     cpu_close(&backend->cpu);
     free(backend);
 }
@@ -82,26 +85,24 @@ Renderer *backend_renderer(Backend *backend, const Scene *scene) {
     return backend->renderer;
 }
 
-// Returns NULL, or why it failed.
-static const char *draw_with_gl(Backend *backend, const Frame *frame, const RenderJob *job) {
+const char *backend_sample(Backend *backend, const Frame *frame, const RenderJob *job) {
+    if (backend->kind == BACKEND_CPU) {
+        renderer_draw(backend_renderer(backend, frame->scene), frame, job);
+        return NULL;
+    }
     const char *problem;
     if (!open_context(backend, &problem)) return problem;
     if (!backend->gl) backend->gl = gl_renderer_new(frame->scene);
     return gl_renderer_draw(backend->gl, frame, job) ? NULL : gl_renderer_problem(backend->gl);
 }
 
-const char *backend_draw(Backend *backend, const Frame *frame, const RenderJob *job) {
-    if (backend->kind == BACKEND_CPU) {
-        renderer_draw(backend_renderer(backend, frame->scene), frame, job);
-        return NULL;
-    }
-    const char *problem = draw_with_gl(backend, frame, job);
+const char *backend_draw(Backend *backend, const Frame *frame, RenderJob *job) {
+    const char *problem = film_draw(backend->film, backend, frame, job);
     if (!problem) return NULL;
     snprintf(backend->problem, sizeof backend->problem, "OpenGL failed, so the CPU draws: %s",
              problem);
     backend->kind = BACKEND_CPU;
-    RenderJob again = *job;
-    again.first_sample = 0;
-    renderer_draw(backend_renderer(backend, frame->scene), frame, &again);
+    job->first_sample = 0;
+    film_draw(backend->film, backend, frame, job);
     return backend->problem;
 }

@@ -29,9 +29,12 @@ void backend_describe(const Backend *backend, char *text, size_t size);
 // Call this before freeing a scene that was drawn.
 void backend_forget_scene(Backend *backend);
 
-// If OpenGL fails, the CPU does this job and all later ones, and a sentence about it is returned
-// once. Otherwise the result is NULL.
-const char *backend_draw(Backend *backend, const Frame *frame, const RenderJob *job);
+// Draws a job through the film; see film.h. If OpenGL fails, the CPU does this job and all later
+// ones, and a sentence about it is returned once. Otherwise the result is NULL.
+const char *backend_draw(Backend *backend, const Frame *frame, RenderJob *job);
+
+// For the film: draws the job's samples as they come. Returns NULL, or why it failed.
+const char *backend_sample(Backend *backend, const Frame *frame, const RenderJob *job);
 
 // The CPU's renderer for a scene, whichever back end is chosen.
 Renderer *backend_renderer(Backend *backend, const Scene *scene);

@@ -124,12 +124,12 @@ enum {
 // where the host may filter the mean; see render/film.h. Pixels are counted as in gl_FragCoord: y
 // is up, and centres lie at halves.
 typedef struct {
-    const Function *camera; // (pixel: vec2, sample) -> ray. Sample 0 goes through the centre.
+    const Function *camera; // (pixel: vec2, sample) -> ray. Sample 0 goes through the pixel.
     const Function *bounce; // (ray) -> (layers, already weighted..., further rays...)
     const Function *expose; // (layers...) -> (layers...)
     const Function *encode; // (vec4, pixel: vec2) -> vec4, as it is stored.
     // Photons are rays from the lights. Both are NULL in a scene that needs none.
-    const Function *emit;  // (place in the unit square: vec2, seed) -> ray
+    const Function *emit;  // (pixel: vec2, sample) -> ray
     const Function *carry; // (ray) -> (deposit..., one further ray)
     const Function *marches[MARCH_COUNT];
     int layer_count;   // 1 or LAYER_COUNT.

@@ -5,6 +5,7 @@
 // at the corner of the viewport. The first gives sample `u_sample` of each pixel. It takes the
 // camera as `u_eye` and `u_target`, its pictures as `u_tex0` and so on (linear, bottom row first),
 // and its table as `u_table`. The second encodes the texture `u_sums` times `u_share`.
+// A scene with guides gives them in three more outputs, and one with photons reads `u_photons`.
 // A sample whose loops the driver cut short has a hugely negative alpha.
 //
 // For a page, sums are the bits of floats in RGBA32UI textures, and the first pass adds its sample

@@ -1,6 +1,7 @@
 // The library's shading and the loop that drives it: for each sample, the camera's ray and then the
 // tree of rays that it spawns, followed depth first on a small stack. The targets differ only in
 // the header and in `main`, whose text is in templates/frame.glsl.
+#include "render/photons.h"
 #include "shader/emitter.h"
 #include "shader/passes.h"
 
@@ -12,10 +13,22 @@ static const Node **camera_ray(Emitter *emitter, Block *body) {
     return specialize_inline(emitter->specializer, emitter->scene->shading.camera, args);
 }
 
+static int ray_fields(const Emitter *emitter) {
+    return emitter->scene->shading.camera->result_count;
+}
+
+// Such as "Ray(a, b, c, d)".
+static const char *call_text(const Emitter *emitter, const char *name, const char **args,
+                             int count) {
+    Text list = {.arena = emitter->arena};
+    for (int i = 0; i < count; i++) text_item(&list, args[i]);
+    return EMITTER_FORMAT(emitter, "%s(%s)", name, text_string(&list));
+}
+
 static void write_camera(Emitter *emitter) {
     Block *body = printer_begin_terse(emitter->printer);
-    const char **texts = block_write(body, camera_ray(emitter, body), 4);
-    text_line(body->text, "return Ray(%s, %s, %s, %s);", texts[0], texts[1], texts[2], texts[3]);
+    const char **texts = block_write(body, camera_ray(emitter, body), ray_fields(emitter));
+    text_line(body->text, "return %s;", call_text(emitter, "Ray", texts, ray_fields(emitter)));
     printer_end(body, template_phrase(emitter->template, "camera"));
 }
 
@@ -28,17 +41,26 @@ static const Node **bounce_of(Emitter *emitter, const Node *const *ray) {
 }
 
 static void write_bounce(Emitter *emitter) {
+    static const char *const names[RAY_MAX_FIELDS] = {"ray.origin", "ray.direction", "ray.weight",
+                                                      "ray.state", "ray.more"};
     const Shading *shading = &emitter->scene->shading;
     Block *body = printer_begin_terse(emitter->printer);
-    const Node *ray[] = {block_input(body, 3, "ray.origin"), block_input(body, 3, "ray.direction"),
-                         block_input(body, 3, "ray.weight"), block_input(body, 4, "ray.state")};
+    const Node *ray[RAY_MAX_FIELDS];
+    int fields = ray_fields(emitter), count = shading->bounce->result_count;
+    for (int i = 0; i < fields; i++)
+        ray[i] = block_input(body, shading->camera->results[i]->width, names[i]);
     const Node **results = bounce_of(emitter, ray);
     template_number(emitter->template, "pending_limit", shading->pending_limit);
+    template_set(emitter->template, "more",
+                 fields < RAY_MAX_FIELDS
+                     ? ""
+                     : EMITTER_FORMAT(emitter, " %s more;", text_type(ray[fields - 1]->width)));
     printer_section(emitter->printer, "spawn");
-    const char **texts = block_write(body, results, shading->bounce->result_count);
-    for (const char **spawn = texts + 1; spawn < texts + shading->bounce->result_count; spawn += 4)
-        text_line(body->text, "spawn(Ray(%s, %s, %s, %s));", spawn[0], spawn[1], spawn[2],
-                  spawn[3]);
+    const char **texts = block_write(body, results, count);
+    for (int i = 1; i < shading->layer_count; i++)
+        text_line(body->text, "guides[%d] += %s;", i - 1, texts[i]);
+    for (int i = shading->layer_count; i < count; i += fields)
+        text_line(body->text, "spawn(%s);", call_text(emitter, "Ray", texts + i, fields));
     text_line(body->text, "return %s;", texts[0]);
     printer_end(body, template_phrase(emitter->template, "bounce"));
 }
@@ -58,12 +80,23 @@ static void write_light(Emitter *emitter) {
     printer_end(body, template_phrase(emitter->template, "light_at"));
 }
 
-// Writes `expose` or `encode`, of which only the second takes the pixel.
-static void write_tone_stage(Emitter *emitter, const Function *function, const char *head) {
+// Guides go straight to their own outputs.
+static void write_expose(Emitter *emitter) {
+    const Shading *shading = &emitter->scene->shading;
     Block *body = printer_begin_terse(emitter->printer);
-    const Node *args[] = {block_input(body, 4, "light"), block_input(body, 2, "pixel")};
-    block_return(body, specialize_inline(emitter->specializer, function, args)[0]);
-    printer_end(body, head);
+    const Node *layers[LAYER_COUNT] = {block_input(body, 4, "light")};
+    for (int i = 1; i < shading->layer_count; i++)
+        layers[i] = block_input(body, 4, EMITTER_FORMAT(emitter, "guides[%d]", i - 1));
+    const Node **results = specialize_inline(emitter->specializer, shading->expose, layers);
+    if (shading->layer_count == 1) {
+        block_return(body, results[0]);
+    } else {
+        const char **texts = block_write(body, results, LAYER_COUNT);
+        for (int i = 1; i < LAYER_COUNT; i++)
+            text_line(body->text, "frag_guides[%d] = %s;", i - 1, texts[i]);
+        text_line(body->text, "return %s;", texts[0]);
+    }
+    printer_end(body, "vec4 expose(vec4 light)");
 }
 
 // A camera that does not move is given where `eye` and `target` are declared, and any other in
@@ -93,16 +126,21 @@ static void write_view(Emitter *emitter) {
 }
 
 static void write_sampling(Emitter *emitter) {
+    template_flag(emitter->template, "has_guides", emitter->scene->shading.layer_count > 1);
+    template_number(emitter->template, "photon_width", PHOTON_MAP_WIDTH);
     write_light(emitter);
-    write_tone_stage(emitter, emitter->scene->shading.expose, "vec4 expose(vec4 light)");
+    write_expose(emitter);
     if (!emitter_is_hosted(emitter)) write_view(emitter);
     template_flag(emitter->template, "samples_rays", true);
     template_number(emitter->template, "samples", emitter->scene->samples);
 }
 
 static void write_encode(Emitter *emitter) {
-    write_tone_stage(emitter, emitter->scene->shading.encode,
-                     "vec4 encode(vec4 light, vec2 pixel)");
+    Block *body = printer_begin_terse(emitter->printer);
+    const Node *args[] = {block_input(body, 4, "light"), block_input(body, 2, "pixel")};
+    block_return(body,
+                 specialize_inline(emitter->specializer, emitter->scene->shading.encode, args)[0]);
+    printer_end(body, "vec4 encode(vec4 light, vec2 pixel)");
 }
 
 // Whether all the samples of a pixel together could reach llvmpipe's limit on loops.

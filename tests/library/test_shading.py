@@ -361,7 +361,7 @@ def test_a_param_stays_live_in_the_shading(sdfc, script):
         ('sphere().matte("red")', "such as `#ff8800`"),
         ("sphere().glass(#f00)", "write `color:`"),
         ("sphere().matte(p => p.xy)", "`color`"),
-        ("sphere().matte(() => 1)", "must take `p` or `(p, normal)`"),
+        ("sphere().matte(() => 1)", "must take `p`, `(p, normal)` or"),
         ("sphere().emissive(1, glow: p => 1)", "`glow` cannot vary"),
         ("\nbackground(d => d.xy)", "scene.sdf:2:"),
         ('sphere().matcap("missing.png")', "missing.png"),

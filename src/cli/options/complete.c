@@ -106,6 +106,9 @@ void options_complete(Options *options) {
     if (!options->turn_seconds) options->turn_seconds = ORBIT_TURN_SECONDS;
     options->script.keeps_signatures =
         options->task & (TASK_SHADER | TASK_PAGE) || options->backend_kind == BACKEND_GL;
+    options->script.is_linear =
+        options->task == TASK_PICTURE && options->format->kind == FORMAT_EXR;
+    options->script.has_no_film = options->task & (TASK_SHADER | TASK_PAGE);
     options->script.defines = options->defines.items;
     options->script.define_count = options->defines.count;
     options->script.import_folders = options->import_folders.items;

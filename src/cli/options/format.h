@@ -22,7 +22,7 @@ typedef enum {
 // As in "has no effect on ...".
 const char *task_name(Task task);
 
-enum { FORMAT_PNG, FORMAT_JPEG };
+enum { FORMAT_PNG, FORMAT_JPEG, FORMAT_EXR };
 
 typedef struct {
     const char *name; // Its extension.

@@ -17,7 +17,8 @@ typedef struct {
     Region region;
     LIST(int) numbers; // The frames to draw.
     uint64_t stamp;
-    int done;
+    int done, number; // The second is that of the frame in hand.
+    int samples;      // In the last frame.
     Backend *backend;
     Frame *frame;
     Picture picture;
@@ -79,6 +80,11 @@ static bool is_png(const Options *options) {
     return options->task == TASK_PICTURE && options->format->kind == FORMAT_PNG;
 }
 
+static bool keeps_alpha(const Options *options) {
+    if (options->task == TASK_VIDEO) return video_keeps_alpha((VideoFormat)options->format->kind);
+    return options->format->kind != FORMAT_JPEG;
+}
+
 static bool allocate_picture(Drawing *drawing) {
     const Options *options = drawing->options;
     Picture *picture = &drawing->picture;
@@ -86,18 +92,21 @@ static bool allocate_picture(Drawing *drawing) {
     picture->holds_data = options->script.pass != PASS_COLOR && options->script.pass != PASS_ALBEDO;
     if (drawing->scene->is_transparent) picture->kind = PICTURE_RGBA;
     if (options->script.pass == PASS_DEPTH && is_png(options)) picture->kind = PICTURE_DEEP_GREY;
-    if (picture->kind == PICTURE_RGBA && !is_png(options))
-        report_warning("only PNG keeps a transparent background, so it will be white");
+    if (options->script.is_linear) picture->kind = PICTURE_LINEAR;
+    if (picture->kind == PICTURE_RGBA && !keeps_alpha(options))
+        report_warning(
+            "only PNG, EXR, MOV and WebM keep a transparent background, so it will be white");
     return picture_allocate(picture) ||
            report_error("there is not enough memory for a %dx%d picture; draw it in parts with "
                         "--region",
                         picture->width, picture->height);
 }
 
-static void move_to_frame(Drawing *drawing, int number) {
+static void move_frame(void *context, double offset) {
+    Drawing *drawing = context;
     const Options *options = drawing->options;
     const Scene *scene = drawing->scene;
-    double seconds = number / options->fps, time = options->script.time + seconds;
+    double seconds = drawing->number / options->fps + offset, time = options->script.time + seconds;
     if (drawing->frame) {
         drawing->frame->uniforms[UNIFORM_TIME] = (float)time;
         frame_update(drawing->frame, false);
@@ -117,20 +126,26 @@ static void show_progress(void *context, double share) {
 
 static void draw_frame(Drawing *drawing, int number) {
     Region region = drawing->region;
+    PictureKind kind = drawing->picture.kind;
     RenderJob job = {region.x,
                      region.y,
                      region.width,
                      region.height,
                      .sample_count = drawing->scene->samples,
                      .pixels = drawing->picture.pixels,
-                     .is_deep = drawing->picture.kind == PICTURE_DEEP_GREY,
+                     .depth = kind == PICTURE_LINEAR      ? DEPTH_FLOATS
+                              : kind == PICTURE_DEEP_GREY ? DEPTH_WORDS
+                                                          : DEPTH_BYTES,
                      .progress = show_progress,
+                     .move = move_frame,
                      .context = drawing};
     double started = clock_seconds();
-    move_to_frame(drawing, number);
+    drawing->number = number;
+    move_frame(drawing, 0);
     show_progress(drawing, 0);
     const char *problem = backend_draw(drawing->backend, drawing->frame, &job);
     drawing->drawing_seconds += clock_seconds() - started;
+    drawing->samples = job.sample_count;
     if (problem) report_warning("%s", problem);
 }
 
@@ -138,17 +153,22 @@ static bool write_picture(const Drawing *drawing, const char *path) {
     const Picture *picture = &drawing->picture;
     Output output;
     if (!output_open(&output, path)) return report_write_error(path);
+    const char *problem = NULL;
     if (is_png(drawing->options))
         picture_write_png(picture, backend_cpu(drawing->backend)->pool, output.stream);
+    else if (picture->kind == PICTURE_LINEAR)
+        problem = picture_write_exr(picture, output.stream);
     else
         picture_write_jpeg(picture, output.stream);
-    return output_commit(&output) || report_write_error(path);
+    if (!problem) return output_commit(&output) || report_write_error(path);
+    output_discard(&output);
+    return report_write_problem(path, problem);
 }
 
 static bool write_frame(Drawing *drawing, int number) {
     const Options *options = drawing->options;
     Picture *picture = &drawing->picture;
-    if (picture->kind == PICTURE_RGBA && !is_png(options)) picture_flatten(picture);
+    if (picture->kind == PICTURE_RGBA && !keeps_alpha(options)) picture_flatten(picture);
     if (options->task == TASK_VIDEO) return video_add(&drawing->video, picture);
     if (is_stamped(options)) picture->comment = stamp_text(options->arena, drawing->stamp, number);
     return write_picture(drawing, path_of_frame(options, number));
@@ -169,8 +189,12 @@ static bool draw_video(Drawing *drawing) {
     if (!output_open(&output, options->output)) return report_write_error(options->output);
     if (!drawing->scene->is_animated && !options->script.circles && options->frame_count > 1)
         report_warning("nothing in the scene depends on time; --turntable would move the camera");
-    drawing->video = (Video){(VideoFormat)options->format->kind, drawing->region.width,
-                             drawing->region.height, options->fps, output.stream};
+    drawing->video = (Video){(VideoFormat)options->format->kind,
+                             drawing->region.width,
+                             drawing->region.height,
+                             options->fps,
+                             output.stream,
+                             drawing->scene->is_transparent};
     if (video_start(&drawing->video)) draw_frames(drawing);
     if (video_finish(&drawing->video))
         return output_commit(&output) || report_write_error(options->output);
@@ -183,7 +207,7 @@ static void report_stats(const Drawing *drawing, double seconds) {
     report_time("write_ms", seconds - drawing->drawing_seconds);
     report_count("width", drawing->region.width);
     report_count("height", drawing->region.height);
-    report_count("samples", drawing->scene->samples);
+    report_count("samples", drawing->samples);
     report_count("frames", drawing->done);
     report_count("threads", pool_size(backend_cpu(drawing->backend)->pool));
 }
@@ -203,7 +227,8 @@ static void check_for_shapes(const Drawing *drawing, const Script *script) {
 }
 
 bool task_draw(const Options *options, const Script *script) {
-    Drawing drawing = {.options = options, .scene = script->scene};
+    Drawing drawing = {
+        .options = options, .scene = script->scene, .samples = script->scene->samples};
     choose_region(&drawing);
     if (!choose_frames(&drawing, script)) return false;
     double started = clock_seconds();

@@ -1,5 +1,6 @@
 // Answers the queries about a point on a known instance: its normal and its material.
 #include "cpu/trace/gathering.h"
+#include "cpu/trace/tile.h"
 
 enum { ARG_INSTANCE, ARG_POINT, ARG_SPACING = 4, ARG_NORMAL = 4, ARG_UV = 7 };
 
@@ -157,6 +158,10 @@ static bool answer_evenly(Tracer *tracer, const Question *question) {
 }
 
 void answer_points(Tracer *tracer, const Question *question) {
+    if (question->query == QUERY_PHOTONS) {
+        answer_photons(tracer, question);
+        return;
+    }
     if (answer_evenly(tracer, question)) return;
     const Floats *instances = question->args[ARG_INSTANCE];
     Mask left[VECTORS]; // The lanes that have no answer yet.

@@ -1,8 +1,9 @@
-// Draws one tile, which is one batch of pixels. The further rays of a sample are packed into
-// batches on a stack, and followed until none is left; each adds its light to its own pixel.
-#include "cpu/trace/tracer.h"
+// Draws one tile, which is one batch of pixels. In fast light, the further rays of a sample are
+// packed into batches on a stack, and followed until none is left; each adds its light to its own
+// pixel.
+#include "cpu/trace/tile.h"
 
-enum { RAY_WEIGHT_SLOT = 6, VECTORS_IN_ROW = TILE_SIDE / LANES, CHANNELS = 4 };
+enum { VECTORS_IN_ROW = TILE_SIDE / LANES, CHANNELS = 4 };
 
 // The batch on top of the stack, or a new one if that has no room for another vector.
 static RayBatch *open_batch(Tracer *tracer, int needed) {
@@ -18,10 +19,8 @@ static RayBatch *open_batch(Tracer *tracer, int needed) {
 // Puts the rays that have a weight on the stack. Without `pixels`, each lane is its own pixel.
 static void push_rays(Tracer *tracer, Slot *ray, Slot *pixels, int count) {
     for (int v = 0; v < vectors_for(count); v++) {
-        Floats weight = splat(0), lanes = lane_numbers() + (float)(v * LANES);
-        for (int i = 0; i < 3; i++)
-            weight = greater(vectors_of(&ray[RAY_WEIGHT_SLOT + i])[v], weight);
-        unsigned bits = bits_of((weight > 0) & (lanes < (float)count));
+        Floats lanes = lane_numbers() + (float)(v * LANES);
+        unsigned bits = lanes_with_weight(ray + RAY_WEIGHT_SLOT, v, count);
         if (!bits) continue;
         RayBatch *batch = open_batch(tracer, __builtin_popcount(bits));
         Packer packer = packer_for(bits);
@@ -54,25 +53,14 @@ static void follow_batch(Tracer *tracer) {
     push_further_rays(tracer, &slots[BOUNCE_LIGHT], &pixels, count);
 }
 
-static bool is_cancelled(const RenderJob *job) {
-    return job->cancel && *job->cancel;
-}
-
 static void add_sample(Tracer *tracer, const RenderJob *job, float sample) {
     Slot *slots = tracer->pixel_slots;
     interpret(tracer, tracer->routines->first, slots, &sample, BATCH_SIZE);
     push_further_rays(tracer, &slots[PIXEL_LIGHT], NULL, BATCH_SIZE);
-    while (tracer->pending_count > 0 && !is_cancelled(job)) follow_batch(tracer);
+    while (tracer->pending_count > 0 && !job_is_cancelled(job)) follow_batch(tracer);
     tracer->pending_count = 0;
     interpret(NULL, tracer->routines->expose, slots, NULL, BATCH_SIZE);
 }
-
-// The pixels of a tile that lie in the job's region, counted within the tile.
-typedef struct {
-    int left, right, top, bottom;
-    ptrdiff_t origin,
-        stride; // The tile's corner among the region's pixels, and the region's width.
-} Overlap;
 
 static int within_tile(int offset) {
     return offset < 0 ? 0 : offset > TILE_SIDE ? TILE_SIDE : offset;
@@ -86,12 +74,6 @@ static Overlap overlap_of(const RenderJob *job, int x, int y) {
                      (ptrdiff_t)(y - job->y) * job->width + (x - job->x),
                      job->width};
 }
-
-#define EACH_PIXEL(overlap, lane, place)                                                           \
-    for (int row = (overlap).top; row < (overlap).bottom; row++)                                   \
-        for (ptrdiff_t lane = row * TILE_SIDE + (overlap).left,                                    \
-                       place = (overlap).origin + row * (overlap).stride + (overlap).left;         \
-             (lane) < row * TILE_SIDE + (overlap).right; (lane)++, (place)++)
 
 ALWAYS_INLINE Words bytes_of(Slot *color, int v) {
     Words packed = {0};
@@ -139,32 +121,30 @@ static void start_pixels(Slot *slots, float left, float top) {
         int row = v / VECTORS_IN_ROW, column = v % VECTORS_IN_ROW * LANES;
         vectors_of(&slots[PIXEL_X])[v] = lane_numbers() + (left + (float)column);
         vectors_of(&slots[PIXEL_Y])[v] = splat(top - (float)row);
-#pragma GCC unroll 4
-        for (int channel = 0; channel < CHANNELS; channel++)
-            vectors_of(&slots[PIXEL_SUM + channel])[v] = splat(0);
     }
 }
 
 void draw_tile(Tracer *tracer, const RenderJob *job, int x, int y) {
     Slot *slots = tracer->pixel_slots, *sum = &slots[PIXEL_SUM];
     Overlap overlap = overlap_of(job, x, y);
-    if (!job->is_deep) fetch_rows(overlap, job->pixels);
+    if (job->pixels && job->depth == DEPTH_BYTES) fetch_rows(overlap, job->pixels);
     start_pixels(slots, (float)x + 0.5F,
                  tracer->frame->uniforms[UNIFORM_RESOLUTION + 1] - (float)y - 0.5F);
-    if (job->first_sample > 0)
-        EACH_PIXEL (overlap, lane, place)
-            for (int i = 0; i < CHANNELS; i++) sum[i].lanes[lane] = job->sums[CHANNELS * place + i];
+    // The film draws full light in two jobs: one for the sums, and one to encode them.
+    if (tracer->routines->scene->shading.is_full && !job->pixels) {
+        trace_paths(tracer, job, overlap);
+        return;
+    }
+    load_sums(job, overlap, sum, CHANNELS);
     for (int sample = job->first_sample; sample < job->sample_count; sample++) {
         add_sample(tracer, job, (float)sample);
-        if (is_cancelled(job)) return;
+        if (job_is_cancelled(job)) return;
     }
-    if (job->sums)
-        EACH_PIXEL (overlap, lane, place)
-            for (int i = 0; i < CHANNELS; i++) job->sums[CHANNELS * place + i] = sum[i].lanes[lane];
+    if (job->sums) store_floats(job->sums, overlap, sum, CHANNELS);
+    if (!job->pixels) return;
     interpret(NULL, tracer->routines->encode, slots, &(float){1.0F / (float)job->sample_count},
               BATCH_SIZE);
-    if (job->is_deep)
-        store_deep(sum, overlap, job->pixels);
-    else
-        store_bytes(sum, overlap, job->pixels);
+    if (job->depth == DEPTH_BYTES) store_bytes(sum, overlap, job->pixels);
+    if (job->depth == DEPTH_WORDS) store_deep(sum, overlap, job->pixels);
+    if (job->depth == DEPTH_FLOATS) store_floats(job->pixels, overlap, sum, CHANNELS);
 }

@@ -10,6 +10,7 @@ enum { HUGE_PAGE = 2 << 20 };
 
 size_t picture_size(const Picture *picture) {
     size_t pixel_size = picture->kind == PICTURE_DEEP_GREY ? 4 * sizeof(uint16_t) : 4;
+    if (picture->kind == PICTURE_LINEAR) pixel_size = 4 * sizeof(float);
     return (size_t)picture->width * (size_t)picture->height * pixel_size;
 }
 

@@ -1,5 +1,5 @@
-// Finished pixels, and their encoding as PNG or JPEG. The writers leave errors in the stream, for
-// whoever closes it.
+// Finished pixels, and their encoding as PNG, JPEG or EXR. The writers leave errors in the stream,
+// for whoever closes it.
 #pragma once
 
 #include <stdbool.h>
@@ -15,6 +15,7 @@ typedef enum {
     PICTURE_RGB,
     PICTURE_RGBA,
     PICTURE_DEEP_GREY, // Channels are uint16_t and not bytes, and the first one is kept.
+    PICTURE_LINEAR,    // Channels are floats, and the colour is already multiplied by the alpha.
 } PictureKind;
 
 typedef struct {
@@ -37,3 +38,6 @@ void picture_write_png(const Picture *picture, Pool *pool, FILE *stream);
 
 // The picture must not be deep, and its alpha is ignored.
 void picture_write_jpeg(const Picture *picture, FILE *stream);
+
+// For a PICTURE_LINEAR. Returns NULL, or why it could not be encoded.
+const char *picture_write_exr(const Picture *picture, FILE *stream);

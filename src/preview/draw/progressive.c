@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "preview/event.h"
+#include "render/film.h"
 
 enum { MAX_COARSE_SAMPLES = 4, CHECKS_ACROSS = 60 };
 
@@ -64,18 +65,23 @@ bool progressive_is_finished(const Progressive *render) {
     return render->samples_done == render->frame->scene->samples;
 }
 
-static void set_up_frame(Progressive *render, int width, int height) {
+static void move_frame(void *context, double offset) {
+    Progressive *render = context;
     const View *view = &render->view;
     Frame *frame = render->frame;
-    double time = view_time(view, clock_seconds());
+    double time = view_time(view, clock_seconds()) + offset;
     set_shape_uniform(render, UNIFORM_TIME, (float)time);
-    frame->uniforms[UNIFORM_RESOLUTION] = (float)width;
-    frame->uniforms[UNIFORM_RESOLUTION + 1] = (float)height;
     render->orbit = orbit_of_scene(frame->scene, frame->uniforms);
     if (view->has_orbit)
         render->orbit.eye = view->orbit.eye, render->orbit.target = view->orbit.target;
     if (view->turn_seconds) orbit_turn(&render->orbit, 2 * M_PI * time / view->turn_seconds, 0);
     orbit_apply(&render->orbit, frame);
+}
+
+static void set_up_frame(Progressive *render, int width, int height) {
+    render->frame->uniforms[UNIFORM_RESOLUTION] = (float)width;
+    render->frame->uniforms[UNIFORM_RESOLUTION + 1] = (float)height;
+    move_frame(render, 0);
 }
 
 static const Field *field_of(Progressive *render) {
@@ -203,7 +209,8 @@ bool progressive_placeholder(Progressive *render, atomic_bool *cancel, RenderRes
 
 bool progressive_refine(Progressive *render, const atomic_bool *cancel, RenderResult *result) {
     const View *view = &render->view;
-    size_t pixels = (size_t)view->width * (size_t)view->height, size = 4 * sizeof(float) * pixels;
+    size_t pixels = (size_t)view->width * (size_t)view->height,
+           size = film_sums_size(render->frame->scene, view->width, view->height);
     if (render->sums_size != size)
         render->sums = memory_resize(render->sums, render->sums_size = size);
     Resolution *resolution = &backend_state(render)->resolution;
@@ -211,8 +218,16 @@ bool progressive_refine(Progressive *render, const atomic_bool *cancel, RenderRe
     int more =
         done ? resolution_samples_within(resolution, round_seconds, (double)pixels, left) : 1;
     if (!left) more = 0; // A screenshot has drawn them.
-    RenderJob job = {0,    0,           view->width,  view->height,
-                     done, done + more, render->sums, .cancel = cancel};
+    RenderJob job = {0,
+                     0,
+                     view->width,
+                     view->height,
+                     done,
+                     done + more,
+                     render->sums,
+                     .cancel = cancel,
+                     .move = move_frame,
+                     .context = render};
     if (!draw_result(render, job, result)) return false;
     if (more) resolution_record(resolution, result->seconds / more, (double)pixels);
     render->samples_done += more;
@@ -255,7 +270,9 @@ bool progressive_finish(Progressive *render, const atomic_bool *cancel, Picture 
     RenderJob job = {.width = render->view.width,
                      .height = render->view.height,
                      .sample_count = scene->samples,
-                     .cancel = cancel};
+                     .cancel = cancel,
+                     .move = move_frame,
+                     .context = render};
     // Refining may have done most of the work, or all of it.
     if (render->samples_done) {
         job.first_sample = render->samples_done;

@@ -46,6 +46,14 @@ ACTION(next_pass) {
     reload_request(app, COMPILE_WITH_VALUES);
 }
 
+ACTION(switch_light) {
+    bool is_full = !app->script->scene->shading.is_full;
+    app->options.script.light = is_full ? LIGHT_FULL : LIGHT_FAST;
+    app->options.script.pass = PASS_COLOR;
+    app_say(app, "%s light", is_full ? "Full" : "Fast");
+    reload_request(app, COMPILE_WITH_VALUES);
+}
+
 static void describe_cut(App *app) {
     const Cut *cut = &app->view.cut;
     app->has_new_view = true;
@@ -149,6 +157,7 @@ static const struct {
     {",  .", "step one frame", {SDLK_COMMA, SDLK_PERIOD}, step_time, NEEDS_SCENE | REPEATS},
     {"←  →", "scrub time", {SDLK_LEFT, SDLK_RIGHT}, scrub_time, NEEDS_SCENE | REPEATS},
     {"Home  0", "go back to time 0", {SDLK_HOME, SDLK_0}, rewind_time, NEEDS_SCENE},
+    {"L", "fast or full light", {SDLK_l}, switch_light, NEEDS_SCENE},
     {"P", "color, depth, normal, steps or albedo", {SDLK_p}, next_pass, NEEDS_SCENE},
     {"X", "cut through the distance field", {SDLK_x}, next_cut, NEEDS_SCENE},
     {"↓  ↑", "move the cut", {SDLK_DOWN, SDLK_UP}, move_cut, NEEDS_SCENE | REPEATS},

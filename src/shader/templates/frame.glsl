@@ -45,7 +45,12 @@ $params
 @if gives_bits
 out uvec4 frag_color; // The bits of floats, which WebGL 2 can store with no extension.
 @else
+@if has_guides
+layout(location = 0) out vec4 frag_color;
+layout(location = 1) out vec4 frag_guides[3];
+@else
 out vec4 frag_color;
+@end
 @end
 @end
 @end
@@ -95,15 +100,30 @@ $type $name;
 $name = $flag || $uniform != $zero ? $uniform : $value;
 
 @section spawn
-struct Ray { vec3 origin, direction, weight; vec4 state; };
+struct Ray { vec3 origin, direction, weight; vec4 state;$more };
 Ray pending[$pending_limit];
 int pending_count;
+@if has_guides
+vec4 guides[3] = vec4[3](vec4(0.0), vec4(0.0), vec4(0.0));
+@end
 
 @@ Mesa repeats a `++` or `--` in the index of an array of structs once for each field.
 void spawn(Ray ray) {
     if (!any(greaterThan(ray.weight, vec3(0.0))) || pending_count == $pending_limit) return;
     pending[pending_count] = ray;
     pending_count++;
+}
+
+@section photons_in
+@@ The table of src/render/photons.h.
+uniform sampler2D u_photons;
+
+vec3 photons_in(vec2 key) {
+    int size = $photon_width * textureSize(u_photons, 0).y;
+    for (int i = int(key.x * float(size));; i = (i + 1) % size) {
+        vec4 slot = texelFetch(u_photons, ivec2(i % $photon_width, i / $photon_width), 0);
+        if (slot.w == 0.0 || slot.w == 1.0 + key.y) return slot.rgb;
+    }
 }
 
 @section bounce

@@ -9,8 +9,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cpu/render.h"
 #include "io/image/picture.h"
+#include "render/backend.h"
 #include "script/slider.h"
 #include "shader/layout/data.h"
 #include "shader/passes.h"
@@ -143,13 +143,13 @@ static const char *json_in_html(Arena *arena, json_t *json) {
     return take(arena, g_string_free(text, false));
 }
 
-static void draw_poster(const Scene *scene, double time, const Cpu *cpu, const Picture *picture) {
+static void draw_poster(const Scene *scene, double time, CpuOptions cpu, const Picture *picture) {
     Frame *frame = frame_new(scene, time, picture->width, picture->height);
-    Renderer *renderer = renderer_new(scene, cpu);
+    Backend *backend = backend_new(cpu);
     RenderJob job = {0, 0, picture->width, picture->height, .pixels = picture->pixels};
     job.sample_count = MIN(scene->samples, POSTER_SAMPLES);
-    renderer_draw(renderer, frame, &job);
-    renderer_free(renderer);
+    backend_draw(backend, frame, &job);
+    backend_free(backend);
     frame_free(frame);
 }
 
@@ -159,11 +159,11 @@ static const char *poster_url(Arena *arena, const Scene *scene, double time, Cpu
     Picture picture = {(int)ceil(scale * scene->width), (int)ceil(scale * scene->height),
                        scene->is_transparent ? PICTURE_RGBA : PICTURE_RGB};
     picture.pixels = arena_alloc(arena, picture_size(&picture));
-    Cpu cpu = cpu_open(options);
-    draw_poster(scene, time, &cpu, &picture);
+    draw_poster(scene, time, options, &picture);
     char *bytes;
     size_t size;
     FILE *stream = open_memstream(&bytes, &size);
+    Cpu cpu = cpu_open(options);
     if (scene->is_transparent)
         picture_write_png(&picture, cpu.pool, stream);
     else

@@ -15,7 +15,7 @@ typedef struct {
 } Stage;
 
 static const Stage camera_stage = {"camera", {{"pixel", 2}, {"sample", 1}}, true};
-static const Stage emit_stage = {"emit", {{"place", 2}, {"seed", 1}}, true};
+static const Stage emit_stage = {"emit", {{"pixel", 2}, {"sample", 1}}, true};
 static const Stage encode_stage = {"encode", {{"color", 4}, {"pixel", 2}}};
 
 #define MARCH_INPUTS(last)                                                                         \

@@ -165,6 +165,13 @@ static FactList gather_facts(Eval *eval, const Scene *scene) {
         {"high", value_vector(eval, scene->high, 3)},
         {"part_radius", value_number(instance_radius(scene))},
         {"same_surface", same_surface(eval, scene)},
+        {"light", options->light
+                      ? value_string(eval, options->light == LIGHT_FULL ? "full" : "fast")
+                      : value_none()},
+        {"keeps_noise", value_boolean(options->keeps_noise)},
+        {"has_budget", value_boolean(options->has_budget)},
+        {"is_linear", value_boolean(options->is_linear)},
+        {"has_film", value_boolean(!options->has_no_film)},
         {"circles", value_boolean(options->circles)},
         {"is_real_time", value_boolean(options->is_real_time)},
         {"tolerance", value_number(SCENE_TOLERANCE)},

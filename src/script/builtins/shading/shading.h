@@ -9,7 +9,9 @@ enum { SHADING_MAX_LIGHTS = 256 };
 // The built-ins of src/library/materials.sdf and lights.sdf, and of src/library/shading.
 BuiltinFunction shading_material, shading_image, shading_texture, shading_texture_size;
 BuiltinFunction shading_light, shading_setting, shading_props, shading_fact;
-BuiltinFunction shading_extent, shading_endless_distance;
+BuiltinFunction shading_extent, shading_endless_distance, shading_clearance;
+BuiltinFunction shading_depends_on, shading_has_both;
+BuiltinFunction shading_emitter_boxes, shading_caster_balls, shading_bright_patches;
 
 // The material of a shape that has none.
 Material shading_clay(Eval *eval);

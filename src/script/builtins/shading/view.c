@@ -2,8 +2,7 @@
 // camera and the studio's floor, and why a camera will see nothing or a light will light nothing.
 #include <math.h>
 
-#include "ir/program/program.h"
-#include "script/builtins/shading/shading.h"
+#include "script/builtins/aiming/gauge.h"
 
 // So many instances fill their common box well enough.
 enum { MAX_INSTANCES_MEASURED = 64 };
@@ -15,52 +14,6 @@ enum { MOMENTS = 64, MAX_WORK_A_MOMENT = 20000 };
 
 // Seen from this many times its size away, the nearest point of a shape is its furthest that way.
 #define FAR_OFF 1e4
-
-static const Operand *row_of(const Scene *scene, const Instance *instance) {
-    return scene->operands.items + instance->data;
-}
-
-// `weight` is 1 for a point, and 0 for a direction.
-static void to_local(const Operand *row, const double world[3], double weight, double local[3]) {
-    for (int i = 0; i < 3; i++) {
-        const Operand *map = row + DATA_TO_LOCAL + (ptrdiff_t)4 * i;
-        local[i] = weight * map[3].value;
-        for (int j = 0; j < 3; j++) local[i] += map[j].value * world[j];
-    }
-}
-
-// One of an instance's distances, with its own copy of the numbers that change with time.
-typedef struct {
-    const Program *program;
-    double *inputs, *values;
-    Operand *row;
-    int row_length;
-    float *uniforms;
-} Gauge;
-
-static Gauge gauge_new(Arena *arena, Eval *eval, const Scene *scene, const Instance *instance,
-                       int which) {
-    const Kernel *kernel = &scene->kernels.items[instance->distance];
-    const Program *program = program_new(arena, kernel->function, 1U << which);
-    int length = DATA_OPERANDS + kernel->operand_count;
-    return (Gauge){
-        .program = program,
-        .inputs = ARENA_ARRAY(arena, double, program->input_count),
-        .values = ARENA_ARRAY(arena, double, program->length),
-        .row = arena_copy(arena, row_of(scene, instance), (size_t)length * sizeof(Operand)),
-        .row_length = length,
-        .uniforms =
-            arena_copy(arena, eval_uniforms(eval), (size_t)scene->uniform_count * sizeof(float)),
-    };
-}
-
-static double gauge_read(const Gauge *gauge, const double local[3]) {
-    double distance;
-    for (int i = 0; i < gauge->program->input_count; i++)
-        gauge->inputs[i] = i < 3 ? local[i] : gauge->row[DATA_OPERANDS + i - 3].value;
-    program_run(gauge->program, gauge->uniforms, gauge->inputs, gauge->values, &distance);
-    return distance;
-}
 
 static double distance_at(Eval *eval, const Scene *scene, const Instance *instance,
                           const double local[3]) {
@@ -76,7 +29,7 @@ static double distance_at(Eval *eval, const Scene *scene, const Instance *instan
 static double present_extent(const Gauge *gauge, const double world[3]) {
     const Operand *row = gauge->row;
     double direction[3], far_point[3], middle = 0, half = 0, size = 0;
-    to_local(row, world, 0, direction);
+    row_to_local(row, world, 0, direction);
     for (int i = 0; i < 3; i++) size += row[DATA_HIGH + i].value - row[DATA_LOW + i].value;
     for (int i = 0; i < 3; i++) {
         double low = row[DATA_LOW + i].value, high = row[DATA_HIGH + i].value;
@@ -141,17 +94,33 @@ Value shading_endless_distance(Eval *eval, const Value *args) {
     int measured = 0;
     LIST_EACH (instance, &scene->instances) {
         if (!instance->is_endless || ++measured > MAX_INSTANCES_MEASURED) continue;
-        to_local(row_of(scene, instance), point, 1, local);
+        row_to_local(instance_row(scene, instance), point, 1, local);
         least = fmin(least, distance_at(eval, scene, instance, local));
     }
     return value_number(fmax(least, -SHAPE_FAR));
 }
 
+Value shading_clearance(Eval *eval, const Value *args) {
+    const Scene *scene = shading_scene(eval);
+    double point[3], local[3], least = expect_number(eval, args[1], "`limit`");
+    expect_numbers(eval, args[0], 3, point, "`point`");
+    LIST_EACH (instance, &scene->instances) {
+        const Operand *row = instance_row(scene, instance);
+        row_to_local(row, point, 1, local);
+        bool is_near = !instance->is_glass && least > 0;
+        for (int i = 0; i < 3; i++)
+            is_near &= local[i] > row[DATA_LOW + i].value - least &&
+                       local[i] < row[DATA_HIGH + i].value + least;
+        if (is_near) least = fmin(least, distance_at(eval, scene, instance, local));
+    }
+    return value_number(least);
+}
+
 static bool instance_holds(Eval *eval, const Scene *scene, const Instance *instance,
                            const double point[3], double depth) {
-    const Operand *row = row_of(scene, instance);
+    const Operand *row = instance_row(scene, instance);
     double local[3];
-    to_local(row, point, 1, local);
+    row_to_local(row, point, 1, local);
     for (int i = 0; i < 3; i++)
         if (local[i] < row[DATA_LOW + i].value || local[i] > row[DATA_HIGH + i].value) return false;
     return distance_at(eval, scene, instance, local) < -depth;
