@@ -8,7 +8,7 @@ import subprocess
 import numpy as np
 import pytest
 from dialects import Glslang, WebGpu
-from shaders import evaluate
+from shaders import Shader, evaluate, export
 
 from support import BUILD, ROOT, share_off
 
@@ -64,6 +64,12 @@ EXAMPLES = sorted(
 def test_an_example_draws_what_the_cpu_draws(sdfc, run, example):
     expected = sdfc.render(example, "--samples", 2, size=f"{WIDTH}x{HEIGHT}")
     assert share_off(draw(sdfc, run, example, "--samples", 2), expected, by=16) < 0.01
+
+
+def test_full_light_draws_what_its_glsl_draws(sdfc, run):
+    script = 'render(light: "full", samples: 2); plane(); sphere(1).translate(y: 1).glass()'
+    expected = Shader(export(sdfc, script)).picture(WIDTH, HEIGHT)
+    assert share_off(draw(sdfc, run, script), expected, by=16) < 0.01
 
 
 def test_time_params_and_tables_reach_the_shader(sdfc, run):
