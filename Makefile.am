@@ -50,6 +50,7 @@ include src/io/image/module.am
 include src/io/video/module.am
 include src/io/font/module.am
 include src/io/mesh/module.am
+include src/io/vector/module.am
 include src/io/drawing/module.am
 include src/sampled/module.am
 include src/render/module.am

@@ -1,22 +1,8 @@
-// The stages of meshing, in order:
-//
-//   plan      bounds and the cell
-//   volume    which grid points are inside (chunk, thin)
-//   extract   triangles, patch by patch (contour, crossing, feature, crease, simplify)
-//   balance   a shift of the vertices, so that curved surfaces keep their volume
-//   quantize  the coordinates that go into the file
-//   shade     normals and materials
-//
-// The mesh is a manifold from the start, since its triangles follow from the signs alone, and each
-// later step checks that it stays one. No step repairs it.
+// Meshes each part of a scene by itself; surface.c has the stages.
 #include "io/mesh/formats.h"
-#include "mesh/contour/extract.h"
+#include "io/vector/formats.h"
+#include "mesh/geometry/components.h"
 #include "mesh/plan.h"
-#include "mesh/simplify/balance.h"
-#include "mesh/simplify/quantize.h"
-
-// About how much of the time sampling takes.
-#define SAMPLING_SHARE 0.25
 
 static const MeshFormat formats[] = {
     {"stl", .is_z_up = true, .write = stl_write},
@@ -24,6 +10,8 @@ static const MeshFormat formats[] = {
     {"ply", .is_shaded = true, .write = ply_write},
     {"3mf", .is_shaded = true, .is_z_up = true, .write = threemf_write},
     {"glb", .is_shaded = true, .write = glb_write},
+    {"svg", .is_flat = true, .write = svg_write},
+    {"dxf", .is_flat = true, .write = dxf_write},
 };
 
 const MeshFormat *mesh_format_named(const char *name) {
@@ -32,79 +20,179 @@ const MeshFormat *mesh_format_named(const char *name) {
     return NULL;
 }
 
-static bool triangulate(Mesh *mesh, const Plan *plan, const Materials *materials,
-                        Progress progress) {
-    Grid grid = grid_around(&plan->bounds, mesh->cell);
-    Volume *volume =
-        volume_new(plan->field, grid, plan->cpu->pool, progress_part(progress, 0, SAMPLING_SHARE));
-    bool fits = plan_check_size(plan, volume);
-    if (fits) {
-        mesh->patch =
-            extract_surface(volume, materials, progress_part(progress, SAMPLING_SHARE, 1));
-        balance_patch(&mesh->patch, volume, volume->samplers->scratch);
-        mesh->step = quantize_patch(&mesh->patch, &grid, volume->samplers->scratch);
-    }
-    volume_free(volume);
-    if (fits && mesh->patch.corner_count == 0) plan_report_no_surface(plan, mesh->cell);
-    return mesh->patch.corner_count > 0;
+// What one part needs until it is finished.
+typedef struct {
+    Frame *frame;
+    Field *field;
+    Solid solid;
+    Materials materials;
+    Surface *surface;
+} Work;
+
+typedef struct {
+    const MeshOptions *options;
+    const Cpu *cpu;
+    Diagnostics *diagnostics;
+} Context;
+
+static bool is_empty(const Surface *surface) {
+    return !surface ||
+           (surface->grid.is_flat ? surface->outline.count : surface->patch.corner_count) == 0;
 }
 
-static Mesh *build(const Plan *plan, const Frame *frame, const MeshOptions *options, double cell) {
-    Arena *arena = arena_new();
-    Mesh *mesh = ARENA_NEW(arena, Mesh);
-    *mesh = (Mesh){arena, .cell = cell, .is_z_up = options->format->is_z_up};
-    Materials materials = {.frame = frame};
-    if (options->format->is_shaded) materials.renderer = renderer_new(frame->scene, plan->cpu);
-    bool is_made = triangulate(
-        mesh, plan, materials.renderer && materials_vary(frame->scene) ? &materials : NULL,
-        (Progress){options->progress, options->context, 0, 1});
-    if (materials.renderer) {
-        if (is_made) mesh_shade(mesh, &materials);
-        renderer_free(materials.renderer);
-    }
-    if (is_made) return mesh;
-    mesh_free(mesh);
-    return NULL;
+// Returns false after an error. A part may turn out to be empty.
+static bool start_work(const Context *context, const Scene *scene, Work *work, Progress progress) {
+    const MeshOptions *options = context->options;
+    if (!plan_check_scene(scene, options->format->is_flat, context->diagnostics)) return false;
+    work->frame = frame_new(scene, options->time, scene->width, scene->height);
+    Box bounds = plan_bounds(work->frame);
+    if (!(vec_greatest(box_size(&bounds)) > 0)) return true;
+    work->field = field_new(unsigned_thicken(work->frame, context->cpu), work->frame->uniforms,
+                            context->cpu->engine);
+    work->solid = (Solid){work->field, bounds, scene->is_flat};
+    if (!solid_tighten(&work->solid)) return true;
+    if (!plan_check_detail(&work->solid, options->detail, context->diagnostics)) return false;
+    if (options->format->is_shaded)
+        work->materials = (Materials){renderer_new(scene, context->cpu), work->frame};
+    bool has_patterns = options->format->is_shaded && materials_vary(scene);
+    work->surface = surface_new(
+        &work->solid, &(SurfaceOptions){context->cpu, options->detail,
+                                        has_patterns ? &work->materials : NULL, progress});
+    return plan_check_memory(work->surface, context->diagnostics);
 }
 
-Mesh *mesh_new(const Scene *scene, const MeshOptions *options, const Cpu *cpu,
-               Diagnostics *diagnostics) {
-    Frame *frame = frame_new(scene, options->time, scene->width, scene->height);
-    Plan plan = {.cpu = cpu, .diagnostics = diagnostics};
-    Mesh *mesh = NULL;
-    if (plan_bounds(&plan, frame)) {
-        Field *field =
-            field_new(scene_distance(scene, DISTANCE_VALUE, false), frame->uniforms, cpu->engine);
-        plan.field = field;
-        double cell = plan_cell(&plan, options->cell);
-        if (cell > 0) mesh = build(&plan, frame, options, cell);
-        field_free(field);
-    }
-    frame_free(frame);
+static Mesh finish_work(const Context *context, const char *name, Work *work, int max_triangles) {
+    Surface *surface = work->surface;
+    bool is_decimated = max_triangles && max_triangles < surface->patch.corner_count / 3;
+    surface_finish(surface, &work->solid, max_triangles);
+    plan_report_losses(surface, context->diagnostics);
+    float tolerance =
+        fmaxf(surface->grid.tolerance, is_decimated ? surface->balance.greatest_sag : 0);
+    Mesh mesh = {name, surface, &surface->patch, tolerance * surface->grid.unit,
+                 context->options->format->is_z_up};
+    if (work->materials.renderer) mesh_shade(&mesh, &work->materials);
+    work->surface = NULL;
     return mesh;
 }
 
-void mesh_free(Mesh *mesh) {
-    if (!mesh) return;
-    patch_free(&mesh->patch);
-    arena_free(mesh->arena);
+// The triangles that are allowed are shared in proportion to those that the parts have.
+static void finish_parts(const Context *context, const Part *parts, Work *works, int count,
+                         Model *model) {
+    int allowed = context->options->format->is_flat ? 0 : context->options->detail.triangles;
+    double left = allowed, corners_left = 0;
+    for (int i = 0; i < count; i++)
+        corners_left += works[i].surface ? works[i].surface->patch.corner_count : 0;
+    for (int i = 0; i < count; i++) {
+        if (is_empty(works[i].surface)) {
+            if (works[i].surface) plan_report_losses(works[i].surface, context->diagnostics);
+            if (count > 1 && parts[i].name)
+                diagnostics_report(context->diagnostics, SEVERITY_WARNING, (Span){0},
+                                   "the part \"%s\" is empty", parts[i].name);
+            continue;
+        }
+        double corners = works[i].surface->patch.corner_count;
+        int share = allowed ? (int)fmax(left * corners / corners_left, 1) : 0;
+        Mesh mesh = finish_work(context, parts[i].name, &works[i], share);
+        LIST_PUSH(model->arena, &model->meshes, mesh);
+        left -= mesh.patch->corner_count / 3.0;
+        corners_left -= corners;
+    }
+    if (allowed && left < 0)
+        diagnostics_report(
+            context->diagnostics, SEVERITY_WARNING, (Span){0},
+            "%d triangles are too few to keep every piece and hole, so there are %.0f", allowed,
+            allowed - left);
+    if (model->meshes.count == 0)
+        diagnostics_report(context->diagnostics, SEVERITY_ERROR, (Span){0}, "the scene has no %s",
+                           context->options->format->is_flat ? "area to outline" : "solid to mesh");
 }
 
-// The sum of the tetrahedra from one vertex to every triangle.
-static double volume_of(const Mesh *mesh) {
-    const Patch *patch = &mesh->patch;
-    double sum = 0;
-    for (int corner = 0; corner < patch->corner_count; corner += 3)
-        sum += vec_dot(patch_area(patch, corner, (float)mesh->cell),
-                       patch_position(patch, corner) - patch_position(patch, 0));
-    return sum / 6 * mesh->cell * mesh->cell;
+// Endless shapes that are in no part, such as a floor, are no reason to refuse the parts.
+static bool is_only_scenery(const Part *part, Diagnostics *diagnostics) {
+    LIST_EACH (instance, &part->scene->instances)
+        if (part->name || !instance->is_endless) return false;
+    LIST_EACH (instance, &part->scene->instances) plan_report_endless(instance, diagnostics);
+    return true;
 }
 
-MeshSummary mesh_summary(const Mesh *mesh) {
-    MeshSummary summary = {mesh->patch.corner_count / 3, mesh->patch.vertex_count,
-                           .volume = volume_of(mesh), .cell = mesh->cell};
+Model *model_new(const Part *parts, int count, const MeshOptions *options, const Cpu *cpu,
+                 Diagnostics *diagnostics) {
+    Arena *arena = arena_new();
+    Model *model = ARENA_NEW(arena, Model);
+    model->arena = arena;
+    Context context = {options, cpu, diagnostics};
+    Work *works = ARENA_ARRAY(arena, Work, count);
+    bool is_fine = true;
+    for (int i = 0; is_fine && i < count; i++)
+        is_fine = (count > 1 && is_only_scenery(&parts[i], diagnostics)) ||
+                  start_work(&context, parts[i].scene, &works[i],
+                             (Progress){options->progress, options->context, (double)i / count,
+                                        (i + 1.0) / count});
+    if (is_fine) finish_parts(&context, parts, works, count, model);
+    for (Work *work = works; work < works + count; work++) {
+        surface_free(work->surface);
+        if (work->materials.renderer) renderer_free(work->materials.renderer);
+        field_free(work->field);
+        if (work->frame) frame_free(work->frame);
+    }
+    if (model->meshes.count > 0) return model;
+    model_free(model);
+    return NULL;
+}
+
+void model_free(Model *model) {
+    LIST_EACH (mesh, &model->meshes) surface_free(mesh->surface);
+    arena_free(model->arena);
+}
+
+int model_part_count(const Model *model) {
+    return model->meshes.count;
+}
+
+static void add_to_box(const Mesh *mesh, Box *box) {
+    LIST_EACH (polygon, &mesh->surface->outline)
+        LIST_EACH (point, polygon) box_add_point(box, (Vec){(float)point->x, (float)point->y});
+    for (int i = 0; !mesh->surface->grid.is_flat && i < mesh->patch->vertex_count; i++)
+        box_add_point(box, mesh_point(mesh, i));
+}
+
+Box model_box(const Model *model) {
     Box box = box_of_nothing();
-    for (int i = 0; i < mesh->patch.vertex_count; i++) box_add_point(&box, mesh_point(mesh, i));
+    LIST_EACH (mesh, &model->meshes) add_to_box(mesh, &box);
+    return box;
+}
+
+static void add_volume(MeshSummary *summary, double volume) {
+    summary->volume += volume;
+    ++*(volume < 0 ? &summary->cavity_count : &summary->piece_count);
+}
+
+static void add_to_summary(const Mesh *mesh, MeshSummary *summary) {
+    const Grid *grid = &mesh->surface->grid;
+    summary->tolerance = fmax(summary->tolerance, mesh->tolerance);
+    summary->cell = fmax(summary->cell, grid->cell * grid->unit);
+    LIST_EACH (polygon, &mesh->surface->outline) {
+        add_volume(summary, polygon_area(polygon));
+        summary->vertex_count += polygon->count;
+    }
+    if (grid->is_flat) return;
+    Arena *arena = arena_new();
+    Components components = components_of(mesh->patch, arena);
+    LIST_EACH (component, &components.list)
+        add_volume(summary, component->volume * pow(grid->unit, 3));
+    arena_free(arena);
+    summary->triangle_count += mesh->patch->corner_count / 3;
+    summary->vertex_count += mesh->patch->vertex_count;
+}
+
+MeshSummary model_summary(const Model *model, int part) {
+    MeshSummary summary = {part < 0 ? NULL : model->meshes.items[part].name};
+    Box box = box_of_nothing();
+    for (int i = 0; i < model->meshes.count; i++) {
+        if (part >= 0 && i != part) continue;
+        add_to_summary(&model->meshes.items[i], &summary);
+        add_to_box(&model->meshes.items[i], &box);
+    }
     for (int axis = 0; axis < 3; axis++) summary.size[axis] = box_size(&box)[axis];
     return summary;
 }

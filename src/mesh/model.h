@@ -1,8 +1,8 @@
-// What a finished mesh holds, for the writers of files.
+// What a finished model holds, for the writers of files.
 #pragma once
 
-#include "mesh/attributes/materials.h"
 #include "mesh/mesh.h"
+#include "mesh/surface.h"
 
 // A vertex as seen from one side. Where faces meet at a sharp edge, each has its own.
 typedef struct {
@@ -11,24 +11,30 @@ typedef struct {
     int corner; // One of those that use it.
 } Wedge;
 
-struct Mesh {
-    Arena *arena;
-    Patch patch; // In the scene's units and axes.
-    double cell;
-    double step; // What coordinates are rounded to.
+// One part.
+typedef struct {
+    const char *name; // NULL for what is in no part.
+    Surface *surface;
+    const Patch *patch; // The surface's.
+    double tolerance;   // In the scene's units.
     bool is_z_up;
 
     // The rest is only there for a format that is shaded.
     LIST(Wedge) wedges;     // In the order of their vertices.
     int *wedge_at;          // For each corner.
     SurfaceSample *samples; // For each wedge if the patch has attributes, else one for all.
+} Mesh;
+
+struct Model {
+    Arena *arena;
+    LIST(Mesh) meshes;
 };
 
 // Fills in the wedges and their materials.
 void mesh_shade(Mesh *mesh, const Materials *materials);
 
 static inline const SurfaceSample *mesh_sample(const Mesh *mesh, int wedge) {
-    return &mesh->samples[mesh->patch.has_attributes ? wedge : 0];
+    return &mesh->samples[mesh->patch->has_attributes ? wedge : 0];
 }
 
 // A point or direction in the file's axes. Turning y up into z up is exact, and is no mirroring.
@@ -37,5 +43,8 @@ static inline Vec mesh_in_file(const Mesh *mesh, Vec a) {
 }
 
 static inline Vec mesh_point(const Mesh *mesh, int vertex) {
-    return mesh_in_file(mesh, mesh->patch.vertices[vertex].position);
+    return mesh_in_file(mesh, mesh->patch->vertices[vertex].position * mesh->surface->grid.unit);
 }
+
+// Around all the parts, in the file's axes.
+Box model_box(const Model *model);

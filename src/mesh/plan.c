@@ -1,31 +1,10 @@
-// Time and memory follow the surface's area, which a box says little about: it may be loose, or
-// hold two specks far apart. So the area is surveyed on a coarse grid, at a few percent of the cost
-// of the mesh, and both the default cell and the limit come from it.
+// The messages of meshing. Each says what to change.
 #include "mesh/plan.h"
 
-#include <limits.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
-enum {
-    DEFAULT_CELLS = 256,                // Along the side of a scene that fills a cube.
-    DEFAULT_CROSSINGS = 300000,         // The fewest that the default cell aims for.
-    SMALL_INSTANCE_CELLS = 16,          // Across the smallest instance, by default,
-    SMALL_INSTANCE_CROSSINGS = 2000000, // unless that would take more than these.
-    SURVEY_CELLS = 56,                  // With the border, the first survey fits in eight chunks.
-    SURVEY_CROSSINGS = 4000,            // Enough to trust.
-    SURVEY_MAX_CHUNKS = 100,            // A survey that took more is not followed by a finer one.
-    BYTES_PER_CROSSING = 300,           // At the peak, if nothing can be simplified.
-    MAX_CROSSINGS = INT_MAX / 8         // Each makes six corners, which are counted in an int.
-};
-
-#define TOO_LARGE "the mesh might not fit in memory"
-
-// How far a survey may fall short on an ordinary solid.
-#define SURVEY_ERROR 1.25
-
-// Squares of lengths must stay within the range of floats.
-#define FINEST_CELL 1e-15
+void plan_report_endless(const Instance *instance, Diagnostics *diagnostics) {
+    diagnostics_report(diagnostics, SEVERITY_WARNING, instance->span,
+                       "this shape is endless, so the mesh leaves it out");
+}
 
 static bool leave_out_endless_instances(const Scene *scene, Diagnostics *diagnostics) {
     bool has_bounded_instance = false;
@@ -33,8 +12,7 @@ static bool leave_out_endless_instances(const Scene *scene, Diagnostics *diagnos
     LIST_EACH (instance, &scene->instances) {
         if (!instance->is_endless) continue;
         if (has_bounded_instance) {
-            diagnostics_report(diagnostics, SEVERITY_WARNING, instance->span,
-                               "this shape is endless, so the mesh leaves it out");
+            plan_report_endless(instance, diagnostics);
             continue;
         }
         diagnostics_report(diagnostics, SEVERITY_ERROR, instance->span,
@@ -53,66 +31,27 @@ static bool has_volume(const Box *box) {
     return true;
 }
 
-static void add_instances(Plan *plan, const Bvh *bvh) {
-    for (int i = 0; i < bvh->count; i++) {
-        const Box *box = &bvh->nodes[i].box;
-        if (bvh->nodes[i].instance < 0 || !has_volume(box)) continue;
-        box_add_point(&plan->bounds, vec_load(box->low));
-        box_add_point(&plan->bounds, vec_load(box->high));
-        plan->smallest_instance = fmin(plan->smallest_instance, vec_greatest(box_size(box)));
-    }
+bool plan_check_scene(const Scene *scene, bool wants_flat, Diagnostics *diagnostics) {
+    if (scene->instances.count == 0) return true;
+    if (scene->is_flat == wants_flat) return leave_out_endless_instances(scene, diagnostics);
+    diagnostics_report(diagnostics, SEVERITY_ERROR, scene->instances.items->span, "%s",
+                       wants_flat ? "a solid has no outline, so it cannot be drawn for cutting"
+                                  : "a flat shape has no thickness, so it cannot be meshed");
+    diagnostics_note(diagnostics, (Span){0}, "%s",
+                     wants_flat
+                         ? "make it flat: shape.projection() or shape.slice(z: 0)"
+                         : "make it solid: shape.extrude(depth: 2); or write an .svg or a .dxf");
+    return false;
 }
 
-static void report_empty(Diagnostics *diagnostics) {
-    diagnostics_report(diagnostics, SEVERITY_ERROR, (Span){0}, "the scene has no solid to mesh");
-}
-
-bool plan_bounds(Plan *plan, const Frame *frame) {
-    Diagnostics *diagnostics = plan->diagnostics;
-    const Scene *scene = frame->scene;
-    if (scene->instances.count > 0 && scene->is_flat) {
-        diagnostics_report(diagnostics, SEVERITY_ERROR, scene->instances.items->span,
-                           "a flat shape has no thickness, so it cannot be meshed");
-        diagnostics_note(diagnostics, (Span){0}, "make it solid: shape.extrude(depth: 2)");
-        return false;
-    }
-    if (scene->instances.count > 0 && !leave_out_endless_instances(scene, diagnostics))
-        return false;
-    plan->bounds = box_of_nothing();
-    plan->smallest_instance = INFINITY;
-    add_instances(plan, &frame->still);
-    add_instances(plan, &frame->moving);
-    if (!has_volume(&plan->bounds)) report_empty(diagnostics);
-    return has_volume(&plan->bounds);
-}
-
-static double finest_resolved_cell(const Plan *plan) {
-    return fmax(grid_finest_cell(&plan->bounds), FINEST_CELL);
-}
-
-// The number of crossed edges at a cell of 1, or 0 if no surface was found. At other cells it is
-// that over the cell's square.
-static double survey(const Plan *plan) {
-    double finest = finest_resolved_cell(plan);
-    double cell = fmax(vec_greatest(box_size(&plan->bounds)) / SURVEY_CELLS, finest);
-    for (;;) {
-        Grid grid = grid_around(&plan->bounds, cell);
-        Volume *volume = volume_new(plan->field, grid, plan->cpu->pool, (Progress){0});
-        double crossings = (double)volume->crossing_count;
-        bool is_costly = volume->sampled_count > SURVEY_MAX_CHUNKS;
-        volume_free(volume);
-        if (crossings >= SURVEY_CROSSINGS || is_costly || cell <= finest)
-            return crossings * cell * cell;
-        cell = fmax(cell / 3, finest);
-    }
-}
-
-static double crossings_that_fit(void) {
-    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    struct rlimit limit;
-    // Libraries, stacks and gaps count against this limit too.
-    if (getrlimit(RLIMIT_AS, &limit) == 0) bytes = fmin(bytes, (double)limit.rlim_cur / 2);
-    return fmin(bytes / BYTES_PER_CROSSING, MAX_CROSSINGS);
+Box plan_bounds(const Frame *frame) {
+    Box bounds = box_of_nothing();
+    const Bvh *trees[] = {&frame->still, &frame->moving};
+    for (int i = 0; i < COUNT_OF(trees); i++)
+        for (const BvhNode *node = trees[i]->nodes;
+             node && node < trees[i]->nodes + trees[i]->count; node++)
+            if (node->instance >= 0 && has_volume(&node->box)) box_add_box(&bounds, &node->box);
+    return bounds;
 }
 
 static double round_up_to_two_digits(double number) {
@@ -120,64 +59,65 @@ static double round_up_to_two_digits(double number) {
     return ceil(number / unit) * unit;
 }
 
-// Going by the box's area and not its longest side gives thin plates and rods a finer cell.
-static double default_cell(const Plan *plan, double area) {
-    Vec size = box_size(&plan->bounds);
-    double x = size[0], y = size[1], z = size[2];
-    double cell = sqrt((x * y + y * z + z * x) / 3) / DEFAULT_CELLS;
-    if (area > 0) cell = fmin(cell, sqrt(area / DEFAULT_CROSSINGS));
-    cell = fmin(cell, fmax(plan->smallest_instance / SMALL_INSTANCE_CELLS,
-                           sqrt(area / SMALL_INSTANCE_CROSSINGS)));
-    cell = fmax(cell, sqrt(area / crossings_that_fit()));
-    return round_up_to_two_digits(fmax(cell, finest_resolved_cell(plan)));
-}
-
-static bool fits_even_if_dense(const Plan *plan, double cell) {
-    Vec size = box_size(&plan->bounds);
-    double points = (size[0] / cell + 2) * (size[1] / cell + 2) * (size[2] / cell + 2);
-    return points < crossings_that_fit();
-}
-
-static void refuse(const Plan *plan, double wanted, double finest, const char *reason) {
-    diagnostics_report(plan->diagnostics, SEVERITY_ERROR, (Span){0},
-                       "a cell of %g is too small: %s", wanted, reason);
-    diagnostics_note(plan->diagnostics, (Span){0}, "the finest that will do is --cell %g",
-                     round_up_to_two_digits(finest));
-}
-
-double plan_cell(const Plan *plan, double wanted) {
-    if (wanted == 0) return default_cell(plan, survey(plan));
-    if (wanted > vec_greatest(box_size(&plan->bounds))) {
-        plan_report_no_surface(plan, wanted);
-        return 0;
-    }
-    double resolved = finest_resolved_cell(plan);
-    if (wanted >= resolved && fits_even_if_dense(plan, wanted)) return wanted;
-    double fitting = sqrt(survey(plan) / crossings_that_fit());
-    if (wanted >= fmax(resolved, fitting)) return wanted;
-    refuse(plan, wanted, fmax(resolved, fitting),
-           fitting > resolved ? TOO_LARGE : "floats cannot resolve it so far from the origin");
-    return 0;
-}
-
-// A fractal has more area at each finer cell, so it can outgrow its survey.
-bool plan_check_size(const Plan *plan, const Volume *volume) {
-    double excess = (double)volume->crossing_count / crossings_that_fit(), cell = volume->grid.cell;
-    if (excess <= SURVEY_ERROR) return true;
-    refuse(plan, cell, cell * sqrt(excess), TOO_LARGE);
+static bool refuse(Diagnostics *diagnostics, const char *reason, double finest) {
+    diagnostics_report(diagnostics, SEVERITY_ERROR, (Span){0}, "the detail is too fine: %s",
+                       reason);
+    finest = round_up_to_two_digits(finest);
+    diagnostics_note(diagnostics, (Span){0},
+                     "the finest that will do is --cell %g with its --tolerance %g", finest,
+                     finest / 10);
     return false;
 }
 
-void plan_report_no_surface(const Plan *plan, double wanted) {
-    double area = survey(plan), finer = default_cell(plan, area);
-    if (area == 0 || finer >= wanted) {
-        report_empty(plan->diagnostics);
-        diagnostics_note(plan->diagnostics, (Span){0},
-                         "none was found at a cell of %g; a far thinner one needs a smaller --cell",
-                         wanted);
-        return;
+bool plan_check_detail(const Solid *solid, Detail detail, Diagnostics *diagnostics) {
+    double finest = grid_finest_cell(&solid->bounds);
+    if (detail.cell > vec_greatest(box_size(&solid->bounds))) {
+        diagnostics_report(diagnostics, SEVERITY_ERROR, (Span){0},
+                           "a cell of %g is too large to find any surface", detail.cell);
+        diagnostics_note(diagnostics, (Span){0},
+                         "without --cell, cells are as fine as the shape needs");
+        return false;
     }
-    diagnostics_report(plan->diagnostics, SEVERITY_ERROR, (Span){0},
-                       "a cell of %g is too large to find any surface", wanted);
-    diagnostics_note(plan->diagnostics, (Span){0}, "without --cell it is %g", finer);
+    if ((detail.cell && detail.cell < finest) ||
+        (detail.tolerance && detail.tolerance < finest / 10))
+        return refuse(diagnostics, "floats cannot resolve it so far from the origin", finest);
+    return true;
+}
+
+bool plan_check_memory(const Surface *surface, Diagnostics *diagnostics) {
+    return !surface->fitting_cell ||
+           refuse(diagnostics, "the mesh might not fit in memory", surface->fitting_cell);
+}
+
+static const char *place_of(const Surface *surface, Vec at) {
+    double step = 100 * grid_decimal_step(&surface->grid), x[3];
+    for (int axis = 0; axis < 3; axis++) x[axis] = rint(at[axis] / step) * step + 0.0;
+    return surface->grid.is_flat ? arena_format(surface->arena, "[%g, %g]", x[0], x[1])
+                                 : arena_format(surface->arena, "[%g, %g, %g]", x[0], x[1], x[2]);
+}
+
+void plan_report_losses(const Surface *surface, Diagnostics *diagnostics) {
+    double cell = surface->stopped_cell ?: surface->grid.cell * surface->grid.unit;
+    if (surface->stopped_cell)
+        diagnostics_report(
+            diagnostics, SEVERITY_WARNING, (Span){0},
+            "there is too much fine detail to follow, so some below %.2g is lost, as near %s",
+            2 * cell, place_of(surface, surface->stopped_at));
+    LIST_EACH (loss, &surface->losses)
+        diagnostics_report(diagnostics, SEVERITY_WARNING, (Span){0},
+                           "a piece, hole or gap finer than %.2g is lost near %s", 2 * cell,
+                           place_of(surface, *loss));
+    if (surface->loss_count > surface->losses.count)
+        diagnostics_note(diagnostics, (Span){0}, "and in %d more places",
+                         surface->loss_count - surface->losses.count);
+    double finer =
+        round_up_to_two_digits(fmax(cell / 4, surface->grid.grain * surface->grid.unit * 64));
+    if ((surface->stopped_cell || surface->loss_count) && finer < cell)
+        diagnostics_note(diagnostics, (Span){0}, "for more, give a finer cell, such as --cell %g",
+                         finer);
+    if (surface->balance.crossing_count)
+        diagnostics_report(diagnostics, SEVERITY_WARNING, (Span){0},
+                           "%d pairs of triangles cross, as near %s",
+                           surface->balance.crossing_count,
+                           place_of(surface, surface->balance.crossing_place * surface->grid.unit));
 }

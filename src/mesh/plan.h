@@ -1,25 +1,24 @@
-// Decides what to mesh and how finely. Functions that fail have reported why.
+// Decides what of a scene is meshed, and says what went wrong or was lost.
 #pragma once
 
 #include "base/diagnostics.h"
-#include "mesh/sample/volume.h"
+#include "mesh/surface.h"
 
-typedef struct {
-    const Cpu *cpu;
-    Diagnostics *diagnostics;
-    Box bounds;
-    double smallest_instance; // The longest side of its box.
-    const Field *field;
-} Plan;
+// Whether a scene has shapes of the right kind. Warns of the endless ones, which are left out.
+bool plan_check_scene(const Scene *scene, bool wants_flat, Diagnostics *diagnostics);
 
-// Measures the parts that have an end, and warns of the others. It needs no field.
-bool plan_bounds(Plan *plan, const Frame *frame);
+void plan_report_endless(const Instance *instance, Diagnostics *diagnostics);
 
-// The cell to use: the one that is wanted, or with 0 one that suits the scene. Fails with 0.
-double plan_cell(const Plan *plan, double wanted);
+// The box of the instances that have an end.
+Box plan_bounds(const Frame *frame);
 
-// Whether the mesh of a sampled volume will fit in memory.
-bool plan_check_size(const Plan *plan, const Volume *volume);
+// Whether the detail suits the solid, before and after it is meshed. If not, this reports why.
+bool plan_check_detail(const Solid *solid, Detail detail, Diagnostics *diagnostics);
+bool plan_check_memory(const Surface *surface, Diagnostics *diagnostics);
 
-// Reports that the wanted cell gave no triangles.
-void plan_report_no_surface(const Plan *plan, double wanted);
+// Warns of detail that is not in the mesh.
+void plan_report_losses(const Surface *surface, Diagnostics *diagnostics);
+
+// The distance to the instances that have an end. An instance whose formula only falls towards
+// zero, as many fractals' estimates do, is given a thickness.
+const Function *unsigned_thicken(const Frame *frame, const Cpu *cpu);

@@ -2,6 +2,7 @@
 // caller's may be too small for the deepest recursion that a script is allowed.
 #include <pthread.h>
 
+#include "script/builtins/making/making.h"
 #include "script/eval/eval.h"
 
 static void run_stages(Eval *eval, void *context) {
@@ -16,7 +17,7 @@ static void run_stages(Eval *eval, void *context) {
     eval->now.span = whole;
     activation_enter(eval, &activation, &(Code){0}, NULL);
     eval->scene->uniform_count = eval->uniforms.count;
-    shading_hook_finish(eval, eval->scene, yields, whole);
+    making_finish(eval, eval->script, yields, whole);
     eval_check_budget(eval);
     if (diagnostics->error_count == 0) eval->script->scene = eval->scene;
 }

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "base/diagnostics.h"
+#include "mesh/detail.h"
 #include "scene/scene.h"
 
 typedef enum { LIGHT_OF_SCRIPT, LIGHT_FAST, LIGHT_FULL } Light;
@@ -19,6 +20,9 @@ typedef struct {
     double time;       // The moment that the default camera frames.
     int width, height; // These three replace the script's settings unless they are 0.
     int samples;
+    const char *part;  // Only this `part` is in the scene, unless it is NULL.
+    bool splits_parts; // Each part also gets a scene of its own, for meshing.
+    int threads;       // The most that measuring a shape may use, or 0 for all cores.
     Pass pass;
     Light light;
     bool keeps_noise; // Full light is not to be filtered.
@@ -38,9 +42,11 @@ typedef struct {
     Arena *arena;         // Holds all of this.
     const Source *source; // The main file, or NULL if it could not be read.
     const Scene *scene;   // NULL if there was an error.
+    LIST(Part) parts;     // With `splits_parts`; there is at least one.
+    Detail detail;
     Diagnostics diagnostics;
     LIST(const char *) files; // Each script, image and font that was read or looked for.
-    bool has_bad_define;      // The error lies in a -D, and not in the script.
+    bool has_bad_define;      // The error lies in a -D or --part, and not in the script.
 } Script;
 
 Script *script_compile(const ScriptOptions *options);

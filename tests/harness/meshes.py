@@ -51,6 +51,16 @@ class Soup:
     def vertices(self):
         return self.weld()[0].astype(float)
 
+    def pieces(self):
+        """The connected surfaces. That of a cavity has a negative volume."""
+        vertices, triangles = self.weld()
+        labels = np.arange(len(vertices))
+        while (labels[triangles] != (least := labels[triangles].min(axis=1))[:, None]).any():
+            np.minimum.at(labels, labels[triangles], least[:, None])
+            while (labels != labels[labels]).any():
+                labels = labels[labels]
+        return [Soup(self.points[least == label]) for label in np.unique(least)]
+
     def euler_number(self):
         """2 for each piece, less 2 for each handle."""
         return len(self.weld()[0]) - len(self) // 2
@@ -80,6 +90,51 @@ def assert_sound(soup):
     assert soup.volume() > 0, "the triangles face inward"
 
 
+def overlapping_boxes(low, high, first, second):
+    """Pairs from two lists of boxes, found by halving the longer list. With one list, its own."""
+    is_self = first is second
+    if not is_self:
+        first = first[
+            ((low[first] <= high[second].max(0)) & (high[first] >= low[second].min(0))).all(1)
+        ]
+        if len(first) == 0:
+            return
+        second = second[
+            ((low[second] <= high[first].max(0)) & (high[second] >= low[first].min(0))).all(1)
+        ]
+    if len(first) * len(second) <= 1 << 14:
+        meet = ((low[first, None] <= high[second]) & (high[first, None] >= low[second])).all(2)
+        i, j = np.nonzero(np.triu(meet, 1) if is_self else meet)
+        yield np.stack([first[i], second[j]], axis=1)
+        return
+    if len(first) < len(second):
+        first, second = second, first
+    centres = low[first] + high[first]
+    a, b = np.array_split(first[np.argsort(centres[:, np.ptp(centres, axis=0).argmax()])], 2)
+    for pair in [(a, a), (b, b), (a, b)] if is_self else [(a, second), (b, second)]:
+        yield from overlapping_boxes(low, high, *pair)
+
+
+def count_crossings(soup):
+    """How many sides of triangles go through another triangle, or are folded flat."""
+    points, triangles, every = soup.points.astype(float), soup.weld()[1], np.arange(len(soup))
+    pairs = np.concatenate([*overlapping_boxes(points.min(1), points.max(1), every, every)])
+    shared = (triangles[pairs[:, 0], :, None] == triangles[pairs[:, 1], None]).sum(axis=(1, 2))
+    normals = soup.face_normals()
+    count = np.sum((normals[pairs[:, 0]] * normals[pairs[:, 1]]).sum(1)[shared == 2] < 1e-12 - 1)
+    first, second = np.concatenate([pairs[shared < 2], pairs[shared < 2, ::-1]]).T
+    heights = np.einsum("ijk,ik->ij", points[first] - points[second, :1], normals[second])
+    heights[np.abs(heights) < 1e-12 * np.abs(points).max()] = 0
+    for i in range(3):
+        through = heights[:, i] * heights[:, i - 1] < 0
+        start, end = points[first[through], i], points[first[through], i - 1]
+        rays = points[second[through]] - start[:, None]
+        turns = np.einsum("ijk,ik->ij", np.cross(rays, np.roll(rays, 1, axis=1)), end - start)
+        is_own = triangles[first[through]][:, [i, i - 1], None] == triangles[second[through], None]
+        count += np.sum(((turns > 0).all(1) | (turns < 0).all(1)) & ~is_own.any(axis=(1, 2)))
+    return count
+
+
 def read_stl(path):
     data = path.read_bytes()
     layout = np.dtype([("normal", "<f4", 3), ("points", "<f4", (3, 3)), ("attributes", "<u2")])
@@ -89,7 +144,7 @@ def read_stl(path):
 
 
 def read_obj(path):
-    rows = {"v": [], "vn": [], "f": [], "#": []}
+    rows = {"v": [], "vn": [], "f": [], "#": [], "o": []}
     for line in path.read_text().splitlines():
         kind, *words = line.replace("//", " ").split()
         rows[kind].append(words)
@@ -109,17 +164,25 @@ def read_ply(path):
     return Soup(vertices["point"], vertices["normal"], vertices["color"].astype(int))
 
 
-def read_3mf(path):
+def model_in_3mf(path):
     with zipfile.ZipFile(path) as archive:
         target = ElementTree.fromstring(archive.read("_rels/.rels"))[0].get("Target")
-        model = ElementTree.fromstring(archive.read(target.lstrip("/")))
+        return ElementTree.fromstring(archive.read(target.lstrip("/")))
+
+
+def read_3mf(path):
+    model, columns = model_in_3mf(path), []
     assert model.get("unit") == "millimeter"
-    vertices = [[vertex.get(axis) for axis in "xyz"] for vertex in model.findall(".//{*}vertex")]
-    colors = [list(bytes.fromhex(color.get("color")[1:])) for color in model.findall(".//{*}color")]
-    triangles, default = model.findall(".//{*}triangle"), model.find(".//{*}object").get("pindex")
-    corners = [[int(triangle.get(f"v{i}")) for i in "123"] for triangle in triangles]
-    picks = [[int(triangle.get(f"p{i}", default)) for i in "123"] for triangle in triangles]
-    return Soup(np.array(vertices, dtype=np.float32)[corners], colors=np.array(colors)[picks])
+    for part in model.findall(".//{*}object"):
+        vertices = [[each.get(axis) for axis in "xyz"] for each in part.findall(".//{*}vertex")]
+        group = model.find(f".//{{*}}colorgroup[@id='{part.get('pid')}']")
+        colors = [list(bytes.fromhex(color.get("color")[1:])) for color in group]
+        triangles, default = part.findall(".//{*}triangle"), part.get("pindex")
+        corners = [[int(triangle.get(f"v{i}")) for i in "123"] for triangle in triangles]
+        picks = [[int(triangle.get(f"p{i}", default)) for i in "123"] for triangle in triangles]
+        columns.append((np.array(vertices, dtype=np.float32)[corners], np.array(colors)[picks]))
+    points, colors = map(np.concatenate, zip(*columns))
+    return Soup(points, colors=colors)
 
 
 def read_glb(path):
@@ -134,7 +197,7 @@ def read_glb(path):
         return np.frombuffer(numbers, kind, view["byteLength"] // 4, view["byteOffset"])
 
     columns, materials = [], []
-    for primitive in document["meshes"][0]["primitives"]:
+    for primitive in (each for mesh in document["meshes"] for each in mesh["primitives"]):
         indices = access(primitive["indices"], "<u4").reshape(-1, 3)
         given = {
             name: access(number, "<f4").reshape(-1, 3)[indices]

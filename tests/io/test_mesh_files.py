@@ -50,7 +50,7 @@ def test_a_flat_face_beside_a_fillet_is_shaded_flat(sdfc):
     mesh = mesh_of(sdfc, "box(20, round: 1)", cell=0.25, kind="ply")
     areas = np.linalg.norm(mesh.areas(), axis=1)
     tilts = np.linalg.norm(mesh.normals - mesh.face_normals()[:, None], axis=2).mean(axis=1)
-    is_large = areas > 2
+    is_large = (areas > 2) & (np.abs(mesh.face_normals()).max(axis=1) > 0.999)
     assert areas[is_large].sum() > 0.7 * areas.sum()
     assert np.average(tilts[is_large], weights=areas[is_large]) < 0.02
 

@@ -8,11 +8,10 @@ from math import pi, radians
 
 import numpy as np
 import pytest
-from meshes import Soup, assert_sound, mesh_of, to_y_up
+from meshes import Soup, assert_sound, count_crossings, mesh_of, to_y_up
 from support import IS_SANITIZED, ROOT
 
 TILTED_CUBE = "box(20).rotate(x: 20deg, y: 35deg, z: 10deg)"
-FUZZ = "sphere(1).displace(p => 0.04 * noise(90 * p))"
 SHARED_EDGE = "box(10).translate(x: 5, y: 5); box(10).translate(x: -5, y: -5)"
 
 
@@ -45,6 +44,12 @@ def tetrahedron(shift=0, scale=1):
 def test_the_checker_finds_faults(triangles, fault):
     with pytest.raises(AssertionError, match=fault):
         assert_sound(Soup(triangles))
+
+
+def test_the_checker_finds_crossings():
+    apart, through = (np.concatenate([tetrahedron(), tetrahedron(shift)]) for shift in (0.5, 0.2))
+    assert count_crossings(Soup(apart)) == 0
+    assert count_crossings(Soup(through)) == 6
 
 
 @pytest.mark.parametrize(
@@ -113,8 +118,7 @@ def test_a_wire_thinner_than_a_cell_is_one_piece(sdfc):
     assert np.linalg.norm(np.ptp(mesh.vertices(), axis=0)) > 19
 
 
-# The grid's planes lie these fractions of a cell from the origin.
-ON_THE_GRID = "translate([0.4142, 0.3183, 0.5772])"
+OFF_CENTRE = "translate([0.4142, 0.3183, 0.5772])"
 
 
 @pytest.mark.parametrize(
@@ -122,9 +126,9 @@ ON_THE_GRID = "translate([0.4142, 0.3183, 0.5772])"
     [
         ("box(10).translate(vec3(5)); box(10).translate(vec3(-5))", 2000),
         ("sphere(8).translate(x: 8); sphere(8).translate(x: -8)", 8 / 3 * pi * 8**3),
-        (f"{ON_THE_GRID} {{ box(20) }}", 8000),
-        (f"{ON_THE_GRID} {{ {SHARED_EDGE} }}", 2000),
-        (f"{ON_THE_GRID} {{ box(20).rotate(z: 45deg) }}", 8000),
+        (f"{OFF_CENTRE} {{ box(20) }}", 8000),
+        (f"{OFF_CENTRE} {{ {SHARED_EDGE} }}", 2000),
+        (f"{OFF_CENTRE} {{ box(20).rotate(z: 45deg) }}", 8000),
         ("field(p => 1e6 * (dot(p, p) - 100) ^ 3, bounds: [vec3(-12), vec3(12)])", 4000 / 3 * pi),
         ("field(p => 1e-6 * (length(p) - 10), bounds: [vec3(-12), vec3(12)])", 4000 / 3 * pi),
         ("field(p => length(p) < 10 ? -1 : 1, bounds: [vec3(-12), vec3(12)])", 4000 / 3 * pi),
@@ -137,7 +141,7 @@ def test_awkward_solids_are_sound(sdfc, script, volume):
     assert mesh_of(sdfc, script, cell=1).volume() == pytest.approx(volume, rel=0.02)
 
 
-@pytest.mark.parametrize("place", [ON_THE_GRID, "rotate(x: 0.4, y: 0.7)"])
+@pytest.mark.parametrize("place", [OFF_CENTRE, "rotate(x: 0.4, y: 0.7)"])
 @pytest.mark.parametrize(
     "shapes, area",
     [
@@ -189,12 +193,38 @@ def random_shape(rng, depth):
     )
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_random_scenes_are_sound(sdfc, seed):
+@pytest.mark.parametrize("seed", range(12))
+def test_random_scenes_are_sound_on_a_coarse_grid(sdfc, seed):
     rng = random.Random(seed)
     shapes = [random_shape(rng, depth) for depth in (0, 2, 3)]
-    script = "\n".join(["box(2)", *shapes])
-    assert mesh_of(sdfc, script, cell=rng.choice([0.2, 0.25, 0.5, 1])).volume() > 4
+    mesh = mesh_of(sdfc, "\n".join(["box(2)", *shapes]), cell=rng.choice([0.2, 0.25, 0.5, 1]))
+    assert mesh.volume() > 4
+    assert count_crossings(mesh) == 0
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_scenes_lie_within_their_tolerance_and_have_the_probed_volume(sdfc, seed):
+    rng = random.Random(100 + seed)
+    script = "\n".join(["box(2)", random_shape(rng, 0), random_shape(rng, 2)])
+    mesh, tolerance = mesh_of(sdfc, script, "--tolerance", 0.01), 0.01
+    assert count_crossings(mesh) == 0
+    # A point is near the surface if both sides of that are within its reach.
+    generator = np.random.default_rng(seed)
+    chosen = generator.choice(len(mesh), 1000)
+    points = np.einsum("ij,ijk->ik", generator.dirichlet([1] * 3, 1000), mesh.points[chosen])
+    along = mesh.face_normals()[chosen, None] * np.linspace(-tolerance, tolerance, 9)[:, None]
+    values = sdfc.probe(script, to_y_up(points[:, None] + along).reshape(-1, 3)).reshape(1000, -1)
+    is_near = ((values.min(1) <= 0) & (values.max(1) > 0)) | (np.abs(values[:, 4]) < tolerance / 4)
+    assert is_near.all()
+    low, high = mesh.vertices().min(axis=0), mesh.vertices().max(axis=0)
+    share = np.mean(sdfc.probe(script, to_y_up(generator.uniform(low, high, (40000, 3)))) <= 0)
+    noise = 4 * np.sqrt(share * (1 - share) / 40000)
+    assert mesh.volume() / np.prod(high - low) == pytest.approx(share, abs=noise + 1e-3)
+
+
+def longest_side(scene):
+    corners = np.array(re.match(r"solid scene from (.*) to (.*?);", scene).expand(r"\1 \2").split())
+    return np.ptp(corners.astype(float).reshape(2, 3), axis=0).max()
 
 
 @pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.sdf")), ids=lambda path: path.stem)
@@ -207,7 +237,7 @@ def test_every_bounded_example_is_sound(sdfc, example):
     elif all("endless" in part for part in parts):
         assert "endless" in refusal(sdfc, example)
     else:
-        assert len(mesh_of(sdfc, example)) >= 12
+        assert len(mesh_of(sdfc, example, "--cell", longest_side(scene) / 200)) >= 12
 
 
 @pytest.mark.parametrize("radius, shift", [(0.001, 0), (5000, 0), (1, 3000)])
@@ -249,9 +279,9 @@ def test_params_and_time_apply(sdfc):
     assert (vertices[:, 0].min(), vertices[:, 0].max()) == (28, 32)
 
 
-def test_the_summary_gives_triangles_size_and_volume(sdfc):
+def test_the_summary_gives_triangles_pieces_size_and_volume(sdfc):
     summary = sdfc(sdfc.write("box([10, 20, 30])"), "-o", "part.stl").stderr
-    assert re.search(r"12 triangles.* 10 . 30 . 20 mm.* 6000 mm", summary)
+    assert re.search(r"12 triangles, 1 piece, 0 cavities.* 10 . 30 . 20 mm.* 6000 mm", summary)
 
 
 def test_endless_shapes_are_left_out_with_a_warning(sdfc):
@@ -285,23 +315,15 @@ def test_a_cell_that_misses_the_solid_is_an_error(sdfc):
     assert "too large to find any surface" in refusal(sdfc, "sphere(1)", "--cell", 500)
 
 
-def test_a_cell_beyond_memory_is_refused_with_one_that_fits(sdfc):
-    errors = refusal(sdfc, "sphere(10)", "--cell", 1e-6)
-    assert "fit in memory" in errors
-    assert 1e-3 < float(re.search(r"--cell (\S+)", errors)[1]) < 0.1
-
-
 @pytest.mark.skipif(IS_SANITIZED, reason="sanitizers need endless address space")
-@pytest.mark.parametrize("script", ["sphere(1).displace(p => 0.05 * noise(12 * p))", FUZZ])
-def test_the_cell_that_a_refusal_names_fits(sdfc, script):
+def test_detail_beyond_memory_is_refused_with_a_cell_that_fits(sdfc):
     def limit_memory():
         resource.setrlimit(resource.RLIMIT_AS, (300 << 20, 300 << 20))
 
-    cell, path = 1e-5, sdfc.write(script)
-    # Fuzz has more area at each finer cell, so it is refused once more when that is measured.
-    for _ in range(2 if script == FUZZ else 1):
-        errors = refusal(sdfc, path, "--cell", cell, "-j", 1, preexec_fn=limit_memory)
-        cell = re.search(r"--cell (\S+)", errors)[1]
+    path = sdfc.write("sphere(1).displace(p => 0.05 * noise(12 * p))")
+    errors = refusal(sdfc, path, "--cell", 2e-5, "-j", 1, preexec_fn=limit_memory)
+    assert "fit in memory" in errors
+    cell = re.search(r"--cell (\S+)", errors)[1]
     sdfc(path, "-o", "part.stl", "--cell", cell, "-j", 1, preexec_fn=limit_memory)
 
 

@@ -26,6 +26,8 @@ static const Format formats[] = {
     {"ply", TASK_MESH, 0, false},
     {"3mf", TASK_MESH, 0, false},
     {"glb", TASK_MESH, 0, false},
+    {"svg", TASK_MESH, 0, true},
+    {"dxf", TASK_MESH, 0, true},
 };
 
 const char *task_name(Task task) {

@@ -166,7 +166,21 @@ READER(read_prefix) {
 }
 
 READER(read_cell) {
-    options->cell = option_positive(argument);
+    options->detail.cell = option_positive(argument);
+}
+
+READER(read_tolerance) {
+    options->detail.tolerance = option_positive(argument);
+}
+
+READER(read_triangles) {
+    options->detail.triangles =
+        option_within(argument, option_count(argument, INT_MAX), MIN_TRIANGLES, INT_MAX);
+}
+
+READER(read_part) {
+    if (options->script.part) report_usage("--part is given twice, but one run takes one part");
+    options->script.part = argument.text;
 }
 
 READER(read_threads) {
@@ -213,6 +227,7 @@ static const Option table[] = {
     {NULL, "DIR", "look for imports here too", read_import_folder,
      FOR_SCRIPTS | TASK_LSP | TASK_DOC | SAME_PIXELS, 'I'},
     {"time", "SECONDS", "the moment to show, or to start from (0)", read_time, FOR_SCRIPTS, 0},
+    {"part", "NAME", "only this part of the scene", read_part, FOR_SCRIPTS, 0},
     {.help = "Pictures"},
     {"size", "WxH", "in pixels (the script's, or 960x540)", read_size, FOR_VIEWS | HARMLESS, 0},
     {"samples", "N", "rays for each pixel", read_samples, FOR_VIEWS | HARMLESS, 0},
@@ -232,8 +247,10 @@ static const Option table[] = {
      TASK_SHADER | HARMLESS, 0},
     {"emit", "distance", "only the distance and material functions", read_emit, TASK_SHADER, 0},
     {"prefix", "NAME", "start the emitted names with this", read_prefix, TASK_SHADER, 0},
-    {"cell", "SIZE", "the detail of a mesh, in the scene's units", read_cell, TASK_MESH | HARMLESS,
-     0},
+    {"tolerance", "SIZE", "how far a mesh or an outline may lie from the surface", read_tolerance,
+     TASK_MESH | HARMLESS, 0},
+    {"triangles", "N", "the most triangles in a mesh", read_triangles, TASK_MESH | HARMLESS, 0},
+    {"cell", "SIZE", "the finest spacing of a mesh's samples", read_cell, TASK_MESH | HARMLESS, 0},
     {.help = "General"},
     {"threads", "N", "use this many threads at most (all cores)", read_threads,
      FOR_ALL | SAME_PIXELS, 'j'},
@@ -421,6 +438,8 @@ void options_parse(Options *options, Arena *arena, int count, char **arguments) 
         if (!(table[i].tasks & SAME_PIXELS))
             options->digest = hash_mix(options->digest, digests[i]);
     }
+    options->script.splits_parts = options->task == TASK_MESH;
+    options->script.threads = options->cpu.threads;
     options_complete(options);
     complete_dialect(options);
 }

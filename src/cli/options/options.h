@@ -48,7 +48,7 @@ typedef struct {
     DialectKind dialect;
     bool emits_distance;
     const char *prefix;
-    double cell;
+    Detail detail;
 } Options;
 
 // This also answers `--help` and `--version`, and then does not return.

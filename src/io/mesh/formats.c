@@ -15,7 +15,18 @@ void put_floats(FILE *stream, Vec a) {
     fwrite_unlocked(words, sizeof words, 1, stream);
 }
 
-// The step is above the spacing of floats, so rounding gives back the decimal that was meant.
-void put_coordinate(FILE *stream, const Mesh *mesh, float value) {
-    fprintf(stream, "%.9g", rint(value / mesh->step) * mesh->step);
+// Most coordinates were rounded to the grid's decimal step.
+void put_coordinate(FILE *stream, double step, float value) {
+    double decimal = rint(value / step) * step;
+    fprintf(stream, "%.9g", (float)decimal == value ? decimal : value);
+}
+
+void put_xml_text(FILE *stream, const char *text) {
+    for (; *text; text++) fprintf(stream, strchr("<>&\"", *text) ? "&#%d;" : "%c", *text);
+}
+
+int model_triangle_count(const Model *model) {
+    int count = 0;
+    LIST_EACH (mesh, &model->meshes) count += mesh->patch->corner_count / 3;
+    return count;
 }

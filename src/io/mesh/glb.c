@@ -1,6 +1,7 @@
-// Binary glTF 2.0: a JSON chunk that describes one mesh, with a primitive for each material, and a
-// chunk of numbers. Each primitive has its own vertices, since some importers copy all that a
-// primitive can reach. In the second chunk each has its points, normals, any colours, and indices.
+// Binary glTF 2.0: a JSON chunk that describes a mesh for each part, with a primitive for each
+// material, and a chunk of numbers. Each primitive has its own vertices, since some importers copy
+// all that a primitive can reach. In the second chunk each has its points, normals, any colours,
+// and indices.
 #include <errno.h>
 #include <stdlib.h>
 
@@ -18,13 +19,14 @@ enum {
 };
 
 typedef struct {
+    const Mesh *mesh;
     LIST(int) wedges;
     LIST(int) indices; // Into `wedges`.
     bool has_colors;
 } Primitive;
 
 typedef struct {
-    const Mesh *mesh;
+    const Mesh *mesh; // The one in hand.
     Arena *arena;
     LIST(Primitive) primitives;
     int *index_of; // For each wedge: its place in the last primitive that had it.
@@ -33,7 +35,7 @@ typedef struct {
 } Document;
 
 static Primitive primitive_of(Document *document, const PaletteEntry *entry) {
-    Primitive primitive = {0};
+    Primitive primitive = {document->mesh};
     LIST_EACH (first, &entry->triangles)
         for (int corner = *first; corner < *first + 3; corner++) {
             int wedge = document->mesh->wedge_at[corner], *index = &document->index_of[wedge];
@@ -104,22 +106,37 @@ static json_t *names_in(json_t *object) {
     return names;
 }
 
-static char *describe(Document *document) {
-    Palette palette = palette_of(document->mesh, document->arena);
+static json_t *describe_mesh(Document *document, const Mesh *mesh) {
+    document->mesh = mesh;
+    document->index_of = ARENA_ARRAY(document->arena, int, mesh->wedges.count);
+    document->descriptions = json_array();
+    Palette palette = palette_of(mesh, document->arena);
     LIST_EACH (entry, &palette.entries) add_primitive(document, *entry, palette.has_vertex_colors);
+    return json_pack("{ss*so}", "name", mesh->name, "primitives", document->descriptions);
+}
+
+static char *describe(Document *document, const Model *model) {
+    json_t *numbers = json_array(), *nodes = json_array(), *meshes = json_array();
+    for (int i = 0; i < model->meshes.count; i++) {
+        const Mesh *mesh = &model->meshes.items[i];
+        json_array_append_new(numbers, json_integer(i));
+        json_array_append_new(nodes, json_pack("{ss*si}", "name", mesh->name, "mesh", i));
+        json_array_append_new(meshes, describe_mesh(document, mesh));
+    }
     json_t *root =
-        json_pack("{s{ssss} si s[{s[i]}] s[{si}] s[{so}] so so so s[{sI}] so*}", "asset", "version",
-                  "2.0", "generator", "sdfc", "scene", 0, "scenes", "nodes", 0, "nodes", "mesh", 0,
-                  "meshes", "primitives", document->descriptions, "materials", document->materials,
-                  "accessors", document->accessors, "bufferViews", document->views, "buffers",
-                  "byteLength", document->size, "extensionsUsed", names_in(document->extensions));
+        json_pack("{s{ssss} si s[{so}] so so so so so s[{sI}] so*}", "asset", "version", "2.0",
+                  "generator", "sdfc", "scene", 0, "scenes", "nodes", numbers, "nodes", nodes,
+                  "meshes", meshes, "materials", document->materials, "accessors",
+                  document->accessors, "bufferViews", document->views, "buffers", "byteLength",
+                  document->size, "extensionsUsed", names_in(document->extensions));
     char *text = json_dumps(root, JSON_COMPACT);
     json_decref(root);
     json_decref(document->extensions);
     return text;
 }
 
-static void put_numbers(const Mesh *mesh, const Primitive *primitive, FILE *stream) {
+static void put_numbers(const Primitive *primitive, FILE *stream) {
+    const Mesh *mesh = primitive->mesh;
     LIST_EACH (wedge, &primitive->wedges) put_floats(stream, wedge_point(mesh, *wedge));
     LIST_EACH (wedge, &primitive->wedges) put_floats(stream, mesh->wedges.items[*wedge].normal);
     if (primitive->has_colors)
@@ -142,21 +159,18 @@ static bool put_chunks(const Document *document, const char *text, FILE *stream)
     fprintf(stream, "JSON%-*s", text_size, text);
     put_word(stream, (uint32_t)document->size);
     fwrite("BIN", 4, 1, stream);
-    LIST_EACH (primitive, &document->primitives) put_numbers(document->mesh, primitive, stream);
+    LIST_EACH (primitive, &document->primitives) put_numbers(primitive, stream);
     return true;
 }
 
-bool glb_write(const Mesh *mesh, FILE *stream) {
+bool glb_write(const Model *model, FILE *stream) {
     Arena *arena = arena_new();
-    Document document = {mesh,
-                         arena,
-                         .index_of = ARENA_ARRAY(arena, int, mesh->wedges.count),
+    Document document = {.arena = arena,
                          .views = json_array(),
                          .accessors = json_array(),
                          .materials = json_array(),
-                         .descriptions = json_array(),
                          .extensions = json_object()};
-    char *text = describe(&document);
+    char *text = describe(&document, model);
     if (!text) errno = ENOMEM;
     bool is_done = text && put_chunks(&document, text, stream);
     free(text);

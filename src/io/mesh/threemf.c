@@ -1,11 +1,14 @@
 // 3MF: a zip archive around an XML model. Triangles share their vertices, as the format demands,
-// and pick a colour for each corner from a colour group. libzip wants to seek, so the archive is
-// put together in memory. Its dates are fixed, so that the same mesh gives the same bytes.
+// and pick a colour for each corner from a colour group. PrusaSlicer ignores those, so with
+// several colours each triangle is also painted with an extruder, as its own tool does. libzip
+// wants to seek, so the archive is put together in memory. Its dates are fixed, so that the same
+// mesh gives the same bytes.
 #include <errno.h>
 #include <stdlib.h>
 #include <zip.h>
 
 #include "base/map.h"
+#include "io/mesh/extruders.h"
 #include "io/mesh/formats.h"
 
 #define XML_START "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
@@ -33,15 +36,16 @@ static const char relationships[] = XML_START
 static const char model_start[] =
     XML_START "<model unit=\"millimeter\""
               " xmlns=\"http://schemas.microsoft.com/3dmanufacturing/core/2015/02\""
-              " xmlns:m=\"http://schemas.microsoft.com/3dmanufacturing/material/2015/02\">\n"
+              " xmlns:m=\"http://schemas.microsoft.com/3dmanufacturing/material/2015/02\""
+              " xmlns:slic3rpe=\"http://schemas.slic3r.org/3mf/2017/06\">\n"
               "<metadata name=\"Application\">sdfc</metadata>\n"
               "<resources>\n";
 
 // Writes each colour once, and returns the number of each wedge's.
-static const int *put_colors(const Mesh *mesh, Arena *arena, FILE *xml) {
+static const int *put_colors(const Mesh *mesh, int id, Arena *arena, FILE *xml) {
     int *colors = ARENA_ARRAY(arena, int, mesh->wedges.count);
     Map known = {0};
-    fputs("<m:colorgroup id=\"1\">\n", xml);
+    fprintf(xml, "<m:colorgroup id=\"%d\">\n", id);
     for (int i = 0; i < mesh->wedges.count; i++) {
         uint8_t rgb[3];
         material_color_bytes(mesh_sample(mesh, i), rgb);
@@ -57,41 +61,69 @@ static const int *put_colors(const Mesh *mesh, Arena *arena, FILE *xml) {
 }
 
 static void put_vertices(const Mesh *mesh, FILE *xml) {
+    double step = grid_decimal_step(&mesh->surface->grid);
     fputs("<vertices>\n", xml);
-    for (int vertex = 0; vertex < mesh->patch.vertex_count; vertex++) {
+    for (int vertex = 0; vertex < mesh->patch->vertex_count; vertex++) {
         static const char *const leads[3] = {"<vertex x=\"", "\" y=\"", "\" z=\""};
         for (int axis = 0; axis < 3; axis++) {
             fputs(leads[axis], xml);
-            put_coordinate(xml, mesh, mesh_point(mesh, vertex)[axis]);
+            put_coordinate(xml, step, mesh_point(mesh, vertex)[axis]);
         }
         fputs("\"/>\n", xml);
     }
     fputs("</vertices>\n", xml);
 }
 
-static void put_triangles(const Mesh *mesh, const int *colors, FILE *xml) {
+// An unsplit triangle's state is two bits above two zeros. From 3 on, a second digit holds the
+// rest.
+static void put_extruder(int extruder, FILE *xml) {
+    int state = extruder + 1;
+    fprintf(xml,
+            state < 3 ? " slic3rpe:mmu_segmentation=\"%X\"" : " slic3rpe:mmu_segmentation=\"%XC\"",
+            state < 3 ? state << 2 : state - 3);
+}
+
+static void put_triangles(const Mesh *mesh, int group, const int *colors,
+                          const Extruders *extruders, FILE *xml) {
     fputs("<triangles>\n", xml);
-    for (int corner = 0; corner < mesh->patch.corner_count; corner += 3) {
-        const int *points = mesh->patch.corners + corner, *wedges = mesh->wedge_at + corner;
+    for (int corner = 0; corner < mesh->patch->corner_count; corner += 3) {
+        const int *points = mesh->patch->corners + corner, *wedges = mesh->wedge_at + corner;
         fprintf(xml, "<triangle v1=\"%d\" v2=\"%d\" v3=\"%d\"", points[0], points[1], points[2]);
-        if (mesh->patch.has_attributes)
-            fprintf(xml, " pid=\"1\" p1=\"%d\" p2=\"%d\" p3=\"%d\"", colors[wedges[0]],
+        if (mesh->patch->has_attributes)
+            fprintf(xml, " pid=\"%d\" p1=\"%d\" p2=\"%d\" p3=\"%d\"", group, colors[wedges[0]],
                     colors[wedges[1]], colors[wedges[2]]);
+        if (extruders->count > 1) put_extruder(extruder_of(extruders, mesh, corner), xml);
         fputs("/>\n", xml);
     }
     fputs("</triangles>\n", xml);
 }
 
-static void put_model(const Mesh *mesh, FILE *xml) {
+// A part's colour group has the id before that of its object.
+static void put_object(const Mesh *mesh, int id, const Extruders *extruders, FILE *xml) {
     Arena *arena = arena_new();
-    fputs(model_start, xml);
-    const int *colors = put_colors(mesh, arena, xml);
-    fputs("<object id=\"2\" type=\"model\" pid=\"1\" pindex=\"0\">\n<mesh>\n", xml);
+    const int *colors = put_colors(mesh, id - 1, arena, xml);
+    fprintf(xml, "<object id=\"%d\" type=\"model\" pid=\"%d\" pindex=\"0\"", id, id - 1);
+    if (mesh->name) {
+        fputs(" name=\"", xml);
+        put_xml_text(xml, mesh->name);
+        fputc('"', xml);
+    }
+    fputs(">\n<mesh>\n", xml);
     put_vertices(mesh, xml);
-    put_triangles(mesh, colors, xml);
-    fputs("</mesh>\n</object>\n</resources>\n<build><item objectid=\"2\"/></build>\n</model>\n",
-          xml);
+    put_triangles(mesh, id - 1, colors, extruders, xml);
+    fputs("</mesh>\n</object>\n", xml);
     arena_free(arena);
+}
+
+static void put_model(const Model *model, FILE *xml) {
+    Extruders extruders = extruders_of(model);
+    fputs(model_start, xml);
+    for (int i = 0; i < model->meshes.count; i++)
+        put_object(&model->meshes.items[i], 2 * i + 2, &extruders, xml);
+    fputs("</resources>\n<build>", xml);
+    for (int i = 0; i < model->meshes.count; i++)
+        fprintf(xml, "<item objectid=\"%d\"/>", 2 * i + 2);
+    fputs("</build>\n</model>\n", xml);
 }
 
 static bool add_entry(zip_t *archive, const char *name, const char *text) {
@@ -127,18 +159,18 @@ static bool copy_out(zip_source_t *memory, FILE *stream) {
     return zip_source_close(memory) == 0 && size == 0;
 }
 
-bool threemf_write(const Mesh *mesh, FILE *stream) {
-    char *model = NULL;
+bool threemf_write(const Model *model, FILE *stream) {
+    char *text = NULL;
     size_t size;
-    FILE *xml = open_memstream(&model, &size);
+    FILE *xml = open_memstream(&text, &size);
     if (!xml) return false;
-    put_model(mesh, xml);
+    put_model(model, xml);
     bool is_whole = !ferror(xml);
     is_whole &= fclose(xml) == 0;
     zip_source_t *memory = zip_source_buffer_create(NULL, 0, 0, NULL);
-    bool is_done = is_whole && memory && pack(memory, model) && copy_out(memory, stream);
+    bool is_done = is_whole && memory && pack(memory, text) && copy_out(memory, stream);
     zip_source_free(memory);
-    free(model);
+    free(text);
     // Nothing else can go wrong in memory.
     if (!is_done) errno = ENOMEM;
     return is_done;

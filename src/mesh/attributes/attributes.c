@@ -8,6 +8,9 @@
 // In levels.
 enum { INVISIBLE = 2, GENTLE = 12 };
 
+// How far from a ramp one collapse may take a colour, in levels. These errors add up.
+#define MAX_BEND 1.25F
+
 enum { COLOR_LEVELS = 3 };
 
 uint8_t attributes_level(float number) {
@@ -29,7 +32,7 @@ bool attributes_is_ramp(const Attributes *const attributes[4], const float weigh
     for (int level = 0; level < COLOR_LEVELS; level++) {
         float sum = 0;
         for (int i = 0; i < 4; i++) sum += weights[i] * (float)attributes[i]->levels[level];
-        if (!(fabsf(sum) <= INVISIBLE)) return false;
+        if (!(fabsf(sum) <= MAX_BEND)) return false;
     }
     return true;
 }

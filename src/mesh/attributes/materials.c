@@ -9,15 +9,15 @@ bool materials_vary(const Scene *scene) {
     return false;
 }
 
-void materials_sample_patch(const Materials *materials, Patch *patch, float cell, Arena *scratch) {
+void materials_sample_patch(const Materials *materials, Patch *patch, float unit, Arena *scratch) {
     int count = patch->vertex_count;
     ArenaMark before = arena_mark(scratch);
     float(*points)[3] = arena_alloc(scratch, sizeof *points * (size_t)count);
     float(*normals)[3] = arena_alloc(scratch, sizeof *normals * (size_t)count);
     SurfaceSample *samples = ARENA_ARRAY(scratch, SurfaceSample, count);
     for (int i = 0; i < count; i++) {
-        vec_store(patch->vertices[i].position * cell, points[i]);
-        vec_store(patch->vertices[i].normal, normals[i]);
+        vec_store(patch->vertices[i].position * unit, points[i]);
+        vec_store(patch->vertices[i].normals[0], normals[i]);
     }
     renderer_surfaces(materials->renderer, materials->frame, points, normals, count, samples);
     for (int i = 0; i < count; i++)

@@ -13,7 +13,7 @@ typedef struct {
 bool materials_vary(const Scene *scene);
 
 // Gives the vertices their attributes. It uses the pool, so no job may call it.
-void materials_sample_patch(const Materials *materials, Patch *patch, float cell, Arena *scratch);
+void materials_sample_patch(const Materials *materials, Patch *patch, float unit, Arena *scratch);
 
 // Where a field's numbers start in a sample.
 static inline const float *material_field(const SurfaceSample *sample, SurfaceField field) {

@@ -8,8 +8,8 @@
 // A game engine needs a draw call for each material.
 enum { MAX_ENTRIES = 48 };
 
-// Of a triangle where two materials meet, in cells.
-#define LARGEST_BORDER_AREA 8
+// Of a triangle where two materials meet, in the pattern's cells.
+#define LARGEST_BORDER_AREA 2
 
 typedef struct {
     bool ignores_color;
@@ -42,7 +42,7 @@ static int leading_wedge(const int wedges[3], const uint64_t *bins) {
 static void choose_sample(PaletteEntry *entry, const Mesh *mesh, const uint64_t *bins) {
     float largest = -1;
     LIST_EACH (corner, &entry->triangles) {
-        float area = vec_square(patch_area(&mesh->patch, *corner, (float)mesh->cell));
+        float area = vec_square(patch_area(mesh->patch, *corner));
         if (area <= largest) continue;
         largest = area;
         entry->sample = *mesh_sample(mesh, leading_wedge(mesh->wedge_at + *corner, bins));
@@ -53,16 +53,16 @@ static void choose_sample(PaletteEntry *entry, const Mesh *mesh, const uint64_t 
 // corners is part of a ramp.
 static bool is_on_ramp(const Mesh *mesh, int corner, const uint64_t *bins) {
     const int *wedges = mesh->wedge_at + corner;
+    float cell = mesh->surface->pattern_cell;
     if (bins[wedges[0]] == bins[wedges[1]] && bins[wedges[0]] == bins[wedges[2]]) return false;
-    return vec_length(patch_area(&mesh->patch, corner, (float)mesh->cell)) >
-           2 * LARGEST_BORDER_AREA;
+    return vec_length(patch_area(mesh->patch, corner)) > 2 * LARGEST_BORDER_AREA * cell * cell;
 }
 
 static bool sort_triangles(Palette *palette, const Mesh *mesh, Binning binning, Arena *arena) {
     uint64_t *bins = ARENA_ARRAY(arena, uint64_t, mesh->wedges.count);
     for (int i = 0; i < mesh->wedges.count; i++) bins[i] = bin_of(mesh_sample(mesh, i), binning);
     Map entry_in = {0};
-    for (int corner = 0; corner < mesh->patch.corner_count; corner += 3) {
+    for (int corner = 0; corner < mesh->patch->corner_count; corner += 3) {
         if (!binning.ignores_color && is_on_ramp(mesh, corner, bins)) return false;
         uint64_t bin = bins[leading_wedge(mesh->wedge_at + corner, bins)];
         PaletteEntry *entry = map_get(&entry_in, bin);

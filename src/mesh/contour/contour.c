@@ -1,202 +1,305 @@
-// Marching cubes on rows of bits. There is a vertex on each edge whose ends differ, and a polygon
-// for each loop of each cell. A polygon becomes a fan about one of its vertices or, if it cuts off
-// a sharp feature, about a new vertex there. Which vertices are joined follows from the signs and
-// never from the positions, so the surface is a manifold whatever the field does.
+// Marching tetrahedra (Doi and Koide, 1991). There is a vertex on each edge whose ends differ, and
+// one polygon in each tetrahedron, with further vertices where creases cross its faces. Which
+// vertices are joined follows from the signs, so the surface is a manifold whatever the field does.
+// A polygon's triangles stay in its tetrahedron, so those of different polygons cannot cross.
 #include "mesh/contour/contour.h"
 
-#include "mesh/contour/crossing.h"
 #include "mesh/contour/feature.h"
-#include "mesh/sample/thin.h"
 
-enum { POINTS = CHUNK_SIDE + 1 };
+enum { MAX_LOOP = 4 << (SEGMENT_MAX_DEPTH + 1), ALL_POINTS = 15, MAX_SUSPECTS = 8 };
 
-#define ALL_CELLS ((UINT64_C(1) << CHUNK_SIDE) - 1)
+// The cosine between two normals that are taken for one face's, within one tetrahedron.
+#define SAME_FACE 0.9F
 
-struct Contour {
-    const Volume *volume;
-    const CellLoops *table;
-    Sampler *sampler;
-    GridIndex low;
-    Map anchors;
-    // The lists are emptied for each chunk, and keep their memory.
-    LIST(Vertex) vertices;
-    LIST(Vec) insides, outsides; // The ends of each vertex's edge.
-    LIST(Feature) features;
+// A polygon before its creases are known. Side i runs from vertex i to the next.
+typedef struct {
+    int kind; // Among `crossed_edges`.
+    int count, vertices[4], segments[4];
+} Section;
+
+typedef struct {
+    int vertex;
+    uint8_t support;  // A bit for each of the tetrahedron's points that it lies between.
+    bool is_open;     // A crease that has not been joined to its other end.
+    bool is_reversed; // Its second normal comes first along the loop.
+} LoopPoint;
+
+typedef struct {
+    int count;
+    LoopPoint nodes[MAX_LOOP];
+} Loop;
+
+typedef struct {
+    const Sampler *sampler;
+    Complex complex;
+    Map vertex_on, segment_between;
+    LIST(Bracket) brackets;
+    Vertices vertices;
+    Segments segments;
     LIST(int) corners;
-    uint64_t rows[POINTS][POINTS];
-    int vertex_on[POINTS][POINTS][POINTS][3]; // Stale for edges that are not crossed.
-};
+    LIST(Corner) sharp_corners;
+    LIST(Loop) waiting; // For each of those.
+} Contour;
 
-Contour *contour_new(const Volume *volume, const CellLoops *table, Sampler *sampler) {
-    Contour *contour = ARENA_NEW(sampler->kept, Contour);
-    contour->volume = volume;
-    contour->table = table;
-    contour->sampler = sampler;
-    return contour;
+// With the points that are inside first: the edges that the surface crosses, counter-clockwise as
+// seen from outside, for one, two and three of them.
+static const int crossed_edges[3][4][2] = {
+    {{0, 1}, {0, 2}, {0, 3}}, {{0, 2}, {0, 3}, {1, 3}, {1, 2}}, {{0, 3}, {1, 3}, {2, 3}}};
+
+static void swap(int *a, int *b) {
+    int first = *a;
+    *a = *b;
+    *b = first;
 }
 
-static bool are_all_alike(const Chunk *const chunks[8]) {
-    for (int i = 0; i < 8; i++)
-        if (chunks[i]->signs || chunks[i]->is_full != chunks[0]->is_full) return false;
-    return true;
+// Keeps the orientation, and returns how many are inside.
+static int put_inside_first(const Complex *complex, int points[4]) {
+    int count = 0;
+    bool is_odd = false;
+    for (int i = 0; i < 4; i++) {
+        if (!complex->points.items[points[i]].is_inside) continue;
+        is_odd ^= i != count;
+        swap(&points[i], &points[count++]);
+    }
+    if (is_odd) swap(&points[count < 3 ? 2 : 0], &points[count < 3 ? 3 : 1]);
+    return count;
 }
 
-static void gather_signs(Contour *contour, const Chunk *const chunks[8]) {
-    for (int z = 0; z < POINTS; z++)
-        for (int y = 0; y < POINTS; y++) {
-            const Chunk *const *pair = &chunks[z / CHUNK_SIDE * 4 + y / CHUNK_SIDE * 2];
-            uint64_t own = chunk_row(pair[0], y % CHUNK_SIDE, z % CHUNK_SIDE);
-            uint64_t next = chunk_row(pair[1], y % CHUNK_SIDE, z % CHUNK_SIDE);
-            contour->rows[z][y] = own | (next & 1) << CHUNK_SIDE;
-        }
-    contour->anchors = (Map){0};
-    for (int i = 0; i < 8; i++)
-        LIST_EACH (anchor, &chunks[i]->anchors)
-            map_put(contour->sampler->scratch, &contour->anchors, grid_key(anchor->point), anchor);
-}
-
-static Vec inside_position(const Contour *contour, GridIndex point) {
-    const Anchor *anchor = NULL;
-    if (contour->anchors.count > 0) anchor = map_get(&contour->anchors, grid_key(point));
-    return anchor ? anchor->position : grid_position(contour->sampler->grid, point);
-}
-
-// An edge lies in a face of every cube whose side divides one of its two fixed indices. Neither is
-// 0, because the border is all outside.
-static uint8_t seam_bits(GridIndex low, int axis) {
-    int u = __builtin_ctz((unsigned)(axis == 0 ? low.y : low.x));
-    int v = __builtin_ctz((unsigned)(axis == 2 ? low.y : low.z));
-    return (uint8_t)(u > v ? u : v);
-}
-
-static uint64_t crossed_edges(const Contour *contour, int y, int z, int axis) {
-    uint64_t row = contour->rows[z][y];
-    if (axis == 0) return (row ^ row >> 1) & ALL_CELLS;
-    if (axis == 1) return y < CHUNK_SIDE ? row ^ contour->rows[z][y + 1] : 0;
-    return z < CHUNK_SIDE ? row ^ contour->rows[z + 1][y] : 0;
-}
-
-static void add_vertex(Contour *contour, GridIndex at, int axis) {
-    Arena *kept = contour->sampler->kept;
-    GridIndex low = grid_add(contour->low, at), high = grid_corner(low, 1 << axis, 1);
-    bool starts_inside = contour->rows[at.z][at.y] >> at.x & 1;
-    LIST_PUSH(kept, &contour->insides, inside_position(contour, starts_inside ? low : high));
-    LIST_PUSH(kept, &contour->outsides,
-              grid_position(contour->sampler->grid, starts_inside ? high : low));
-    contour->vertex_on[at.z][at.y][at.x][axis] = contour->vertices.count;
+static int vertex_on(Contour *contour, int inside, int outside) {
+    Arena *scratch = contour->sampler->scratch;
+    int vertex = index_at(&contour->vertex_on, edge_key(inside, outside));
+    if (vertex >= 0) return vertex;
+    const Point *a = &contour->complex.points.items[inside],
+                *b = &contour->complex.points.items[outside];
+    index_add(scratch, &contour->vertex_on, edge_key(inside, outside), contour->vertices.count);
+    LIST_PUSH(scratch, &contour->brackets, (Bracket){a->position, b->position, a->value, b->value});
     LIST_PUSH(
-        kept, &contour->vertices,
-        (Vertex){.edge = grid_key(low) * 4 + (uint64_t)axis, .seam_bits = seam_bits(low, axis)});
+        scratch, &contour->vertices,
+        (Vertex){.key = key_between(a->key, b->key),
+                 .seam_bits = feature_seam_bits(&contour->complex, (int[]){inside, outside}, 2)});
+    return contour->vertices.count - 1;
 }
 
-static void add_vertices(Contour *contour) {
-    contour->vertices.count = contour->insides.count = contour->outsides.count = 0;
-    for (int z = 0; z < POINTS; z++)
-        for (int y = 0; y < POINTS; y++)
-            for (int axis = 0; axis < 3; axis++)
-                for (uint64_t xs = crossed_edges(contour, y, z, axis); xs; xs &= xs - 1)
-                    add_vertex(contour, (GridIndex){__builtin_ctzll(xs), y, z}, axis);
-    crossing_locate(contour->sampler, contour->insides.items, contour->outsides.items,
-                    contour->vertices.items, contour->vertices.count);
-    thin_mark_foil(contour->sampler, contour->vertices.items, contour->vertices.count);
+static Section *find_sections(Contour *contour) {
+    Complex *complex = &contour->complex;
+    Section *sections = SCRATCH(contour->sampler, Section, complex->tetrahedra.count),
+            *section = sections;
+    LIST_EACH (each, &complex->tetrahedra) {
+        int inside_count = put_inside_first(complex, each->points);
+        section->count = inside_count == 2 ? 4 : 3;
+        section->kind = inside_count - 1;
+        for (int i = 0; i < section->count; i++) {
+            const int *ends = crossed_edges[inside_count - 1][i];
+            section->vertices[i] = vertex_on(contour, each->points[ends[0]], each->points[ends[1]]);
+        }
+        section++;
+    }
+    const SurfacePoint *points =
+        roots_describe(contour->sampler, contour->brackets.items, contour->brackets.count);
+    LIST_EACH (vertex, &contour->vertices)
+        *vertex = vertex_of(points++, vertex->key, vertex->seam_bits);
+    return sections;
+}
+
+// A segment is set up the same way from both of its tetrahedra, which may be in different regions.
+static int segment_of(Contour *contour, const Tetrahedron *tetrahedron, const Section *section,
+                      int side) {
+    int next = (side + 1) % section->count, from = section->vertices[side],
+        to = section->vertices[next];
+    const Vertex *vertices = contour->vertices.items;
+    if (!feature_may_lie_between(vertices[from].normals[0], vertices[to].normals[0]))
+        return NO_SEGMENT;
+    if (sampler_is_at_tangle(contour->sampler, vertices[from].position, vertices[to].position))
+        return NO_SEGMENT;
+    int segment = index_at(&contour->segment_between, edge_key(from, to));
+    if (segment >= 0) return segment;
+    const int *a = crossed_edges[section->kind][side], *b = crossed_edges[section->kind][next];
+    int shared = a[0] == b[0] ? 0 : 1;
+    int face[3] = {tetrahedron->points[a[shared]], tetrahedron->points[a[!shared]],
+                   tetrahedron->points[b[!shared]]};
+    if (vertices[from].key > vertices[to].key) swap(&from, &to), swap(&face[1], &face[2]);
+    Arena *scratch = contour->sampler->scratch;
+    index_add(scratch, &contour->segment_between, edge_key(from, to), contour->segments.count);
+    LIST_PUSH(
+        scratch, &contour->segments,
+        (Segment){from, to, {face[0], face[1], face[2]}, 0, NO_VERTEX, {NO_SEGMENT, NO_SEGMENT}});
+    return contour->segments.count - 1;
+}
+
+static void add_segment(const Contour *contour, Loop *loop, int index, LoopPoint model) {
+    const Segment *segment = index == NO_SEGMENT ? NULL : &contour->segments.items[index];
+    if (!segment || segment->middle == NO_VERTEX) return;
+    add_segment(contour, loop, segment->halves[model.is_reversed], model);
+    model.vertex = segment->middle;
+    model.is_open = contour->vertices.items[segment->middle].rank == RANK_CREASE;
+    loop->nodes[loop->count++] = model;
+    add_segment(contour, loop, segment->halves[!model.is_reversed], model);
+}
+
+static void fill_loop(const Contour *contour, const Section *section, Loop *loop) {
+    loop->count = 0;
+    for (int i = 0; i < section->count; i++) {
+        const int *a = crossed_edges[section->kind][i];
+        const int *b = crossed_edges[section->kind][(i + 1) % section->count];
+        int support = 1 << a[0] | 1 << a[1], segment = section->segments[i];
+        loop->nodes[loop->count++] = (LoopPoint){section->vertices[i], (uint8_t)support};
+        if (segment == NO_SEGMENT) continue;
+        add_segment(contour, loop, segment,
+                    (LoopPoint){.support = (uint8_t)(support | 1 << b[0] | 1 << b[1]),
+                                .is_reversed =
+                                    contour->segments.items[segment].from != section->vertices[i]});
+    }
 }
 
 static void add_triangle(Contour *contour, int a, int b, int c) {
-    LIST_PUSH(contour->sampler->kept, &contour->corners, a);
-    LIST_PUSH(contour->sampler->kept, &contour->corners, b);
-    LIST_PUSH(contour->sampler->kept, &contour->corners, c);
+    LIST_PUSH(contour->sampler->scratch, &contour->corners, a);
+    LIST_PUSH(contour->sampler->scratch, &contour->corners, b);
+    LIST_PUSH(contour->sampler->scratch, &contour->corners, c);
 }
 
-static void add_plain_fan(Contour *contour, const Polygon *polygon) {
-    for (int i = 2; i < polygon->count; i++)
-        add_triangle(contour, polygon->vertices[0], polygon->vertices[i - 1], polygon->vertices[i]);
+static void add_cone(Contour *contour, const Loop *loop, int apex) {
+    for (int i = 0; i < loop->count; i++)
+        add_triangle(contour, apex, loop->nodes[i].vertex,
+                     loop->nodes[(i + 1) % loop->count].vertex);
 }
 
-static void add_feature_fan(Contour *contour, const Feature *feature) {
-    const Polygon *polygon = &feature->polygon;
-    Vertex apex = {feature->position, .rank = feature->rank};
-    for (int i = 0; i < polygon->count; i++) {
-        apex.is_on_foil |= contour->vertices.items[polygon->vertices[i]].is_on_foil;
-        add_triangle(contour, contour->vertices.count, polygon->vertices[i],
-                     polygon->vertices[(i + 1) % polygon->count]);
+static const Vertex *vertex_at(const Contour *contour, const Loop *loop, int node) {
+    return &contour->vertices.items[loop->nodes[node].vertex];
+}
+
+// The squared lengths of a fan's diagonals. One that runs along a face of the tetrahedron is not
+// allowed, since the neighbour might draw it too.
+static float fan_cost(const Contour *contour, const Loop *loop, int apex) {
+    float cost = 0;
+    for (int i = 2; i < loop->count - 1; i++) {
+        int other = (apex + i) % loop->count;
+        if ((loop->nodes[apex].support | loop->nodes[other].support) != ALL_POINTS) return INFINITY;
+        cost += vec_square(vertex_at(contour, loop, other)->position -
+                           vertex_at(contour, loop, apex)->position);
     }
-    LIST_PUSH(contour->sampler->kept, &contour->vertices, apex);
+    return cost;
 }
 
-static bool is_bent(const Polygon *polygon, const Vertex *vertices) {
-    Vec first = {0};
-    for (int i = 0; i < polygon->count; i++) {
-        Vec normal = vertices[polygon->vertices[i]].normal;
-        if (feature_may_lie_between(first, normal)) return true;
-        if (vec_square(first) == 0) first = normal;
+static int add_centre(Contour *contour, const Loop *loop) {
+    Vertex centre = *vertex_at(contour, loop, 0);
+    centre.position = centre.normals[0] = (Vec){0};
+    for (int i = 0; i < loop->count; i++) {
+        const Vertex *vertex = vertex_at(contour, loop, i);
+        centre.position += vertex->position / (float)loop->count;
+        centre.key = key_between(centre.key, vertex->key);
+        if (vertex->rank == RANK_SMOOTH) centre.normals[0] += vertex->normals[0];
+    }
+    centre.normals[0] = vec_unit(centre.normals[0]);
+    centre.rank = centre.seam_bits = 0;
+    LIST_PUSH(contour->sampler->scratch, &contour->vertices, centre);
+    return contour->vertices.count - 1;
+}
+
+static void add_polygon(Contour *contour, const Loop *loop) {
+    int apex = -1, count = loop->count;
+    float least = INFINITY;
+    for (int i = 0; i < (count == 3 ? 1 : count); i++) {
+        float cost = fan_cost(contour, loop, i);
+        if (cost < least) least = cost, apex = i;
+    }
+    if (apex < 0) add_cone(contour, loop, add_centre(contour, loop));
+    for (int i = 2; apex >= 0 && i < count; i++)
+        add_triangle(contour, loop->nodes[apex].vertex, loop->nodes[(apex + i - 1) % count].vertex,
+                     loop->nodes[(apex + i) % count].vertex);
+}
+
+// Where the loop crosses a crease and next crosses back, the two crossings are joined and the face
+// between them is cut off. Returns false if there is no such pair.
+static bool cut_along_crease(Contour *contour, Loop *loop) {
+    for (int first = 0; first < loop->count; first++) {
+        if (!loop->nodes[first].is_open) continue;
+        int span = 1;
+        while (!loop->nodes[(first + span) % loop->count].is_open) span++;
+        int last = (first + span) % loop->count;
+        LoopPoint *from = &loop->nodes[first], *to = &loop->nodes[last];
+        if (span < 2 || span > loop->count - 2 || (from->support | to->support) != ALL_POINTS ||
+            vec_dot(vertex_at(contour, loop, first)->normals[from->is_reversed],
+                    vertex_at(contour, loop, last)->normals[!to->is_reversed]) < SAME_FACE)
+            continue;
+        from->is_open = to->is_open = false;
+        Loop piece = {span + 1}, rest = {loop->count - span + 1};
+        for (int i = 0; i < piece.count; i++)
+            piece.nodes[i] = loop->nodes[(first + i) % loop->count];
+        for (int i = 0; i < rest.count; i++) rest.nodes[i] = loop->nodes[(last + i) % loop->count];
+        add_polygon(contour, &piece);
+        *loop = rest;
+        return true;
     }
     return false;
 }
 
-static void add_loop(Contour *contour, GridIndex cell, const Loop *loop) {
-    Polygon polygon = {loop->count};
+// A loop that still crosses a crease, or bends sharply, may run around a corner.
+static void add_loop(Contour *contour, Loop *loop, const Tetrahedron *tetrahedron) {
+    while (loop->count > 4 && cut_along_crease(contour, loop)) continue;
+    int smooth[MAX_LOOP], smooth_count = 0, open_count = 0;
+    bool is_sharp = false;
     for (int i = 0; i < loop->count; i++) {
-        GridIndex at = grid_corner(cell, loop->edges[i] / 3, 1);
-        polygon.vertices[i] = contour->vertex_on[at.z][at.y][at.x][loop->edges[i] % 3];
+        const Vertex *vertex = vertex_at(contour, loop, i);
+        open_count += loop->nodes[i].is_open;
+        if (vertex->rank != RANK_SMOOTH) continue;
+        smooth[smooth_count++] = loop->nodes[i].vertex;
+        is_sharp |=
+            vec_dot(vertex->normals[0], contour->vertices.items[smooth[0]].normals[0]) < 0.7F;
     }
-    if (is_bent(&polygon, contour->vertices.items))
-        LIST_PUSH(contour->sampler->kept, &contour->features, (Feature){polygon});
-    else
-        add_plain_fan(contour, &polygon);
-}
-
-static void add_row_of_cells(Contour *contour, int y, int z) {
-    uint64_t rows[4], some = 0, all = UINT64_MAX;
-    for (int i = 0; i < 4; i++) {
-        rows[i] = contour->rows[z + i / 2][y + i % 2];
-        some |= rows[i] | rows[i] >> 1;
-        all &= rows[i] & rows[i] >> 1;
+    Corner corner = {.may_poke = open_count > 0, .vertex = NO_VERTEX};
+    Vec first = vertex_at(contour, loop, 0)->position;
+    if (!(is_sharp || open_count) ||
+        sampler_is_at_tangle(contour->sampler, first,
+                             vertex_at(contour, loop, loop->count / 2)->position) ||
+        !feature_choose_corner(&contour->vertices, smooth, smooth_count, &corner)) {
+        add_polygon(contour, loop);
+        return;
     }
-    for (uint64_t xs = some & ~all & ALL_CELLS; xs; xs &= xs - 1) {
-        int x = __builtin_ctzll(xs), inside = 0;
-        for (int i = 0; i < 4; i++) inside |= (int)(rows[i] >> x & 3) << 2 * i;
-        const CellLoops *cell = &contour->table[inside];
-        for (int i = 0; i < cell->count; i++)
-            add_loop(contour, (GridIndex){x, y, z}, &cell->loops[i]);
-    }
+    for (int i = 0; i < 4; i++)
+        corner.limits[i] = contour->complex.points.items[tetrahedron->points[i]].position;
+    LIST_PUSH(contour->sampler->scratch, &contour->sharp_corners, corner);
+    LIST_PUSH(contour->sampler->scratch, &contour->waiting, *loop);
 }
 
 static void add_triangles(Contour *contour) {
-    contour->features.count = contour->corners.count = 0;
-    for (int z = 0; z < CHUNK_SIDE; z++)
-        for (int y = 0; y < CHUNK_SIDE; y++) add_row_of_cells(contour, y, z);
-    feature_locate(contour->sampler, contour->vertices.items, contour->features.items,
-                   contour->features.count);
-    LIST_EACH (feature, &contour->features) {
-        if (feature->rank == RANK_SMOOTH)
-            add_plain_fan(contour, &feature->polygon);
+    Section *sections = find_sections(contour);
+    int count = contour->complex.tetrahedra.count;
+    for (int i = 0; i < count; i++)
+        for (int side = 0; side < sections[i].count; side++)
+            sections[i].segments[side] =
+                segment_of(contour, &contour->complex.tetrahedra.items[i], &sections[i], side);
+    feature_find_creases(contour->sampler, &contour->complex, &contour->segments,
+                         &contour->vertices);
+    for (int i = 0; i < count; i++) {
+        Loop loop;
+        fill_loop(contour, &sections[i], &loop);
+        add_loop(contour, &loop, &contour->complex.tetrahedra.items[i]);
+    }
+    feature_find_corners(contour->sampler, contour->sharp_corners.items,
+                         contour->sharp_corners.count, &contour->vertices);
+    for (int i = 0; i < contour->waiting.count; i++) {
+        int apex = contour->sharp_corners.items[i].vertex;
+        if (apex == NO_VERTEX)
+            add_polygon(contour, &contour->waiting.items[i]);
         else
-            add_feature_fan(contour, feature);
+            add_cone(contour, &contour->waiting.items[i], apex);
     }
 }
 
-static void copy_out(const Contour *contour, Patch *patch) {
-    if (contour->vertices.count == 0) return;
-    patch->vertex_count = contour->vertices.count;
-    patch->corner_count = contour->corners.count;
-    patch_reserve(patch, patch->vertex_count, patch->corner_count);
-    memcpy(patch->vertices, contour->vertices.items, sizeof(Vertex) * (size_t)patch->vertex_count);
-    memcpy(patch->corners, contour->corners.items, sizeof(int) * (size_t)patch->corner_count);
-}
-
-Patch contour_chunk(Contour *contour, const Chunk *chunk) {
-    Patch patch = {chunk->low, CHUNK_BITS};
-    const Chunk *chunks[8];
-    for (int i = 0; i < 8; i++)
-        chunks[i] = volume_chunk(contour->volume, grid_corner(chunk->low, i, CHUNK_SIDE));
-    if (are_all_alike(chunks)) return patch;
-    ArenaMark before = arena_mark(contour->sampler->scratch);
-    contour->sampler->tape = chunk->tape;
-    contour->low = chunk->low;
-    gather_signs(contour, chunks);
-    add_vertices(contour);
-    add_triangles(contour);
-    copy_out(contour, &patch);
-    arena_rewind(contour->sampler->scratch, before);
+Patch contour_region(const Sampler *sampler, Region region, Positions *suspects) {
+    ArenaMark before = arena_mark(sampler->scratch);
+    Contour contour = {sampler, tetrahedra_of(sampler, region)};
+    Positions found = contour.complex.suspects;
+    for (int i = 0; i < found.count; i += found.count / MAX_SUSPECTS + 1)
+        LIST_PUSH(sampler->kept, suspects, found.items[i]);
+    add_triangles(&contour);
+    Patch patch = {region.parent->bits - 1, .vertex_count = contour.vertices.count,
+                   .corner_count = contour.corners.count};
+    if (patch.vertex_count > 0) {
+        patch_reserve(&patch, patch.vertex_count, patch.corner_count);
+        memcpy(patch.vertices, contour.vertices.items, sizeof(Vertex) * (size_t)patch.vertex_count);
+        memcpy(patch.corners, contour.corners.items, sizeof(int) * (size_t)patch.corner_count);
+    }
+    arena_rewind(sampler->scratch, before);
     return patch;
 }

@@ -1,13 +1,8 @@
-// Turns the cells of a chunk into triangles.
+// Turns the tetrahedra of a region into triangles.
 #pragma once
 
-#include "mesh/contour/loops.h"
 #include "mesh/contour/patch.h"
-#include "mesh/sample/volume.h"
+#include "mesh/contour/tetrahedra.h"
 
-// Working memory for one thread.
-typedef struct Contour Contour;
-
-Contour *contour_new(const Volume *volume, const CellLoops *table, Sampler *sampler);
-
-Patch contour_chunk(Contour *contour, const Chunk *chunk);
+// Gives `suspects` some of those of the region's complex, in the sampler's kept arena.
+Patch contour_region(const Sampler *sampler, Region region, Positions *suspects);

@@ -1,146 +1,143 @@
-// Each chunk is contoured and simplified at once, while it is in the cache, so the full grid of
-// triangles never exists. Then neighbouring patches are joined and their seams simplified, in ever
+// Each region is contoured and simplified at once, while it is in the cache, so all the triangles
+// of the leaves never exist together. Then patches are joined and their seams simplified, in ever
 // larger cubes, until one is left. Every job depends on its own inputs alone and results are joined
 // in a fixed order, so threads cannot change the mesh.
 #include "mesh/contour/extract.h"
 
-#include <stdlib.h>
-
 #include "mesh/contour/contour.h"
-#include "mesh/contour/crease.h"
+#include "mesh/contour/subdivide.h"
 #include "mesh/simplify/simplify.h"
 
 enum {
-    JOIN_BITS = 2,   // A join covers 4 × 4 × 4 patches.
-    WAVE_SIZE = 256, // How many patches wait to be painted at once.
+    REGION_LEAVES = 3000,
+    JOIN_GROWTH = 16, // By how much the number of leaves under a patch grows from join to join.
+    WAVE_SIZE = 64,   // How many patches wait for their materials at once.
 };
 
 typedef struct {
-    Volume *volume;
-    const Materials *materials;
-    Contour **contours; // One for each thread.
-    Patch *patches;
-    int count;
-    int first; // The chunk of job 0.
-} Extraction;
+    Region region;
+    Patch patch;
+    Positions suspects;
+    int first_part, part_count; // Among the pieces of the level before.
+} Piece;
+
+typedef LIST(Piece) Pieces;
 
 typedef struct {
-    const Volume *volume;
-    Patch *parts, *wholes;
-    int *starts; // The first part of each whole, and then the number of parts.
-    int bits;
-} Join;
+    Octree *octree;
+    const Materials *materials;
+    Pieces pieces, parts;
+    int first; // The piece of job 0.
+} Extraction;
 
-static void refine(Patch *patch, Arena *scratch) {
-    if (patch->vertex_count == 0) return;
-    ArenaMark before = arena_mark(scratch);
-    Rings rings = rings_new(patch, scratch);
-    crease_connect(&rings);
-    simplify_patch(&rings, scratch);
-    arena_rewind(scratch, before);
-    patch_compact(patch, scratch);
-    arena_rewind(scratch, before);
+// The largest cubes that have at most so many leaves, in depth-first order.
+static void find_regions(Arena *arena, const Octant *cube, int max_leaves, Pieces *pieces) {
+    for (int i = 0; i < 8; i++) {
+        const Octant *child = cube->children[i];
+        if (child && child->leaf_count > max_leaves)
+            find_regions(arena, child, max_leaves, pieces);
+        else if (cube->occupied >> i & 1)
+            LIST_PUSH(arena, pieces, (Piece){{cube, i}});
+    }
 }
 
-static void refine_job(void *context, int job, int worker) {
+static void simplify(const Octree *octree, Patch *patch, Pool *pool, Arena *scratch) {
+    if (patch->vertex_count > 0 && !octree->grid.is_flat)
+        simplify_patch(patch, &octree->grid, octree->max_leaf_side, pool, scratch);
+}
+
+static void simplify_job(void *context, int job, int worker) {
     const Extraction *extraction = context;
-    refine(&extraction->patches[extraction->first + job],
-           extraction->volume->samplers[worker].scratch);
+    simplify(extraction->octree, &extraction->pieces.items[extraction->first + job].patch, NULL,
+             extraction->octree->samplers[worker].scratch);
 }
 
 static void contour_job(void *context, int job, int worker) {
     const Extraction *extraction = context;
-    int index = extraction->first + job;
-    extraction->patches[index] =
-        contour_chunk(extraction->contours[worker], extraction->volume->chunks.items[index]);
-    if (!extraction->materials) refine_job(context, job, worker);
+    const Sampler *sampler = &extraction->octree->samplers[worker];
+    Piece *piece = &extraction->pieces.items[extraction->first + job];
+    piece->patch = contour_region(sampler, piece->region, &piece->suspects);
+    if (!sampler->grid->is_flat) subdivide_patch(&piece->patch, sampler);
+    if (!extraction->materials) simplify_job(context, job, worker);
 }
 
-// Painting needs the pool itself, so it comes between two rounds of jobs.
+// Sampling materials needs the pool itself, so it comes between two rounds of jobs.
 static void run_in_waves(Extraction *extraction, Progress progress) {
-    const Volume *volume = extraction->volume;
-    for (int first = 0; first < extraction->count; first += WAVE_SIZE) {
-        int end = first + WAVE_SIZE < extraction->count ? first + WAVE_SIZE : extraction->count;
+    const Octree *octree = extraction->octree;
+    int count = extraction->pieces.count;
+    for (int first = 0; first < count; first += WAVE_SIZE) {
+        int end = first + WAVE_SIZE < count ? first + WAVE_SIZE : count;
         extraction->first = first;
-        pool_run(volume->pool, end - first, contour_job, extraction);
-        for (Patch *patch = extraction->patches + first; patch < extraction->patches + end; patch++)
-            if (patch->vertex_count > 0)
-                materials_sample_patch(extraction->materials, patch, volume->grid.cell,
-                                       volume->samplers->scratch);
-        double total = extraction->count;
-        progress_run(progress_part(progress, first / total, end / total), volume->pool, end - first,
-                     refine_job, extraction);
+        pool_run(octree->pool, end - first, contour_job, extraction);
+        for (Piece *piece = extraction->pieces.items + first;
+             piece < extraction->pieces.items + end; piece++)
+            if (piece->patch.vertex_count > 0)
+                materials_sample_patch(extraction->materials, &piece->patch, octree->grid.unit,
+                                       octree->samplers->scratch);
+        progress_run(progress_part(progress, (double)first / count, (double)end / count),
+                     octree->pool, end - first, simplify_job, extraction);
     }
 }
 
-static void make_patches(Extraction *extraction, Progress progress) {
-    Volume *volume = extraction->volume;
-    CellLoops *table = ARENA_ARRAY(volume->arena, CellLoops, LOOP_CASES);
-    loops_tabulate(table);
-    extraction->contours = ARENA_ARRAY(volume->arena, Contour *, pool_size(volume->pool));
-    for (int i = 0; i < pool_size(volume->pool); i++)
-        extraction->contours[i] = contour_new(volume, table, &volume->samplers[i]);
-    if (extraction->materials)
-        run_in_waves(extraction, progress);
-    else
-        progress_run(progress, volume->pool, extraction->count, contour_job, extraction);
-}
-
-static void drop_empty_patches(Extraction *extraction) {
-    int count = 0;
-    for (Patch *patch = extraction->patches; patch < extraction->patches + extraction->count;
-         patch++)
-        if (patch->vertex_count > 0)
-            extraction->patches[count++] = *patch;
-        else
-            patch_free(patch);
-    extraction->count = count;
-}
-
-static uint64_t cube_key(const Patch *patch, int bits) {
-    return grid_key((GridIndex){patch->low.x >> bits, patch->low.y >> bits, patch->low.z >> bits});
-}
-
-static int compare_patches(const void *first, const void *second) {
-    const Patch *a = first, *b = second;
-    int bits = a->bits + JOIN_BITS;
-    if (cube_key(a, bits) == cube_key(b, bits)) bits = 0;
-    return (cube_key(a, bits) > cube_key(b, bits)) - (cube_key(a, bits) < cube_key(b, bits));
+static Patch join(const Octree *octree, const Piece *parts, int count, int bits, int worker,
+                  Pool *pool) {
+    const Sampler *sampler = &octree->samplers[worker];
+    if (count == 1 && parts->patch.bits == bits) return parts->patch;
+    ArenaMark before = arena_mark(sampler->scratch);
+    Patch *patches = SCRATCH(sampler, Patch, count);
+    for (int i = 0; i < count; i++) patches[i] = parts[i].patch;
+    Patch whole = patch_join(patches, count, bits, sampler->scratch);
+    arena_rewind(sampler->scratch, before);
+    if (!sampler->grid->is_flat) subdivide_patch(&whole, sampler);
+    simplify(octree, &whole, pool, sampler->scratch);
+    return whole;
 }
 
 static void join_job(void *context, int job, int worker) {
-    const Join *join = context;
-    Arena *scratch = join->volume->samplers[worker].scratch;
-    int start = join->starts[job];
-    join->wholes[job] =
-        patch_join(join->parts + start, join->starts[job + 1] - start, join->bits, scratch);
-    refine(&join->wholes[job], scratch);
+    const Extraction *extraction = context;
+    Piece *piece = &extraction->pieces.items[job];
+    piece->patch = join(extraction->octree, extraction->parts.items + piece->first_part,
+                        piece->part_count, piece->region.parent->bits - 1, worker, NULL);
 }
 
-static void join_patches(Extraction *extraction, Progress progress) {
-    const Volume *volume = extraction->volume;
-    Patch *parts = extraction->patches;
-    qsort(parts, (size_t)extraction->count, sizeof *parts, compare_patches);
-    Join join = {volume, parts, .starts = ARENA_ARRAY(volume->arena, int, extraction->count + 1),
-                 .bits = parts->bits + JOIN_BITS};
-    int count = 0;
-    for (int i = 0; i < extraction->count; i++)
-        if (i == 0 || cube_key(&parts[i], join.bits) != cube_key(&parts[i - 1], join.bits))
-            join.starts[count++] = i;
-    join.starts[count] = extraction->count;
-    join.wholes = ARENA_ARRAY(volume->arena, Patch, count);
-    progress_run(progress, volume->pool, count, join_job, &join);
-    extraction->patches = join.wholes;
-    extraction->count = count;
+static bool holds(Region outer, Region inner) {
+    GridIndex low = octant_child_low(outer.parent, outer.child),
+              at = octant_child_low(inner.parent, inner.child);
+    int moved = (low.at[0] ^ at.at[0]) | (low.at[1] ^ at.at[1]) | (low.at[2] ^ at.at[2]);
+    return moved >> (outer.parent->bits - 1) == 0;
 }
 
-Patch extract_surface(Volume *volume, const Materials *materials, Progress progress) {
-    Extraction extraction = {volume, materials, .count = volume->chunks.count};
-    extraction.patches = ARENA_ARRAY(volume->arena, Patch, extraction.count);
-    make_patches(&extraction, progress_part(progress, 0, 0.8));
-    drop_empty_patches(&extraction);
-    for (progress = progress_part(progress, 0.8, 1); extraction.count > 1;
-         progress = progress_part(progress, 0.7, 1))
-        join_patches(&extraction, progress_part(progress, 0, 0.7));
-    return extraction.count > 0 ? extraction.patches[0] : (Patch){0};
+static void join_pieces(Extraction *extraction, int max_leaves, Progress progress) {
+    Octree *octree = extraction->octree;
+    Pieces parts = extraction->parts = extraction->pieces;
+    extraction->pieces = (Pieces){0};
+    find_regions(octree->arena, octree->root, max_leaves, &extraction->pieces);
+    int next = 0;
+    LIST_EACH (piece, &extraction->pieces)
+        for (piece->first_part = next;
+             next < parts.count && holds(piece->region, parts.items[next].region); next++)
+            piece->part_count++;
+    progress_run(progress, octree->pool, extraction->pieces.count, join_job, extraction);
+}
+
+Patch extract_surface(Octree *octree, const Materials *materials, Positions *suspects,
+                      Progress progress) {
+    Extraction extraction = {octree, materials};
+    find_regions(octree->arena, octree->root, REGION_LEAVES, &extraction.pieces);
+    if (materials)
+        run_in_waves(&extraction, progress_part(progress, 0, 0.8));
+    else
+        progress_run(progress_part(progress, 0, 0.8), octree->pool, extraction.pieces.count,
+                     contour_job, &extraction);
+    LIST_EACH (piece, &extraction.pieces)
+        LIST_EACH (suspect, &piece->suspects) LIST_PUSH(octree->arena, suspects, *suspect);
+    progress = progress_part(progress, 0.8, 1);
+    for (int leaves = REGION_LEAVES * JOIN_GROWTH; leaves / 2 < octree->root->leaf_count;
+         leaves *= JOIN_GROWTH) {
+        join_pieces(&extraction, leaves, progress_part(progress, 0, 0.6));
+        progress = progress_part(progress, 0.6, 1);
+    }
+    // One bit more than the root's, so that the plane z = 0 of a flat grid is its only seam.
+    return join(octree, extraction.pieces.items, extraction.pieces.count, octree->root->bits + 1, 0,
+                octree->pool);
 }

@@ -1,8 +1,10 @@
-// From the signs of the grid's points to one simplified surface.
+// From an octree to one simplified surface.
 #pragma once
 
 #include "mesh/attributes/materials.h"
-#include "mesh/sample/volume.h"
+#include "mesh/sample/octree.h"
 
-// With a brush, vertices stay where the material changes. The patch may be empty.
-Patch extract_surface(Volume *volume, const Materials *materials, Progress progress);
+// With materials, vertices stay where those change. The patch may be empty. For a flat grid it is
+// not simplified, and is open at z = 0.
+Patch extract_surface(Octree *octree, const Materials *materials, Positions *suspects,
+                      Progress progress);

@@ -1,20 +1,26 @@
-// Finds the point of a sharp edge or corner that a polygon of the surface cuts off.
+// Finds the sharp edges and corners that lie between the vertices on a tetrahedron's edges.
 #pragma once
 
-#include "mesh/contour/loops.h"
 #include "mesh/contour/patch.h"
-#include "mesh/sample/sampler.h"
+#include "mesh/contour/tetrahedra.h"
+#include "mesh/sample/roots.h"
 
-// A loop's vertices in a patch.
-typedef struct {
-    int count, vertices[LOOP_MAX_EDGES];
-} Polygon;
+typedef LIST(Vertex) Vertices;
 
+enum { SEGMENT_MAX_DEPTH = 3, NO_SEGMENT = -1 };
+
+// A piece of the curve in which the surface cuts a face of a tetrahedron.
 typedef struct {
-    Polygon polygon;
-    Rank rank; // RANK_SMOOTH if there turns out to be no feature.
-    Vec position;
-} Feature;
+    int from, to; // Vertices.
+    int face[3];  // Points. The first is alone on its side of the surface.
+    int depth;    // How often it has been halved.
+    // A vertex between the ends, or NO_VERTEX. On a crease, its first normal is on the side of
+    // `from`.
+    int middle;
+    int halves[2]; // The segments to each side of the middle, or NO_SEGMENT for straight ones.
+} Segment;
+
+typedef LIST(Segment) Segments;
 
 // Whether two normals differ by enough that a sharp edge may lie between them: about 12°. A missing
 // normal differs from none.
@@ -22,5 +28,27 @@ static inline bool feature_may_lie_between(Vec a, Vec b) {
     return vec_dot(a, b) < 0.978F * vec_square(a) * vec_square(b);
 }
 
-// Fills in the ranks and positions.
-void feature_locate(const Sampler *sampler, const Vertex *vertices, Feature *features, int count);
+static inline Vertex vertex_of(const SurfacePoint *point, uint64_t key, uint8_t seam_bits) {
+    return (Vertex){point->position,  {point->normal},       key,
+                    point->slope,     point->noise,          point->tolerance,
+                    .is_fresh = true, .seam_bits = seam_bits};
+}
+
+// The `seam_bits` of a vertex between these points.
+uint8_t feature_seam_bits(const Complex *complex, const int *points, int count);
+
+// Gives the segments their middles, adding vertices and further segments.
+void feature_find_creases(const Sampler *sampler, const Complex *complex, Segments *segments,
+                          Vertices *vertices);
+
+// A corner that may lie where the tangent planes at three vertices meet.
+typedef struct {
+    int sources[3];
+    Vec limits[4]; // The points of a tetrahedron that it must lie in,
+    bool may_poke; // unless creases lead out of that to it.
+    int vertex;    // The result, or NO_VERTEX.
+} Corner;
+
+// Picks the sources from some vertices. Returns false if they have no three distinct planes.
+bool feature_choose_corner(const Vertices *vertices, const int *choices, int count, Corner *corner);
+void feature_find_corners(const Sampler *sampler, Corner *corners, int count, Vertices *vertices);

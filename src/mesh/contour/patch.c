@@ -1,5 +1,4 @@
-// Patches are joined by the grid edges that their seams' vertices lie on, and never by position, so
-// a join cannot miss or tear however the two sides rounded.
+// Patches are joined by the keys of their seams' vertices, and never by position.
 #include "mesh/contour/patch.h"
 
 #include <stdlib.h>
@@ -20,11 +19,12 @@ static int weld_vertex(Patch *whole, const Patch *part, int vertex, Map *seam, A
     const Vertex *source = &part->vertices[vertex];
     Vertex *added = &whole->vertices[whole->vertex_count];
     if (patch_is_on_seam(part, vertex)) {
-        const Vertex *known = map_get(seam, source->edge);
+        const Vertex *known = map_get(seam, source->key);
         if (known) return (int)(known - whole->vertices);
-        map_put(scratch, seam, source->edge, added);
+        map_put(scratch, seam, source->key, added);
     }
     *added = *source;
+    added->is_fresh = patch_is_on_seam(part, vertex);
     return whole->vertex_count++;
 }
 
@@ -37,9 +37,10 @@ static void append(Patch *whole, const Patch *part, Map *seam, Arena *scratch) {
 }
 
 Patch patch_join(Patch *patches, int count, int bits, Arena *scratch) {
-    Patch whole = {patches[0].low, bits, patches[0].bits, patches[0].has_attributes};
+    Patch whole = {bits};
     int vertex_count = 0, corner_count = 0;
     for (int i = 0; i < count; i++) {
+        whole.has_attributes |= patches[i].has_attributes;
         vertex_count += patches[i].vertex_count;
         corner_count += patches[i].corner_count;
     }

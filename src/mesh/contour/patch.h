@@ -1,6 +1,6 @@
-// The piece of the mesh in one cube of the grid. Patches are made for chunks and joined into those
-// of larger cubes. The vertices on a cube's faces are its *seam*: its neighbours have them too, so
-// they must stay until the patches are joined.
+// The piece of the mesh in one cube of the octree. Patches are made for small cubes and joined into
+// those of larger ones. The vertices on a cube's faces are its *seam*: its neighbours have them
+// too, so they must stay until the patches are joined.
 #pragma once
 
 #include <stdbool.h>
@@ -8,30 +8,40 @@
 #include "mesh/attributes/attributes.h"
 #include "mesh/sample/grid.h"
 
-// How many planes pin a vertex down, less one.
+// How many faces meet at a vertex, less one.
 typedef enum { RANK_SMOOTH, RANK_CREASE, RANK_CORNER } Rank;
 
 typedef struct {
     Vec position;
-    Vec normal; // Zero on a crease or a corner, and where the field gives none.
+    Vec normals[3];     // One for each face. The first is zero where the field gives none.
+    uint64_t key;       // The same in each patch that has it.
+    float slope, noise; // The field's slope, and the uncertainty of the normals in radians.
+    float tolerance;    // For the triangles around it.
+    uint32_t banned;    // The key of a neighbour that it must not be collapsed into, in part.
     Attributes attributes;
-    uint64_t edge;   // Stands for the edge of the grid that it lies on.
-    bool is_on_foil; // On a wall that is only a sliver of a cell thick.
     uint8_t rank;
-    uint8_t seam_bits; // It is on the seam of cubes with sides up to 1 << seam_bits.
+    uint8_t seam_bits; // It is on the seam of cubes with sides below 1 << seam_bits.
+    bool is_fresh;     // It is new, or was on a seam that the last join closed.
 } Vertex;
 
 enum { NO_VERTEX = -1 };
 
 typedef struct {
-    GridIndex low;
-    int bits;            // The cube's side is 1 << bits.
-    int done_bits;       // The same for the patches that this was joined from; else 0.
-    bool has_attributes; // The vertices have attributes.
+    int bits; // The cube's side is 1 << bits.
+    bool has_attributes;
     Vertex *vertices;
     int *corners; // Three vertices for each triangle. Those of a removed one are NO_VERTEX.
     int vertex_count, corner_count;
 } Patch;
+
+// The normal of the face at a vertex that is nearest to a direction.
+static inline Vec vertex_normal_near(const Vertex *vertex, Vec direction) {
+    Vec best = vertex->normals[0];
+    for (int i = 1; i <= vertex->rank; i++)
+        if (vec_dot(vertex->normals[i], direction) > vec_dot(best, direction))
+            best = vertex->normals[i];
+    return best;
+}
 
 // Makes room for this many in all.
 void patch_reserve(Patch *patch, int vertex_count, int corner_count);
@@ -44,12 +54,7 @@ Patch patch_join(Patch *patches, int count, int bits, Arena *scratch);
 void patch_compact(Patch *patch, Arena *scratch);
 
 static inline bool patch_is_on_seam(const Patch *patch, int vertex) {
-    return patch->vertices[vertex].seam_bits >= patch->bits;
-}
-
-// Whether a vertex has just come free: it is new, or was on a seam that the last join closed.
-static inline bool patch_is_fresh(const Patch *patch, int vertex) {
-    return patch->vertices[vertex].seam_bits >= patch->done_bits;
+    return patch->vertices[vertex].seam_bits > patch->bits;
 }
 
 static inline int corner_next(int corner) {
@@ -64,12 +69,11 @@ static inline Vec patch_position(const Patch *patch, int corner) {
     return patch->vertices[patch->corners[corner]].position;
 }
 
-// Along the normal of the triangle that starts at a corner, and twice its area long. The area is
-// counted in cells, where it is sure to be in the range of floats.
-static inline Vec patch_area(const Patch *patch, int corner, float cell) {
+// Along the normal of the triangle that starts at a corner, and twice its area long.
+static inline Vec patch_area(const Patch *patch, int corner) {
     Vec first = patch_position(patch, corner);
-    return vec_cross((patch_position(patch, corner + 1) - first) / cell,
-                     (patch_position(patch, corner + 2) - first) / cell);
+    return vec_cross(patch_position(patch, corner + 1) - first,
+                     patch_position(patch, corner + 2) - first);
 }
 
 // The unit normal of a corner's triangle, at any scale.

@@ -2,104 +2,126 @@
 // differences, so they need nothing of the field but its values.
 #include "mesh/sample/sampler.h"
 
-// A tangent takes a point, and two more for each axis.
-enum { TANGENT_POINTS = 7, TANGENT_BATCH = 256, BATCH = TANGENT_POINTS * TANGENT_BATCH };
+#include "mesh/sample/octree.h"
 
-// Below these, shortening the tape for one batch costs more than it saves.
-enum { MIN_SLICED_POINTS = 512, SHORTEST_SLICED_TAPE = 400 };
+enum { BATCH = 256, TANGENT_POINTS = 7, TANGENT_BATCH = 1024 };
 
 // The share by which the slopes to either side may differ, beyond rounding, on a smooth surface.
-#define SMOOTH_SHARE 0.01F
+#define SMOOTH_SHARE 0.03F
 
+// The positions that share a tape, as a list linked through their indices.
 typedef struct {
-    _Alignas(64) float coordinates[3][BATCH];
-} Batch;
+    const Tape *tape;
+    int first;
+} Group;
 
-static void load(Batch *batch, const Sampler *sampler, const Vec *positions, int count) {
-    for (int i = 0; i < count; i++) {
-        Vec place = positions[i] * sampler->grid->cell;
-        for (int axis = 0; axis < 3; axis++) batch->coordinates[axis][i] = place[axis];
+typedef LIST(Group) Groups;
+
+enum { END = -1 };
+
+static void evaluate(const Sampler *sampler, const Tape *tape, const Vec *positions, int count,
+                     float *values) {
+    _Alignas(64) float x[BATCH], y[BATCH], z[BATCH];
+    for (int done = 0; done < count; done += BATCH) {
+        int size = count - done < BATCH ? count - done : BATCH;
+        for (int i = 0; i < size; i++) {
+            Vec place = positions[done + i] * sampler->grid->unit;
+            x[i] = place[0], y[i] = place[1], z[i] = place[2];
+        }
+        field_evaluate(sampler->worker, tape, x, y, z, values + done, size);
     }
 }
 
-// Positions come in the order of the grid, so a batch of them is a thin slice of a chunk.
-static const Tape *tape_for(const Batch *batch, const Sampler *sampler, int count) {
-    if (count < MIN_SLICED_POINTS || field_tape_length(sampler->tape) < SHORTEST_SLICED_TAPE)
-        return sampler->tape;
-    const float(*rows)[BATCH] = batch->coordinates;
-    Box box = box_of_nothing();
-    for (int i = 0; i < count; i++) box_add_point(&box, (Vec){rows[0][i], rows[1][i], rows[2][i]});
-    Interval range;
-    field_ranges(sampler->worker, sampler->tape, &box, 1, &range);
-    return sampler_shorten(sampler, sampler->tape, 0, sampler->scratch);
+static void evaluate_group(const Sampler *sampler, Group group, const int *next,
+                           const Vec *positions, float *values) {
+    Vec gathered[BATCH];
+    float results[BATCH];
+    int indices[BATCH];
+    for (int at = group.first; at != END;) {
+        int size = 0;
+        for (; at != END && size < BATCH; at = next[at], size++)
+            indices[size] = at, gathered[size] = positions[at];
+        evaluate(sampler, group.tape, gathered, size, results);
+        for (int i = 0; i < size; i++) values[indices[i]] = results[i];
+    }
 }
 
-static void evaluate(const Batch *batch, const Sampler *sampler, int count, float *values) {
+static Group *group_of(Arena *arena, Groups *groups, const Tape *tape) {
+    for (int i = groups->count - 1; i >= 0; i--)
+        if (groups->items[i].tape == tape) return &groups->items[i];
+    LIST_PUSH(arena, groups, (Group){tape, END});
+    return &groups->items[groups->count - 1];
+}
+
+static void evaluate_by_place(const Sampler *sampler, const Vec *positions, int count,
+                              float *values) {
+    typedef int Cells __attribute__((vector_size(16)));
+    const Grid *grid = sampler->grid;
     ArenaMark before = arena_mark(sampler->scratch);
-    field_evaluate(sampler->worker, tape_for(batch, sampler, count), batch->coordinates[0],
-                   batch->coordinates[1], batch->coordinates[2], values, count);
+    int *next = SCRATCH(sampler, int, count), bits = 0;
+    Groups groups = {0};
+    Group *group = NULL;
+    Cells last = {0};
+    float scale = 1 / grid->cell;
+    for (int i = count - 1; i >= 0; i--) {
+        Vec place = (positions[i] - grid->origin) * scale;
+        // A place below the root, or no number, gets the index -1.
+        Cells is_valid = (place >= 0) & (place < 0x1p24F);
+        Cells cells = __builtin_convertvector((Vec)((Cells)place & is_valid), Cells) | ~is_valid;
+        Cells moved = cells ^ last;
+        if (!group || (unsigned)(moved[0] | moved[1] | moved[2]) >> bits) {
+            const Tape *tape = octree_tape_at(sampler->root, cells[0], cells[1], cells[2], &bits);
+            group = group_of(sampler->scratch, &groups, tape ? tape : sampler->tape);
+            last = cells;
+        }
+        next[i] = group->first;
+        group->first = i;
+    }
+    if (groups.count == 1)
+        evaluate(sampler, groups.items->tape, positions, count, values);
+    else
+        LIST_EACH (each, &groups) evaluate_group(sampler, *each, next, positions, values);
     arena_rewind(sampler->scratch, before);
 }
 
-void sampler_values(const Sampler *sampler, const Vec *positions, int count, float *values) {
-    Batch batch;
-    for (int done = 0; done < count; done += BATCH) {
-        int size = count - done < BATCH ? count - done : BATCH;
-        load(&batch, sampler, positions + done, size);
-        evaluate(&batch, sampler, size, values + done);
-    }
+float *sampler_values(const Sampler *sampler, const Vec *positions, int count) {
+    float *values = SCRATCH(sampler, float, count);
+    if (sampler->root)
+        evaluate_by_place(sampler, positions, count, values);
+    else
+        evaluate(sampler, sampler->tape, positions, count, values);
+    return values;
 }
 
-// Follows the loaded points with copies that are moved back and forth along each axis.
-static void add_steps(Batch *batch, const Grid *grid, int count) {
-    float step = sampler_step(grid) * grid->cell;
-    for (int axis = 0; axis < 3; axis++) {
-        float *row = batch->coordinates[axis];
-        for (int copy = 1; copy < TANGENT_POINTS; copy++)
-            memcpy(row + (ptrdiff_t)copy * count, row, sizeof(float) * (size_t)count);
-        for (int i = 0; i < count; i++) {
-            row[(1 + axis) * count + i] -= step;
-            row[(4 + axis) * count + i] += step;
-        }
-    }
+// The points are the centre, then one behind and one ahead along each axis.
+static Tangent tangent_of(const Vec *points, const float *values, float noise) {
+    Vec run = {points[2][0] - points[1][0], points[4][1] - points[3][1],
+               points[6][2] - points[5][2], 1};
+    Vec here = {values[0], values[0], values[0]};
+    Vec behind = (here - (Vec){values[1], values[3], values[5]}) / run;
+    Vec ahead = ((Vec){values[2], values[4], values[6]} - here) / run;
+    Vec normal = vec_unit(ahead + behind);
+    float slope = vec_dot(ahead + behind, normal), share = SMOOTH_SHARE + noise;
+    return (Tangent){normal, values[0], slope,
+                     vec_square((ahead - behind) / slope) < share * share};
 }
 
-// For each axis, the number of the copy that was moved along it, from `first` on.
-static Vec copies_of(const float *const rows[3], int first, int count) {
-    return (Vec){rows[0][first], rows[1][first + count], rows[2][first + 2 * count]};
-}
-
-static Tangent tangent_of(const Batch *batch, const Grid *grid, const float *values, int i,
+Tangent *sampler_tangents(const Sampler *sampler, const Vec *positions, const float *steps,
                           int count) {
-    const float *const places[3] = {batch->coordinates[0], batch->coordinates[1],
-                                    batch->coordinates[2]};
-    const float *const heights[3] = {values, values, values};
-    Vec run = copies_of(places, 4 * count + i, count) - copies_of(places, count + i, count);
-    run = run / grid->cell + (Vec){0, 0, 0, 1};
-    Vec here = {values[i], values[i], values[i]};
-    Vec behind = here - copies_of(heights, count + i, count);
-    Vec ahead = copies_of(heights, 4 * count + i, count) - here;
-    Vec gradient = (ahead + behind) / run, normal = vec_unit(gradient);
-    float slope = vec_dot(gradient, normal), share = SMOOTH_SHARE + 2 * sampler_step(grid);
-    return (Tangent){normal, values[i], slope,
-                     vec_square((ahead - behind) / (run * slope)) < share * share};
-}
-
-Tangent *sampler_tangents(const Sampler *sampler, const Vec *positions, int count) {
-    Tangent *tangents = ARENA_ARRAY(sampler->scratch, Tangent, count);
-    Batch batch;
-    float values[BATCH];
+    static const Vec stencil[TANGENT_POINTS] = {{0},       {-1, 0, 0}, {1, 0, 0}, {0, -1, 0},
+                                                {0, 1, 0}, {0, 0, -1}, {0, 0, 1}};
+    Tangent *tangents = SCRATCH(sampler, Tangent, count);
     for (int done = 0; done < count; done += TANGENT_BATCH) {
         int size = count - done < TANGENT_BATCH ? count - done : TANGENT_BATCH;
-        load(&batch, sampler, positions + done, size);
-        add_steps(&batch, sampler->grid, size);
-        evaluate(&batch, sampler, TANGENT_POINTS * size, values);
-        for (int i = 0; i < size; i++)
-            tangents[done + i] = tangent_of(&batch, sampler->grid, values, i, size);
+        ArenaMark before = arena_mark(sampler->scratch);
+        Vec *points = SCRATCH(sampler, Vec, size * TANGENT_POINTS), *point = points;
+        for (int i = done; i < done + size; i++)
+            for (int k = 0; k < TANGENT_POINTS; k++)
+                *point++ = positions[i] + stencil[k] * steps[i];
+        const float *values = sampler_values(sampler, points, size * TANGENT_POINTS);
+        for (int i = done; i < done + size; i++, points += TANGENT_POINTS, values += TANGENT_POINTS)
+            tangents[i] = tangent_of(points, values, 2 * sampler->grid->grain / steps[i]);
+        arena_rewind(sampler->scratch, before);
     }
     return tangents;
-}
-
-const Tape *sampler_shorten(const Sampler *sampler, const Tape *tape, int box, Arena *arena) {
-    return field_tape_is_worth_shortening(tape) ? field_shorten(sampler->worker, box, arena) : tape;
 }

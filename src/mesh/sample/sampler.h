@@ -2,34 +2,55 @@
 #pragma once
 
 #include "cpu/field.h"
+#include "mesh/geometry/box_tree.h"
 #include "mesh/sample/grid.h"
+
+typedef struct Octant Octant;
 
 typedef struct {
     const Grid *grid;
     FieldWorker *worker;
-    const Tape *tape; // It must hold wherever the thread samples now.
+    // With a root, each position picks its own tape from the octree. Two tapes may round
+    // differently, and this way all threads get the same value at the same position.
+    const Octant *root;
+    const Tape *tape; // For every position if there is no root, and else for those outside it.
     Arena *scratch;   // Each job leaves it as it was found.
     Arena *kept;      // For results that outlast the job.
+    // Places where triangles crossed in an earlier attempt. There the only vertices are those on
+    // the tetrahedra's edges, whose triangles cannot cross.
+    BoxTree tangles;
 } Sampler;
+
+static inline bool sampler_is_at_tangle(const Sampler *sampler, Vec from, Vec to) {
+    if (sampler->tangles.count == 0) return false;
+    BoxNode box = box_node_around(from, to, to, 0);
+    return box_tree_next(&sampler->tangles, &box, 0) < sampler->tangles.count;
+}
+
+// The solid is where the value is not above zero. NaN is outside.
+static inline bool value_is_inside(float value) {
+    return value <= 0;
+}
+
+// The result is in the scratch arena.
+float *sampler_values(const Sampler *sampler, const Vec *positions, int count);
 
 // The field near a point, to first order.
 typedef struct {
     Vec normal; // Zero where the field is level, or no number.
-    float value;
-    float slope;    // The rise over one cell.
+    float value, slope;
     bool is_smooth; // The field neither jumps nor turns sharply here, so the normal can be trusted.
 } Tangent;
 
-void sampler_values(const Sampler *sampler, const Vec *positions, int count, float *values);
+// By central differences, with a step for each position. The result is in the scratch arena.
+Tangent *sampler_tangents(const Sampler *sampler, const Vec *positions, const float *steps,
+                          int count);
 
-// How far a tangent looks to each side, in cells. A longer step blurs sharp edges and a shorter one
-// drowns in rounding; this one makes the two errors alike.
-static inline float sampler_step(const Grid *grid) {
-    return 2 * sqrtf(grid->grain);
+// Where one step of Newton's method lands.
+static inline Vec tangent_foot(const Tangent *tangent, Vec position) {
+    return position - tangent->normal * (tangent->value / tangent->slope);
 }
 
-// The result is in the scratch arena.
-Tangent *sampler_tangents(const Sampler *sampler, const Vec *positions, int count);
-
-// After `field_ranges` on `tape`: the best tape for one of its boxes.
-const Tape *sampler_shorten(const Sampler *sampler, const Tape *tape, int box, Arena *arena);
+// Room for results that are written before they are read.
+#define SCRATCH(sampler, Type, count)                                                              \
+    ((Type *)arena_take((sampler)->scratch, sizeof(Type) * (size_t)(count)))

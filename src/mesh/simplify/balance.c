@@ -1,62 +1,155 @@
 // Triangles with their corners on a curved surface all lie on its hollow side, which makes rods too
-// thin and holes too tight. So the field is asked how far each triangle sags, and each smooth
-// vertex moves along its normal by the mean around it. That halves the greatest error and leaves
-// almost none in the volume. Sharp features stay, and so do the rims of flat faces.
+// thin and holes too tight. So the field is asked how far each triangle sags, and each vertex moves
+// along its normals by the mean around it. That halves the greatest error and leaves almost none in
+// the volume. Flat faces stay where they are.
+//
+// Coordinates are then rounded to a decimal step just above the noise of floats, so that a 20 mm
+// box has its faces at exactly 10. Last, all triangles are tested against each other.
 #include "mesh/simplify/balance.h"
 
-// These are in cells. A sag is found from the field at a triangle's centre and a step above it.
-#define STEP 0.05F
-#define FLAT_SAG 2e-4F
-#define GREATEST_SAG 0.15F
+#include "mesh/geometry/triangles.h"
+#include "mesh/simplify/simplify.h"
+
+// From each round of repairs to the next, by how much more they may move the surface.
+#define DAMAGE_GROWTH 1.15F
+enum { MAX_REPAIRS = 16 };
 
 // Under a quadratic surface, the mean gap over a triangle as a share of the gap at its centre.
 #define MEAN_SHARE 0.75F
+// A greater sag than this share of a triangle's size is that of some other sheet.
+#define MAX_SAG 0.2F
 
+// Sums over the triangles on one face of a vertex, weighted by area.
 typedef struct {
-    float sag, weight; // Sums over the triangles around a vertex, weighted by area.
+    float sag, weight;
     bool is_pinned;
 } Tally;
 
-// Two for each triangle.
-static const float *probe_centres(const Patch *patch, const Volume *volume, Arena *scratch) {
+// For each triangle, the field at its centre and a step above it.
+static const float *probe_centres(const Patch *patch, const Field *field, const Grid *grid,
+                                  Pool *pool, Arena *scratch) {
     int count = patch->corner_count / 3 * 2;
-    float(*points)[3] = arena_alloc(scratch, sizeof *points * (size_t)count);
+    float(*points)[3] = arena_take(scratch, sizeof *points * (size_t)count);
     for (int corner = 0, at = 0; corner < patch->corner_count; corner += 3, at += 2) {
         Vec centre = (patch_position(patch, corner) + patch_position(patch, corner + 1) +
                       patch_position(patch, corner + 2)) /
                      3;
-        vec_store(centre * volume->grid.cell, points[at]);
-        vec_store((centre + vec_unit(patch_area(patch, corner, 1)) * STEP) * volume->grid.cell,
+        vec_store(centre * grid->unit, points[at]);
+        vec_store((centre + vec_unit(patch_area(patch, corner)) * grid->thinnest) * grid->unit,
                   points[at + 1]);
     }
     float *values = ARENA_ARRAY(scratch, float, count);
-    field_probe(volume->field, volume->pool, points, values, count);
+    field_probe(field, pool, points, values, count);
     return values;
 }
 
-static void add_triangle(Tally *tallies, const Patch *patch, int first, const float values[2]) {
-    float rise = values[1] - values[0], sag = -values[0] / rise * STEP;
-    float weight = vec_length(patch_area(patch, first, 1));
-    bool is_curved = rise > 0 && fabsf(sag) > FLAT_SAG && fabsf(sag) < GREATEST_SAG;
+// Returns the triangle's sag, or 0 if that is not known.
+static float add_triangle(Tally (*tallies)[2], const Patch *patch, const Grid *grid, int first,
+                          const float values[2]) {
+    float rise = values[1] - values[0], sag = -values[0] / rise * grid->thinnest;
+    Vec area = patch_area(patch, first);
+    float weight = vec_length(area);
+    bool is_curved = rise > 0 && fabsf(sag) > 2 * grid->grain &&
+                     fabsf(sag) < MAX_SAG * sqrtf(weight) + grid->tolerance;
     for (int corner = first; corner < first + 3; corner++) {
-        Tally *tally = &tallies[patch->corners[corner]];
-        tally->sag += sag * weight;
+        const Vertex *vertex = &patch->vertices[patch->corners[corner]];
+        bool is_second = vertex->rank && vec_dot(vertex->normals[1] - vertex->normals[0], area) > 0;
+        Tally *tally = &tallies[patch->corners[corner]][is_second];
+        tally->sag += is_curved ? sag * weight : 0;
         tally->weight += weight;
         tally->is_pinned |= !is_curved;
     }
+    return is_curved ? fabsf(sag) : 0;
 }
 
-void balance_patch(Patch *patch, const Volume *volume, Arena *scratch) {
-    ArenaMark before = arena_mark(scratch);
-    const float *values = probe_centres(patch, volume, scratch);
-    Tally *tallies = ARENA_ARRAY(scratch, Tally, patch->vertex_count);
+static Vec shift_of(const Vertex *vertex, const Tally tallies[2]) {
+    float shifts[2];
+    for (int i = 0; i < 2; i++)
+        shifts[i] = tallies[i].is_pinned || !tallies[i].weight
+                        ? 0
+                        : MEAN_SHARE * tallies[i].sag / tallies[i].weight;
+    if (vertex->rank == RANK_SMOOTH) return vertex->normals[0] * shifts[0];
+    float cosine = vec_dot(vertex->normals[0], vertex->normals[1]);
+    if (vertex->rank == RANK_CORNER || fabsf(cosine) > 0.75F) return (Vec){0};
+    return (vertex->normals[0] * (shifts[0] - cosine * shifts[1]) +
+            vertex->normals[1] * (shifts[1] - cosine * shifts[0])) /
+           (1 - cosine * cosine);
+}
+
+// Adding zero turns -0 into 0.
+static Vec quantized(Vec position, double unit, double step) {
+    for (int axis = 0; axis < 3; axis++)
+        position[axis] = (float)((float)(rint(position[axis] * (unit / step)) * step + 0.0) / unit);
+    return position;
+}
+
+// Puts back the vertices of a crossing, and returns whether any had moved.
+static bool put_back(Patch *patch, const Crossing *crossing, const Vec *before, bool *is_put_back) {
+    bool had_moved = false;
+    for (int i = 0; i < 6; i++) {
+        int vertex = patch->corners[crossing->triangles[i / 3] + i % 3];
+        Vec *position = &patch->vertices[vertex].position;
+        is_put_back[vertex] |= vec_square(*position - before[vertex]) > 0;
+        had_moved |= is_put_back[vertex];
+        *position = before[vertex];
+    }
+    return had_moved;
+}
+
+// Crossings that no move is to blame for come from rounding in slivers, or from a corner outside
+// its tetrahedron.
+static Crossings untangle(Patch *patch, const Grid *grid, const Vec *before, Balance *balance,
+                          Pool *pool, Arena *arena, Arena *scratch) {
+    int triangle_count = patch->corner_count / 3;
+    bool *is_changed =
+        memset(arena_take(scratch, (size_t)triangle_count), true, (size_t)triangle_count);
+    for (int round = 0;; round++) {
+        ArenaMark mark = arena_mark(scratch);
+        Crossings crossings = crossings_find(patch, is_changed, pool, scratch), stuck = {0};
+        if (crossings.count == 0 || round == MAX_REPAIRS) return crossings;
+        bool *is_put_back = ARENA_ARRAY(scratch, bool, patch->vertex_count);
+        LIST_EACH (crossing, &crossings)
+            if (!put_back(patch, crossing, before, is_put_back))
+                LIST_PUSH(scratch, &stuck, *crossing);
+        LIST_EACH (crossing, &stuck)
+            for (int i = 0; i < 2; i++)
+                LIST_PUSH(arena, &balance->tangles,
+                          box_node_grown(triangle_box(patch, crossing->triangles[i]), grid->cell));
+        memset(is_changed, 0, (size_t)triangle_count);
+        for (int corner = 0; corner < patch->corner_count; corner++)
+            if (patch->corners[corner] != NO_VERTEX)
+                is_changed[corner / 3] |= is_put_back[patch->corners[corner]];
+        float max_damage =
+            fminf(grid->tolerance, grid->cell) / 4 * powf(DAMAGE_GROWTH, (float)round);
+        if (stuck.count)
+            decimate_crossings(patch, stuck, max_damage, round % 3 == 0, is_changed, scratch);
+        arena_rewind(scratch, mark);
+    }
+}
+
+Balance balance_patch(Patch *patch, const Field *field, const Grid *grid, Pool *pool, Arena *arena,
+                      Arena *scratch) {
+    Balance balance = {0};
+    double step = grid_decimal_step(grid);
+    ArenaMark start = arena_mark(scratch);
+    Vec *before = ARENA_ARRAY(scratch, Vec, patch->vertex_count);
+    ArenaMark mark = arena_mark(scratch);
+    const float *values = probe_centres(patch, field, grid, pool, scratch);
+    Tally(*tallies)[2] = arena_alloc(scratch, sizeof *tallies * (size_t)patch->vertex_count);
     for (int corner = 0; corner < patch->corner_count; corner += 3, values += 2)
-        add_triangle(tallies, patch, corner, values);
+        balance.greatest_sag =
+            fmaxf(balance.greatest_sag, add_triangle(tallies, patch, grid, corner, values));
     for (int i = 0; i < patch->vertex_count; i++) {
         Vertex *vertex = &patch->vertices[i];
-        // Triangles can sag right through foil, where the field tells of its other face.
-        if (!vertex->is_on_foil && !tallies[i].is_pinned && tallies[i].weight > 0)
-            vertex->position += vertex->normal * (MEAN_SHARE * tallies[i].sag / tallies[i].weight);
+        before[i] = vertex->position;
+        vertex->position =
+            quantized(vertex->position + shift_of(vertex, tallies[i]), grid->unit, step);
     }
-    arena_rewind(scratch, before);
+    arena_rewind(scratch, mark);
+    Crossings left = untangle(patch, grid, before, &balance, pool, arena, scratch);
+    balance.crossing_count = left.count;
+    if (left.count) balance.crossing_place = patch_position(patch, left.items->triangles[0]);
+    patch_compact(patch, scratch);
+    arena_rewind(scratch, start);
+    return balance;
 }

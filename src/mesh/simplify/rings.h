@@ -24,9 +24,3 @@ static inline void rings_attach(Rings *rings, int corner, int vertex) {
     rings->next[corner] = rings->first[vertex];
     rings->first[vertex] = corner;
 }
-
-// Takes a corner from its vertex, and gives it to another.
-void rings_move(Rings *rings, int corner, int vertex);
-
-// The corner at `from` whose next vertex is `to`, or NO_CORNER.
-int rings_find_edge(const Rings *rings, int from, int to);

@@ -1,309 +1,239 @@
-// A vertex is removed by collapsing it into a neighbour, the nearest that will do. No vertex ever
-// moves, so all stay on the true surface. A collapse must keep the topology (the link condition of
-// Dey et al., 1999), sweep no more than a sliver of volume, and leave no triangle folded or
-// needle-thin. Flat faces pass these tests at any size, and a box ends as twelve triangles.
+// A triangle is judged against the true surface, by the normals at its vertices, so errors do not
+// add up from one collapse to the next. It must be within the tolerance and within an angle of the
+// surface. The angle keeps holes, pins and letters that are smaller than the tolerance. Flat faces
+// pass at any size, and a box ends as twelve triangles.
 //
-// There is no priority queue. Work goes in passes, and a vertex that has grown waits for the next
-// one, so triangles grow evenly and each step touches only memory near the last.
+// Some triangles start out beyond these limits. A collapse may not add to the excess over either.
 #include "mesh/simplify/simplify.h"
 
-// How far a collapse may move the surface: a share of the edge's length, so that tight curves keep
-// more of their vertices, between two limits in cells. The lower one alone holds where a vertex
-// would go to one of lower rank.
-#define TOLERATED_SLOPE 0.02F
-#define MIN_TOLERANCE 0.01F
-#define MAX_TOLERANCE 0.05F
-// Vertices this close, in cells, are always merged.
-#define SAME_PLACE 0.02F
-// A triangle lower than this, in cells, may only replace one that was as bad.
-#define MIN_HEIGHT 0.03F
-// An edge shorter than this, in cells, holds no detail of colour worth keeping.
-#define SHORT_EDGE 0.3F
+#include "mesh/geometry/triangles.h"
+#include "mesh/simplify/collapse.h"
 
-// A vertex with more triangles waits until its neighbours have gone.
-enum { MAX_SPOKES = 64 };
-
-// A triangle at the vertex in hand. Vectors start at that vertex.
-typedef struct {
-    Vec to_tip, to_next;
-    Vec area; // Along the normal, and twice the area long.
-    int corner, tip, next;
-} Spoke;
+// Under a quadratic surface, a triangle sags by at most this share of the height of one vertex over
+// the tangent plane at another.
+#define SAG_SHARE (1 / 3.0F)
+// Of the tolerance, the rest is left for the error in the vertices.
+#define TOLERANCE_SHARE 0.9F
+// The excess of a triangle that is too thin to have a normal.
+#define SLIVER_EXCESS 0.1F
+// Cosines: a triangle must face the way that the removed vertex did, and a corner's normal counts
+// only for triangles near it, since a corner may have more faces than normals.
+#define SAME_WAY 0.7F
+#define SAME_FACE 0.9F
+#define SAME_PLANE 0.995F
+// An edge shorter than this share of the pattern's cell may go whatever its colours.
+#define SHORT_EDGE 0.25F
 
 typedef struct {
-    const Vertex *hub;
-    int vertex, count;
-    bool meets_seam;
-    float lengths[MAX_SPOKES]; // Squared; infinite once tried.
-    Spoke spokes[MAX_SPOKES];
-} Star;
+    const Grid *grid;
+    float pattern_cell;
+} Limits;
 
 typedef struct {
-    int neighbour_of; // The vertex in hand when this was last its neighbour, as a number of turn.
-    int grown_in;     // The last pass in which it took in another.
-    bool is_queued;
-} Status;
-
-typedef struct {
-    Rings *rings;
-    Patch *patch;
-    Status *statuses;
-    int *queue; // Circular; it never holds a vertex twice.
-    int head, queued_count;
-    int pass, turn;
-} Simplifier;
-
-static void enqueue(Simplifier *simplifier, int vertex) {
-    Status *status = &simplifier->statuses[vertex];
-    if (status->is_queued || patch_is_on_seam(simplifier->patch, vertex)) return;
-    int slot = simplifier->head + simplifier->queued_count++,
-        size = simplifier->patch->vertex_count;
-    simplifier->queue[slot < size ? slot : slot - size] = vertex;
-    status->is_queued = true;
-}
-
-static int dequeue(Simplifier *simplifier) {
-    int vertex = simplifier->queue[simplifier->head++];
-    if (simplifier->head == simplifier->patch->vertex_count) simplifier->head = 0;
-    simplifier->queued_count--;
-    simplifier->statuses[vertex].is_queued = false;
-    return vertex;
-}
-
-static void add_spoke(Simplifier *simplifier, Star *star, int corner) {
-    const Patch *patch = simplifier->patch;
-    Spoke *spoke = &star->spokes[star->count];
-    spoke->corner = corner;
-    spoke->tip = patch->corners[corner_next(corner)];
-    spoke->next = patch->corners[corner_previous(corner)];
-    spoke->to_tip = patch->vertices[spoke->tip].position - star->hub->position;
-    spoke->to_next = patch->vertices[spoke->next].position - star->hub->position;
-    spoke->area = vec_cross(spoke->to_tip, spoke->to_next);
-    star->lengths[star->count++] = vec_square(spoke->to_tip);
-    star->meets_seam |= patch_is_on_seam(patch, spoke->tip);
-    simplifier->statuses[spoke->tip].neighbour_of = simplifier->turn;
-}
-
-// Also clears the removed triangles out of the ring. Fails if there are too many others.
-static bool gather_star(Simplifier *simplifier, Star *star, int vertex) {
-    Rings *rings = simplifier->rings;
-    star->hub = &simplifier->patch->vertices[vertex];
-    star->vertex = vertex;
-    star->count = 0;
-    star->meets_seam = false;
-    simplifier->turn++;
-    for (int *link = &rings->first[vertex]; *link != NO_CORNER;) {
-        if (simplifier->patch->corners[*link] == NO_VERTEX) {
-            *link = rings->next[*link];
-            continue;
-        }
-        if (star->count == MAX_SPOKES) return false;
-        add_spoke(simplifier, star, *link);
-        link = &rings->next[*link];
-    }
-    return true;
-}
-
-static Contrast contrast_around(const Patch *patch, const Star *star) {
-    Contrast greatest = CONTRAST_NONE;
-    for (int i = 0; patch->has_attributes && i < star->count; i++) {
-        Contrast contrast = attributes_contrast(&star->hub->attributes,
-                                                &patch->vertices[star->spokes[i].tip].attributes);
-        if (contrast > greatest) greatest = contrast;
-    }
-    return greatest;
-}
-
-// Foil can be thinner than the tolerance, which then would not stop its rim from wearing away.
-static bool is_on_rim_of_foil(const Patch *patch, const Star *star) {
-    if (!star->hub->is_on_foil) return false;
-    for (const Spoke *spoke = star->spokes; spoke < star->spokes + star->count; spoke++)
-        if (vec_dot(star->hub->normal, patch->vertices[spoke->tip].normal) < 0) return true;
-    return star->hub->rank != RANK_SMOOTH;
-}
+    float sag, angle;
+    float hub_distance; // From the removed vertex to the triangle's plane.
+} Excess;
 
 static float greater(float a, float b) {
     return a > b ? a : b;
 }
 
-static float longest_side_squared(Vec a, Vec b) {
-    return greater(greater(vec_square(a), vec_square(b)), vec_square(a - b));
+// Of the triangle with the vertices `apex`, a spoke's tip and its next. `at` is where `apex` lies.
+static Excess excess_of(const Grid *grid, const Star *star, const Spoke *spoke, const Vertex *apex,
+                        Vec at) {
+    const Vertex *corners[3] = {apex, &star->patch->vertices[spoke->tip],
+                                &star->patch->vertices[spoke->next]};
+    Vec sides[4] = {at - spoke->to_next, spoke->to_tip - at, spoke->to_next - spoke->to_tip};
+    sides[3] = sides[0];
+    Vec area = vec_cross(sides[1], sides[2]);
+    float longest =
+        sqrtf(greater(greater(vec_square(sides[0]), vec_square(sides[1])), vec_square(sides[2])));
+    float size = vec_length(area), sag = 0, tolerance = 0, cosine = 1, stray = 0;
+    bool is_sliver = size <= grid->thinnest / 2 * longest;
+    Vec normal = is_sliver ? star->hub->normals[0] : area * (1 / size);
+    for (int i = 0; i < 3; i++) {
+        const Vertex *vertex = corners[i];
+        Vec own = vertex_normal_near(vertex, normal);
+        float agreement = vec_dot(own, normal);
+        tolerance = greater(tolerance, vertex->tolerance);
+        if (agreement == 0 && vec_square(own) == 0) continue;
+        if (vertex->rank == RANK_CORNER && agreement < SAME_FACE) {
+            // A triangle that reaches a corner on the far side of a thin wall must not grow.
+            if (vec_dot(vertex_normal_near(vertex, -normal), normal) < -SAME_PLANE)
+                stray = longest / grid->size;
+            continue;
+        }
+        cosine = agreement < cosine ? agreement : cosine;
+        float height = greater(fabsf(vec_dot(own, sides[i])), fabsf(vec_dot(own, sides[i + 1])));
+        sag = greater(sag, height - vertex->noise * longest);
+    }
+    Excess excess = {greater(sag * (SAG_SHARE / TOLERANCE_SHARE) / tolerance - 1, 0), SLIVER_EXCESS,
+                     INFINITY};
+    if (is_sliver) return excess;
+    excess.sag += stray;
+    Vec hub_normal = vertex_normal_near(star->hub, normal);
+    excess.angle = greater(grid->min_cosine - cosine, 0) +
+                   greater(SAME_WAY * vec_square(hub_normal) - vec_dot(hub_normal, normal), 0);
+    excess.hub_distance = fabsf(vec_dot(at, normal));
+    return excess;
 }
 
-static bool is_same_place(Vec between) {
-    return vec_square(between) < SAME_PLACE * SAME_PLACE;
+static Excess excess_around(const Grid *grid, const Star *star) {
+    Excess sum = {0};
+    for (const Spoke *spoke = star->spokes; spoke < star->spokes + star->count; spoke++) {
+        Excess excess = excess_of(grid, star, spoke, star->hub, (Vec){0});
+        sum.sag += excess.sag, sum.angle += excess.angle;
+    }
+    return sum;
 }
 
-static bool points_along(Vec a, Vec b, float cosine) {
-    float dot = vec_dot(a, b);
-    return dot > 0 && dot * dot > cosine * cosine * vec_square(a) * vec_square(b);
+// Where the field gives no normal, only the volume that a triangle sweeps tells how far it moves.
+static bool sweeps_little(const Star *star, const Spoke *spoke, Vec target) {
+    Vec before = vec_cross(spoke->to_tip, spoke->to_next);
+    Vec after = vec_cross(spoke->to_tip - target, spoke->to_next - target);
+    float swept = 4 * vec_dot(target, before) / star->hub->tolerance;
+    return swept * swept <= greater(vec_square(before), vec_square(after)) &&
+           vec_dot(vec_unit(before), vec_unit(after)) > SAME_FACE;
 }
 
-// The field's normal judges a triangle best: it lets a fold be undone, and a sliver's own normal
-// means little.
-static bool faces_outward(const Patch *patch, const Star *star, const Spoke *spoke, Vec area) {
-    Vec normal = star->hub->normal;
-    if (star->hub->rank != RANK_SMOOTH)
-        normal = patch->vertices[spoke->tip].normal + patch->vertices[spoke->next].normal;
-    return points_along(area, normal, 0.8F) || points_along(area, spoke->area, 0.95F);
-}
-
-// Whether a triangle stays good when its corner at the hub goes to `target`. It sweeps a
-// tetrahedron, whose height over its larger face is how far the surface moves.
-static bool may_stretch(const Patch *patch, const Star *star, const Spoke *spoke, Vec target,
-                        float tolerance) {
-    Vec a = spoke->to_tip - target, b = spoke->to_next - target, area = vec_cross(a, b);
-    float swept = vec_dot(target, spoke->area);
-    float before = vec_square(spoke->area), after = vec_square(area);
-    if (swept * swept > tolerance * tolerance * greater(before, after)) return false;
-    // Several cells can find the same corner. Bringing two of those together lets them merge next.
-    if (is_same_place(a) || is_same_place(b)) return true;
-    if (!faces_outward(patch, star, spoke, area)) return false;
-    float base = longest_side_squared(a, b);
-    return after >= MIN_HEIGHT * MIN_HEIGHT * base ||
-           2 * after * longest_side_squared(spoke->to_tip, spoke->to_next) >= before * base;
-}
-
-// The two triangles beside the edge do not.
-static bool survives(const Spoke *spoke, const Spoke *edge) {
-    return spoke != edge && spoke->next != edge->tip;
-}
-
-static float tolerance_along(const Patch *patch, const Star *star, const Spoke *edge) {
-    if (patch->vertices[edge->tip].rank < star->hub->rank) return MIN_TOLERANCE;
-    float tolerance = greater(TOLERATED_SLOPE * vec_length(edge->to_tip), MIN_TOLERANCE);
-    return tolerance < MAX_TOLERANCE ? tolerance : MAX_TOLERANCE;
-}
-
-static bool keeps_shape(const Patch *patch, const Star *star, const Spoke *edge) {
-    if (is_same_place(edge->to_tip)) return patch->vertices[edge->tip].rank >= star->hub->rank;
-    float tolerance = tolerance_along(patch, star, edge);
-    for (const Spoke *spoke = star->spokes; spoke < star->spokes + star->count; spoke++)
-        if (survives(spoke, edge) && !may_stretch(patch, star, spoke, edge->to_tip, tolerance))
+// Whether the target lies on both faces of a hub that is on a crease.
+static bool shares_faces(const Vertex *hub, const Vertex *target, Vec edge) {
+    if (hub->rank != RANK_CREASE) return true;
+    float length = vec_length(edge), tolerance = greater(hub->tolerance, target->tolerance);
+    for (int i = 0; i <= hub->rank; i++) {
+        Vec normal = hub->normals[i];
+        if (fabsf(vec_dot(normal, edge)) > tolerance / SAG_SHARE + hub->noise * length)
             return false;
+        // A corner may have more faces than normals, but not two that are back to back.
+        if (vec_dot(vertex_normal_near(target, normal), normal) < SAME_WAY &&
+            (target->rank == RANK_CREASE ||
+             vec_dot(vertex_normal_near(target, -normal), normal) < -SAME_FACE))
+            return false;
+    }
     return true;
 }
 
-// The counterpart of the swept tetrahedron, with colour for height.
-static bool stretches_along_ramp(const Patch *patch, const Star *star, const Spoke *spoke,
-                                 const Spoke *edge) {
+// `allowed` is the star's own excess, which is worked out when first needed.
+static bool keeps_shape(const Grid *grid, const Star *star, const Spoke *edge, Excess *allowed) {
+    const Vertex *hub = star->hub, *target = &star->patch->vertices[edge->tip];
+    if (vec_square(edge->to_tip) < grid->thinnest * grid->thinnest / 4)
+        return target->rank >= hub->rank;
+    if (!shares_faces(hub, target, edge->to_tip)) return false;
+    Excess sum = {0, 0, INFINITY};
+    for (const Spoke *spoke = star->spokes; spoke < star->spokes + star->count; spoke++) {
+        if (!spoke_survives(spoke, edge)) continue;
+        if (vec_square(hub->normals[0]) == 0 && !sweeps_little(star, spoke, edge->to_tip))
+            return false;
+        Excess excess = excess_of(grid, star, spoke, target, edge->to_tip);
+        sum.sag += excess.sag, sum.angle += excess.angle;
+        if (excess.hub_distance < sum.hub_distance) sum.hub_distance = excess.hub_distance;
+        if (excess.sag + excess.angle == 0) continue;
+        if (target->rank < hub->rank) return false;
+        if (allowed->sag < 0) *allowed = excess_around(grid, star);
+        if (sum.sag > allowed->sag || sum.angle > allowed->angle) return false;
+    }
+    return sum.hub_distance <= TOLERANCE_SHARE * greater(hub->tolerance, target->tolerance) ||
+           sum.hub_distance == INFINITY;
+}
+
+static Contrast contrast_around(const Star *star) {
+    Contrast greatest = CONTRAST_NONE;
+    for (int i = 0; star->patch->has_attributes && i < star->count; i++) {
+        Contrast contrast = attributes_contrast(
+            &star->hub->attributes, &star->patch->vertices[star->spokes[i].tip].attributes);
+        if (contrast > greatest) greatest = contrast;
+    }
+    return greatest;
+}
+
+// Whether the colours stay as they were where a triangle's corner goes from the hub to the target.
+static bool stretches_along_ramp(const Star *star, const Spoke *spoke, const Spoke *edge) {
     Vec target = edge->to_tip, after = vec_cross(spoke->to_tip - target, spoke->to_next - target);
-    Vec larger = vec_square(after) > vec_square(spoke->area) ? after : spoke->area;
+    Vec before = vec_cross(spoke->to_tip, spoke->to_next);
+    Vec larger = vec_square(after) > vec_square(before) ? after : before;
     Vec unit = larger / vec_square(larger);
-    const Vertex *vertices = patch->vertices;
+    const Vertex *vertices = star->patch->vertices;
     return attributes_is_ramp(
         (const Attributes *[]){&vertices[edge->tip].attributes, &star->hub->attributes,
                                &vertices[spoke->tip].attributes, &vertices[spoke->next].attributes},
-        (float[]){-vec_dot(spoke->area, unit), vec_dot(after, unit),
+        (float[]){-vec_dot(before, unit), vec_dot(after, unit),
                   vec_dot(vec_cross(target, spoke->to_next), unit),
                   vec_dot(vec_cross(spoke->to_tip, target), unit)});
 }
 
-static bool keeps_colors(const Patch *patch, const Star *star, const Spoke *edge,
+static bool keeps_colors(const Limits *limits, const Star *star, const Spoke *edge,
                          Contrast contrast) {
-    if (contrast == CONTRAST_NONE || vec_length(edge->to_tip) < SHORT_EDGE) return true;
+    if (contrast == CONTRAST_NONE || vec_length(edge->to_tip) < SHORT_EDGE * limits->pattern_cell)
+        return true;
     if (contrast == CONTRAST_STRONG) return false;
     for (const Spoke *spoke = star->spokes; spoke < star->spokes + star->count; spoke++)
-        if (survives(spoke, edge) && !stretches_along_ramp(patch, star, spoke, edge)) return false;
+        if (spoke_survives(spoke, edge) && !stretches_along_ramp(star, spoke, edge)) return false;
     return true;
 }
 
-static bool is_neighbour(const Simplifier *simplifier, int vertex) {
-    return simplifier->statuses[vertex].neighbour_of == simplifier->turn;
-}
-
-static int tip_before(const Star *star, const Spoke *edge) {
-    const Spoke *spoke = star->spokes;
-    while (spoke->next != edge->tip) spoke++;
-    return spoke->tip;
-}
-
-// Another patch may hold an edge between two vertices of the seam, so none is made here.
-static bool would_bridge_seam(const Patch *patch, const Star *star, const Spoke *edge, int before) {
-    if (!patch_is_on_seam(patch, edge->tip)) return false;
-    for (const Spoke *spoke = star->spokes; spoke < star->spokes + star->count; spoke++)
-        if (spoke != edge && spoke->tip != edge->next && spoke->tip != before &&
-            patch_is_on_seam(patch, spoke->tip))
+// The planes of its faces would not stop a crease from wearing away at its end, nor the rim of a
+// wall that is too thin to have creases.
+static bool is_on_rim(const Star *star) {
+    if (star->hub->rank != RANK_SMOOTH) return true;
+    Vec normal = star->hub->normals[0];
+    for (int i = 0; i < star->count; i++)
+        if (vec_dot(vertex_normal_near(&star->patch->vertices[star->spokes[i].tip], normal),
+                    normal) < -0.5F)
             return true;
     return false;
 }
 
-// The ends of the edge may share no neighbours but the two beside it, and a tetrahedron is the
-// least solid there is. An open ring does not list its last neighbour, but that is on the seam.
-static bool keeps_topology(const Simplifier *simplifier, const Star *star, const Spoke *edge) {
-    const int *corners = simplifier->patch->corners;
-    int before = tip_before(star, edge), triangle_count = 0;
-    RING_EACH (corner, simplifier->rings, edge->tip) {
-        if (corners[corner] == NO_VERTEX) continue;
-        int other = corners[corner_next(corner)];
-        if (is_neighbour(simplifier, other) & (other != before) & (other != edge->next))
-            return false;
-        triangle_count++;
-    }
-    return (triangle_count > 3 || star->count > 3) &&
-           !would_bridge_seam(simplifier->patch, star, edge, before);
-}
-
-static void collapse(Simplifier *simplifier, const Star *star, const Spoke *edge) {
+// A corner only goes where that leaves its faces as they are, as when it was found twice.
+static bool still_covers_hub(const Grid *grid, const Star *star, const Spoke *edge) {
+    const Vertex *hub = star->hub;
+    float limit = TOLERANCE_SHARE * (hub->rank == RANK_SMOOTH ? grid->tolerance : hub->tolerance);
+    if (hub->rank == RANK_CORNER) limit = fminf(limit, grid->cell) / 4;
+    if (vec_length(edge->to_tip) < limit) return true;
+    bool covers = false;
     for (const Spoke *spoke = star->spokes; spoke < star->spokes + star->count; spoke++) {
-        int *triangle = &simplifier->patch->corners[spoke->corner - spoke->corner % 3];
-        if (!survives(spoke, edge))
-            triangle[0] = triangle[1] = triangle[2] = NO_VERTEX;
-        else
-            rings_attach(simplifier->rings, spoke->corner, edge->tip);
-        enqueue(simplifier, spoke->tip);
+        if (!spoke_survives(spoke, edge)) continue;
+        Vec corners[3] = {edge->to_tip, spoke->to_tip, spoke->to_next};
+        covers = covers || vec_length(triangle_nearest_point(corners, (Vec){0})) < limit;
+        if (hub->rank != RANK_CORNER) continue;
+        Vec normal = vec_unit(vec_cross(corners[1] - corners[0], corners[2] - corners[0]));
+        if (vec_dot(vertex_normal_near(hub, normal), normal) < SAME_PLANE) return false;
     }
-    simplifier->rings->first[star->vertex] = NO_CORNER;
-    simplifier->statuses[edge->tip].grown_in = simplifier->pass;
+    return covers;
 }
 
-// The shortest edge not yet tried, or NULL.
-static const Spoke *take_shortest(Star *star) {
-    float least = INFINITY;
-    int best = -1;
-    for (int i = 0; i < star->count; i++) {
-        bool is_shorter = star->lengths[i] < least;
-        best = is_shorter ? i : best;
-        least = is_shorter ? star->lengths[i] : least;
-    }
-    if (best < 0) return NULL;
-    star->lengths[best] = INFINITY;
-    return &star->spokes[best];
+static const Spoke *choose_shortest(void *context, const Collapser *collapser, Star *star) {
+    const Limits *limits = context;
+    Contrast contrast = contrast_around(star);
+    Excess allowed = {-1};
+    bool is_rim = is_on_rim(star);
+    for (const Spoke *edge; (edge = star_take_cheapest(star));)
+        if (keeps_colors(limits, star, edge, contrast) &&
+            keeps_shape(limits->grid, star, edge, &allowed) &&
+            (!is_rim || still_covers_hub(limits->grid, star, edge)) &&
+            collapse_is_safe(collapser, star, edge))
+            return edge;
+    return NULL;
 }
 
-static void try_to_remove(Simplifier *simplifier, int vertex) {
-    const Patch *patch = simplifier->patch;
-    Star star;
-    if (!gather_star(simplifier, &star, vertex)) return;
-    // A feature beside the seam has yet to be joined to the one beyond it.
-    if (star.meets_seam && star.hub->rank != RANK_SMOOTH) return;
-    if (is_on_rim_of_foil(patch, &star)) return;
-    Contrast contrast = contrast_around(patch, &star);
-    for (const Spoke *edge; (edge = take_shortest(&star));)
-        if (keeps_colors(patch, &star, edge, contrast) && keeps_shape(patch, &star, edge) &&
-            keeps_topology(simplifier, &star, edge)) {
-            collapse(simplifier, &star, edge);
-            return;
-        }
-}
-
-static void run_pass(Simplifier *simplifier) {
-    simplifier->pass++;
-    for (int left = simplifier->queued_count; left > 0; left--) {
-        int vertex = dequeue(simplifier);
-        if (simplifier->statuses[vertex].grown_in == simplifier->pass)
-            enqueue(simplifier, vertex);
-        else
-            try_to_remove(simplifier, vertex);
+// Vertices beside a seam that has closed may have been held by it, and so may those along a crease.
+static void spread_freshness(Patch *patch, Arena *scratch) {
+    bool *is_near = ARENA_ARRAY(scratch, bool, patch->vertex_count);
+    for (int corner = 0; corner < patch->corner_count; corner++)
+        is_near[patch->corners[corner]] |=
+            patch->vertices[patch->corners[corner_next(corner)]].is_fresh;
+    for (int i = 0; i < patch->vertex_count; i++) {
+        patch->vertices[i].is_fresh |= is_near[i] || patch->vertices[i].rank != RANK_SMOOTH;
+        patch->vertices[i].banned = 0;
     }
 }
 
-void simplify_patch(Rings *rings, Arena *scratch) {
-    Patch *patch = rings->patch;
-    Simplifier simplifier = {rings, patch, ARENA_ARRAY(scratch, Status, patch->vertex_count),
-                             ARENA_ARRAY(scratch, int, patch->vertex_count)};
-    for (int vertex = 0; vertex < patch->vertex_count; vertex++)
-        if (patch_is_fresh(patch, vertex) || patch->vertices[vertex].rank != RANK_SMOOTH)
-            enqueue(&simplifier, vertex);
-    while (simplifier.queued_count > 0) run_pass(&simplifier);
+void simplify_patch(Patch *patch, const Grid *grid, float pattern_cell, Pool *pool,
+                    Arena *scratch) {
+    ArenaMark before = arena_mark(scratch);
+    spread_freshness(patch, scratch);
+    collapse_patch(patch,
+                   (CollapseRules){choose_shortest, &(Limits){grid, pattern_cell}, .pool = pool},
+                   scratch);
+    patch_compact(patch, scratch);
+    arena_rewind(scratch, before);
 }

@@ -1,7 +1,18 @@
-// Removes the vertices that add nothing to a patch's shape or colours.
+// Three reasons to remove vertices.
 #pragma once
 
-#include "mesh/simplify/rings.h"
+#include "base/pool.h"
+#include "mesh/contour/patch.h"
+#include "mesh/geometry/crossings.h"
 
-// Removed triangles are only marked; `patch_compact` drops them.
-void simplify_patch(Rings *rings, Arena *scratch);
+// Removes the fresh vertices that add nothing to a patch's shape or colours. Edges shorter than
+// `pattern_cell` hold no colour worth keeping. The pool may be NULL.
+void simplify_patch(Patch *patch, const Grid *grid, float pattern_cell, Pool *pool, Arena *scratch);
+
+// Removes those that matter least, until at most `triangle_count` are left or no more can go.
+void decimate_patch(Patch *patch, int triangle_count, Pool *pool, Arena *scratch);
+
+// Removes vertices of crossing triangles, where that moves the surface by at most `max_damage`.
+// Marks the triangles that must be tested again. Unless it `is_forced`, it makes no new crossings.
+void decimate_crossings(Patch *patch, Crossings crossings, float max_damage, bool is_forced,
+                        bool *is_changed, Arena *scratch);

@@ -21,7 +21,7 @@ typedef struct {
 } Builtin;
 
 // Each ends with a zeroed entry.
-extern const Builtin maths_builtins[], core_builtins[], data_builtins[];
+extern const Builtin maths_builtins[], core_builtins[], data_builtins[], making_builtins[];
 extern const Builtin shape_builtins[], shading_builtins[], text_builtins[], sampled_builtins[];
 
 // The arena lasts as long as the scene, and counts against the script's budget of memory.

@@ -33,9 +33,9 @@ static Type type_named(Eval *eval, const Identifier *word) {
 }
 
 static BuiltinFunction *builtin_named(Eval *eval, const Identifier *name) {
-    static const Builtin *const tables[] = {maths_builtins,   core_builtins, shape_builtins,
-                                            shading_builtins, text_builtins, data_builtins,
-                                            sampled_builtins};
+    static const Builtin *const tables[] = {maths_builtins,   core_builtins,  shape_builtins,
+                                            shading_builtins, text_builtins,  data_builtins,
+                                            sampled_builtins, making_builtins};
     for (int i = 0; i < COUNT_OF(tables); i++)
         for (const Builtin *builtin = tables[i]; builtin->name; builtin++)
             if (strcmp(builtin->name, name->name->text) == 0) return builtin->function;

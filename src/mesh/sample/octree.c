@@ -1,0 +1,278 @@
+// The octree grows one level at a time. Interval arithmetic discards the cubes that hold no
+// surface, and shortens the tape for the rest. A cube is split if its samples fit no simple
+// surface (fit.c).
+//
+// Samples miss what lies between them, so ranges have a say too. A cube is compared with small
+// boxes at spots on its surface. If its tape is longer than theirs, some other shape may reach into
+// it, and if its range is far wider, so may a spike. Such a cube is searched: it is split like any
+// other, and joined again at the end if nothing new turned up.
+#include "mesh/sample/octree.h"
+
+#include "mesh/sample/fit.h"
+
+typedef enum { SPLIT_NOT, SPLIT_TO_FIT, SPLIT_FOR_SHAPES, SPLIT_FOR_SPIKES } Reason;
+
+enum {
+    JOB_SIZE = 16,
+    // Every cube is searched down to this many along the solid, and no leaf is longer than that.
+    MIN_SEARCHED_CELLS = 40,
+    MIN_LEAF_CELLS = 10,
+    // A search ends at cubes of so many bits. Samples there are within the influence of any feature
+    // that is two cells across. Along a crease, where tapes stay long, it ends sooner.
+    FACE_SEARCH_BITS = 3,
+    CREASE_SEARCH_BITS = 4,
+    // Spikes are few. More wide ranges than this in one level come from a formula whose ranges are
+    // loose, and say nothing.
+    MAX_SPIKES = 2000,
+    // A cube that is split has about so many children at the surface.
+    LEAVES_PER_SPLIT = 5,
+    // The fewest leaves whose positions make a batch, for a short tape and for a long one.
+    BATCH_LEAVES = 512,
+    LONG_TAPE_BATCH_LEAVES = 48,
+    LONG_TAPE = 300,
+};
+
+// A small box is a quarter as wide as its cube, so its range should be too.
+#define SPOT_SHARE 0.25F
+#define SPIKE_RATIO 16
+
+typedef LIST(Octant *) Octants;
+
+typedef struct {
+    Octree *octree;
+    Octants cubes;
+    Positions *suspects; // For each job.
+} Level;
+
+// What is known of the children of the cube in hand.
+typedef struct {
+    Vec centres[8];
+    Interval ranges[9];
+    Fit fits[8];
+    int tape_lengths[8];
+    Reason reasons[8];
+    bool agrees[8]; // With the faces of the cube.
+} Children;
+
+static bool touches_border(const Grid *grid, GridIndex low, int bits) {
+    return grid_is_on_border(grid, low) || grid_is_on_border(grid, grid_corner(low, 7, 1 << bits));
+}
+
+// The ninth box is the cube's own, for its tape. The border counts as outside, so a solid that
+// reaches it has a surface there.
+static void find_occupied(const Sampler *sampler, Octant *cube, Children *children) {
+    const Grid *grid = sampler->grid;
+    float half = grid_side(grid, cube->bits - 1) / 2, room = 1.02F;
+    Box boxes[9];
+    for (int i = 0; i < 8; i++) {
+        children->centres[i] =
+            grid_position(grid, octant_child_low(cube, i)) + (Vec){half, half, half};
+        boxes[i] = grid_box(grid, children->centres[i], half * room);
+    }
+    boxes[8] = grid_box(grid, (children->centres[0] + children->centres[7]) / 2, 2 * half * room);
+    field_ranges(sampler->worker, cube->tape, boxes, 9, children->ranges);
+    for (int i = 0; i < (grid->is_flat ? 4 : 8); i++) {
+        bool is_full = children->ranges[i].high <= 0 &&
+                       !touches_border(grid, octant_child_low(cube, i), cube->bits - 1);
+        if (!is_full && !(children->ranges[i].low > 0)) cube->occupied |= 1U << i;
+    }
+}
+
+static int shortened_length(const Sampler *sampler, int box) {
+    ArenaMark before = arena_mark(sampler->scratch);
+    int length = field_tape_length(field_shorten(sampler->worker, box, sampler->scratch));
+    arena_rewind(sampler->scratch, before);
+    return length;
+}
+
+static Reason plain_reason(const Octree *octree, const Fit *fit, int bits, bool agrees) {
+    float side = grid_side(&octree->grid, bits);
+    if (bits == 0) return SPLIT_NOT;
+    if (fit->faces.count == FIT_FAILED) return SPLIT_TO_FIT;
+    if (fit->faces.count && octree->max_leaf_side && side > octree->max_leaf_side)
+        return SPLIT_TO_FIT;
+    bool must_search = side * MIN_SEARCHED_CELLS > octree->grid.size ||
+                       (fit->has_speck && (fit->faces.count < 2 || bits > CREASE_SEARCH_BITS));
+    // A bead or a wire that is seen from one side only looks like a corner or a crease.
+    must_search |= fit->is_missed && fit->faces.count > 1 && (bits > CREASE_SEARCH_BITS || !agrees);
+    return must_search ? SPLIT_FOR_SHAPES : SPLIT_NOT;
+}
+
+// Searches the children in `open` that differ from the small boxes at their spots.
+static void compare_with_spots(const Sampler *sampler, const Tape *tape, int bits, unsigned open,
+                               Children *children) {
+    float side = grid_side(sampler->grid, bits), half = side * SPOT_SHARE / 2;
+    Box boxes[FIELD_MAX_BOXES];
+    Interval ranges[FIELD_MAX_BOXES];
+    int count = 0;
+    for (int i = 0; i < 8; i++) {
+        if (!(open >> i & 1)) continue;
+        const Fit *fit = &children->fits[i];
+        if (fit->spot_count) children->tape_lengths[i] = shortened_length(sampler, i);
+        for (int k = 0; k < 2; k++) {
+            Vec corner = children->centres[i] + (k ? side / 2 - half : half - side / 2);
+            boxes[count++] =
+                grid_box(sampler->grid, fit->spot_count ? fit->spots[k] : corner, half);
+        }
+    }
+    field_ranges(sampler->worker, tape, boxes, count, ranges);
+    for (int i = 0, box = 0; i < 8; i++)
+        for (int k = 0; open >> i & 1 && k < 2; k++, box++) {
+            Interval whole = children->ranges[i];
+            if (children->reasons[i] == SPLIT_FOR_SHAPES) continue;
+            if (children->fits[i].spot_count &&
+                children->tape_lengths[i] > shortened_length(sampler, box))
+                children->reasons[i] = SPLIT_FOR_SHAPES;
+            else if (whole.high - whole.low > SPIKE_RATIO * (ranges[box].high - ranges[box].low))
+                children->reasons[i] = SPLIT_FOR_SPIKES;
+        }
+}
+
+static void split_cube(const Octree *octree, Sampler *sampler, Octant *cube, Positions *suspects) {
+    Children children = {0};
+    const Tape *inherited = cube->tape;
+    int bits = cube->bits - 1;
+    find_occupied(sampler, cube, &children);
+    if (!cube->occupied) return;
+    if (4 * shortened_length(sampler, 8) < 3 * field_tape_length(inherited))
+        cube->tape = field_shorten(sampler->worker, 8, sampler->kept);
+    sampler->tape = cube->tape;
+    fit_children(sampler, cube->low, cube->bits, cube->occupied, children.fits);
+    unsigned open = 0;
+    int last_bits = FACE_SEARCH_BITS;
+    for (int i = 0; i < 8; i++)
+        if (children.fits[i].faces.count % FIT_FAILED > 1) last_bits = CREASE_SEARCH_BITS;
+    for (int i = 0; i < 8; i++) {
+        const Fit *fit = &children.fits[i];
+        if (!(cube->occupied >> i & 1)) continue;
+        children.agrees[i] = fit_is_within(fit, cube->faces);
+        cube->has_news |= !children.agrees[i];
+        if (bits <= 1 && fit->is_missed) LIST_PUSH(sampler->kept, suspects, fit->spots[0]);
+        children.reasons[i] = plain_reason(octree, fit, bits, children.agrees[i]);
+        if (!children.reasons[i] && bits > last_bits) open |= 1U << i;
+    }
+    if (open) compare_with_spots(sampler, inherited, bits, open, &children);
+    for (int i = 0; i < 8; i++) {
+        if (!children.reasons[i]) continue;
+        Octant child = {.tape = cube->tape,
+                        .low = octant_child_low(cube, i),
+                        .demand = children.fits[i].leaf_count,
+                        .bits = (uint8_t)bits,
+                        .reason = (uint8_t)children.reasons[i]};
+        const FitFaces *faces = &children.fits[i].faces;
+        if (children.agrees[i] && cube->faces)
+            child.faces = cube->faces;
+        else if (faces->count % FIT_FAILED)
+            child.faces = arena_copy(sampler->kept, faces, sizeof *faces);
+        cube->children[i] = arena_copy(sampler->kept, &child, sizeof child);
+    }
+}
+
+static void split_job(void *context, int job, int worker) {
+    Level *level = context;
+    Sampler *sampler = &level->octree->samplers[worker];
+    for (int i = job * JOB_SIZE; i < (job + 1) * JOB_SIZE && i < level->cubes.count; i++) {
+        ArenaMark before = arena_mark(sampler->scratch);
+        split_cube(level->octree, sampler, level->cubes.items[i], &level->suspects[job]);
+        arena_rewind(sampler->scratch, before);
+    }
+}
+
+// The children that will be split in turn. The others become leaves.
+static Octants next_cubes(Octree *octree, Octants cubes) {
+    double demand = 0, rough_demand = 0;
+    int spike_count = 0;
+    const Octant *example = NULL;
+    LIST_EACH (cube, &cubes)
+        for (int i = 0; i < 8; i++) {
+            const Octant *child = (*cube)->children[i];
+            if (!child) continue;
+            spike_count += child->reason == SPLIT_FOR_SPIKES;
+            if (child->reason == SPLIT_FOR_SPIKES) continue;
+            // A search costs time but no triangles.
+            demand += child->reason == SPLIT_TO_FIT ? fmaxf(child->demand, LEAVES_PER_SPLIT) : 1;
+            if (child->reason == SPLIT_TO_FIT && child->demand == 0)
+                rough_demand += LEAVES_PER_SPLIT;
+            if (!example || child->reason < example->reason) example = child;
+        }
+    bool must_stop =
+        example && (demand > octree->max_leaves ||
+                    (octree->max_rough_leaves && rough_demand > octree->max_rough_leaves));
+    if (must_stop) {
+        octree->stopped_side = grid_side(&octree->grid, example->bits);
+        octree->stopped_at = grid_position(&octree->grid, octant_child_low(example, 7));
+        octree->wanted_leaves = demand;
+    }
+    Octants next = {0};
+    LIST_EACH (cube, &cubes)
+        for (Octant **child = (*cube)->children; child < (*cube)->children + 8; child++) {
+            if (!*child) continue;
+            if (must_stop || ((*child)->reason == SPLIT_FOR_SPIKES && spike_count > MAX_SPIKES))
+                *child = NULL;
+            else
+                LIST_PUSH(octree->arena, &next, *child);
+        }
+    return next;
+}
+
+// Joins the cubes whose search found nothing, and counts the leaves.
+static void prune(const Octree *octree, Octant *cube) {
+    for (int i = 0; i < 8; i++) {
+        Octant *child = cube->children[i];
+        if (child) {
+            prune(octree, child);
+            cube->has_news |= child->has_news;
+            bool may_join =
+                child->reason != SPLIT_TO_FIT && !child->has_news &&
+                grid_side(&octree->grid, child->bits) * MIN_LEAF_CELLS <= octree->grid.size;
+            if (!child->occupied) cube->occupied &= ~(1U << i);
+            if (may_join || !child->occupied) cube->children[i] = child = NULL;
+        }
+        cube->leaf_count += child ? child->leaf_count : cube->occupied >> i & 1;
+    }
+    bool is_long = field_tape_length(cube->tape) >= LONG_TAPE;
+    cube->has_own_batch = cube->leaf_count >= (is_long ? LONG_TAPE_BATCH_LEAVES : BATCH_LEAVES);
+}
+
+void octree_build(Octree *octree, Positions *suspects, Progress progress) {
+    const Grid *grid = &octree->grid;
+    Arena *arena = octree->arena = arena_new();
+    int thread_count = pool_size(octree->pool);
+    octree->samplers = ARENA_ARRAY(arena, Sampler, thread_count);
+    for (int i = 0; i < thread_count; i++)
+        octree->samplers[i] = (Sampler){grid, field_worker_new(octree->field, arena),
+                                        .scratch = arena_child(arena), .kept = arena_child(arena)};
+    octree->root = ARENA_NEW(arena, Octant);
+    *octree->root = (Octant){.tape = field_tape(octree->field), .bits = (uint8_t)grid->bits};
+    Level level = {octree, {&octree->root, 1}};
+    for (; level.cubes.count > 0; level.cubes = next_cubes(octree, level.cubes)) {
+        int job_count = (level.cubes.count + JOB_SIZE - 1) / JOB_SIZE;
+        double share = level.cubes.count > 1000 ? 0.3 : 0;
+        level.suspects = ARENA_ARRAY(arena, Positions, job_count);
+        progress_run(progress_part(progress, 0, share), octree->pool, job_count, split_job, &level);
+        progress = progress_part(progress, share, 1);
+        for (int job = 0; job < job_count; job++)
+            LIST_EACH (suspect, &level.suspects[job]) LIST_PUSH(arena, suspects, *suspect);
+    }
+    prune(octree, octree->root);
+    for (int i = 0; i < thread_count; i++) {
+        octree->samplers[i].root = octree->root;
+        octree->samplers[i].tape = field_tape(octree->field);
+    }
+}
+
+void octree_free(Octree *octree) {
+    arena_free(octree->arena);
+}
+
+const Tape *octree_tape_at(const Octant *root, int x, int y, int z, int *bits) {
+    *bits = 0;
+    if ((unsigned)(x | y | z) >> root->bits) return NULL;
+    for (const Octant *cube = root;;) {
+        int bit = *bits = cube->bits - 1;
+        const Octant *child =
+            cube->children[(x >> bit & 1) | (y >> bit & 1) << 1 | (z >> bit & 1) << 2];
+        if (!child || !child->has_own_batch) return cube->tape;
+        cube = child;
+    }
+}

@@ -1,0 +1,53 @@
+// Divides space until the surface is simple in every leaf.
+#pragma once
+
+#include "mesh/progress.h"
+#include "mesh/sample/sampler.h"
+
+// A cube that is split in eight.
+struct Octant {
+    Octant *children[8]; // NULL for one that is a leaf, or that ranges show to hold no surface.
+    const Tape *tape;    // It holds throughout the cube.
+    const struct FitFaces *faces; // Of the largest cube around it whose fit it agrees with.
+    GridIndex low;
+    int leaf_count;     // Below it.
+    float demand;       // If it is smooth but too curved, how many leaves it will need.
+    uint8_t bits;       // Its side is 1 << bits cells.
+    uint8_t occupied;   // A bit for each child that may hold some surface.
+    uint8_t reason;     // Why it was split.
+    bool has_news;      // Some cell below it has a face that is not among `faces`.
+    bool has_own_batch; // It is large enough that positions in it are sampled with its tape.
+};
+
+typedef LIST(Vec) Positions;
+
+typedef struct {
+    const Field *field;
+    Grid grid;
+    Pool *pool;
+    float max_leaf_side;     // Where colours need vertices; else 0.
+    double max_leaves;       // In one level.
+    double max_rough_leaves; // The same for cubes that are not just curved, unless it is 0.
+
+    Arena *arena;
+    Sampler *samplers; // One for each thread of the pool.
+    Octant *root;
+    // If refining was stopped by `max_leaves`: the side of the cells that should have been split,
+    // the centre of one, and how many leaves were foreseen.
+    float stopped_side;
+    Vec stopped_at;
+    double wanted_leaves;
+} Octree;
+
+// Give it the fields up to `max_rough_leaves`. To `suspects` it adds points of the surface that may
+// be too fine to get triangles.
+void octree_build(Octree *octree, Positions *suspects, Progress progress);
+void octree_free(Octree *octree);
+
+// The tape for a cell, or NULL outside the root. All cells in the cube of `bits` around it share
+// it.
+const Tape *octree_tape_at(const Octant *root, int x, int y, int z, int *bits);
+
+static inline GridIndex octant_child_low(const Octant *octant, int child) {
+    return grid_corner(octant->low, child, 1 << (octant->bits - 1));
+}

@@ -1,0 +1,215 @@
+// The stages of meshing, in order:
+//
+//   octree      leaves in which the surface is simple (fit)
+//   extract     triangles, region by region (tetrahedra, dips, contour, feature, subdivide,
+//   simplify) decimate    fewer triangles, if a number was given balance     the final vertices,
+//   and a test of all triangles against each other
+//
+// The mesh is a manifold from the start, since its triangles follow from the signs alone, and each
+// later step checks that it stays one.
+#include "mesh/surface.h"
+
+#include <sys/resource.h>
+
+#include "base/map.h"
+#include "base/system/quota.h"
+#include "mesh/contour/extract.h"
+#include "mesh/geometry/components.h"
+#include "mesh/geometry/triangles.h"
+#include "mesh/simplify/simplify.h"
+
+enum {
+    // Without a given cell or tolerance, a fractal stops at about this many leaves in one level.
+    DEFAULT_MAX_LEAVES = 1000000,
+    BYTES_PER_LEAF = 3000, // At the peak, if nothing can be simplified.
+    MAX_LEAVES = 30000000, // Their corners are counted in an int.
+    PATTERN_CELLS = 100,   // At least so many leaves along the solid, where materials vary.
+    MAX_LOSSES = 3,
+    MAX_ATTEMPTS = 4,
+    TIGHTENING_SIDE = 8,
+};
+
+// About how much of the time the octree takes.
+#define OCTREE_SHARE 0.3
+// A suspect that lies more cells than this from the mesh, beyond its tolerance, is lost.
+#define LOSS_DISTANCE 4
+
+static Box part_of(const Box *whole, int number) {
+    Box part;
+    for (int axis = 0; axis < 3; axis++, number /= TIGHTENING_SIDE) {
+        double low = whole->low[axis], side = (whole->high[axis] - low) / TIGHTENING_SIDE;
+        int index = number % TIGHTENING_SIDE;
+        part.low[axis] = (float)(low + side * index);
+        part.high[axis] = (float)(low + side * (index + 1));
+    }
+    return part;
+}
+
+static Box occupied_part(FieldWorker *worker, const Solid *solid) {
+    Box hull = box_of_nothing(), boxes[FIELD_MAX_BOXES];
+    Interval ranges[FIELD_MAX_BOXES];
+    int count = TIGHTENING_SIDE * TIGHTENING_SIDE * (solid->is_flat ? 1 : TIGHTENING_SIDE);
+    for (int first = 0; first < count; first += FIELD_MAX_BOXES) {
+        for (int i = 0; i < FIELD_MAX_BOXES; i++) boxes[i] = part_of(&solid->bounds, first + i);
+        field_ranges(worker, field_tape(solid->field), boxes, FIELD_MAX_BOXES, ranges);
+        for (int i = 0; i < FIELD_MAX_BOXES; i++)
+            if (!(ranges[i].low > 0)) box_add_box(&hull, &boxes[i]);
+    }
+    return hull;
+}
+
+bool solid_tighten(Solid *solid) {
+    Arena *arena = arena_new();
+    FieldWorker *worker = field_worker_new(solid->field, arena);
+    if (solid->is_flat) solid->bounds.low[2] = solid->bounds.high[2] = 0;
+    // A point, where the field only touches zero, would shrink for ever.
+    float size = vec_greatest(box_size(&solid->bounds)), before = INFINITY;
+    for (float least = size * 1e-6F; size < 0.9F * before && size > least;) {
+        solid->bounds = occupied_part(worker, solid);
+        before = size;
+        size = vec_greatest(box_size(&solid->bounds));
+    }
+    arena_free(arena);
+    return size > 0;
+}
+
+static double leaves_that_fit(void) {
+    double bytes = quota_memory();
+    struct rlimit limit;
+    // Libraries, stacks and gaps count against this limit too.
+    if (getrlimit(RLIMIT_AS, &limit) == 0) bytes = fmin(bytes, (double)limit.rlim_cur / 2);
+    return fmin(bytes / BYTES_PER_LEAF, MAX_LEAVES);
+}
+
+// A component that is smaller than a cell in two directions is a fragment of something finer, or
+// an accident of rounding.
+static bool is_speck(const Grid *grid, const Component *component) {
+    return component->area < grid->cell * (vec_length(box_size(&component->box)) + grid->cell) ||
+           fabs(component->volume) < component->area * grid->thinnest / 8;
+}
+
+static void drop_specks(Surface *surface, Positions *suspects, Arena *scratch) {
+    Patch *patch = &surface->patch;
+    Components components = components_of(patch, scratch);
+    bool *is_dropped = ARENA_ARRAY(scratch, bool, components.list.count), has_specks = false;
+    for (int i = 0; i < components.list.count; i++) {
+        const Component *component = &components.list.items[i];
+        has_specks |= is_dropped[i] = is_speck(&surface->grid, component);
+        if (is_dropped[i] && fabs(component->volume) > component->area * 4 * surface->grid.grain)
+            LIST_PUSH(scratch, suspects, patch->vertices[component->first_vertex].position);
+    }
+    if (!has_specks) return;
+    for (int corner = 0; corner < patch->corner_count; corner++)
+        if (is_dropped[components.of_vertex[patch->corners[corner]]])
+            patch->corners[corner] = NO_VERTEX;
+    patch_compact(patch, scratch);
+}
+
+// Losses within a fiftieth of the solid's size of each other count as one.
+static void add_loss(Surface *surface, Vec position, Map *places, Arena *scratch) {
+    Vec place = (position - surface->grid.origin) * (50 / surface->grid.size) + 2;
+    GridIndex index = {{(int)place[0], (int)place[1], (int)place[2]}};
+    bool is_new = true;
+    for (int i = 0; i < 27; i++)
+        is_new &=
+            !map_get(places, grid_key(grid_offset(index, i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1, 1)));
+    map_put(scratch, places, grid_key(index), surface);
+    if (is_new && surface->loss_count++ < MAX_LOSSES)
+        LIST_PUSH(surface->arena, &surface->losses, position * surface->grid.unit);
+}
+
+static void find_losses(Surface *surface, Positions suspects, Arena *scratch) {
+    const Patch *patch = &surface->patch;
+    float reach = LOSS_DISTANCE * surface->grid.cell + surface->grid.tolerance;
+    BoxNode *leaves = ARENA_ARRAY(scratch, BoxNode, suspects.count);
+    for (int i = 0; i < suspects.count; i++)
+        leaves[i] = (BoxNode){suspects.items[i] - reach, suspects.items[i] + reach, i};
+    BoxTree tree = box_tree_new(scratch, leaves, suspects.count);
+    bool *is_near = ARENA_ARRAY(scratch, bool, suspects.count);
+    for (int first = 0; tree.count && first < patch->corner_count; first += 3) {
+        BoxNode box = triangle_box(patch, first);
+        Vec corners[3] = {patch_position(patch, first), patch_position(patch, first + 1),
+                          patch_position(patch, first + 2)};
+        BOX_TREE_EACH (at, &tree, &box) {
+            int id = tree.nodes[at].id;
+            Vec suspect = suspects.items[id];
+            is_near[id] = is_near[id] ||
+                          vec_length(triangle_nearest_point(corners, suspect) - suspect) < reach;
+        }
+    }
+    Map places = {0};
+    for (int i = 0; i < suspects.count; i++)
+        if (!is_near[i]) add_loss(surface, suspects.items[i], &places, scratch);
+}
+
+// Leaves grow with the inverse of the tolerance, which is in proportion to a given cell.
+static double fitting_cell(const Octree *octree) {
+    double foreseen = 20 * octree->grid.tolerance * octree->wanted_leaves / octree->max_leaves;
+    return fmin(foreseen, 1.2 * octree->stopped_side) * octree->grid.unit;
+}
+
+static void build(Surface *surface, const Solid *solid, BoxTree tangles) {
+    const SurfaceOptions *options = &surface->options;
+    const Grid *grid = &surface->grid;
+    bool is_given = options->detail.cell || options->detail.tolerance;
+    Octree octree = {solid->field, *grid, options->cpu->pool,
+                     options->materials ? surface->pattern_cell : 0,
+                     fmin(leaves_that_fit(), is_given ? INFINITY : DEFAULT_MAX_LEAVES)};
+    // With a tolerance alone, only what the tolerance needs may go beyond the default.
+    if (is_given && !options->detail.cell) octree.max_rough_leaves = DEFAULT_MAX_LEAVES;
+    Positions suspects = {0};
+    octree_build(&octree, &suspects, progress_part(options->progress, 0, OCTREE_SHARE));
+    for (int i = 0; i < pool_size(octree.pool); i++) octree.samplers[i].tangles = tangles;
+    surface->stopped_cell = octree.stopped_side * grid->unit;
+    surface->stopped_at = octree.stopped_at * grid->unit;
+    if (is_given && octree.wanted_leaves > octree.max_leaves) {
+        surface->fitting_cell = fitting_cell(&octree);
+    } else {
+        surface->patch = extract_surface(&octree, options->materials, &suspects,
+                                         progress_part(options->progress, OCTREE_SHARE, 1));
+        if (!solid->is_flat) drop_specks(surface, &suspects, octree.arena);
+        if (!surface->stopped_cell && !tangles.count) find_losses(surface, suspects, octree.arena);
+        if (solid->is_flat)
+            surface->outline = outline_of_patch(&surface->patch, grid, surface->arena);
+    }
+    octree_free(&octree);
+}
+
+Surface *surface_new(const Solid *solid, const SurfaceOptions *options) {
+    Arena *arena = arena_new();
+    Surface *surface = ARENA_NEW(arena, Surface);
+    Grid grid = grid_around(&solid->bounds, options->detail, solid->is_flat);
+    *surface = (Surface){arena, grid, *options};
+    surface->pattern_cell =
+        options->detail.cell ? 2.5F * grid.cell : fmaxf(grid.size / PATTERN_CELLS, grid.cell);
+    build(surface, solid, (BoxTree){0});
+    return surface;
+}
+
+// Where crossings cannot be repaired, the mesh is made again without the vertices that can cause
+// them. The last attempt has none of those anywhere.
+void surface_finish(Surface *surface, const Solid *solid, int max_triangles) {
+    Pool *pool = surface->options.cpu->pool;
+    LIST(BoxNode) tangles = {0};
+    surface->options.progress = (Progress){0};
+    for (int attempt = 1; !solid->is_flat; attempt++) {
+        Arena *scratch = arena_new();
+        if (max_triangles) decimate_patch(&surface->patch, max_triangles, pool, scratch);
+        surface->balance = balance_patch(&surface->patch, solid->field, &surface->grid, pool,
+                                         surface->arena, scratch);
+        arena_free(scratch);
+        if (surface->balance.crossing_count == 0 || attempt == MAX_ATTEMPTS) return;
+        LIST_EACH (box, &surface->balance.tangles)
+            LIST_PUSH(
+                surface->arena, &tangles,
+                box_node_grown(*box, attempt + 1 < MAX_ATTEMPTS ? 0 : 4 * surface->grid.size));
+        patch_free(&surface->patch);
+        build(surface, solid, box_tree_new(surface->arena, tangles.items, tangles.count));
+    }
+}
+
+void surface_free(Surface *surface) {
+    if (!surface) return;
+    patch_free(&surface->patch);
+    arena_free(surface->arena);
+}
