@@ -110,9 +110,10 @@ static float draw_value(App *app, const Control *control, Rect line) {
 }
 
 static void draw_choices(App *app, const Control *control, Rect line) {
-    Rect panel = panel_place(app),
-         item = {line.x, line.y + LINE_HEIGHT + MENU_GAP, line.w, CHOICE_HEIGHT};
-    for (int i = 0; i < control->choice_count; i++, item.y += CHOICE_HEIGHT) {
+    Rect panel = panel_place(app);
+    float top = line.y + LINE_HEIGHT + MENU_GAP;
+    for (int i = 0; i < control->choice_count; i++) {
+        Rect item = {line.x, top + (float)i * CHOICE_HEIGHT, line.w, CHOICE_HEIGHT};
         if (item.y + item.h < panel.y || item.y > panel.y + panel.h) continue;
         bool is_chosen = strcmp(control->choices[i], control->string) == 0;
         if (is_chosen) canvas_box(app->canvas, item, 5, COLOR_TRACK);
