@@ -42,7 +42,7 @@ enum {
 enum { MARCH_BOX = 0, MARCH_GLOW_REACH = 6, MARCH_PAUSE, MARCH_OPERANDS };
 
 // The slots in which a material is worked out.
-enum { PAINT_POINT = 0, PAINT_NORMAL = 3, PAINT_UV = 6, PAINT_FIELDS = 8 };
+enum { PAINT_POINT = 0, PAINT_NORMAL = 3, PAINT_VIEW = 6, PAINT_UV = 9, PAINT_FIELDS = 11 };
 
 typedef struct {
     const Scene *scene;

@@ -22,7 +22,7 @@ const QueryInfo query_table[QUERY_COUNT] = {
     [QUERY_CLEARANCE] = {"clearance_at", {3, 1}, GIVES(number)},
     [QUERY_MEDIUM] = {"glass_at", {3}, GIVES(number)},
     [QUERY_NORMAL] = {"normal_at", {1, 3, 1}, GIVES(vector)},
-    [QUERY_SURFACE] = {"surface_at", {1, 3, 3, 2}, GIVES(surface_fields), "Surface"},
+    [QUERY_SURFACE] = {"surface_at", {1, 3, 3, 3, 2}, GIVES(surface_fields), "Surface"},
     [QUERY_PHOTONS] = {"photons_in", {2}, GIVES(vector)},
 };
 

@@ -22,7 +22,7 @@ typedef enum {
                      // `limit`.
     QUERY_MEDIUM,    // (point) -> the last glass instance that holds it.
     QUERY_NORMAL,    // (instance, point, spacing) -> the outward unit normal, from four samples.
-    QUERY_SURFACE,   // (instance, point, normal, matcap's uv) -> the material's fields.
+    QUERY_SURFACE,   // (instance, point, normal, view, matcap's uv) -> the material's fields.
     QUERY_PHOTONS,   // (key: two hashes) -> the power that photons have left under that key.
     QUERY_COUNT
 } Query;

@@ -41,10 +41,13 @@ typedef struct {
     int instance_count;
 } Kernel;
 
+// A material's inputs before its operands: the local point, normal and view, and the matcap's uv.
+enum { SURFACE_INPUTS = 4 };
+
 typedef struct {
-    int distance; // A kernel of (local point, operands...) -> the three distances.
-    int surface; // A kernel of (local point, local normal, matcap's uv, operands...) -> the fields.
-    int data;    // Where its operands start.
+    int distance;  // A kernel of (local point, operands...) -> the three distances.
+    int surface;   // A kernel of (a material's inputs, operands...) -> the fields.
+    int data;      // Where its operands start.
     bool is_plane; // The distance is the local y, and rays meet it exactly.
     bool is_glass, glows, is_endless;
     bool moves;                // Its place or its box is live.

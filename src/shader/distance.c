@@ -69,16 +69,17 @@ static void write_step(Emitter *emitter) {
     printer_end(body, head(emitter, "scene_step"));
 }
 
-// A matcap is seen as if from along the z axis.
+// The surface is seen head on, and a matcap as if from along the z axis.
 static void return_surface(Emitter *emitter, Block *block, const Instance *instance,
                            const bool *fields) {
     const Node **row = instance_operands(emitter, instance);
-    const Node *args[] = {to_local(emitter, row, block_input(block, 3, "p")),
-                          turn(emitter, row, block_input(block, 3, "normal")),
-                          block_input(block, 2, "(0.5 + 0.49 * normal.xy)")};
+    const Node *point = to_local(emitter, row, block_input(block, 3, "p"));
+    const Node *normal = turn(emitter, row, block_input(block, 3, "normal"));
+    const Node *args[] = {point, normal, normal, block_input(block, 2, "(0.5 + 0.49 * normal.xy)")};
     row += DATA_OPERANDS + emitter->scene->kernels.items[instance->distance].operand_count;
     instances_return_surface(
-        emitter, block, instances_call_kernel(emitter, instance->surface, args, 3, row, fields),
+        emitter, block,
+        instances_call_kernel(emitter, instance->surface, args, COUNT_OF(args), row, fields),
         fields);
 }
 

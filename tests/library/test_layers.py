@@ -70,6 +70,17 @@ def test_glass_stays_clear_around_a_decal(sdfc):
     assert share_off(plain, marked) == 0
 
 
+def test_a_decal_stays_out_of_the_glass(sdfc):
+    """From behind, the rays within the glass head the way that the label faces."""
+    scene = """camera([0, 0, -8], fov: 2 * atan(0.5), orthographic: true)
+        background(1)
+        render(tonemap: "none", samples: 1)
+        box([7, 7, 1]).glass()"""
+    label = '.decal("label.png", 4, at: [0, 0, -0.5], depth: 0.4)'
+    plain, marked = (sdfc.render(scene + more, size="64x64") for more in ("", label))
+    assert share_off(plain, marked) == 0
+
+
 @BACKENDS
 def test_a_formula_hands_its_values_to_the_material(sdfc, backend):
     script = """
@@ -80,6 +91,23 @@ def test_a_formula_hands_its_values_to_the_material(sdfc, backend):
         ).matte((p, normal, hit) => vec3(hit.id, hit.side))"""
     seen = colors(sdfc, script, [(-1.6, 1.6), (-1.4, -1.6), (1.4, -1.6)], backend)
     assert np.allclose(seen, [[0.25, 0, 1], [0.5, 0, 1], [1, 1, 1]], atol=0.02)
+
+
+@BACKENDS
+@pytest.mark.parametrize(
+    "script, view",
+    [
+        ("sphere(2).matte(seen)", [0, 0, 1]),
+        ("sphere(2).matte(seen).rotate(y: 90deg)", [-1, 0, 0]),
+        ("sphere(2).matte(seen).rotate(x: 90deg).scale([1, 2, 3])", [0, 1, 0]),
+        ("union(sphere(2).matte(seen).rotate(x: 90deg), sphere(), blend: 0.1)", [0, 1, 0]),
+        ("[sphere(2), box().translate(x: 3)].matte(seen).rotate(y: 180deg)", [0, 0, -1]),
+    ],
+)
+def test_a_material_sees_the_view_in_its_own_axes(sdfc, backend, script, view):
+    script = "fn seen(p, normal, hit) = (1 + hit.view) / 2\n" + script
+    seen = colors(sdfc, script, [(0, 0), (1.5, 0), (0, -1.5)], backend)
+    assert np.allclose(seen, (1 + np.array(view)) / 2, atol=0.02)
 
 
 @pytest.mark.parametrize(

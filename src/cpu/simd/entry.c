@@ -32,7 +32,7 @@ static void ask(Tracer *tracer, const Frame *frame, const Tape *tape, Slot *slot
 
 static void paint(Tracer *tracer, const Frame *frame, const float (*points)[3],
                   const float (*normals)[3], int count, SurfaceSample *samples) {
-    enum { INSTANCE, POINT, NORMAL = 4, UV = 7 };
+    enum { INSTANCE, POINT, NORMAL = 4, VIEW = 7, UV = 10 };
     Slot args[QUERY_MAX_NUMBERS], results[SURFACE_NUMBERS], mask;
     Question question = {
         .query = QUERY_SURFACE, .mask = (Mask *)mask.lanes, .vectors = vectors_for(count)};
@@ -42,7 +42,7 @@ static void paint(Tracer *tracer, const Frame *frame, const float (*points)[3],
     for (int i = 0; i < count; i++)
         for (int axis = 0; axis < 3; axis++) {
             args[POINT + axis].lanes[i] = points[i][axis];
-            args[NORMAL + axis].lanes[i] = normals[i][axis];
+            args[VIEW + axis].lanes[i] = args[NORMAL + axis].lanes[i] = normals[i][axis];
             // A matcap is seen from the front.
             if (axis < 2) args[UV + axis].lanes[i] = (1 + normals[i][axis]) / 2;
         }

@@ -68,7 +68,7 @@ typedef struct {
     int span;
 } Step;
 
-enum { QUERY_MAX_NUMBERS = 9 };
+enum { QUERY_MAX_NUMBERS = 12 };
 
 typedef struct {
     Query query;

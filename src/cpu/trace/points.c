@@ -2,7 +2,7 @@
 #include "cpu/trace/gathering.h"
 #include "cpu/trace/tile.h"
 
-enum { ARG_INSTANCE, ARG_POINT, ARG_SPACING = 4, ARG_NORMAL = 4, ARG_UV = 7 };
+enum { ARG_INSTANCE, ARG_POINT, ARG_SPACING = 4, ARG_NORMAL = 4, ARG_VIEW = 7, ARG_UV = 10 };
 
 // A normal is the sum of the clearances at the corners of a tetrahedron, each times its direction.
 // The corners of one group of vectors fill a batch.
@@ -97,6 +97,8 @@ static void answer_surface(const Gathering *gathering, const Question *question)
                 local_point(gathering->data, axis, question->args + ARG_POINT, v);
             *slot_at(gathering, PAINT_NORMAL + axis, k) =
                 local_direction(gathering->data, axis, question->args + ARG_NORMAL, v);
+            *slot_at(gathering, PAINT_VIEW + axis, k) =
+                local_direction(gathering->data, axis, question->args + ARG_VIEW, v);
         }
         for (int i = 0; i < 2; i++)
             *slot_at(gathering, PAINT_UV + i, k) = question->args[ARG_UV + i][v];

@@ -117,13 +117,13 @@ static void place_glow_points(const Search *search, const float *data) {
                                                  direction * tracer->finished[MARCH_Y].lanes[i];
         }
     }
-    const Floats *world[PAINT_UV];
-    for (int i = 0; i < PAINT_UV; i++) world[i] = vectors_of(&slots[i]);
+    const Floats *world[PAINT_VIEW];
+    for (int i = 0; i < PAINT_VIEW; i++) world[i] = vectors_of(&slots[i]);
     for (int v = 0; v < vectors_for(tracer->finished_count); v++) {
         Floats local[PAINT_FIELDS] = {0};
         for (int axis = 0; axis < 3; axis++) {
             local[PAINT_POINT + axis] = local_point(data, axis, world + PAINT_POINT, (size_t)v);
-            local[PAINT_NORMAL + axis] =
+            local[PAINT_VIEW + axis] = local[PAINT_NORMAL + axis] =
                 local_direction(data, axis, world + PAINT_NORMAL, (size_t)v);
         }
         for (int i = 0; i < PAINT_FIELDS; i++) vectors_of(&slots[i])[v] = local[i];

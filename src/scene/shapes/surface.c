@@ -6,7 +6,7 @@
 
 // A place on a surface, in some shape's coordinates.
 typedef struct {
-    const Node *point, *normal;
+    const Node *point, *normal, *view; // The view points back along the ray.
 } Place;
 
 typedef struct {
@@ -32,7 +32,8 @@ static const Node *widened(SceneBuilder *builder, const Node *point) {
 }
 
 static void inline_at(Backend *backend, Closure closure, Place place, const Node **results) {
-    const Node *args[] = {widened(backend->builder, place.point), place.normal, backend->uv};
+    const Node *args[] = {widened(backend->builder, place.point), place.normal, place.view,
+                          backend->uv};
     ir_inline(backend->builder->graph, closure, args, results);
 }
 
@@ -157,13 +158,16 @@ static const Node *inner_normal(SceneBuilder *builder, const Affine *outwards, c
 // A material that covers a shape hides all those inside it, but for their bumps.
 static Painted paint_wrapper(Backend *backend, const Shape *shape, Place place, Operand scale) {
     SceneBuilder *builder = backend->builder;
-    Place inner = {shape_inner_point(builder, shape, place.point), place.normal};
+    Place inner = {shape_inner_point(builder, shape, place.point), place.normal, place.view};
     if (shape->kind == SHAPE_POSE) {
         inner.normal = inner_normal(builder, &shape->pose->motion, place.normal);
+        inner.view = inner_normal(builder, &shape->pose->motion, place.view);
         scale = operand_mul(builder, scale, shape->pose->scale);
     } else if (shape->kind == SHAPE_STRETCH) {
         inner.normal = node_op(builder, OP_NORMALIZE,
                                inner_normal(builder, &shape->stretch->forward, place.normal), NULL);
+        inner.view = node_op(builder, OP_NORMALIZE,
+                             affine_direction(builder, &shape->stretch->inverse, place.view), NULL);
     }
     bool applies = shape->kind == SHAPE_MATERIAL && !backend->attribute;
     bool is_covered =
@@ -198,7 +202,7 @@ static Painted paint(Backend *backend, const Shape *shape, Place place, Operand 
 const Node *shape_attribute(SceneBuilder *builder, const Shape *shape, const char *name,
                             const Node *point) {
     Backend backend = {builder, .attribute = name};
-    Place place = {shape_point(builder, shape, point), point};
+    Place place = {shape_point(builder, shape, point), point, point};
     return paint(&backend, shape, place, operand_constant(1)).fields[0];
 }
 
@@ -233,7 +237,8 @@ static Place place_in_coat(SceneBuilder *builder, const Coat *coat, const Affine
     Affine points = affine_compose(builder, &from_world, motion);
     Affine normals = affine_compose(builder, &unturn, motion);
     return (Place){affine_point(builder, &points, place.point),
-                   affine_direction(builder, &normals, place.normal)};
+                   affine_direction(builder, &normals, place.normal),
+                   affine_direction(builder, &normals, place.view)};
 }
 
 // Whether its fields are constants and captured values, with no work on the point.
@@ -241,7 +246,8 @@ static bool is_uniform(const Material *material) {
     const Function *function = material->fields.function;
     for (int i = 0; i < SURFACE_COUNT; i++) {
         const Node *field = function->results[i];
-        if (field->op != OP_CONSTANT && (field->op != OP_INPUT || field->index < 3)) return false;
+        if (field->op != OP_CONSTANT && (field->op != OP_INPUT || field->index < SURFACE_INPUTS))
+            return false;
     }
     return true;
 }
@@ -264,21 +270,21 @@ Finish shape_finish(SceneBuilder *builder, const Shape *shape, const Affine *mot
     const Material *sole = sole_material(shape, coats, clay);
     if (sole) return (Finish){sole->fields, sole->glow, sole->is_glass};
     Graph *graph = builder->graph;
-    const Node *inputs[] = {ir_variable(graph, 3, false, "p"),
-                            ir_variable(graph, 3, false, "normal"),
-                            ir_variable(graph, 2, false, "uv")};
-    Backend backend = {.builder = builder, .clay = clay, .uv = inputs[2]};
-    Place place = {inputs[0], inputs[1]};
+    const Node *inputs[] = {
+        ir_variable(graph, 3, false, "p"), ir_variable(graph, 3, false, "normal"),
+        ir_variable(graph, 3, false, "view"), ir_variable(graph, 2, false, "uv")};
+    Backend backend = {.builder = builder, .clay = clay, .uv = inputs[3]};
+    Place place = {inputs[0], inputs[1], inputs[2]};
     Painted painted = {0};
     if (!coats || !material_hides_others(coats->material) || shape->flags & HAS_BUMPS) {
-        Place own = {shape_point(builder, shape, place.point), place.normal};
+        Place own = {shape_point(builder, shape, place.point), place.normal, place.view};
         painted = paint(&backend, shape, own, operand_constant(1));
     }
     for (const Coat *coat = coats; coat; coat = coat->outer)
         apply(&backend, coat->material, place_in_coat(builder, coat, motion, place),
               coat->pose->scale, &painted);
     default_to_clay(&backend, &painted, place);
-    Closure fields =
-        ir_close(graph, "surface", CAPTURE_OPERANDS, inputs, 3, painted.fields, SURFACE_COUNT);
+    Closure fields = ir_close(graph, "surface", CAPTURE_OPERANDS, inputs, COUNT_OF(inputs),
+                              painted.fields, SURFACE_COUNT);
     return (Finish){fields, backend.glow, backend.is_glass};
 }

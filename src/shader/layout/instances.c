@@ -10,8 +10,8 @@ typedef struct {
     const Instancing *instancing;
     const bool *fields; // Of the surface.
     bool is_turned, is_shifted;
-    bool is_exact;                  // Every instance's step is its clearance.
-    bool reads_point, reads_normal; // Some material does.
+    bool is_exact;                              // Every instance's step is its clearance.
+    bool reads_point, reads_normal, reads_view; // Some material does.
 } Writer;
 
 const Node **instances_call_kernel(Emitter *emitter, int kernel, const Node *const *args, int count,
@@ -245,22 +245,23 @@ void instances_return_surface(Emitter *emitter, Block *block, const Node *const 
 static const char *write_surface(void *context, const Prototype *prototype, Block *block) {
     Writer *writer = context;
     const Node *args[] = {block_input(block, 3, "p"), block_input(block, 3, "n"),
-                          block_input(block, 2, "uv")};
+                          block_input(block, 3, "v"), block_input(block, 2, "uv")};
     const Node **values = instances_call_kernel(
-        writer->emitter, first_instance(writer, prototype)->surface, args, 3,
+        writer->emitter, first_instance(writer, prototype)->surface, args, COUNT_OF(args),
         operands_of(writer, prototype, block, "instance.row"), writer->fields);
     const char *text = surface_text(writer->emitter, block, values, writer->fields);
     writer->reads_point |= block_has_read(block, args[0]);
     writer->reads_normal |= block_has_read(block, args[1]);
+    writer->reads_view |= block_has_read(block, args[2]);
     return text;
 }
 
 void instances_write_surface(Emitter *emitter, const bool *fields) {
-    const char *head = "Surface surface_at(float id, vec3 point, vec3 normal, vec2 uv)";
+    const char *head = "Surface surface_at(float id, vec3 point, vec3 normal, vec3 view, vec2 uv)";
     instances_declare_surface(emitter, fields);
     Writer writer = {emitter, .fields = fields};
     Block *body = printer_begin(emitter->printer);
-    names_reserve(&body->names, "id instance point normal");
+    names_reserve(&body->names, "id instance point normal view");
     const Node *zeros[SURFACE_COUNT];
     for (int i = 0; i < SURFACE_COUNT; i++)
         zeros[i] = ir_constant(emitter->graph, (double[4]){0}, surface_fields[i].width, true, NULL);
@@ -277,6 +278,7 @@ void instances_write_surface(Emitter *emitter, const bool *fields) {
     write_choice(&writer, ASPECT_SURFACE, inner, "Surface", write_surface);
     template_flag(emitter->template, "reads_point", writer.reads_point);
     template_flag(emitter->template, "reads_normal", writer.reads_normal);
+    template_flag(emitter->template, "reads_view", writer.reads_view);
     text_add(body->text, template_fill(emitter->template, "surface start"));
     text_add(body->text, text_string(&cases));
     printer_end(body, head);

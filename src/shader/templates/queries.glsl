@@ -28,6 +28,9 @@ struct ${prefix}Surface {$fields };
 @if reads_normal
     vec3 n = ${turn}normal;
 @end
+@if reads_view
+    vec3 v = ${turn}view;
+@end
 
 @section normal_at
 vec3 normal_at(float id, vec3 point, float spacing) {
@@ -272,7 +275,7 @@ vec3 $visitor(${instance}vec3 origin, vec3 direction, float far, float tolerance
         march = glow_march(march, instance_distance(instance, from + march.x * along), tolerance, instance.glow);
         if (march.w >= 1.0 || march.x > span.y) break;
     }
-    return march.z * surface_at(float(instance.id), origin + march.y * direction, -direction, vec2(0.0)).emission;
+    return march.z * surface_at(float(instance.id), origin + march.y * direction, -direction, -direction, vec2(0.0)).emission;
 }
 
 @section glow_along

@@ -1,8 +1,8 @@
 // A gauge runs a kernel through the plain evaluator, on the instance's operands at present.
 #include "script/builtins/aiming/gauge.h"
 
-// A material's inputs before its operands: the point, the normal and the matcap's place.
-enum { SURFACE_INPUTS = 3, NORMAL_Y = 4 };
+// Among the numbers that a material takes.
+enum { NORMAL_Y = 4, VIEW_Y = 7 };
 
 void row_to_local(const Operand *row, const double world[3], double weight, double local[3]) {
     for (int i = 0; i < 3; i++) {
@@ -43,7 +43,7 @@ Gauge gauge_of_field(Arena *arena, Eval *eval, const Scene *scene, const Instanc
     Gauge gauge = gauge_of_kernel(arena, eval, instance_row(scene, instance),
                                   &scene->kernels.items[instance->surface],
                                   first_surface_operand(scene, instance), (int)field);
-    gauge.inputs[NORMAL_Y] = 1;
+    gauge.inputs[NORMAL_Y] = gauge.inputs[VIEW_Y] = 1;
     return gauge;
 }
 

@@ -20,11 +20,13 @@ typedef struct {
 } Arguments;
 
 // The inputs of a material's function.
-enum { INPUT_POINT, INPUT_NORMAL, INPUT_MATCAP_PLACE, INPUT_COUNT };
+enum { INPUT_POINT, INPUT_NORMAL, INPUT_VIEW, INPUT_MATCAP_PLACE, INPUT_COUNT };
+_Static_assert((int)INPUT_COUNT == SURFACE_INPUTS, "the scene counts a material's inputs");
 
 static void make_inputs(Graph *graph, const Node **inputs) {
     inputs[INPUT_POINT] = ir_variable(graph, 3, false, "p");
     inputs[INPUT_NORMAL] = ir_variable(graph, 3, false, "normal");
+    inputs[INPUT_VIEW] = ir_variable(graph, 3, false, "view");
     inputs[INPUT_MATCAP_PLACE] = ir_variable(graph, 2, false, "uv");
 }
 
@@ -82,6 +84,8 @@ static Value trace_hit(Eval *eval, const Shape *shape, const Node *const *inputs
     AttributeList attributes = shape_attributes(builder, shape);
     LIST(const char *) names = {0};
     LIST(Value) values = {0};
+    LIST_PUSH(eval_arena(eval), &names, "view");
+    LIST_PUSH(eval_arena(eval), &values, value_of_node(eval, inputs[INPUT_VIEW]));
     LIST_EACH (attribute, &attributes) {
         LIST_EACH (name, &names)
             if (strcmp(*name, attribute->name) == 0)
