@@ -14,6 +14,7 @@
 #include "base/map.h"
 #include "base/system/quota.h"
 #include "mesh/contour/extract.h"
+#include "mesh/contour/feature.h"
 #include "mesh/geometry/components.h"
 #include "mesh/geometry/triangles.h"
 #include "mesh/simplify/simplify.h"
@@ -148,6 +149,16 @@ static double fitting_cell(const Octree *octree) {
     return fmin(foreseen, 1.2 * octree->stopped_side) * octree->grid.unit;
 }
 
+// Under a coarser cell than the default, a ring of three edges may be a real wire's.
+static void mend(Surface *surface, const Octree *octree) {
+    bool has_changed = feature_restore_corners(octree->samplers, &surface->patch);
+    has_changed |= !surface->options.detail.cell &&
+                   handles_cut(&surface->patch, &surface->grid, octree->arena);
+    if (has_changed)
+        simplify_patch(&surface->patch, &surface->grid, octree->max_leaf_side, octree->pool,
+                       octree->arena);
+}
+
 static void build(Surface *surface, const Solid *solid, BoxTree tangles) {
     const SurfaceOptions *options = &surface->options;
     const Grid *grid = &surface->grid;
@@ -167,6 +178,7 @@ static void build(Surface *surface, const Solid *solid, BoxTree tangles) {
     } else {
         surface->patch = extract_surface(&octree, options->materials, &suspects,
                                          progress_part(options->progress, OCTREE_SHARE, 1));
+        if (!solid->is_flat && !surface->stopped_cell) mend(surface, &octree);
         if (!solid->is_flat) drop_specks(surface, &suspects, octree.arena);
         if (!surface->stopped_cell && !tangles.count) find_losses(surface, suspects, octree.arena);
         if (solid->is_flat)

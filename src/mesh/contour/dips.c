@@ -68,11 +68,11 @@ static void consider(Search *search, int from, int to) {
           2 * fmaxf(a->slope, b->slope) * vec_length(b->position - a->position)))
         return;
     bool is_one_face = vec_dot(a->direction, b->direction) > SAME_FACE;
-    if (is_one_face && !is_same_side) return;
     Vec along = b->position - a->position;
     // Just under a face, a slot shows in neither end's gradient. Leaves around a slot are small.
     float short_edge = search->sampler->grid->size / SLOT_EDGES;
     is_one_face = is_one_face && vec_square(along) > short_edge * short_edge;
+    if (is_one_face && !is_same_side) return;
     float sign = a->is_inside ? -1 : 1;
     float start = sign * vec_dot(a->direction, along), end = sign * vec_dot(b->direction, along);
     if (is_one_face && !(start < 0 && end > 0)) return;
@@ -103,14 +103,23 @@ static Vec position_on(const Search *search, const Dip *dip, float place) {
     return from + (points[dip->to].position - from) * (place / dip->length);
 }
 
+// An edge that is short, or has both ends close to the surface, may only graze a gap's side.
+static bool is_through_wall(const Search *search, const Dip *dip, float value) {
+    const Point *a = &search->complex->points.items[dip->from],
+                *b = &search->complex->points.items[dip->to];
+    float short_edge = search->sampler->grid->size / SLOT_EDGES;
+    return vec_dot(a->direction, b->direction) < -SAME_FACE && dip->length > short_edge &&
+           fabsf(value) < THIN_WALL * dip->length * dip->steepest &&
+           fmaxf(fabsf(a->value), fabsf(b->value)) > 0.1F * short_edge * dip->steepest;
+}
+
 static void add_point(Search *search, Dip *dip, float value) {
     Complex *complex = search->complex;
     const Point *a = &complex->points.items[dip->from], *b = &complex->points.items[dip->to];
     Point point = {position_on(search, dip, dip->place),
                    .key = key_between(a->key, b->key),
                    .value = value,
-                   .is_in_wall = vec_dot(a->direction, b->direction) < -SAME_FACE &&
-                                 fabsf(value) < THIN_WALL * dip->length * dip->steepest,
+                   .is_in_wall = is_through_wall(search, dip, value),
                    .slope = dip->steepest,
                    .is_inside = value_is_inside(value)};
     for (int axis = 0; axis < 3; axis++)

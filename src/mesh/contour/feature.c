@@ -340,3 +340,52 @@ void feature_find_corners(const Sampler *sampler, Corner *corners, int count, Ve
         LIST_PUSH(sampler->scratch, vertices, guesses[i].vertex);
     }
 }
+
+// Two creases that share one face and are joined by a short edge end at a corner near them.
+static bool guess_missed_corner(const Grid *grid, const Vertex *a, const Vertex *b, Guess *guess) {
+    if (a->rank != RANK_CREASE || b->rank != RANK_CREASE) return false;
+    Vec along = vec_unit(vec_cross(a->normals[0], a->normals[1]));
+    Vec third =
+        b->normals[fabsf(vec_dot(b->normals[1], along)) > fabsf(vec_dot(b->normals[0], along))];
+    *guess =
+        (Guess){*a,
+                {{a->position, a->normals[0]}, {a->position, a->normals[1]}, {b->position, third}},
+                2 * grid->tolerance};
+    guess->vertex.rank = RANK_CORNER;
+    guess->vertex.normals[2] = third;
+    guess->vertex.noise += CORNER_NOISE;
+    return fabsf(vec_dot(third, along)) > 0.5F && place_corner(grid, guess);
+}
+
+// It is polished as if it were convex. At any other corner that changes nothing.
+static bool confirm_corner(const Sampler *sampler, Guess *guess) {
+    Guess polished = *guess;
+    const Vec *normals = guess->vertex.normals;
+    float reach = 40 * grid_step(sampler->grid, guess->reach);
+    for (int i = 0; i < 3; i++)
+        polished.planes[i].position =
+            guess->vertex.position - (normals[(i + 1) % 3] + normals[(i + 2) % 3]) * reach;
+    polish(sampler, &polished, 1);
+    if (place_corner(sampler->grid, &polished) &&
+        vec_length(polished.vertex.position - guess->vertex.position) < sampler->grid->cell / 2)
+        *guess = polished;
+    return fabsf(*sampler_values(sampler, &guess->vertex.position, 1)) <=
+           8 * sampler->grid->grain * guess->vertex.slope;
+}
+
+bool feature_restore_corners(const Sampler *sampler, Patch *patch) {
+    const Grid *grid = sampler->grid;
+    bool has_restored = false;
+    for (int corner = 0; corner < patch->corner_count; corner++) {
+        Vertex *vertex = &patch->vertices[patch->corners[corner]];
+        Guess guess;
+        if (!guess_missed_corner(grid, vertex,
+                                 &patch->vertices[patch->corners[corner_next(corner)]], &guess) ||
+            sampler_is_at_tangle(sampler, vertex->position, guess.vertex.position) ||
+            !confirm_corner(sampler, &guess))
+            continue;
+        *vertex = guess.vertex;
+        has_restored = true;
+    }
+    return has_restored;
+}

@@ -52,3 +52,6 @@ typedef struct {
 // Picks the sources from some vertices. Returns false if they have no three distinct planes.
 bool feature_choose_corner(const Vertices *vertices, const int *choices, int count, Corner *corner);
 void feature_find_corners(const Sampler *sampler, Corner *corners, int count, Vertices *vertices);
+
+// Moves the end of a crease to a corner that no tetrahedron found. Returns whether there was one.
+bool feature_restore_corners(const Sampler *sampler, Patch *patch);

@@ -14,11 +14,9 @@ enum { SIDE = 5, SAMPLES = SIDE * SIDE * SIDE, CELL_SAMPLES = 27, CENTRE = 13 };
 #define MARGIN 0.125F
 // The sag of the longest edges in a cell, as a share of that residual.
 #define SAG_SHARE 0.56F
-// Cosines: how far normals may turn on a face that is alone or has neighbours, and the angle from
-// which two faces are a wall.
+// Cosines: how far normals may turn on a face that is alone or has neighbours.
 #define LONE_FACE 0.85F
 #define SAME_FACE 0.92F
-#define OPPOSED (-0.9F)
 // The sine of the least angle between a crease and a third face.
 #define THIRD_FACE 0.38F
 // A surface that has no gradient, as at a jump, is sampled with this many cells along the solid.
@@ -250,7 +248,7 @@ static Faces choose_faces(const Block *block, const Feet *feet) {
     if (cosine > LONE_FACE) return faces;
     faces.count = 2;
     faces.max_sag = fminf(grid->tolerance, grid->max_sag);
-    if (cosine < OPPOSED) {
+    if (cosine < FIT_OPPOSED) {
         float width = fabsf(vec_dot(a->position - b->position, a->normal - b->normal)) / 2;
         faces.max_sag = fminf(faces.max_sag, fmaxf(width, grid->cell) / 2);
         return faces;
@@ -278,7 +276,8 @@ static bool is_explained(const Faces *faces, const Foot *foot) {
         plane_count +=
             fabsf(vec_dot(foot->position - face->position, face->normal)) < faces->max_step;
     }
-    return plane_count >= 2 && vec_dot(faces->feet[0]->normal, faces->feet[1]->normal) >= OPPOSED;
+    return plane_count >= 2 &&
+           vec_dot(faces->feet[0]->normal, faces->feet[1]->normal) >= FIT_OPPOSED;
 }
 
 // Whether some face passes near each change of sign between the samples.

@@ -6,6 +6,9 @@
 // One face is a smooth sheet, two are a crease, a wall or a gap, and three are a corner.
 enum { FIT_MAX_FACES = 3, FIT_FAILED };
 
+// The cosine between two faces from which they are a wall or a gap.
+#define FIT_OPPOSED (-0.9F)
+
 typedef struct FitFaces {
     int count; // Or FIT_FAILED, if the cell must be split.
     Vec points[FIT_MAX_FACES], normals[FIT_MAX_FACES];

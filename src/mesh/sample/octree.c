@@ -21,6 +21,7 @@ enum {
     // that is two cells across. Along a crease, where tapes stay long, it ends sooner.
     FACE_SEARCH_BITS = 3,
     CREASE_SEARCH_BITS = 4,
+    CROWDED_SEARCH_BITS = 2,
     // Spikes are few. More wide ranges than this in one level come from a formula whose ranges are
     // loose, and say nothing.
     MAX_SPIKES = 2000,
@@ -128,6 +129,22 @@ static void compare_with_spots(const Sampler *sampler, const Tape *tape, int bit
         }
 }
 
+static bool is_wall(const FitFaces *faces) {
+    return faces->count == 2 && vec_dot(faces->normals[0], faces->normals[1]) < FIT_OPPOSED;
+}
+
+// What one small cube could not fit may reach into the next, between its samples.
+static int last_search_bits(Octant *cube, const Children *children) {
+    int last_bits = FACE_SEARCH_BITS;
+    for (const Fit *fit = children->fits; fit < children->fits + 8; fit++) {
+        if (fit->faces.count > 1) last_bits = CREASE_SEARCH_BITS;
+        if (cube->bits <= CREASE_SEARCH_BITS + 1 &&
+            (fit->faces.count == FIT_FAILED || is_wall(&fit->faces)))
+            cube->is_crowded = true;
+    }
+    return cube->is_crowded ? CROWDED_SEARCH_BITS : last_bits;
+}
+
 static void split_cube(const Octree *octree, Sampler *sampler, Octant *cube, Positions *suspects) {
     Children children = {0};
     const Tape *inherited = cube->tape;
@@ -139,9 +156,7 @@ static void split_cube(const Octree *octree, Sampler *sampler, Octant *cube, Pos
     sampler->tape = cube->tape;
     fit_children(sampler, cube->low, cube->bits, cube->occupied, children.fits);
     unsigned open = 0;
-    int last_bits = FACE_SEARCH_BITS;
-    for (int i = 0; i < 8; i++)
-        if (children.fits[i].faces.count % FIT_FAILED > 1) last_bits = CREASE_SEARCH_BITS;
+    int last_bits = last_search_bits(cube, &children);
     for (int i = 0; i < 8; i++) {
         const Fit *fit = &children.fits[i];
         if (!(cube->occupied >> i & 1)) continue;
@@ -149,7 +164,8 @@ static void split_cube(const Octree *octree, Sampler *sampler, Octant *cube, Pos
         cube->has_news |= !children.agrees[i];
         if (bits <= 1 && fit->is_missed) LIST_PUSH(sampler->kept, suspects, fit->spots[0]);
         children.reasons[i] = plain_reason(octree, fit, bits, children.agrees[i]);
-        if (!children.reasons[i] && bits > last_bits) open |= 1U << i;
+        if (!children.reasons[i] && bits > (is_wall(&fit->faces) ? CREASE_SEARCH_BITS : last_bits))
+            open |= 1U << i;
     }
     if (open) compare_with_spots(sampler, inherited, bits, open, &children);
     for (int i = 0; i < 8; i++) {
@@ -158,6 +174,7 @@ static void split_cube(const Octree *octree, Sampler *sampler, Octant *cube, Pos
                         .low = octant_child_low(cube, i),
                         .demand = children.fits[i].leaf_count,
                         .bits = (uint8_t)bits,
+                        .is_crowded = cube->is_crowded,
                         .reason = (uint8_t)children.reasons[i]};
         const FitFaces *faces = &children.fits[i].faces;
         if (children.agrees[i] && cube->faces)

@@ -16,6 +16,7 @@ struct Octant {
     uint8_t occupied;   // A bit for each child that may hold some surface.
     uint8_t reason;     // Why it was split.
     bool has_news;      // Some cell below it has a face that is not among `faces`.
+    bool is_crowded;    // It is small, and near faces that are close together.
     bool has_own_batch; // It is large enough that positions in it are sampled with its tape.
 };
 

@@ -1,4 +1,4 @@
-// Three reasons to remove vertices.
+// Ways to make a patch simpler.
 #pragma once
 
 #include "base/pool.h"
@@ -9,7 +9,12 @@
 // `pattern_cell` hold no colour worth keeping. The pool may be NULL.
 void simplify_patch(Patch *patch, const Grid *grid, float pattern_cell, Pool *pool, Arena *scratch);
 
-// Removes those that matter least, until at most `triangle_count` are left or no more can go.
+// Cuts the tiny handles of a closed patch that are not the solid's. Returns whether there were any.
+// The two sides of a cut lie on each other until the patch is simplified again.
+bool handles_cut(Patch *patch, const Grid *grid, Arena *scratch);
+
+// Removes the vertices that matter least, until at most `triangle_count` are left or no more can
+// go.
 void decimate_patch(Patch *patch, int triangle_count, Pool *pool, Arena *scratch);
 
 // Removes vertices of crossing triangles, where that moves the surface by at most `max_damage`.

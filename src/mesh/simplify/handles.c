@@ -1,0 +1,125 @@
+// Where several faces meet within a few cells, sampling can leave a tiny bridge or tunnel that the
+// solid does not have. Simplifying shrinks it to a ring of three edges that is no triangle's. Such
+// a ring is cut, and both ends are capped (Guskov and Wood, "Topological Noise Removal", 2001).
+#include "mesh/simplify/rings.h"
+#include "mesh/simplify/simplify.h"
+
+// A handle that takes more triangles than this to go round is part of the shape.
+enum { MAX_DETOUR = 150 };
+
+// The cosine between two normals of one face.
+#define SAME_FACE 0.8F
+// In cells: the shortest edge of a false ring is below this.
+#define MAX_EDGE 16
+
+typedef struct {
+    Patch *patch;
+    Rings rings;
+    int *visits; // For each triangle, the last search that reached it.
+    int search;
+} Cutter;
+
+// The corner at `from` whose next vertex is `to`, or NO_CORNER.
+static int find_edge(const Cutter *cutter, int from, int to) {
+    RING_EACH (corner, &cutter->rings, from)
+        if (cutter->patch->corners[corner_next(corner)] == to) return corner;
+    return NO_CORNER;
+}
+
+static bool lies_on_a_face(const Vertex *a, const Vertex *b) {
+    Vec way = vec_unit(b->position - a->position);
+    for (int i = 0; i <= a->rank; i++)
+        if (vec_dot(vertex_normal_near(b, a->normals[i]), a->normals[i]) > SAME_FACE &&
+            fabsf(vec_dot(a->normals[i], way)) < 0.3F)
+            return true;
+    return false;
+}
+
+// The ring around a real pin or hole of three sides runs along those sides.
+static bool is_false(const Patch *patch, const Grid *grid, const int ring[3]) {
+    bool is_on_surface = true, is_small = false;
+    for (int i = 0; i < 3; i++) {
+        const Vertex *a = &patch->vertices[ring[i]], *b = &patch->vertices[ring[(i + 1) % 3]];
+        is_on_surface &= lies_on_a_face(a, b);
+        is_small |= vec_length(b->position - a->position) < MAX_EDGE * grid->cell;
+    }
+    return is_small && !is_on_surface;
+}
+
+static bool is_in_ring(const int ring[3], int vertex) {
+    return vertex == ring[0] || vertex == ring[1] || vertex == ring[2];
+}
+
+// Whether a short way leads from one side of a ring to the other without crossing it.
+static bool has_detour(Cutter *cutter, const int ring[3]) {
+    const int *corners = cutter->patch->corners;
+    int queue[MAX_DETOUR + 3], count = 0, goal = find_edge(cutter, ring[1], ring[0]) / 3;
+    queue[count++] = find_edge(cutter, ring[0], ring[1]) / 3;
+    cutter->visits[queue[0]] = ++cutter->search;
+    for (int at = 0; at < count && count <= MAX_DETOUR; at++)
+        for (int corner = 3 * queue[at]; corner < 3 * queue[at] + 3; corner++) {
+            int from = corners[corner], to = corners[corner_next(corner)];
+            if (is_in_ring(ring, from) && is_in_ring(ring, to)) continue;
+            int next = find_edge(cutter, to, from) / 3;
+            if (next == goal) return true;
+            if (cutter->visits[next] != cutter->search) queue[count++] = next;
+            cutter->visits[next] = cutter->search;
+        }
+    return false;
+}
+
+static bool find_ring(Cutter *cutter, const Grid *grid, int corner, int ring[3]) {
+    const int *corners = cutter->patch->corners;
+    ring[0] = corners[corner], ring[1] = corners[corner_next(corner)];
+    RING_EACH (other, &cutter->rings, ring[1]) {
+        ring[2] = corners[corner_next(other)];
+        if (ring[2] == ring[0] || ring[2] == corners[corner_previous(corner)] ||
+            corners[corner_previous(other)] == ring[0])
+            continue;
+        int closing = find_edge(cutter, ring[2], ring[0]);
+        if (closing != NO_CORNER &&
+            corners[corner_previous(find_edge(cutter, ring[1], ring[0]))] != ring[2] &&
+            is_false(cutter->patch, grid, ring) && has_detour(cutter, ring))
+            return true;
+    }
+    return false;
+}
+
+// The triangles to the left of the ring get copies of its vertices.
+static void cut(Cutter *cutter, const int ring[3], Arena *scratch) {
+    Patch *patch = cutter->patch;
+    LIST(int) left = {0};
+    for (int i = 0; i < 3; i++)
+        for (int to = ring[(i + 1) % 3]; to != ring[(i + 2) % 3];) {
+            LIST_PUSH(scratch, &left, find_edge(cutter, ring[i], to));
+            to = patch->corners[corner_previous(left.items[left.count - 1])];
+        }
+    int first = patch->vertex_count;
+    patch_reserve(patch, patch->vertex_count += 3, patch->corner_count + 6);
+    for (int i = 0; i < 3; i++) {
+        patch->vertices[first + i] = patch->vertices[ring[i]];
+        patch->vertices[first + i].key = hash_mix(patch->vertices[ring[i]].key, 1);
+        patch->corners[patch->corner_count + i] = ring[i];
+        patch->corners[patch->corner_count + 3 + i] = first + 2 - i;
+    }
+    patch->corner_count += 6;
+    LIST_EACH (corner, &left) {
+        int *vertex = &patch->corners[*corner];
+        *vertex = first + (*vertex == ring[1]) + 2 * (*vertex == ring[2]);
+    }
+}
+
+bool handles_cut(Patch *patch, const Grid *grid, Arena *scratch) {
+    bool has_cut = false;
+    for (int corner = 0, ring[3]; corner < patch->corner_count;) {
+        ArenaMark before = arena_mark(scratch);
+        Cutter cutter = {patch, rings_new(patch, scratch),
+                         ARENA_ARRAY(scratch, int, patch->corner_count / 3)};
+        while (corner < patch->corner_count && !(patch->vertices[patch->corners[corner]].rank &&
+                                                 find_ring(&cutter, grid, corner, ring)))
+            corner++;
+        if (corner < patch->corner_count) cut(&cutter, ring, scratch), has_cut = true;
+        arena_rewind(scratch, before);
+    }
+    return has_cut;
+}
