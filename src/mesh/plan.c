@@ -63,9 +63,8 @@ static bool refuse(Diagnostics *diagnostics, const char *reason, double finest) 
     diagnostics_report(diagnostics, SEVERITY_ERROR, (Span){0}, "the detail is too fine: %s",
                        reason);
     finest = round_up_to_two_digits(finest);
-    diagnostics_note(diagnostics, (Span){0},
-                     "the finest that will do is --cell %g with its --tolerance %g", finest,
-                     finest / 10);
+    diagnostics_note(diagnostics, (Span){0}, "what will do is --cell %g with its --tolerance %g",
+                     finest, finest / 10);
     return false;
 }
 

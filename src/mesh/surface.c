@@ -143,10 +143,10 @@ static void find_losses(Surface *surface, Positions suspects, Arena *scratch) {
         if (!is_near[i]) add_loss(surface, suspects.items[i], &places, scratch);
 }
 
-// Leaves grow with the inverse of the tolerance, which is in proportion to a given cell.
+// The cell at which the cubes that were left would fit even if all were split down to it.
 static double fitting_cell(const Octree *octree) {
-    double foreseen = 20 * octree->grid.tolerance * octree->wanted_leaves / octree->max_leaves;
-    return fmin(foreseen, 1.2 * octree->stopped_side) * octree->grid.unit;
+    double share = fmin(sqrt(4 * octree->stopped_count / octree->max_leaves), 1.2);
+    return share * octree->stopped_side * octree->grid.unit;
 }
 
 // Under a coarser cell than the default, a ring of three edges may be a real wire's.

@@ -263,6 +263,7 @@ static void add_loop(Contour *contour, Loop *loop, const Tetrahedron *tetrahedro
 
 static void add_triangles(Contour *contour) {
     Section *sections = find_sections(contour);
+    if (!contour->vertices.items) return;
     int count = contour->complex.tetrahedra.count;
     for (int i = 0; i < count; i++)
         for (int side = 0; side < sections[i].count; side++)
@@ -271,7 +272,7 @@ static void add_triangles(Contour *contour) {
     feature_find_creases(contour->sampler, &contour->complex, &contour->segments,
                          &contour->vertices);
     for (int i = 0; i < count; i++) {
-        Loop loop;
+        Loop loop = {0};
         fill_loop(contour, &sections[i], &loop);
         add_loop(contour, &loop, &contour->complex.tetrahedra.items[i]);
     }

@@ -219,6 +219,7 @@ static Octants next_cubes(Octree *octree, Octants cubes) {
         octree->stopped_side = grid_side(&octree->grid, example->bits);
         octree->stopped_at = grid_position(&octree->grid, octant_child_low(example, 7));
         octree->wanted_leaves = demand;
+        octree->stopped_count = LEAVES_PER_SPLIT * (double)cubes.count;
     }
     Octants next = {0};
     LIST_EACH (cube, &cubes)

@@ -34,10 +34,10 @@ typedef struct {
     Sampler *samplers; // One for each thread of the pool.
     Octant *root;
     // If refining was stopped by `max_leaves`: the side of the cells that should have been split,
-    // the centre of one, and how many leaves were foreseen.
+    // the centre of one, and how many leaves were foreseen for how many cubes.
     float stopped_side;
     Vec stopped_at;
-    double wanted_leaves;
+    double wanted_leaves, stopped_count;
 } Octree;
 
 // Give it the fields up to `max_rough_leaves`. To `suspects` it adds points of the surface that may
