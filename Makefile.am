@@ -18,7 +18,8 @@ nodist_libsdfc_a_SOURCES =
 kernel_libraries =
 noinst_LIBRARIES += $(kernel_libraries)
 
-sdfc_libraries = libsdfc.a $(kernel_libraries) $(LIBRARIES_LIBS) -lm
+# The engines call back into the main library.
+sdfc_libraries = libsdfc.a $(kernel_libraries) libsdfc.a $(LIBRARIES_LIBS) -lm
 LDADD = $(sdfc_libraries) $(CMOCKA_LIBS)
 
 bin_PROGRAMS =

@@ -63,7 +63,6 @@ static bool use_scene(const Options *options, const Script *script) {
 static int run_script(const Options *options, const char *path) {
     ScriptOptions script_options = options->script;
     script_options.path = path;
-    script_options.keeps_loops = options->task == TASK_SHADER;
     script_options.is_real_time = options->task == TASK_SHADER && options->target == GLSL_SHADERTOY;
     double started = clock_seconds();
     Script *script = script_compile(&script_options);

@@ -67,11 +67,35 @@ static void fill_orders(Maker *maker, Pool *pool) {
     maker->orders.count = 0;
 }
 
-static void order_march(Maker *maker, March march, bool for_shadows) {
+static void order_marches(Maker *maker, Errand errand) {
     Routines *routines = maker->routines;
-    order(maker, for_shadows ? &routines->shadow_march : &routines->marches[march],
-          stage_march(maker->scratch, &routines->scene->shading, march, for_shadows),
-          (TapeLayout){0, MARCH_SLOTS, MARCH_X}, &routines->instance_slots);
+    const Scene *scene = routines->scene;
+    bool is_needed[KERNEL_MARCH_TRAITS + 1] = {0};
+    LIST_EACH (instance, &scene->instances)
+        is_needed[scene->kernels.items[instance->distance].traits & KERNEL_MARCH_TRAITS] |=
+            !instance->is_plane;
+    for (unsigned traits = 0; traits <= KERNEL_MARCH_TRAITS; traits++)
+        if (is_needed[traits])
+            order(maker, &routines->marches[errand][traits],
+                  stage_march(maker->scratch, &scene->shading, errand, traits),
+                  (TapeLayout){0, MARCH_SLOTS, MARCH_X}, &routines->instance_slots);
+}
+
+static void order_ranged(Maker *maker, const Tape **tape, const Function *function, int input_count,
+                         uint32_t wanted) {
+    Order next = {tape,
+                  function,
+                  {MARCH_POINT, input_count, MARCH_SHARE, MARCH_SLOTS},
+                  &maker->routines->instance_slots,
+                  wanted};
+    if (function) LIST_PUSH(maker->scratch, &maker->orders, next);
+}
+
+static void order_penumbras(Maker *maker, const Scene *scene) {
+    order_marches(maker, ERRAND_PENUMBRA);
+    for (int i = 0; i < scene->kernels.count; i++)
+        order_ranged(maker, &maker->routines->ranged[i].penumbra, scene->kernels.items[i].segment,
+                     6, PROGRAM_ALL_RESULTS);
 }
 
 // Orders the tapes for a first ray and for further ones. Returns how many numbers a ray has.
@@ -101,8 +125,8 @@ static void order_shading(Maker *maker, const Shading *shading) {
               (TapeLayout){PIXEL_SUM, 2 * LIGHT_NUMBERS, PIXEL_SUM}, slots);
     order(maker, &routines->encode, stage_encode(maker->scratch, shading),
           (TapeLayout){PIXEL_X, PIXEL_LIGHT, PIXEL_SUM}, slots);
-    order_march(maker, MARCH_HIT, false);
-    order_march(maker, MARCH_HIT, true);
+    order_marches(maker, ERRAND_HIT);
+    order_marches(maker, ERRAND_ANY_HIT);
 }
 
 static void order_kernels(Maker *maker, const Scene *scene) {
@@ -120,6 +144,10 @@ static void order_kernels(Maker *maker, const Scene *scene) {
             kernel.wanted = 1 << DISTANCE_STEP | 1 << DISTANCE_CLEARANCE;
         }
         LIST_PUSH(maker->scratch, &maker->orders, kernel);
+        order_ranged(maker, &routines->ranged[i].hit, scene->kernels.items[i].segment, 6,
+                     (1U << SEGMENT_CLEARANCE) - 1);
+        order_ranged(maker, &routines->ranged[i].normal, scene->kernels.items[i].normal, 7,
+                     PROGRAM_ALL_RESULTS);
     }
 }
 
@@ -129,12 +157,14 @@ Routines *routines_new(Arena *arena, const Scene *scene, Pool *pool, const TapeF
     routines->skips = true;
     for (int i = 0; i < 3; i++) routines->span += (float)(scene->high[i] - scene->low[i]);
     routines->kernels = ARENA_ARRAY(arena, const Tape *, scene->kernels.count);
+    routines->ranged = ARENA_ARRAY(arena, RangedTapes, scene->kernels.count);
     Maker maker = {routines, arena, arena_new(), factories};
     order_shading(&maker, &scene->shading);
     order_kernels(&maker, scene);
     fill_orders(&maker, pool);
-    if (maker.queries >> QUERY_PENUMBRA & 1) order_march(&maker, MARCH_PENUMBRA, false);
-    if (maker.queries >> QUERY_GLOW & 1) order_march(&maker, MARCH_GLOW, false);
+    if (maker.queries & (1U << QUERY_PENUMBRA | 1U << QUERY_PENUMBRA_SOURCE))
+        order_penumbras(&maker, scene);
+    if (maker.queries >> QUERY_GLOW & 1) order_marches(&maker, ERRAND_GLOW);
     fill_orders(&maker, pool);
     arena_free(maker.scratch);
     return routines;
@@ -152,14 +182,18 @@ static void print_tape(const char *name, const Tape *tape, FILE *stream) {
 }
 
 void routines_print(const Routines *routines, FILE *stream) {
-    static const char *const MARCH_NAMES[] = {"hit march", "penumbra march", "glow march"};
+    static const char *const MARCH_NAMES[] = {"hit march", "penumbra march", "glow march",
+                                              "shadow march"};
     for (int i = 0; i < routines->scene->kernels.count; i++) {
         char name[32];
         snprintf(name, sizeof name, "kernel %d", i);
         print_tape(name, routines->kernels[i], stream);
+        print_tape("its segment", routines->ranged[i].hit, stream);
+        print_tape("its normal", routines->ranged[i].normal, stream);
     }
-    for (int i = 0; i < MARCH_COUNT; i++) print_tape(MARCH_NAMES[i], routines->marches[i], stream);
-    print_tape("shadow march", routines->shadow_march, stream);
+    for (int i = 0; i < ERRAND_COUNT; i++)
+        for (int traits = 0; traits <= KERNEL_MARCH_TRAITS; traits++)
+            print_tape(MARCH_NAMES[i], routines->marches[i][traits], stream);
     print_tape("first ray", routines->first, stream);
     print_tape("further rays", routines->bounce, stream);
     print_tape("first photon", routines->emit, stream);

@@ -21,7 +21,10 @@ enum { BOUNCE_RAY = 0, BOUNCE_LIGHT = RAY_MAX_NUMBERS, LIGHT_NUMBERS = 4 };
 // The slots in which an instance's distance is worked out, and rays march through it.
 enum {
     MARCH_POINT = 0, // Three.
-    MARCH_STEP = 3,
+    MARCH_AHEAD = 3, // Three: for a ranged kernel, its trial segment. Or four, for its normal.
+    MARCH_SHARE = 6, // Four: what a kernel gives.
+    MARCH_BORDER,
+    MARCH_STEP,
     MARCH_CLEARANCE,
     MARCH_RUNNING,
     // From here on they belong to a ray, and move with it when the batch is packed.
@@ -30,6 +33,7 @@ enum {
     MARCH_Y,
     MARCH_Z,
     MARCH_W,
+    MARCH_DARKEST,                      // The t where a penumbra last grew darker.
     MARCH_ORIGIN,                       // Three.
     MARCH_DIRECTION = MARCH_ORIGIN + 3, // Three.
     MARCH_TOLERANCE = MARCH_DIRECTION + 3,
@@ -38,11 +42,24 @@ enum {
     MARCH_SLOTS
 };
 
-// A march's tape takes these from the instance's row, and from the basic block of the ray in hand.
-enum { MARCH_BOX = 0, MARCH_GLOW_REACH = 6, MARCH_PAUSE, MARCH_OPERANDS };
+// A march's tape takes these from the instance's row, and from the marcher.
+enum { MARCH_BOX = 0, MARCH_GLOW_REACH = 6, MARCH_PAUSE, MARCH_STEPS_TAKEN, MARCH_OPERANDS };
 
 // The slots in which a material is worked out.
 enum { PAINT_POINT = 0, PAINT_NORMAL = 3, PAINT_VIEW = 6, PAINT_UV = 9, PAINT_FIELDS = 11 };
+
+// What a ray marches for. The first three are those of `March`.
+typedef enum { ERRAND_HIT, ERRAND_PENUMBRA, ERRAND_GLOW, ERRAND_ANY_HIT, ERRAND_COUNT } Errand;
+
+static inline March march_of(Errand errand) {
+    return errand == ERRAND_ANY_HIT ? MARCH_HIT : (March)errand;
+}
+
+// The further tapes of a kernel with KERNEL_IS_RANGED.
+typedef struct {
+    const Tape *hit, *penumbra; // Its segment, without and with the clearance.
+    const Tape *normal;
+} RangedTapes;
 
 typedef struct {
     const Scene *scene;
@@ -51,9 +68,10 @@ typedef struct {
     const Tape *expose;       // sum, light -> sum. In full light: layers -> layers, after them.
     const Tape *emit, *carry; // As `first` and `bounce`, for photons; or NULL.
     const Tape *encode; // pixel, sum, operand 1 / samples -> finished pixel in the sum's place
-    const Tape *marches[MARCH_COUNT]; // Takes one step where the ray is running.
-    const Tape *shadow_march;         // A hit march that need not find where the hit is.
-    const Tape **kernels;             // For each of the scene's.
+    // Each takes one step where the ray is running. Only those that the scene needs are made.
+    const Tape *marches[ERRAND_COUNT][KERNEL_MARCH_TRAITS + 1];
+    const Tape **kernels; // For each of the scene's.
+    RangedTapes *ranged;  // Likewise.
     LIST(const Tape *) all;
     int ray_numbers, photon_numbers; // In one ray.
     int shading_slots, instance_slots, longest_kernel;

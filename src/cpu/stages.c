@@ -90,29 +90,34 @@ static const Node *march_reach(const Stage *stage, March march) {
                input(stage, MARCH_SLOTS + MARCH_PAUSE, 1));
 }
 
-// The next state of a hit march, marked as arrived if the last stride went through the surface.
-static const Node *ended_by_crossing(const Stage *stage, const Node *next) {
-    Graph *graph = stage->graph;
-    const Node *product = op2(stage, OP_MUL, input(stage, MARCH_STEP, 1), input(stage, MARCH_Y, 1));
-    const Node *crossed = op2(stage, OP_LESS, product, ir_number(graph, 0)), *lanes[4];
-    for (int i = 0; i < 4; i++) lanes[i] = ir_lane(graph, next, i);
-    lanes[3] = ir_op(graph, OP_SELECT, crossed, ir_number(graph, 1), lanes[3]);
-    return ir_vector(graph, lanes, 4);
-}
-
-const Function *stage_march(Arena *scratch, const Shading *shading, March march,
-                            bool any_hit_will_do) {
+const Function *stage_march(Arena *scratch, const Shading *shading, Errand errand,
+                            unsigned traits) {
     Stage stage = stage_new(scratch, MARCH_SLOTS + MARCH_OPERANDS);
-    const Node *running = ir_variable(stage.graph, 1, true, NULL);
+    Graph *graph = stage.graph;
+    March march = march_of(errand);
+    const Node *running = ir_variable(graph, 1, true, NULL);
     stage.inputs.items[MARCH_RUNNING] = running;
-    const Node *state = input(&stage, MARCH_X, 4);
-    const Node *clearance =
-        march == MARCH_PENUMBRA ? boxed_clearance(&stage) : input(&stage, MARCH_CLEARANCE, 1);
-    const Node *args[] = {state, input(&stage, MARCH_STEP, 1), clearance,
-                          input(&stage, MARCH_TOLERANCE, 1), march_reach(&stage, march)};
-    const Node *next = *call(&stage, shading->marches[march], args);
-    if (any_hit_will_do) next = ended_by_crossing(&stage, next);
-    give(&stage, ir_op(stage.graph, OP_SELECT, running, next, state));
+    const Node *args[GIVEN_COUNT] = {
+        input(&stage, MARCH_X, 4),
+        [GIVEN_STEP] = input(&stage, MARCH_STEP, 1),
+        [GIVEN_CLEARANCE] =
+            march == MARCH_PENUMBRA ? boxed_clearance(&stage) : input(&stage, MARCH_CLEARANCE, 1),
+        [GIVEN_SHARE] = input(&stage, MARCH_SHARE, 1),
+        [GIVEN_BORDER] = input(&stage, MARCH_BORDER, 1),
+        [GIVEN_TOLERANCE] = input(&stage, MARCH_TOLERANCE, 1),
+        [GIVEN_REACH] = march_reach(&stage, march),
+        [GIVEN_STEPS_TAKEN] = input(&stage, MARCH_SLOTS + MARCH_STEPS_TAKEN, 1),
+        [GIVEN_TOUCHES] = ir_number(graph, traits & KERNEL_TOUCHES),
+        [GIVEN_ANY_HIT] = ir_number(graph, errand == ERRAND_ANY_HIT),
+    };
+    const Node *next = *call(&stage, shading->marches[march_for(march, traits)], args);
+    next = ir_op(graph, OP_SELECT, running, next, args[0]);
+    give(&stage, next);
+    if (march != MARCH_PENUMBRA) return stage_close(&stage);
+    const Node *is_darker =
+        op2(&stage, OP_LESS, input(&stage, MARCH_W, 1), ir_lane(graph, next, 3));
+    give(&stage, ir_op(graph, OP_SELECT, is_darker, input(&stage, MARCH_X, 1),
+                       input(&stage, MARCH_DARKEST, 1)));
     return stage_close(&stage);
 }
 

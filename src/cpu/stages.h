@@ -6,6 +6,5 @@
 const Function *stage_first(Arena *scratch, const Function *start, const Function *bounce);
 const Function *stage_expose(Arena *scratch, const Shading *shading);
 const Function *stage_encode(Arena *scratch, const Shading *shading);
-const Function *stage_march(Arena *scratch, const Shading *shading, March march,
-                            bool any_hit_will_do);
+const Function *stage_march(Arena *scratch, const Shading *shading, Errand errand, unsigned traits);
 const Function *stage_pick(Arena *scratch, const Scene *scene, double size);

@@ -201,12 +201,18 @@ static bool same_nodes(const Node *const *a, const Node *const *b, int count) {
     return count == 0 || memcmp(a, b, (size_t)count * sizeof(const Node *)) == 0;
 }
 
+static bool same_bound(const SlopeBound *a, const SlopeBound *b) {
+    if (!a || !b) return a == b;
+    return a->slope == b->slope && a->curvature == b->curvature && a->range.low == b->range.low &&
+           a->range.high == b->range.high;
+}
+
 static bool same_function(const void *stored, const void *wanted) {
     const Function *a = stored, *b = wanted;
     return a->input_count == b->input_count && a->result_count == b->result_count &&
            same_nodes(a->inputs, b->inputs, a->input_count) &&
            same_nodes(a->results, b->results, a->result_count) &&
-           strcmp(a->name ? a->name : "", b->name ? b->name : "") == 0;
+           same_bound(a->bound, b->bound) && strcmp(a->name ? a->name : "", b->name ? b->name : "") == 0;
 }
 
 static const Node *const *copy_nodes(Arena *arena, const Node *const *nodes, int count) {
@@ -240,6 +246,7 @@ static const Function *function_share(Graph *graph, Function model) {
     const Function *function = map_find(&graph->functions, hash, same_function, &model);
     if (function) return function;
     measure_body(graph, &model);
+    if (model.bound) model.bound = arena_copy(graph->arena, model.bound, sizeof *model.bound);
     model.inputs = copy_nodes(graph->arena, model.inputs, model.input_count);
     model.results = copy_nodes(graph->arena, model.results, model.result_count);
     model.input_names =
@@ -247,6 +254,16 @@ static const Function *function_share(Graph *graph, Function model) {
     function = arena_copy(graph->arena, &model, sizeof model);
     map_add(graph->arena, &graph->functions, hash, function);
     return function;
+}
+
+Closure ir_bound_slope(Graph *graph, Closure closure, SlopeBound bound) {
+    Function model = *closure.function;
+    model.size = 0;
+    model.bound = &bound;
+    ArenaMark mark = arena_mark(graph->scratch);
+    closure.function = function_share(graph, model);
+    arena_rewind(graph->scratch, mark);
+    return closure;
 }
 
 Closure ir_close(Graph *graph, const char *name, Capture kind, const Node *const *inputs,

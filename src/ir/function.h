@@ -10,6 +10,14 @@
 
 #include "ir/graph.h"
 
+// What is known of a function of a point, beyond what its operations show. It holds for any values
+// of the other inputs.
+typedef struct {
+    double slope;     // The most that it changes over one unit of length.
+    double curvature; // Likewise for its slope, strictly inside `range`; 0 if it has creases.
+    Interval range;
+} SlopeBound;
+
 struct Function {
     const char *name;
     int input_count, result_count;
@@ -18,6 +26,7 @@ struct Function {
     const Node *const *results;
     uint8_t varies; // Through uniforms and queries in the body.
     double size;    // Its operations, with calls spelled out and each trip of a loop counted.
+    const SlopeBound *bound; // For its one result, as a function of its first input; or NULL.
 };
 
 // A function with values for its last inputs.
@@ -43,6 +52,9 @@ const Node *ir_alias(Graph *graph, const Node *value, const char *name);
 // Closes a trace. The inputs are variables or aliases. Equal functions are shared.
 Closure ir_close(Graph *graph, const char *name, Capture kind, const Node *const *inputs,
                  int input_count, const Node *const *results, int result_count);
+
+// The same function with a bound that the passes may rely on, in place of its operations.
+Closure ir_bound_slope(Graph *graph, Closure closure, SlopeBound bound);
 
 // Calls a closure, with values for the inputs that it did not capture.
 const Node *ir_call(Graph *graph, Closure closure, const Node *const *args);

@@ -100,6 +100,9 @@ void ir_evaluate(const Node *node, const float *uniforms, double *values);
 void texture_sample(const Texture *texture, int channel, const float *u, const float *v,
                     float *values, int count);
 
+// The most that one channel changes over a unit of uv.
+double texture_steepest(const Texture *texture, int channel);
+
 static inline float texture_ceiling(const Texture *texture) {
     return 1 + texture->excess;
 }

@@ -8,6 +8,7 @@ struct Graph {
     Arena *arena;
     Arena *scratch; // Temporary memory, used like a stack.
     Map nodes, functions;
+    Map gradients; // Of functions with a slope bound; see passes/gradient.c.
     uint32_t size;
     double largest;
 };

@@ -9,7 +9,8 @@
 const FieldInfo surface_fields[SURFACE_COUNT] = {SURFACE_FIELDS(SURFACE_ROW)};
 
 static const FieldInfo hit[] = {{"t", 1}, {"instance", 1}, {"steps", 1}};
-static const FieldInfo number[] = {{"value", 1}}, vector[] = {{"value", 3}};
+static const FieldInfo number[] = {{"value", 1}}, pair[] = {{"value", 2}},
+                       vector[] = {{"value", 3}}, four[] = {{"value", 4}};
 
 #define GIVES(fields) fields, COUNT_OF(fields)
 
@@ -18,10 +19,12 @@ const QueryInfo query_table[QUERY_COUNT] = {
     [QUERY_TRACE_GLASS] = {"trace_glass", {3, 3, 1, 1}, GIVES(hit), "Hit"},
     [QUERY_SHADOW] = {"sharp_shadow", {3, 3, 1, 1}, GIVES(number)},
     [QUERY_PENUMBRA] = {"soft_shadow", {3, 3, 1, 1, 1}, GIVES(number)},
+    [QUERY_PENUMBRA_SOURCE] = {"soft_shadow_source", {3, 3, 1, 1, 1}, GIVES(vector)},
     [QUERY_GLOW] = {"glow_along", {3, 3, 1, 1}, GIVES(vector)},
     [QUERY_CLEARANCE] = {"clearance_at", {3, 1}, GIVES(number)},
+    [QUERY_CLEARANCE_SOURCE] = {"clearance_source", {3, 2}, GIVES(pair)},
     [QUERY_MEDIUM] = {"glass_at", {3}, GIVES(number)},
-    [QUERY_NORMAL] = {"normal_at", {1, 3, 1}, GIVES(vector)},
+    [QUERY_NORMAL] = {"normal_at", {1, 3, 3, 1}, GIVES(four)},
     [QUERY_SURFACE] = {"surface_at", {1, 3, 3, 3, 2}, GIVES(surface_fields), "Surface"},
     [QUERY_PHOTONS] = {"photons_in", {2}, GIVES(vector)},
 };

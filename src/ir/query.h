@@ -11,19 +11,24 @@
 
 typedef enum {
     // (origin, direction, far, tolerance) -> (distance, instance, steps): the first surface, met
-    // from
-    // either side. A miss gives `far` and -1.
+    // from either side. A miss gives `far` and -1.
     QUERY_TRACE,
     QUERY_TRACE_GLASS, // The same among glass instances alone.
     QUERY_SHADOW, // (origin, direction, far, tolerance) -> 0 if an opaque instance is met, else 1.
-    QUERY_PENUMBRA,  // (origin, direction, far, tolerance, spread) -> 1 less the greatest darkness.
+    QUERY_PENUMBRA, // (origin, direction, far, tolerance, spread) -> 1 less the greatest darkness.
+    // The same -> (that, the instance that casts it, the t of the narrowest gap). The instance is
+    // only given if it understates its clearance.
+    QUERY_PENUMBRA_SOURCE,
     QUERY_GLOW,      // (origin, direction, far, tolerance) -> the light of the halos on the way.
     QUERY_CLEARANCE, // (point, limit) -> the least clearance of an opaque instance, at most
                      // `limit`.
-    QUERY_MEDIUM,    // (point) -> the last glass instance that holds it.
-    QUERY_NORMAL,    // (instance, point, spacing) -> the outward unit normal, from four samples.
-    QUERY_SURFACE,   // (instance, point, normal, view, matcap's uv) -> the material's fields.
-    QUERY_PHOTONS,   // (key: two hashes) -> the power that photons have left under that key.
+    QUERY_CLEARANCE_SOURCE, // (point, (limit, -1)) -> (that, its instance), likewise.
+    QUERY_MEDIUM,           // (point) -> the last glass instance that holds it.
+    // (instance, point, the way from there onto the surface or 0, spacing) -> (the outward unit
+    // normal, the clearance).
+    QUERY_NORMAL,
+    QUERY_SURFACE, // (instance, point, normal, view, matcap's uv) -> the material's fields.
+    QUERY_PHOTONS, // (key: two hashes) -> the power that photons have left under that key.
     QUERY_COUNT
 } Query;
 

@@ -1,4 +1,6 @@
 // Bilinear sampling, as OpenGL does it with clamped edges.
+#include <math.h>
+
 #include "ir/graph.h"
 
 typedef struct {
@@ -29,4 +31,18 @@ void texture_sample(const Texture *texture, int channel, const float *u, const f
         values[i] = across(&texels, channel + y.first * stride, x) * (1 - y.share) +
                     across(&texels, channel + y.second * stride, x) * y.share;
     }
+}
+
+double texture_steepest(const Texture *texture, int channel) {
+    size_t width = (size_t)texture->width, count = width * (size_t)texture->height;
+    float along_u = 0, along_v = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Texels *texels = &texture->texels;
+        float here = texels_value(texels, 4 * i + channel);
+        if (i % width > 0)
+            along_u = fmaxf(along_u, fabsf(here - texels_value(texels, 4 * (i - 1) + channel)));
+        if (i >= width)
+            along_v = fmaxf(along_v, fabsf(here - texels_value(texels, 4 * (i - width) + channel)));
+    }
+    return hypot((double)along_u * texture->width, (double)along_v * texture->height);
 }

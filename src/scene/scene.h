@@ -25,20 +25,34 @@ enum {
 // motion, perhaps mirrored, of the world's, so lengths are the same in both.
 enum {
     DATA_TO_LOCAL = 0, // Three rows of four: local.x = dot(row[0..2], world) + row[3], and so on.
-    DATA_LOW =
-        12, // A local box that holds the instance with a little room. A side with no end lies
-    DATA_HIGH = 15,    // at SCENE_ENDLESS.
+    DATA_LOW = 12,     // A local box that holds the instance, with a little room.
+    DATA_HIGH = 15,    // A side with no end lies at SCENE_ENDLESS.
     DATA_GLOW = 18,    // The reach of its halo.
     DATA_OPERANDS = 19 // The further inputs of `distance`, then those of `surface`.
 };
 
 #define SCENE_ENDLESS 1e15
 
+// What a ray may rely on in an instance's distances.
+enum {
+    KERNEL_TOUCHES = 1,     // Every zero is a surface. Otherwise only a change of sign is.
+    KERNEL_IS_RANGED = 2,   // No safe step is known, and DISTANCE_STEP is just the clearance.
+    KERNEL_UNDERSTATES = 4, // The clearance may be small far from any surface.
+    KERNEL_MARCH_TRAITS = KERNEL_TOUCHES | KERNEL_IS_RANGED,
+};
+
+// The results of a kernel's `segment`; see `Segment` in ir/passes/passes.h.
+enum { SEGMENT_SHARE, SEGMENT_BORDER, SEGMENT_VALUE, SEGMENT_CLEARANCE, SEGMENT_COUNT };
+
 // A function that instances share. Operands that are the same constant in all of them are built in.
 typedef struct {
     const Function *function;
     int operand_count; // In numbers, not inputs.
     int instance_count;
+    unsigned traits;
+    // Only with KERNEL_IS_RANGED.
+    const Function *segment; // (point, ahead: vec3, operands...) -> what is proved on the way.
+    const Function *normal;  // (point, (onto, spacing), operands...) -> as QUERY_NORMAL.
 } Kernel;
 
 // A material's inputs before its operands: the local point, normal and view, and the matcap's uv.
@@ -56,47 +70,58 @@ typedef struct {
     const char *name;          // The script's name for it or for a shape that holds it, or NULL.
 } Instance;
 
-// A march goes along a ray through one instance's box. It starts as (t where the ray enters, 0, 0,
-// 0). Each step is given the instance's distances at march.x:
+// A march goes along a ray through one instance's box, one step at a time:
 //
-//   (march: vec4, step, clearance, tolerance, reach) -> march
+//   (march: vec4, the numbers below...) -> march
 //
-// It ends when march.w >= 1, when march.x is past the box or the ray's end, or after
-// SCENE_MAX_STEPS.
+// It starts as (t where the ray enters, 0, 0, 0), and ends when march.w >= 1, when march.x is past
+// the box or the ray's end, or after SCENE_MAX_STEPS.
+enum {
+    GIVEN_STEP = 1, // With the next three, what the instance's kernel gives at march.x.
+    GIVEN_CLEARANCE,
+    GIVEN_SHARE,
+    GIVEN_BORDER,
+    GIVEN_TOLERANCE,
+    GIVEN_REACH,
+    GIVEN_STEPS_TAKEN,
+    GIVEN_TOUCHES, // 1 with KERNEL_TOUCHES.
+    GIVEN_ANY_HIT, // 1 if it does not matter where the hit is.
+    GIVEN_COUNT
+};
+
 typedef enum {
-    // Ending by march.w, or for want of steps, is a hit at march.x. `reach` is the t where the
-    // march
-    // ends.
-    MARCH_HIT,
+    MARCH_HIT, // Only ending by march.w is a hit, at march.x. `reach` is the t where it must end.
     // march.w is the darkness. `reach` is the spread of the light's cone: the box is grown so as to
     // hold every point within spread * t of it, and the clearance is at least the distance to the
     // box itself, so that an instance out of the cone adds nothing. Planes cast sharp shadows.
     MARCH_PENUMBRA,
     // The box is grown by `reach`, the halo's. The light is march.z times the instance's emission
-    // at
-    // t = march.y.
+    // at t = march.y.
     MARCH_GLOW,
+    // The first two for a ranged kernel. They are given its `segment` for the length march.z, which
+    // starts as SCENE_FIRST_TRIAL of the way through the box.
+    MARCH_RANGED_HIT,
+    MARCH_RANGED_PENUMBRA,
     MARCH_COUNT
 } March;
 
+static inline March march_for(March march, unsigned traits) {
+    return traits & KERNEL_IS_RANGED && march != MARCH_GLOW ? march + MARCH_RANGED_HIT : march;
+}
+
 enum { SCENE_MAX_STEPS = 1000 };
 
-// In an endless instance, a ray that runs out of steps is a miss if its last clearance was more
-// than this share of its t.
-#define SCENE_LOST 0.02
+#define SCENE_FIRST_TRIAL 0.25
 
 // A march starts at this share of the t where the ray enters the box, so that rounding never puts
 // it inside the instance.
 #define SCENE_EARLY_START (1 - 4e-6)
 
-// A ray at t counts as on a surface within tolerance + SCENE_TOLERANCE * t.
-#define SCENE_TOLERANCE 1e-4
-
-// A normal's samples lie at least this share of the point's largest coordinate from it, in the
-// instance's own axes. Closer ones would measure rounding on a very large shape.
+// A normal's samples lie at least this share of the point's distance from the instance's own
+// origin. Closer ones would measure rounding on a very large shape.
 #define SCENE_FINEST_SPACING 2e-5
 
-// An opaque surface wins over glass that is nearer by less than this many such tolerances, so that
+// An opaque surface wins over glass that is nearer by less than this many tolerances, so that
 // a glass standing on the floor shows the floor.
 #define SCENE_GLASS_YIELD 4
 
@@ -135,10 +160,11 @@ typedef struct {
     const Function *emit;  // (pixel: vec2, sample) -> ray
     const Function *carry; // (ray) -> (deposit..., one further ray)
     const Function *marches[MARCH_COUNT];
-    int layer_count;   // 1 or LAYER_COUNT.
-    int spawn_count;   // How many further rays `bounce` gives; 0 in a matte scene.
-    int pending_limit; // The most rays that wait at once when the tree is followed depth first.
-    bool is_full;      // Full light: each ray gives one further ray, in a random direction.
+    double tolerance_rate; // At t, a ray is on a surface within its tolerance plus this times t.
+    int layer_count;       // 1 or LAYER_COUNT.
+    int spawn_count;       // How many further rays `bounce` gives; 0 in a matte scene.
+    int pending_limit;     // The most rays that wait at once when the tree is followed depth first.
+    bool is_full;          // Full light: each ray gives one further ray, in a random direction.
     const Node *bloom, *shutter; // As `render` takes them, or NULL for none.
 } Shading;
 

@@ -30,7 +30,6 @@ typedef struct {
     bool is_linear;   // Pixels are floats, with no tone curve.
     bool has_no_film; // A shader draws alone, with no host to filter its sums or to trace photons.
     bool circles;     // The host will take the camera around its target.
-    bool keeps_loops; // For a shader that people read: the user's short loops stay loops too.
     bool keeps_signatures; // For any shader: constant arguments stay arguments; see eval/trace.c.
     bool is_real_time; // Every frame is drawn whole, so a script gets few samples unless it asks.
     FILE *print_to;    // For `print`; NULL discards it.

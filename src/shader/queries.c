@@ -23,7 +23,8 @@ typedef struct {
     const char *goes_on;         // What must hold for the search to go on, with its `&&`.
 } Traversal;
 
-static const char *const march_names[MARCH_COUNT] = {"hit_march", "shade_march", "glow_march"};
+static const char *const march_names[MARCH_COUNT] = {"hit_march", "shade_march", "glow_march",
+                                                     "ranged_hit_step", "ranged_shade_step"};
 
 static void find_needs(Needs *needs, const Node *const *roots, int count) {
     enum { TRACE_STEPS = 2 };
@@ -44,17 +45,26 @@ static void find_needs(Needs *needs, const Node *const *roots, int count) {
 }
 
 static void write_march(Emitter *emitter, March march) {
-    bool is_exact = template_is_set(emitter->template, "exact");
+    Template *template = emitter->template;
+    bool is_ranged = march >= MARCH_RANGED_HIT, is_exact = template_is_set(template, "exact");
     Block *body = printer_begin_terse(emitter->printer);
-    const Node *state = block_input(body, 4, "march");
-    const Node *step = block_input(body, 1, is_exact ? "d" : "d.x");
-    const Node *clearance = is_exact ? step : block_input(body, 1, "d.y");
-    if (march == MARCH_PENUMBRA) clearance = block_input(body, 1, "room");
-    const Node *args[] = {state, step, clearance, block_input(body, 1, "tolerance"),
-                          block_input(body, 1, "reach")};
+    const Node *args[GIVEN_COUNT] = {block_input(body, 4, "march")};
+    args[GIVEN_STEP] = block_input(body, 1, is_ranged ? "d.z" : is_exact ? "d" : "d.x");
+    args[GIVEN_CLEARANCE] = is_exact ? args[GIVEN_STEP] : block_input(body, 1, "d.y");
+    if (march == MARCH_PENUMBRA || march == MARCH_RANGED_PENUMBRA)
+        args[GIVEN_CLEARANCE] = block_input(body, 1, "room");
+    args[GIVEN_SHARE] = block_input(body, 1, "d.x");
+    args[GIVEN_BORDER] = block_input(body, 1, "d.y");
+    args[GIVEN_TOLERANCE] = block_input(body, 1, "tolerance");
+    args[GIVEN_REACH] = block_input(body, 1, "reach");
+    args[GIVEN_STEPS_TAKEN] = block_input(body, 1, "float(count)");
+    args[GIVEN_TOUCHES] = template_is_set(template, "touches_vary")
+                              ? block_input(body, 1, "touches")
+                              : ir_number(emitter->graph, template_is_set(template, "all_touches"));
+    args[GIVEN_ANY_HIT] = ir_number(emitter->graph, 0);
     block_return(body, specialize_inline(emitter->specializer,
                                          emitter->scene->shading.marches[march], args)[0]);
-    printer_end(body, template_phrase(emitter->template, march_names[march]));
+    printer_end(body, template_phrase(template, march_names[march]));
 }
 
 // Writes a function of the templates the first time that it is needed, after those that it calls.
@@ -204,6 +214,12 @@ static void write_other_traversals(Emitter *emitter, const bool *queries) {
                             "if (light > 0.0) light = min(light, ",
                             "origin, direction, far, tolerance, spread))",
                             "next_in_cone", "origin, direction, far, spread", "light > 0.0 && "},
+        [QUERY_PENUMBRA_SOURCE] = {"soft_shadow_source", NULL, HOLDS_OPAQUE, "shade", "shade_plane",
+                                   "if (light.x > 0.0) darken(light, ",
+                                   "origin, direction, far, tolerance, spread))",
+                                   "next_in_cone", "origin, direction, far, spread", "light.x > 0.0 && "},
+        [QUERY_CLEARANCE_SOURCE] = {"clearance_source", NULL, HOLDS_OPAQUE, "approach_source", NULL,
+                                    "least = ", "point, least)", "next_near", "point, least.x"},
         [QUERY_GLOW] = {"glow_along", NULL, HOLDS_GLOW, "halo", NULL, "light += ",
                         "origin, direction, far, tolerance)", "next_on_ray", glow_limits(emitter)},
         [QUERY_CLEARANCE] = {"clearance_at", NULL, HOLDS_OPAQUE, "approach", NULL, "least = ",
@@ -211,6 +227,8 @@ static void write_other_traversals(Emitter *emitter, const bool *queries) {
         [QUERY_MEDIUM] = {"glass_at", NULL, HOLDS_GLASS, "enclose", NULL, "", "point, last)",
                           "next_near", "point, 0.0"}};
     // clang-format on
+    if (queries[QUERY_PENUMBRA_SOURCE] && !emitter->layout->is_solo)
+        need_function(emitter, "darken");
     for (int query = 0; query < QUERY_COUNT; query++)
         if (queries[query] && traversals[query].section)
             write_traversal(emitter, traversals[query]);
@@ -249,11 +267,12 @@ static void set_constants(Emitter *emitter, const Needs *needs) {
     const Layout *layout = emitter->layout;
     Template *template = emitter->template;
     template_number(template, "max_steps", SCENE_MAX_STEPS);
-    template_set(template, "tolerance_rate", text_number(emitter->arena, SCENE_TOLERANCE));
+    template_set(template, "tolerance_rate",
+                 text_number(emitter->arena, emitter->scene->shading.tolerance_rate));
     template_set(template, "finest_spacing", text_number(emitter->arena, SCENE_FINEST_SPACING));
-    template_set(template, "lost", text_number(emitter->arena, SCENE_LOST));
-    template_set(template, "endless", text_number(emitter->arena, SCENE_ENDLESS / 2));
-    template_flag(template, "has_endless", layout->has_endless);
+    template_set(template, "first_trial", text_number(emitter->arena, SCENE_FIRST_TRIAL));
+    template_flag(template, "sources", needs->queries[QUERY_PENUMBRA_SOURCE]);
+    template_set(template, "shade_type", needs->queries[QUERY_PENUMBRA_SOURCE] ? "vec3" : "float");
     template_set(template, "glass_yield", text_number(emitter->arena, SCENE_GLASS_YIELD));
     template_set(template, "early", text_number(emitter->arena, SCENE_EARLY_START));
     template_set(template, "steps", needs->counts_steps ? ", steps" : "");
@@ -275,6 +294,14 @@ void queries_write(Emitter *emitter, const Node *const *roots, int count) {
     set_constants(emitter, &needs);
     printer_section(emitter->printer, "types");
     if (emitter->layout->instances.count > 0) instances_write(emitter);
+    bool touches_vary = template_is_set(emitter->template, "any_touches") &&
+                        !template_is_set(emitter->template, "all_touches");
+    template_flag(emitter->template, "touches_vary", touches_vary);
+    template_set(emitter->template, "touches_parameter", touches_vary ? ", float touches" : "");
+    template_set(emitter->template, "touches_argument",
+                 touches_vary ? ", float(traits_of(instance) & 1)" : "");
+    template_set(emitter->template, "start", template_fill(emitter->template, "start"));
+    template_set(emitter->template, "shade_step", template_fill(emitter->template, "shade_step"));
     template_set(emitter->template, "is_plane", plane_test(emitter));
     if (queries[QUERY_SURFACE] || queries[QUERY_GLOW])
         instances_write_surface(emitter, needs.fields);

@@ -1,5 +1,7 @@
 // Each operation's programs, tapes, machine code and intervals, against the table's own value, and
 // the table against the C library and the definitions in op.h.
+#include <float.h>
+
 #include "harness/rig.h"
 
 static double value_of(Op op, double a, double b, double c) {
@@ -93,6 +95,63 @@ static void test_waves_and_powers_hold_far_from_zero(void **state) {
     arena_free(arena);
 }
 
+static float edge_value(int index) {
+    static const float EDGES[] = {0,   1e-42F, FLT_MIN, 0.75F,   127.75F,
+                                  200, 1e10F,  FLT_MAX, INFINITY};
+    return (index % 2 ? -1.0F : 1.0F) * EDGES[index / 2 % COUNT_OF(EDGES)];
+}
+
+enum { EDGE_COUNT = 18 };
+
+// Every triple of edge values, one batch for each value of the last two.
+static void run_edges(Rig *rig, int batch) {
+    for (int lane = 0; lane < EDGE_COUNT; lane++) {
+        rig->slots[0].lanes[lane] = edge_value(lane);
+        rig->slots[1].lanes[lane] = edge_value(batch);
+        rig->slots[2].lanes[lane] = edge_value(batch / EDGE_COUNT);
+    }
+    rig->engine->run(rig->tape, rig->slots, NULL, EDGE_COUNT);
+}
+
+static void check_edges(Rig *reference, Rig *rig, Op op) {
+    int arity = op_table[op].arity;
+    for (int batch = 0; batch < (int)pow(EDGE_COUNT, arity - 1); batch++) {
+        run_edges(reference, batch);
+        run_edges(rig, batch);
+        for (int lane = 0; lane < EDGE_COUNT; lane++) {
+            float found = rig->slots[RIG_RESULT].lanes[lane];
+            float expected = reference->slots[RIG_RESULT].lanes[lane];
+            if (isnan(found) && isnan(expected)) continue;
+            if (isinf(expected) ? found != expected : !is_close(found, expected, 1e-3))
+                fail_msg("%s(%g, %g, %g) on %s: %g, not %g", op_table[op].name, edge_value(lane),
+                         edge_value(batch), edge_value(batch / EDGE_COUNT), rig->engine->name,
+                         found, expected);
+        }
+    }
+}
+
+// The reference is the interpreter of the narrowest engine, whose functions are SLEEF's. Where a
+// compound operation multiplies and adds, a product that overflows is only lost if it is not fused.
+static void test_engines_agree_at_the_edges_of_arithmetic(void **state) {
+    (void)state;
+    Arena *arena = arena_new();
+    Graph *graph = graph_new(arena);
+    int engines = 0;
+    while (engine_at(engines)) engines++;
+    for (Op op = 0; op_is_elementwise(op); op++) {
+        bool may_fuse = op == OP_MOD || op == OP_MIX;
+        Rig reference =
+            rig_new(function_of(graph, op), engine_at(may_fuse ? 0 : engines - 1), false);
+        for (int i = 0; i < 2 * (may_fuse ? engines - 1 : engines); i++) {
+            Rig rig = rig_new(function_of(graph, op), engine_at(i / 2), i % 2);
+            check_edges(&reference, &rig, op);
+            rig_free(&rig);
+        }
+        rig_free(&reference);
+    }
+    arena_free(arena);
+}
+
 static void test_undefined_cases_have_their_definitions(void **state) {
     (void)state;
     assert_true(value_of(OP_SQRT, -4, 0, 0) == 0);
@@ -121,6 +180,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_form_of_every_operation),
         cmocka_unit_test(test_waves_and_powers_hold_far_from_zero),
+        cmocka_unit_test(test_engines_agree_at_the_edges_of_arithmetic),
         cmocka_unit_test(test_undefined_cases_have_their_definitions),
         cmocka_unit_test(test_hashes_of_whole_numbers_spread_evenly),
     };

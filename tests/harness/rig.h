@@ -7,6 +7,7 @@
 #include "cpu/jit/assembly.h"
 #include "harness/seeded.h"
 #include "harness/unit.h"
+#include "ir/analysis/enclosure.h"
 
 enum { RIG_RESULT = 3 };
 
@@ -56,11 +57,11 @@ static inline double rig_plain_value(const Rig *rig, int lane) {
 }
 
 static inline Interval rig_plain_range(const Rig *rig, const Box *box) {
-    Interval inputs[3], range = {0, 0};
+    Interval inputs[3];
     for (int axis = 0; axis < 3; axis++) inputs[axis] = (Interval){box->low[axis], box->high[axis]};
-    program_run_intervals(rig->program, RIG_UNIFORMS, inputs,
-                          ARENA_ARRAY(rig->arena, Interval, rig->program->length), &range);
-    return range;
+    Enclosure *enclosure = enclosure_new(rig->arena, rig->program);
+    enclosure->uniforms[UNIFORM_TIME] = (Interval){RIG_UNIFORMS[0], RIG_UNIFORMS[0]};
+    return enclosure_run(enclosure, inputs);
 }
 
 static inline Box seeded_box(uint64_t *seed, double reach, double widest) {

@@ -2,7 +2,9 @@
 #include "cpu/trace/tracer.h"
 
 static void run(const Tape *tape, Slot *slots, const float *operands, int count) {
+    unsigned mode = flush_tiny_numbers();
     interpret(NULL, tape, slots, operands, count);
+    restore_float_mode(mode);
 }
 
 static Tracer *tracer_new(Arena *arena, const Routines *routines) {

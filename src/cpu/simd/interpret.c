@@ -1,14 +1,8 @@
 // The vector interpreter. Each step is a tight loop over the batch, so the cost of choosing it is
 // shared by up to 256 lanes.
+#include "cpu/simd/operations.h"
 #include "cpu/simd/polyhedron.h"
 #include "cpu/trace/tracer.h"
-
-Floats sleef_sin(Floats) __asm__(SLEEF_NAME(sin, u35));
-Floats sleef_cos(Floats) __asm__(SLEEF_NAME(cos, u35));
-Floats sleef_asin(Floats) __asm__(SLEEF_NAME(asin, u35));
-Floats sleef_exp2(Floats) __asm__(SLEEF_NAME(exp2, u35));
-Floats sleef_log2(Floats) __asm__(SLEEF_NAME(log2, u35));
-Floats sleef_atan2(Floats, Floats) __asm__(SLEEF_NAME(atan2, u35));
 
 enum { GROUP_VECTORS = LANES == 16 ? 2 : 4 };
 
@@ -35,20 +29,6 @@ ALWAYS_INLINE Cursor cursor_for(const Machine *machine, Ref ref, Floats *room) {
     return (Cursor){room, 0};
 }
 
-static inline Floats clamp(Floats a, float low, float high) {
-    return lesser(greater(a, splat(low)), splat(high));
-}
-
-static inline Floats hash(Floats x, Floats seed) {
-    x = clamp(x, -OP_HASH_LIMIT, OP_HASH_LIMIT);
-    Floats whole = whole_below(x), rest = nearest_whole((x - whole) * (float)OP_HASH_STEPS);
-    Words steps = (Words) __builtin_convertvector(whole, Mask) * (uint32_t)OP_HASH_STEPS +
-                  (Words) __builtin_convertvector(rest, Mask);
-    Words bits = (Words) __builtin_convertvector(clamp(seed, 0, 1) * (float)OP_HASH_RANGE, Mask);
-    OP_HASH_SCRAMBLE(bits, steps);
-    return __builtin_convertvector((Mask)bits, Floats) * (1.0F / OP_HASH_RANGE);
-}
-
 static Floats fetch(const Instruction *in, Floats u, Floats v) {
     Floats values;
     texture_sample(in->texture, in->index, (float *)&u, (float *)&v, (float *)&values, LANES);
@@ -71,38 +51,18 @@ static Floats fetch(const Instruction *in, Floats u, Floats v) {
     EACH_VECTOR_OUT { NEXT(a); NEXT(b); *out = (Floats)(value); } } break
 #define THREE(value) { CURSOR(a, 0); CURSOR(b, 1); CURSOR(c, 2); \
     EACH_VECTOR_OUT { NEXT(a); NEXT(b); NEXT(c); *out = (Floats)(value); } } break
+#define OF_1(op) ONE(apply(op, a, a, a))
+#define OF_2(op) TWO(apply(op, a, b, b))
+#define OF_3(op) THREE(apply(op, a, b, c))
+#define CASE(suffix, name, arity, ...) case OP_##suffix: OF_##arity(OP_##suffix);
 // clang-format on
 
 // NOLINTNEXTLINE(readability-function-size): one line for each operation.
 ALWAYS_INLINE void compute(const Machine *machine, const Step *step) {
     Floats *out = vectors_of(&machine->slots[step->out]), *end = out + machine->vectors;
     switch (step->code) {
+        PRIMITIVE_OPS(CASE)
     case CODE_COPY: ONE(a);
-    case OP_NEG: ONE(-a);
-    case OP_ABS: ONE(absolute(a));
-    case OP_FLOOR: ONE(whole_below(a));
-    case OP_ROUND: ONE(nearest_whole(a));
-    case OP_SQUARE: ONE(a * a);
-    case OP_SQRT: ONE(root(greater(a, splat(0))));
-    case OP_EXP2: ONE(sleef_exp2(a));
-    case OP_LOG2: ONE(sleef_log2(greater(a, splat((float)OP_TINY))));
-    case OP_SIN: ONE(sleef_sin(a));
-    case OP_COS: ONE(sleef_cos(a));
-    case OP_ASIN: ONE(sleef_asin(clamp(a, -1, 1)));
-    case OP_NOT: ONE(~(Mask)a);
-    case OP_ADD: TWO(a + b);
-    case OP_SUB: TWO(a - b);
-    case OP_MUL: TWO(a * b);
-    case OP_DIV: TWO(a / b);
-    case OP_MIN: TWO(lesser(a, b));
-    case OP_MAX: TWO(greater(a, b));
-    case OP_ATAN2: TWO(sleef_atan2(a + 0, b + 0));
-    case OP_HASH: TWO(hash(a, b));
-    case OP_LESS: TWO(a < b);
-    case OP_LESS_EQUAL: TWO(a <= b);
-    case OP_EQUAL: TWO(a == b);
-    case OP_AND: TWO((Mask)a & (Mask)b);
-    case OP_OR: TWO((Mask)a | (Mask)b);
     case OP_TEXTURE: {
         const Instruction *in = machine->tape->attachments[step->index].fetch;
         const Polyhedron *polyhedron = in->texture->polyhedron;
@@ -118,13 +78,6 @@ ALWAYS_INLINE void compute(const Machine *machine, const Step *step) {
     case CODE_MUL_ADD: THREE(mul_add(a, b, c));
     case CODE_MUL_SUB: THREE(mul_add(a, b, -c));
     case CODE_NEG_MUL_ADD: THREE(mul_add(-a, b, c));
-    case OP_SELECT: THREE(choose((Mask)a, b, c));
-    case OP_BLEND:
-        if (step->args[2].kind != REF_SLOT) {
-            Floats k = splat(number_of(machine, step->args[2])), rate = blend_rate(k);
-            TWO(blend(a, b, k, rate));
-        }
-        THREE(blend(a, b, c, blend_rate(c)));
     default: __builtin_trap();
     }
 }

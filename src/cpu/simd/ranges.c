@@ -1,15 +1,17 @@
-// Runs a tape on intervals, with one box in each lane, and notes which way each choice goes. The
-// operations that shapes are mostly made of have vector rules here, and the rest ask the table of
-// operations lane by lane. A boolean's range is two masks: surely, and maybe.
+// Runs a tape on intervals, with one box in each lane, and notes which way each choice goes. A
+// boolean's range is two masks: surely, and maybe.
+#include "cpu/simd/operations.h"
 #include "cpu/simd/polyhedron.h"
 #include "cpu/trace/tracer.h"
-
-// Ends are kept within this, so that no sum or product of two of them is NaN.
-#define WIDEST 1e18F
 
 typedef struct {
     Floats low, high;
 } Range;
+
+#define RULE ALWAYS_INLINE
+#define WIDEST 1e18
+#define APPLY3 apply
+#include "ir/rules/ranges.h"
 
 typedef struct {
     const Tape *tape;
@@ -29,62 +31,15 @@ ALWAYS_INLINE Range range_of(const Ranger *ranger, Ref ref) {
     return (Range){splat(value), splat(value)};
 }
 
-ALWAYS_INLINE Range negated(Range a) {
-    return (Range){-a.high, -a.low};
-}
-
-ALWAYS_INLINE Range sum(Range a, Range b) {
-    return (Range){a.low + b.low, a.high + b.high};
-}
-
-ALWAYS_INLINE Range magnitude(Range a) {
-    return (Range){greater(greater(a.low, -a.high), splat(0)), greater(-a.low, a.high)};
-}
-
-// An end beyond WIDEST stands for any number beyond it. NaN becomes such an end.
-ALWAYS_INLINE Range tamed(Range a) {
-    return (Range){lesser(greater(a.low, splat(-WIDEST)), splat(WIDEST)),
-                   greater(lesser(a.high, splat(WIDEST)), splat(-WIDEST))};
-}
-
-ALWAYS_INLINE Range squared(Range a) {
-    a = magnitude(a);
-    return tamed((Range){a.low * a.low, a.high * a.high});
-}
-
-ALWAYS_INLINE Range product(Range a, Range b) {
-    Floats w = a.low * b.low, x = a.low * b.high, y = a.high * b.low, z = a.high * b.high;
-    return tamed(
-        (Range){lesser(lesser(w, x), lesser(y, z)), greater(greater(w, x), greater(y, z))});
-}
-
-ALWAYS_INLINE Range quotient(Range a, Range b) {
-    Mask holds_zero = (b.low <= 0) & (b.high >= 0);
-    Range inverse = {choose(holds_zero & (b.low < 0), splat(-WIDEST), 1 / b.high),
-                     choose(holds_zero & (b.high > 0), splat(WIDEST), 1 / b.low)};
-    Mask is_zero = (b.low == 0) & (b.high == 0);
-    return product(a, tamed((Range){choose(is_zero, splat(NAN), inverse.low),
-                                    choose(is_zero, splat(NAN), inverse.high)}));
+ALWAYS_INLINE Range of_two(Op op, Range a, Range b) {
+    return range_of_op(0, op, a, b, b, false);
 }
 
 ALWAYS_INLINE Range fused_product(const Ranger *ranger, const Step *step) {
     Ref a = step->args[0], b = step->args[1];
-    if (a.kind == b.kind && a.index == b.index) return squared(range_of(ranger, a));
-    return product(range_of(ranger, a), range_of(ranger, b));
-}
-
-ALWAYS_INLINE Range truth(Mask surely, Mask maybe) {
-    return (Range){(Floats)surely, (Floats)maybe};
-}
-
-static Range from_table(Op op, Range a, Range b) {
-    EACH_LANE (i) {
-        Interval x = {a.low[i], a.high[i]},
-                 range = op_table[op].interval(x, (Interval){b.low[i], b.high[i]}, x);
-        a.low[i] = (float)range.low;
-        a.high[i] = (float)range.high;
-    }
-    return tamed(a);
+    if (a.kind == b.kind && a.index == b.index)
+        return of_two(OP_SQUARE, range_of(ranger, a), range_of(ranger, a));
+    return range_product(0, range_of(ranger, a), range_of(ranger, b));
 }
 
 ALWAYS_INLINE void note_verdict(const Ranger *ranger, const Step *step, Mask first, Mask second) {
@@ -101,37 +56,21 @@ ALWAYS_INLINE void note_verdict(const Ranger *ranger, const Step *step, Mask fir
 #define B range_of(ranger, step->args[1])
 #define C range_of(ranger, step->args[2])
 
-ALWAYS_INLINE Range choice(const Ranger *ranger, const Step *step) {
-    Range a = A, b = B;
-    if (step->code == OP_MIN) {
-        note_verdict(ranger, step, a.high <= b.low, b.high <= a.low);
-        return (Range){lesser(a.low, b.low), lesser(a.high, b.high)};
-    }
-    if (step->code == OP_MAX) {
-        note_verdict(ranger, step, a.low >= b.high, b.low >= a.high);
-        return (Range){greater(a.low, b.low), greater(a.high, b.high)};
-    }
-    Range c = C;
-    if (step->code == OP_SELECT) {
-        Mask yes = (Mask)a.low, no = ~(Mask)a.high;
-        note_verdict(ranger, step, yes, no);
-        Range either = step->index ? truth((Mask)b.low & (Mask)c.low, (Mask)b.high | (Mask)c.high)
-                                   : (Range){lesser(b.low, c.low), greater(b.high, c.high)};
-        return (Range){choose(yes, b.low, choose(no, c.low, either.low)),
-                       choose(yes, b.high, choose(no, c.high, either.high))};
-    }
-    Floats reach = greater(c.high, splat(0));
-    note_verdict(ranger, step, a.high + reach <= b.low, b.high + reach <= a.low);
-    Floats rate = blend_rate(c.high);
-    return (Range){
-        blend(a.low, b.low, c.high, rate),
-        blend(a.high, b.high, c.low, step->args[2].kind == REF_SLOT ? blend_rate(c.low) : rate)};
+ALWAYS_INLINE Range primitive(const Ranger *ranger, const Step *step, Op op, int arity) {
+    Range a = A, b = arity > 1 ? B : a, c = arity > 2 ? C : a;
+    Floats reach = op == OP_BLEND ? greater(c.high, splat(0)) : splat(0);
+    if (op == OP_MIN) note_verdict(ranger, step, a.high <= b.low, b.high <= a.low);
+    if (op == OP_MAX) note_verdict(ranger, step, a.low >= b.high, b.low >= a.high);
+    if (op == OP_SELECT) note_verdict(ranger, step, (Mask)a.low, ~(Mask)a.high);
+    if (op == OP_BLEND)
+        note_verdict(ranger, step, a.high + reach <= b.low, b.high + reach <= a.low);
+    return range_of_op(0, op, a, b, c, step->index);
 }
 
 ALWAYS_INLINE Range length(Range x, Range y, Range z) {
-    x = magnitude(x);
-    y = magnitude(y);
-    z = magnitude(z);
+    x = range_magnitude(0, x);
+    y = range_magnitude(0, y);
+    z = range_magnitude(0, z);
     return (Range){length3(x.low, y.low, z.low), length3(x.high, y.high, z.high)};
 }
 
@@ -146,39 +85,21 @@ static Range texel_range(const Ranger *ranger, const Step *step) {
     return (Range){centre - length3(x, y, z), centre + length3(x, y, z)};
 }
 
+#define CASE(suffix, name, arity, ...)                                                             \
+    case OP_##suffix: return primitive(ranger, step, OP_##suffix, arity);
+
 ALWAYS_INLINE Range range_of_step(const Ranger *ranger, const Step *step) {
     const Floats zero = splat(0);
     switch (step->code) {
-    case CODE_COPY: return A;
-    case OP_NEG: return negated(A);
-    case OP_ABS: return magnitude(A);
-    case OP_FLOOR: return (Range){whole_below(A.low), whole_below(A.high)};
-    case OP_ROUND: return (Range){nearest_whole(A.low), nearest_whole(A.high)};
-    case OP_SQUARE: return squared(A);
-    case OP_SQRT: return (Range){root(greater(A.low, zero)), root(greater(A.high, zero))};
-    case OP_ADD: return sum(A, B);
-    case OP_SUB: return sum(A, negated(B));
-    case OP_MUL: return product(A, B);
-    case OP_DIV: return quotient(A, B);
-    case OP_LESS: return truth(A.high < B.low, A.low < B.high);
-    case OP_LESS_EQUAL: return truth(A.high <= B.low, A.low <= B.high);
-    case OP_EQUAL:
-        return truth((A.low == B.high) & (A.high == B.low), (A.low <= B.high) & (B.low <= A.high));
-    case OP_NOT: return truth(~(Mask)A.high, ~(Mask)A.low);
-    case OP_AND: return truth((Mask)A.low & (Mask)B.low, (Mask)A.high & (Mask)B.high);
-    case OP_OR: return truth((Mask)A.low | (Mask)B.low, (Mask)A.high | (Mask)B.high);
-    case CODE_MUL_ADD: return sum(fused_product(ranger, step), C);
-    case CODE_MUL_SUB: return sum(fused_product(ranger, step), negated(C));
-    case CODE_NEG_MUL_ADD: return sum(negated(fused_product(ranger, step)), C);
-    case CODE_ABS_SUB: return sum(magnitude(A), negated(B));
+        PRIMITIVE_OPS(CASE)
+    case CODE_MUL_ADD: return of_two(OP_ADD, fused_product(ranger, step), C);
+    case CODE_MUL_SUB: return of_two(OP_SUB, fused_product(ranger, step), C);
+    case CODE_NEG_MUL_ADD: return of_two(OP_SUB, C, fused_product(ranger, step));
+    case CODE_ABS_SUB: return of_two(OP_SUB, range_magnitude(0, A), B);
     case CODE_LENGTH2: return length(A, B, (Range){zero, zero});
     case CODE_LENGTH3: return length(A, B, C);
-    case OP_MIN:
-    case OP_MAX:
-    case OP_BLEND:
-    case OP_SELECT: return choice(ranger, step);
     case OP_TEXTURE: return texel_range(ranger, step);
-    default: return from_table((Op)step->code, A, step->args[1].kind == REF_NONE ? A : B);
+    default: return A; // A copy.
     }
 }
 

@@ -237,16 +237,6 @@ static inline Floats length3(Floats x, Floats y, Floats z) {
     return root(mul_add(z, z, mul_add(y, y, x * x)));
 }
 
-// OP_BLEND, with `rate` as `blend_rate(k)`.
-static inline Floats blend(Floats a, Floats b, Floats k, Floats rate) {
-    Floats h = greater(k - absolute(a - b), splat(0));
-    return mul_add(-(h * h), rate, lesser(a, b));
-}
-
-static inline Floats blend_rate(Floats k) {
-    return 0.25F / greater(k, splat((float)OP_TINY));
-}
-
 // Numbers too small to matter make arithmetic many times slower on x86, unless they count as zero.
 // This returns what to hand to `restore_float_mode`.
 static inline unsigned flush_tiny_numbers(void) {
@@ -254,6 +244,11 @@ static inline unsigned flush_tiny_numbers(void) {
     unsigned mode = __builtin_ia32_stmxcsr();
     __builtin_ia32_ldmxcsr(mode | 0x8040);
     return mode;
+#elif defined(__aarch64__)
+    uint64_t mode;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
+    __asm__ volatile("msr fpcr, %0" : : "r"(mode | 1 << 24));
+    return (unsigned)mode;
 #else
     return 0;
 #endif
@@ -262,6 +257,8 @@ static inline unsigned flush_tiny_numbers(void) {
 static inline void restore_float_mode(unsigned mode) {
 #ifdef __SSE__
     __builtin_ia32_ldmxcsr(mode);
+#elif defined(__aarch64__)
+    __asm__ volatile("msr fpcr, %0" : : "r"((uint64_t)mode));
 #else
     (void)mode;
 #endif

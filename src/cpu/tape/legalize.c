@@ -1,6 +1,7 @@
 // Spells operations out in steps that are one machine instruction each. A call to a maths library
 // would make machine code put away every register, so the common functions are short polynomials
 // here: least-squares fits at Chebyshev nodes, good to the last bit or two of a float.
+#include <float.h>
 #include <math.h>
 
 #include "cpu/tape/builder.h"
@@ -13,7 +14,7 @@
 #define SHIFT_RIGHT(a, bits) shared_step(builder, CODE_SHIFT_RIGHT, a, NO_REF, NO_REF, bits)
 
 #define SIGN_BIT 0x80000000U
-#define EXPONENT_BITS 0x7f800000U
+#define ROOT_OF_HALF_BITS 0x3f3504f3U
 enum { MANTISSA_WIDTH = 23, EXPONENT_BIAS = 127 };
 
 // Adding this rounds a float to a whole number, and leaves that number in its lowest bits.
@@ -47,9 +48,25 @@ static Ref shared_step(TapeBuilder *builder, int code, Ref a, Ref b, Ref c, int 
     return (Ref){REF_SLOT, (unsigned)place - 1};
 }
 
-static Ref clamped(TapeBuilder *builder, Ref x, double low, double high) {
-    return STEP2(OP_MIN, STEP2(OP_MAX, x, N(low)), N(high));
+static Ref basic_step(TapeBuilder *builder, Op op, Ref a, Ref b) {
+    if (op == OP_ABS) return STEP2(OP_AND, a, tape_bits(builder, ~SIGN_BIT));
+    return op_table[op].arity == 1 ? STEP1(op, a) : STEP2(op, a, b);
 }
+
+typedef TapeBuilder *Context;
+typedef Ref Number, Word;
+
+#define NUMBER(constant) tape_number(context, (float)(constant))
+#define APPLY(op, a, b) basic_step(context, op, a, b)
+#define NEG_MUL_ADD(a, b, c) shared_step(context, CODE_NEG_MUL_ADD, a, b, c, 0)
+#define WORD(constant) tape_bits(context, constant)
+#define TO_WORD(a) shared_step(context, CODE_TO_INTEGER, a, NO_REF, NO_REF, 0)
+#define FROM_WORD(a) shared_step(context, CODE_FROM_INTEGER, a, NO_REF, NO_REF, 0)
+#define WORD_ADD(a, b) shared_step(context, CODE_INTEGER_ADD, a, b, NO_REF, 0)
+#define WORD_MUL(a, b) shared_step(context, CODE_INTEGER_MUL, a, b, NO_REF, 0)
+#define WORD_XOR(a, b) shared_step(context, CODE_XOR, a, b, NO_REF, 0)
+#define WORD_SHIFT(a, bits) shared_step(context, CODE_SHIFT_RIGHT, a, NO_REF, NO_REF, bits)
+#include "ir/rules/operations.h"
 
 static Ref polynomial(TapeBuilder *builder, Ref x, const double *coefficients, int count) {
     Ref sum = N(coefficients[count - 1]);
@@ -63,6 +80,7 @@ static Ref wave(TapeBuilder *builder, int code, Ref angle) {
                                   2.599126606e-6};
     static const double COSINE[] = {1, -0.4999993006, 0.04166393961, -0.001385559437,
                                     2.318750307e-5};
+    angle = rule_clamp(builder, angle, -OP_WAVE_LIMIT, OP_WAVE_LIMIT);
     Ref rounded = STEP3(CODE_MUL_ADD, angle, N(M_1_PI), N(ROUNDER));
     Ref half_turns = STEP2(OP_SUB, rounded, N(ROUNDER));
     Ref rest = STEP3(CODE_NEG_MUL_ADD, half_turns, N(M_PI), angle);
@@ -74,73 +92,52 @@ static Ref wave(TapeBuilder *builder, int code, Ref angle) {
     return STEP2(OP_MUL, polynomial(builder, square, SINE, COUNT_OF(SINE)), signed_rest);
 }
 
+// Twice the power of the rest, times half that of the whole part, reaches the largest floats.
 static Ref power_of_two(TapeBuilder *builder, Ref x) {
-    static const double POWER[] = {
-        1, 0.6931468559, 0.24022238, 0.05550892952, 0.009671697938, 0.001321867248};
-    x = clamped(builder, x, -EXPONENT_BIAS, EXPONENT_BIAS + 1);
-    Ref rounded = STEP2(OP_ADD, x, N(ROUNDER + EXPONENT_BIAS));
-    Ref rest = STEP2(OP_SUB, x, STEP2(OP_SUB, rounded, N(ROUNDER + EXPONENT_BIAS)));
+    static const double TWICE_POWER[] = {
+        2, 1.3862937118, 0.48044476, 0.11101785904, 0.019343395876, 0.002643734496};
+    x = rule_clamp(builder, x, 1 - EXPONENT_BIAS, EXPONENT_BIAS + 2);
+    Ref rounder = N(ROUNDER + EXPONENT_BIAS - 1), rounded = STEP2(OP_ADD, x, rounder);
+    Ref rest = STEP2(OP_SUB, x, STEP2(OP_SUB, rounded, rounder));
     Ref scale = SHIFT_LEFT(rounded, MANTISSA_WIDTH);
-    return STEP2(OP_MUL, polynomial(builder, rest, POWER, COUNT_OF(POWER)), scale);
+    return STEP2(OP_MUL, polynomial(builder, rest, TWICE_POWER, COUNT_OF(TWICE_POWER)), scale);
 }
 
-// With p the nearest power of two, log(x / p) is an odd series in (x - p) / (x + p).
+// With x as a power of two times an m near 1, log(m) is an odd series in (m - 1) / (m + 1).
 static Ref logarithm(TapeBuilder *builder, Ref x) {
     static const double SERIES[] = {2.885391286, 0.9614712823, 0.5989624452};
     x = STEP2(OP_MAX, x, N(OP_TINY));
-    Ref power = STEP2(OP_AND, STEP2(OP_MUL, x, N(M_SQRT2)), tape_bits(builder, EXPONENT_BITS));
-    Ref below = STEP2(OP_SUB, x, power);
-    Ref ratio = STEP2(OP_DIV, below, STEP2(OP_ADD, x, power));
+    uint32_t offset = ((uint32_t)EXPONENT_BIAS << MANTISSA_WIDTH) - ROOT_OF_HALF_BITS;
+    Ref bits = STEP2(CODE_INTEGER_ADD, x, tape_bits(builder, offset));
+    Ref m = STEP2(OP_AND, bits, tape_bits(builder, (1U << MANTISSA_WIDTH) - 1));
+    m = STEP2(CODE_INTEGER_ADD, m, tape_bits(builder, ROOT_OF_HALF_BITS));
+    Ref below = STEP2(OP_SUB, m, N(1)), ratio = STEP2(OP_DIV, below, STEP2(OP_ADD, m, N(1)));
     Ref series = polynomial(builder, STEP2(OP_MUL, ratio, ratio), SERIES, COUNT_OF(SERIES));
-    Ref exponent = STEP3(CODE_MUL_SUB, STEP1(CODE_FROM_INTEGER, power),
-                         N(1.0 / (1 << MANTISSA_WIDTH)), N(EXPONENT_BIAS));
-    return STEP3(CODE_MUL_ADD, series, ratio, exponent);
+    Ref exponent = STEP1(CODE_FROM_INTEGER, SHIFT_RIGHT(bits, MANTISSA_WIDTH));
+    Ref finite = STEP3(CODE_MUL_ADD, series, ratio, STEP2(OP_SUB, exponent, N(EXPONENT_BIAS)));
+    // Only infinity is greater than the largest float.
+    return STEP2(OP_MAX, finite, STEP2(OP_SUB, x, N(FLT_MAX)));
 }
 
 static Ref blend(TapeBuilder *builder, Ref a, Ref b, Ref k) {
     const Tables *tables = builder->tables;
     bool is_known = k.kind == REF_CONSTANT && tables->sources.items[k.index] < 0;
     Ref rate = is_known ? N(0.25 / fmax(tables->constants.items[k.index], OP_TINY))
-                        : STEP2(OP_DIV, N(0.25), STEP2(OP_MAX, k, N(OP_TINY)));
-    Ref gap = legalize(builder, OP_ABS, STEP2(OP_SUB, a, b), NO_REF, NO_REF);
-    Ref h = STEP2(OP_MAX, STEP2(OP_SUB, k, gap), N(0));
-    Ref least = STEP2(OP_MIN, a, b);
-    return STEP3(CODE_NEG_MUL_ADD, STEP2(OP_MUL, h, h), rate, least);
-}
-
-static Ref stirred(TapeBuilder *builder, Ref bits, int shift) {
-    return STEP2(CODE_XOR, bits, SHIFT_RIGHT(bits, shift));
-}
-
-// The corners of a cell of noise share all that depends on `x` alone.
-static Ref hash(TapeBuilder *builder, Ref x, Ref seed) {
-    x = clamped(builder, x, -OP_HASH_LIMIT, OP_HASH_LIMIT);
-    Ref whole = STEP1(OP_FLOOR, x);
-    Ref rest = STEP1(OP_ROUND, STEP2(OP_MUL, STEP2(OP_SUB, x, whole), N(OP_HASH_STEPS)));
-    Ref steps =
-        STEP2(CODE_INTEGER_MUL, STEP1(CODE_TO_INTEGER, whole), tape_bits(builder, OP_HASH_STEPS));
-    steps = STEP2(CODE_INTEGER_ADD, steps, STEP1(CODE_TO_INTEGER, STEP2(OP_ADD, rest, N(1))));
-    Ref spread = STEP2(CODE_INTEGER_MUL, steps, tape_bits(builder, OP_HASH_SPREAD));
-    Ref bits =
-        STEP1(CODE_TO_INTEGER, STEP2(OP_MUL, clamped(builder, seed, 0, 1), N(OP_HASH_RANGE)));
-    bits = STEP2(CODE_XOR, bits, spread);
-    bits = STEP2(CODE_INTEGER_MUL, stirred(builder, bits, 16), tape_bits(builder, OP_HASH_FIRST));
-    bits = STEP2(CODE_INTEGER_MUL, stirred(builder, bits, 15), tape_bits(builder, OP_HASH_SECOND));
-    bits = SHIFT_RIGHT(stirred(builder, bits, 16), 8);
-    return STEP2(OP_MUL, STEP1(CODE_FROM_INTEGER, bits), N(1.0 / OP_HASH_RANGE));
+                        : rule_blend_rate(builder, k);
+    return rule_blend(builder, a, b, k, rate);
 }
 
 Ref legalize(TapeBuilder *builder, int code, Ref a, Ref b, Ref c) {
     switch (code) {
     case OP_NEG: return STEP2(CODE_XOR, a, tape_bits(builder, SIGN_BIT));
-    case OP_ABS: return STEP2(OP_AND, a, tape_bits(builder, ~SIGN_BIT));
+    case OP_ABS: return basic_step(builder, OP_ABS, a, a);
     case OP_NOT: return STEP2(CODE_XOR, a, tape_bits(builder, ~0U));
     case OP_SQUARE: return STEP2(OP_MUL, a, a);
     case OP_SIN:
     case OP_COS: return wave(builder, code, a);
     case OP_EXP2: return power_of_two(builder, a);
     case OP_LOG2: return logarithm(builder, a);
-    case OP_HASH: return hash(builder, a, b);
+    case OP_HASH: return rule_hash(builder, a, b);
     case OP_BLEND: return blend(builder, a, b, c);
     default: return NO_REF;
     }

@@ -127,7 +127,8 @@ static inline void finish_rays(const Marcher *marcher, int v, unsigned bits) {
     if (tracer->routines->counts_steps)
         *(LooseFloats *)(tracer->finished[FINISHED_STEPS].lanes + tracer->finished_count) =
             splat((float)marcher->steps);
-    int last = marcher->march == MARCH_HIT && !tracer->routines->counts_steps ? MARCH_X : MARCH_W;
+    int last =
+        marcher->march == MARCH_HIT && !tracer->routines->counts_steps ? MARCH_X : MARCH_DARKEST;
     tracer->finished_count =
         move_rays(tracer->finished, tracer->finished_count, marcher->slots, v, bits, last);
 }
@@ -155,18 +156,19 @@ static void sift(Marcher *marcher) {
     close_ranks(marcher);
 }
 
-// A ray that has run out of steps ends where it is, so that it is never taken for sky behind a
-// solid. Only in an endless instance may it really be lost in empty space.
+// Rays that have run out of steps have found nothing more.
 static void give_up(Marcher *marcher) {
     for (int v = 0; v < vectors_for(marcher->count); v++) {
-        Mask runs = still_runs(marcher->slots, v, splat(marcher->operands[MARCH_PAUSE])),
-             hits = {0};
-        if (marcher->march == MARCH_HIT) hits = runs;
-        if (marcher->is_endless)
-            hits &= ~(FIELD(MARCH_CLEARANCE)[v] > (float)SCENE_LOST * FIELD(MARCH_X)[v]);
-        FIELD(MARCH_W)[v] = choose(hits, splat(1), FIELD(MARCH_W)[v]);
-        FIELD(MARCH_X)[v] = choose(runs & ~hits, splat(INFINITY), FIELD(MARCH_X)[v]);
+        Mask runs = still_runs(marcher->slots, v, splat(marcher->operands[MARCH_PAUSE]));
+        FIELD(MARCH_X)[v] = choose(runs, splat(INFINITY), FIELD(MARCH_X)[v]);
     }
+}
+
+static void place_trials(const Marcher *marcher) {
+    for (int v = 0; v < vectors_for(marcher->count); v++)
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++)
+            FIELD(MARCH_AHEAD + axis)[v] = FIELD(MARCH_DIRECTION + axis)[v] * FIELD(MARCH_Z)[v];
 }
 
 // Packing costs about as much as a step, so it waits until it saves a good share of the vectors.
@@ -183,6 +185,8 @@ void march_until(Marcher *marcher, const Tape *distance, float pause) {
             (marcher->tracer->routines->counts_steps && running < marcher->count)) {
             sift(marcher);
         } else {
+            if (marcher->is_ranged) place_trials(marcher);
+            marcher->operands[MARCH_STEPS_TAKEN] = (float)steps;
             interpret(NULL, distance, marcher->slots, marcher->data + DATA_OPERANDS,
                       marcher->count);
             interpret(NULL, marcher->advance, marcher->slots, marcher->operands, marcher->count);
@@ -192,15 +196,24 @@ void march_until(Marcher *marcher, const Tape *distance, float pause) {
     }
 }
 
-void march_instance(const Search *search, March march, int index, VectorSet vectors) {
+static void start_marches(const Marcher *marcher) {
+    float share = marcher->is_ranged ? (float)SCENE_FIRST_TRIAL : 0;
+    for (int v = 0; v < vectors_for(marcher->count); v++) {
+        FIELD(MARCH_Y)[v] = FIELD(MARCH_W)[v] = splat(0);
+        FIELD(MARCH_Z)[v] = share * (FIELD(MARCH_END)[v] - FIELD(MARCH_X)[v]);
+    }
+}
+
+void march_instance(const Search *search, Errand errand, int index, VectorSet vectors) {
+    March march = march_of(errand);
     Tracer *tracer = search->tracer;
     const Instance *instance = instance_at(tracer, index);
     Marcher marcher = {tracer, march, tracer->instance_slots, data_of(tracer, instance)};
-    marcher.advance =
-        search->any_hit_will_do ? tracer->routines->shadow_march : tracer->routines->marches[march];
+    unsigned traits = traits_of(tracer, instance);
+    marcher.advance = tracer->routines->marches[errand][traits & KERNEL_MARCH_TRAITS];
     marcher.has_one_origin = (search->same_args & 7) == 7;
     marcher.has_one_direction = (search->same_args >> 3 & 7) == 7;
-    marcher.is_endless = instance->is_endless;
+    marcher.is_ranged = march_for(march, traits) != march;
     marcher.last_slot = search->spread ? MARCH_SPREAD : MARCH_END;
     memcpy(marcher.operands, marcher.data + DATA_LOW, (MARCH_GLOW_REACH + 1) * sizeof(float));
     float margin = march == MARCH_GLOW ? marcher.data[DATA_GLOW] : 0;
@@ -209,12 +222,13 @@ void march_instance(const Search *search, March march, int index, VectorSet vect
     tracer->finished_count = 0;
     admit(&marcher, search, vectors, margin);
     if (marcher.count == 0) return;
-    for (int v = 0; v < vectors_for(marcher.count); v++)
-        for (int slot = MARCH_Y; slot <= MARCH_W; slot++)
-            vectors_of(&marcher.slots[slot])[v] = splat(0);
+    start_marches(&marcher);
 
+    const RangedTapes *ranged = &tracer->routines->ranged[instance->distance];
     const Tape *distance = tracer->routines->kernels[instance->distance];
-    if (tracer->routines->skips && (marcher.count >= MIN_SKIPPING_RAYS || !distance->compiled))
+    if (marcher.is_ranged) distance = march == MARCH_HIT ? ranged->hit : ranged->penumbra;
+    bool skips = tracer->routines->skips && !(traits & KERNEL_IS_RANGED);
+    if (skips && (marcher.count >= MIN_SKIPPING_RAYS || !distance->compiled))
         march_together(&marcher, distance);
     else
         march_until(&marcher, distance, INFINITY);

@@ -14,7 +14,7 @@ typedef struct {
     int last_slot; // Of those that belong to a ray.
     int steps;
     bool has_one_origin, has_one_direction;
-    bool is_endless; // Of the instance.
+    bool is_ranged; // The march is one of those for a ranged kernel.
 } Marcher;
 
 #define FIELD(slot) vectors_of(&marcher->slots[slot])

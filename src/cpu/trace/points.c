@@ -2,10 +2,10 @@
 #include "cpu/trace/gathering.h"
 #include "cpu/trace/tile.h"
 
-enum { ARG_INSTANCE, ARG_POINT, ARG_SPACING = 4, ARG_NORMAL = 4, ARG_VIEW = 7, ARG_UV = 10 };
+enum { ARG_INSTANCE, ARG_POINT, ARG_ONTO = 4, ARG_SPACING = 7, ARG_NORMAL = 4, ARG_VIEW = 7, ARG_UV = 10 };
 
-// A normal is the sum of the clearances at the corners of a tetrahedron, each times its direction.
-// The corners of one group of vectors fill a batch.
+// Where the slope is bounded, a normal is the sum of the clearances at the corners of a
+// tetrahedron, each times its direction. The corners of one group of vectors fill a batch.
 enum { CORNER_COUNT = 4, GROUP = VECTORS / CORNER_COUNT };
 static const float CORNERS[CORNER_COUNT][3] = {{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}};
 
@@ -38,6 +38,35 @@ static void find_group_ranges(const Gathering *gathering, const Centres *centres
     find_ranges(&gathering->tracer->pruner, gathering->data + DATA_OPERANDS);
 }
 
+// `local` is the normal in the instance's own axes, and then the clearance.
+static inline void put_normal(const Gathering *gathering, const Question *question, int k,
+                              const Floats local[4]) {
+    const float *turn = gathering->data + DATA_TO_LOCAL;
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++)
+        put(gathering, question->results[axis], k,
+            mul_add(splat(turn[axis]), local[0],
+                    mul_add(splat(turn[4 + axis]), local[1], turn[8 + axis] * local[2])));
+    put(gathering, question->results[3], k, local[3]);
+}
+
+static void answer_by_derivatives(const Gathering *gathering, const Question *question,
+                                  const Centres *centres, const Tape *normal) {
+    for (int k = 0; k < gathering->count; k++) {
+        for (int axis = 0; axis < 3; axis++) {
+            *slot_at(gathering, MARCH_POINT + axis, k) = centres->at[axis][k];
+            *slot_at(gathering, MARCH_AHEAD + axis, k) = local_direction(gathering->data, axis, question->args + ARG_ONTO, (size_t)gathering->from[k]);
+        }
+        *slot_at(gathering, MARCH_AHEAD + 3, k) = centres->spacing[k];
+    }
+    run_distance(gathering, normal, gathering->count);
+    for (int k = 0; k < gathering->count; k++) {
+        Floats local[4];
+        for (int i = 0; i < 4; i++) local[i] = *slot_at(gathering, MARCH_SHARE + i, k);
+        put_normal(gathering, question, k, local);
+    }
+}
+
 static void answer_group(const Gathering *gathering, const Question *question,
                          const Centres *centres, int first, const Tape *tape) {
     int count = group_end(gathering, first) - first;
@@ -50,17 +79,13 @@ static void answer_group(const Gathering *gathering, const Question *question,
                     centres->at[axis][first + k] +
                     CORNERS[corner][axis] * centres->spacing[first + k];
     run_distance(gathering, tape, CORNER_COUNT * count);
-    const float *turn = gathering->data + DATA_TO_LOCAL;
     for (int k = 0; k < count; k++) {
         const Floats *d = slot_at(gathering, MARCH_CLEARANCE, CORNER_COUNT * k);
         Floats x = (d[0] - d[3]) + (d[1] - d[2]), y = (d[0] - d[3]) - (d[1] - d[2]),
                z = (d[0] - d[1]) + (d[3] - d[2]);
         Floats scale = 1 / greater(length3(x, y, z), splat((float)OP_TINY));
-#pragma GCC unroll 3
-        for (int axis = 0; axis < 3; axis++)
-            put(gathering, question->results[axis], first + k,
-                scale * mul_add(splat(turn[axis]), x,
-                                mul_add(splat(turn[4 + axis]), y, turn[8 + axis] * z)));
+        put_normal(gathering, question, first + k,
+                   (Floats[]){x * scale, y * scale, z * scale, (d[0] + d[1] + d[2] + d[3]) / 4});
     }
 }
 
@@ -69,16 +94,19 @@ static void answer_normal(const Gathering *gathering, const Question *question) 
     Centres centres;
     for (int k = 0; k < gathering->count; k++) {
         size_t v = (size_t)gathering->from[k];
-        Floats furthest = splat(0);
 #pragma GCC unroll 3
-        for (int axis = 0; axis < 3; axis++) {
+        for (int axis = 0; axis < 3; axis++)
             centres.at[axis][k] = local_point(gathering->data, axis, question->args + ARG_POINT, v);
-            furthest = greater(absolute(centres.at[axis][k]), furthest);
-        }
+        Floats furthest = length3(centres.at[0][k], centres.at[1][k], centres.at[2][k]);
         centres.spacing[k] =
             greater(question->args[ARG_SPACING][v], furthest * (float)SCENE_FINEST_SPACING);
     }
-    const Tape *tape = distance_tape(gathering);
+    const Tape *tape = tracer->routines->ranged[gathering->instance->distance].normal;
+    if (tape) {
+        answer_by_derivatives(gathering, question, &centres, tape);
+        return;
+    }
+    tape = distance_tape(gathering);
     bool prunes = tracer->routines->skips && pruner_pays(tape, CORNER_COUNT * gathering->count);
     if (prunes) find_group_ranges(gathering, &centres);
     ArenaMark mark = arena_mark(tracer->scratch);

@@ -51,12 +51,13 @@ static void find_clearances(const Gathering *gathering) {
     arena_rewind(tracer->scratch, mark);
 }
 
-ALWAYS_INLINE void measure(const Search *search, int instance, VectorSet vectors, Fold *fold) {
+ALWAYS_INLINE void measure(const Search *search, int instance, float number, VectorSet vectors,
+                           Fold *fold) {
     Gathering gathering;
     gather_begin(&gathering, search->tracer, instance);
     if (gathering.instance->is_plane) {
         EACH_VECTOR (v, vectors)
-            fold(search->findings, v, (float)instance, search->far[v] >= 0,
+            fold(search->findings, v, number, search->far[v] >= 0,
                  local_point(gathering.data, 1, search->origin, v));
         return;
     }
@@ -67,15 +68,8 @@ ALWAYS_INLINE void measure(const Search *search, int instance, VectorSet vectors
     for (int k = 0; k < gathering.count; k++) {
         Floats clearance = *slot_at(&gathering, MARCH_CLEARANCE, k);
         clearance = choose(gaps[k] > 0, greater(clearance, root(gaps[k])), clearance);
-        fold(search->findings, (size_t)gathering.from[k], (float)instance, gathering.lanes[k],
-             clearance);
+        fold(search->findings, (size_t)gathering.from[k], number, gathering.lanes[k], clearance);
     }
-}
-
-ALWAYS_INLINE void fold_clearance(Floats *const findings[], size_t v, float instance, Mask lanes,
-                                  Floats clearance) {
-    (void)instance;
-    findings[FOUND_LIMIT][v] = lesser(only_in(lanes, clearance), findings[FOUND_LIMIT][v]);
 }
 
 ALWAYS_INLINE void fold_medium(Floats *const findings[], size_t v, float instance, Mask lanes,
@@ -91,24 +85,31 @@ ALWAYS_INLINE void fold_nearest(Floats *const findings[], size_t v, float instan
     findings[FOUND_INSTANCE][v] = choose(is_nearer, splat(instance), findings[FOUND_INSTANCE][v]);
 }
 
+ALWAYS_INLINE void fold_source(Floats *const findings[], size_t v, float source, Mask lanes,
+                               Floats clearance) {
+    Mask is_nearer = lanes & (clearance < findings[FOUND_LIMIT][v]);
+    findings[FOUND_LIMIT][v] = choose(is_nearer, clearance, findings[FOUND_LIMIT][v]);
+    findings[FOUND_INSTANCE][v] = choose(is_nearer, splat(source), findings[FOUND_INSTANCE][v]);
+}
+
 static void visit_clearance(Search *search, int instance, VectorSet vectors) {
-    measure(search, instance, vectors, fold_clearance);
+    measure(search, instance, source_number(search->tracer, instance), vectors, fold_source);
 }
 
 static void visit_medium(Search *search, int instance, VectorSet vectors) {
-    measure(search, instance, vectors, fold_medium);
+    measure(search, instance, (float)instance, vectors, fold_medium);
 }
 
 static void visit_nearest(Search *search, int instance, VectorSet vectors) {
     if (!instance_at(search->tracer, instance)->is_endless)
-        measure(search, instance, vectors, fold_nearest);
+        measure(search, instance, (float)instance, vectors, fold_nearest);
 }
 
 void answer_proximity(Tracer *tracer, const Question *question) {
     bool is_medium = question->query == QUERY_MEDIUM;
-    Floats far[VECTORS], other[VECTORS], widest = splat(0);
-    Floats *findings[] = {is_medium ? other : question->results[0],
-                          is_medium ? question->results[0] : other};
+    Floats far[VECTORS], unread[2][VECTORS], widest = splat(0);
+    Floats *findings[] = {is_medium ? unread[0] : question->results[0] ?: unread[0],
+                          question->results[is_medium ? 0 : 1] ?: unread[1]};
     Search search = search_for(tracer, question, far);
     for (int v = 0; v < question->vectors; v++) {
         Floats limit = is_medium ? splat(0) : question->args[3][v];

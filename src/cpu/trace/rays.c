@@ -4,8 +4,16 @@
 
 enum { ARG_DIRECTION = 3, ARG_FAR = 6, ARG_TOLERANCE, ARG_SPREAD };
 
-// A trace finds distance, instance and steps; a shadow how lit a ray is; a glow its three colors.
-enum { FOUND_DISTANCE = 0, FOUND_INSTANCE, FOUND_STEPS, FOUND_LIT = 0, FOUND_COUNT = 3 };
+// A trace finds distance, instance and steps; a shadow how lit a ray is, by which instance and
+// where; a glow its three colors.
+enum {
+    FOUND_DISTANCE = 0,
+    FOUND_INSTANCE,
+    FOUND_STEPS,
+    FOUND_LIT = 0,
+    FOUND_DARKEST = 2,
+    FOUND_COUNT = 3
+};
 
 static Floats *found(const Search *search, int which) {
     return search->findings[which];
@@ -28,8 +36,9 @@ ALWAYS_INLINE Mask meet_plane(const Search *search, const float plane[4], size_t
     memcpy(plane, data_of((search)->tracer, instance) + DATA_TO_LOCAL + 4, sizeof plane)
 
 // How far behind its place a glass surface counts when hits are compared.
-#define GLASS_YIELD(tolerance, t)                                                                  \
-    ((float)SCENE_GLASS_YIELD * ((tolerance) + (float)SCENE_TOLERANCE * (t)))
+#define GLASS_YIELD(search, tolerance, t)                                                          \
+    ((float)SCENE_GLASS_YIELD *                                                                    \
+     ((tolerance) + (float)(search)->tracer->routines->scene->shading.tolerance_rate * (t)))
 
 static void trace_plane(Search *search, const Instance *instance, int index, VectorSet vectors) {
     PLANE_OF(plane, search, instance);
@@ -38,7 +47,7 @@ static void trace_plane(Search *search, const Instance *instance, int index, Vec
         Floats t;
         Mask meets = meet_plane(search, plane, v, &t);
         Floats rank = t;
-        if (instance->is_glass) rank += GLASS_YIELD(search->tolerance[v], t);
+        if (instance->is_glass) rank += GLASS_YIELD(search, search->tolerance[v], t);
         meets &= rank < search->far[v];
         search->far[v] = choose(meets, rank, search->far[v]);
         distances[v] = choose(meets, t, distances[v]);
@@ -53,7 +62,7 @@ static void trace_instance(Search *search, int index, VectorSet vectors) {
         trace_plane(search, instance, index, vectors);
         return;
     }
-    march_instance(search, MARCH_HIT, index, vectors);
+    march_instance(search, ERRAND_HIT, index, vectors);
     tracer->has_met_shape |= tracer->finished_count > 0;
     float *far = (float *)search->far, *distances = found_lanes(search, FOUND_DISTANCE);
     float *instances = found_lanes(search, FOUND_INSTANCE);
@@ -67,7 +76,8 @@ static void trace_instance(Search *search, int index, VectorSet vectors) {
             if (!(finished[MARCH_W].lanes[i] >= 1)) continue;
         }
         float rank = t;
-        if (instance->is_glass) rank += GLASS_YIELD(((const float *)search->tolerance)[lane], t);
+        if (instance->is_glass)
+            rank += GLASS_YIELD(search, ((const float *)search->tolerance)[lane], t);
         if (!(rank < far[lane])) continue;
         far[lane] = rank;
         distances[lane] = t;
@@ -77,12 +87,13 @@ static void trace_instance(Search *search, int index, VectorSet vectors) {
 
 static void shade_with_plane(Search *search, const Instance *instance, VectorSet vectors) {
     PLANE_OF(plane, search, instance);
-    Floats *lit = found(search, FOUND_LIT);
+    Floats *lit = found(search, FOUND_LIT), *sources = found(search, FOUND_INSTANCE);
     EACH_VECTOR (v, vectors) {
         Floats t;
         Mask meets = meet_plane(search, plane, v, &t);
         if (!bits_of(meets)) continue;
         lit[v] = choose(meets, splat(0), lit[v]);
+        sources[v] = choose(meets, splat(-1), sources[v]);
         search->far[v] = choose(meets, splat(-1), search->far[v]);
     }
 }
@@ -93,14 +104,19 @@ static void shade_with_instance(Search *search, int index, VectorSet vectors) {
         shade_with_plane(search, instance_at(tracer, index), vectors);
         return;
     }
-    march_instance(search, search->spread ? MARCH_PENUMBRA : MARCH_HIT, index, vectors);
+    march_instance(search, search->spread ? ERRAND_PENUMBRA : ERRAND_ANY_HIT, index, vectors);
     float *far = (float *)search->far, *lit = found_lanes(search, FOUND_LIT);
+    float source = source_number(tracer, index);
     bool has_darkness = search->spread || tracer->routines->counts_steps;
     for (int i = 0; i < tracer->finished_count; i++) {
         int lane = (int)tracer->finished[MARCH_LANE].lanes[i];
         float left = has_darkness ? 1 - tracer->finished[MARCH_W].lanes[i] : 0;
-        if (left < lit[lane]) lit[lane] = left > 0 ? left : 0;
+        if (!(left < lit[lane])) continue;
+        lit[lane] = left > 0 ? left : 0;
         if (left <= 0) far[lane] = -1;
+        if (!search->spread) continue;
+        found_lanes(search, FOUND_INSTANCE)[lane] = source;
+        found_lanes(search, FOUND_DARKEST)[lane] = tracer->finished[MARCH_DARKEST].lanes[i];
     }
 }
 
@@ -133,7 +149,7 @@ static void place_glow_points(const Search *search, const float *data) {
 static void glow_with_instance(Search *search, int index, VectorSet vectors) {
     Tracer *tracer = search->tracer;
     const Instance *instance = instance_at(tracer, index);
-    march_instance(search, MARCH_GLOW, index, vectors);
+    march_instance(search, ERRAND_GLOW, index, vectors);
     if (tracer->finished_count == 0) return;
     if (tracer->routines->kernels[instance->surface]->reads_lanes)
         place_glow_points(search, data_of(tracer, instance));
@@ -158,6 +174,7 @@ static const Method METHODS[] = {
     [QUERY_TRACE_GLASS] = {trace_instance, HOLDS_GLASS, {0, -1, 0}},
     [QUERY_SHADOW] = {shade_with_instance, HOLDS_OPAQUE, {1}},
     [QUERY_PENUMBRA] = {shade_with_instance, HOLDS_OPAQUE, {1}},
+    [QUERY_PENUMBRA_SOURCE] = {shade_with_instance, HOLDS_OPAQUE, {1, -1, 0}},
     [QUERY_GLOW] = {glow_with_instance, HOLDS_GLOW, {0, 0, 0}},
 };
 
@@ -170,7 +187,6 @@ void answer_rays(Tracer *tracer, const Question *question) {
     Search search = search_for(tracer, question, reach);
     search.holds = method->holds;
     search.visit = method->visit;
-    search.any_hit_will_do = question->query == QUERY_SHADOW;
     search.findings = findings;
     search.direction = question->args + ARG_DIRECTION;
     search.tolerance = question->args[ARG_TOLERANCE];

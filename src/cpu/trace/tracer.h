@@ -17,8 +17,8 @@ typedef struct {
     int count;
 } RayBatch;
 
-// Beside the slots from MARCH_LANE to MARCH_W, a finished ray has the number of its steps.
-enum { FINISHED_STEPS = MARCH_W + 1 };
+// Beside the slots from MARCH_LANE to MARCH_DARKEST, a finished ray has the number of its steps.
+enum { FINISHED_STEPS = MARCH_DARKEST + 1 };
 
 struct Tracer {
     const Routines *routines;
@@ -59,7 +59,6 @@ struct Search {
     unsigned same_args;
     unsigned holds; // The kinds of instance to visit.
     float margin;   // An instance matters within this of its box.
-    bool any_hit_will_do;
     Visit *visit;
     Floats **findings;
     Floats *far;      // Negative in a lane that is not searching, or no longer. For a point, 0.
@@ -84,7 +83,7 @@ static inline Search search_for(Tracer *tracer, const Question *question, Floats
 void search_run(Search *search) PER_ENGINE(search_run);
 
 // Marches the search's rays through an instance. Those that found something are left in `finished`.
-void march_instance(const Search *search, March march, int index, VectorSet vectors)
+void march_instance(const Search *search, Errand errand, int index, VectorSet vectors)
     PER_ENGINE(march_instance);
 
 void answer_rays(Tracer *tracer, const Question *question) PER_ENGINE(answer_rays);
@@ -112,6 +111,15 @@ static inline void run_surface(Tracer *tracer, const Instance *instance, int cou
 
 static inline const Instance *instance_at(const Tracer *tracer, int index) {
     return &tracer->routines->scene->instances.items[index];
+}
+
+static inline unsigned traits_of(const Tracer *tracer, const Instance *instance) {
+    return tracer->routines->scene->kernels.items[instance->distance].traits;
+}
+
+// What a query about a source gives for an instance.
+static inline float source_number(const Tracer *tracer, int index) {
+    return traits_of(tracer, instance_at(tracer, index)) & KERNEL_UNDERSTATES ? (float)index : -1;
 }
 
 static inline const float *data_of(const Tracer *tracer, const Instance *instance) {

@@ -154,7 +154,7 @@ static const Node *multiply(Tracing *tracing, const Node *a, const Node *b) {
 
 static GlslLeaf compare(Tracing *tracing, Op op, GlslLeaf a, GlslLeaf b) {
     Interval x = integer_range(tracing, a), y = integer_range(tracing, b);
-    Interval answer = op_table[op].interval(x, y, y);
+    Interval answer = op_range(op, x, y, y);
     const Node *node = ir_boolean(tracing->graph, answer.low != 0);
     if (answer.low != answer.high && integer_is_narrow(a) && integer_is_narrow(b)) {
         node = OP2(op, a.node, b.node);
@@ -170,7 +170,7 @@ static GlslLeaf arithmetic(Tracing *tracing, GlslOperator op, GlslLeaf a, GlslLe
     static HalvesFunction *const functions[] = {add, subtract, multiply};
     Op plain = OP_ADD + (op - GLSL_ADD);
     Interval y = integer_range(tracing, b);
-    Interval range = op_table[plain].interval(integer_range(tracing, a), y, y);
+    Interval range = op_range(plain, integer_range(tracing, a), y, y);
     if (y.low == y.high && y.low == (op == GLSL_MULTIPLY)) return a;
     if (!integer_is_narrow(a) || !integer_is_narrow(b) ||
         !is_within(range, (Interval){-LARGEST_EXACT, LARGEST_EXACT}))

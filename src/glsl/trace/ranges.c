@@ -13,7 +13,7 @@ static Interval hull(Interval a, Interval b) {
 }
 
 static Interval primitive(Op op, Interval a, Interval b) {
-    return op_table[op].interval(a, b, b);
+    return op_range(op, a, b, b);
 }
 
 static Interval of_operation(const Node *node, const Interval *args) {
@@ -38,9 +38,7 @@ static Interval of_operation(const Node *node, const Interval *args) {
     case OP_VECTOR:
         for (int i = 1; i < node->count; i++) a = hull(a, args[i]);
         return a;
-    default:
-        return op_table[node->op].interval ? op_table[node->op].interval(a, b, args[2])
-                                           : EVERYTHING;
+    default: return op_is_primitive(node->op) ? op_range(node->op, a, b, args[2]) : EVERYTHING;
     }
 }
 

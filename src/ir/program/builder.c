@@ -8,7 +8,17 @@ static const Instruction *instruction_at(const ProgramBuilder *builder, int posi
     return &builder->entries.items[position].instruction;
 }
 
+static Changes changes_of(const ProgramBuilder *builder, const Instruction *in) {
+    Changes changes = in->changes;
+    for (int k = 0; k < 3 && in->args[k] >= 0; k++)
+        if (instruction_at(builder, in->args[k])->changes > changes)
+            changes = instruction_at(builder, in->args[k])->changes;
+    bool is_stepped = in->is_boolean || in->op == OP_FLOOR || in->op == OP_ROUND || in->op == OP_HASH;
+    return is_stepped && changes ? CHANGES_IN_STEPS : changes;
+}
+
 int builder_append(ProgramBuilder *builder, Instruction instruction) {
+    instruction.changes = changes_of(builder, &instruction);
     LIST_PUSH(builder->arena, &builder->entries, (Entry){instruction, builder->loop, -1});
     return builder->entries.count - 1;
 }

@@ -1,4 +1,5 @@
 // The compound operations, spelled out in primitive ones.
+#include <float.h>
 #include <math.h>
 
 #include "ir/program/builder.h"
@@ -23,7 +24,10 @@ static int power(ProgramBuilder *builder, int x, int y) {
     if (exponent == floor(exponent) && fabs(exponent) <= LARGEST_CHAINED_POWER)
         return whole_power(builder, x, (int)exponent);
     if (exponent == 0.5) return OP1(OP_SQRT, OP1(OP_ABS, x));
-    int size = OP1(OP_EXP2, OP2(OP_MUL, y, OP1(OP_LOG2, OP1(OP_ABS, x))));
+    // The logarithm of infinity is kept finite, or its product with a y of 0 would be NaN.
+    int logarithm = OP1(OP_LOG2, OP1(OP_ABS, x));
+    if (isnan(exponent)) logarithm = OP2(OP_MIN, logarithm, N(FLT_MAX));
+    int size = OP1(OP_EXP2, OP2(OP_MUL, y, logarithm));
     // The logarithm stops at OP_TINY, which a small exponent would leave well above zero.
     if (!(exponent >= 0.25))
         size =

@@ -1,5 +1,5 @@
-// The plain evaluators: a program at one point, or over one box, straight from the table of
-// operations. They serve the front end, and are the reference for the vector code.
+// The plain evaluator: a program at one point, straight from the table of operations. It serves the
+// front end, and is the reference for the vector code.
 #include <assert.h>
 #include <math.h>
 
@@ -16,7 +16,7 @@ static double texel(const Instruction *in, const double place[3]) {
 }
 
 // A distance changes no faster than the point does.
-static Interval texel_range(const Instruction *in, const Interval box[3]) {
+Interval program_texel_range(const Instruction *in, const Interval box[3]) {
     if (!in->texture->polyhedron) return (Interval){0, texture_ceiling(in->texture)};
     if (in->index) return (Interval){0, 0};
     double centre[3], square = 0;
@@ -31,13 +31,8 @@ static Interval texel_range(const Instruction *in, const Interval box[3]) {
     return (Interval){low, distance + sqrt(square)};
 }
 
-static int loop_of(const Program *program, int position) {
-    return program->code[position].op == OP_LOOP ? position : program->code[position].index;
-}
-
-// The position to go on after, at a LOOP or an END. `trips` counts the trips of that loop.
-static int jump(const Program *program, int position, bool is_running, double *trips) {
-    int loop = loop_of(program, position);
+int program_jump(const Program *program, int position, bool is_running, double *trips) {
+    int loop = program_loop_at(program, position);
     *trips = position == loop ? 0 : *trips + 1;
     return is_running && *trips < program->code[loop].index ? loop : program->code[loop].args[1];
 }
@@ -57,44 +52,13 @@ void program_run(const Program *program, const float *uniforms, const double *in
         case OP_ASSIGN: values[in->args[0]] = args[1]; break;
         case OP_LOOP:
         case OP_END: {
-            int loop = loop_of(program, i);
-            i = jump(program, i, values[program->code[loop].args[0]] != 0, &values[loop]);
+            int loop = program_loop_at(program, i);
+            i = program_jump(program, i, values[program->code[loop].args[0]] != 0, &values[loop]);
             break;
         }
         default:
             assert(op_is_primitive(in->op));
             values[i] = op_table[in->op].value(args[0], args[1], args[2]);
-        }
-    }
-    for (int i = 0; i < program->result_count; i++) results[i] = values[program->results[i]];
-}
-
-static Interval exactly(double value) {
-    return (Interval){value, value};
-}
-
-void program_run_intervals(const Program *program, const float *uniforms, const Interval *inputs,
-                           Interval *values, Interval *results) {
-    for (int i = 0; i < program->length; i++) {
-        const Instruction *in = &program->code[i];
-        Interval args[3];
-        for (int k = 0; k < 3; k++) args[k] = in->args[k] >= 0 ? values[in->args[k]] : exactly(0);
-        switch (in->op) {
-        case OP_CONSTANT: values[i] = exactly(in->value); break;
-        case OP_INPUT: values[i] = inputs[in->index]; break;
-        case OP_UNIFORM: values[i] = exactly(uniforms[in->index]); break;
-        case OP_TEXTURE: values[i] = texel_range(in, args); break;
-        case OP_CARRY: values[i] = args[0]; break;
-        case OP_ASSIGN: values[in->args[0]] = args[1]; break;
-        case OP_LOOP:
-        case OP_END: {
-            int loop = loop_of(program, i);
-            i = jump(program, i, values[program->code[loop].args[0]].high != 0, &values[loop].low);
-            break;
-        }
-        default:
-            assert(op_is_primitive(in->op));
-            values[i] = op_table[in->op].interval(args[0], args[1], args[2]);
         }
     }
     for (int i = 0; i < program->result_count; i++) results[i] = values[program->results[i]];

@@ -21,6 +21,8 @@ typedef struct {
     ProgramBuilder builder;
     Map outlines; // For each function met so far.
     int mask;     // The boolean that says which rays are in the innermost loop.
+    int point_width;
+    bool keeps_calls;
 } Lowering;
 
 static Lanes *lower_function(Lowering *lowering, const Function *function, const Lanes *inputs);
@@ -112,8 +114,9 @@ static Lanes *lower_query(Lowering *lowering, Query query, const Lanes *args) {
     return results;
 }
 
-static int carry(ProgramBuilder *builder, int start) {
+static int carry(ProgramBuilder *builder, int start, Changes changes) {
     Instruction in = instruction(OP_CARRY, start, -1, 0);
+    in.changes = changes;
     in.is_boolean = builder->entries.items[start].instruction.is_boolean;
     return builder_append(builder, in);
 }
@@ -156,10 +159,10 @@ static void emit_loop(Lowering *lowering, const Function *body, int trips, int e
                       Lanes *state) {
     ProgramBuilder *builder = &lowering->builder;
     int outer_mask = lowering->mask;
-    int running = carry(builder, builder_op(builder, OP_AND, outer_mask, enter, -1));
+    int running = carry(builder, builder_op(builder, OP_AND, outer_mask, enter, -1), CHANGES_FREELY);
     for (int i = 0; i < body->result_count; i++) {
         int width = body->inputs[i]->width;
-        for (int k = 0; k < width; k++) state[i].at[k] = carry(builder, state[i].at[k]);
+        for (int k = 0; k < width; k++) state[i].at[k] = carry(builder, state[i].at[k], i == 0 ? CHANGES_NEVER : CHANGES_FREELY);
         if (width == 1) state[i] = single(state[i].at[0]);
     }
     int loop = builder->loop = builder_append(builder, instruction(OP_LOOP, running, -1, trips));
@@ -195,9 +198,37 @@ static Lanes *lower_loop(Lowering *lowering, const Node *node, const Lanes *args
     return state;
 }
 
+static bool stays_a_call(const Lowering *lowering, const Function *function, const Lanes *args) {
+    if (!lowering->keeps_calls || !function->bound) return false;
+    const Entry *entries = lowering->builder.entries.items;
+    bool moves = false;
+    for (int i = 0; i < function->input_count; i++)
+        for (int k = 0; k < function->inputs[i]->width; k++)
+            if (entries[args[i].at[k]].instruction.changes == CHANGES_FREELY) {
+                if (i > 0) return false;
+                moves = true;
+            }
+    return moves;
+}
+
+static Lanes *lower_call(Lowering *lowering, const Function *function, const Lanes *args) {
+    if (!stays_a_call(lowering, function, args)) return lower_function(lowering, function, args);
+    ProgramBuilder *builder = &lowering->builder;
+    int first = builder->entries.count;
+    for (int i = 0; i < function->input_count; i++)
+        for (int k = 0; k < function->inputs[i]->width; k++)
+            builder_append(builder, instruction(OP_PASS, args[i].at[k], -1, 0));
+    Instruction call = instruction(OP_CALL, -1, -1, builder->entries.count - first);
+    call.function = function;
+    call.changes = CHANGES_FREELY;
+    Lanes result = single(builder_append(builder, call));
+    for (int i = first + 1; i <= result.at[0]; i++) builder->entries.items[i].partner = i - 1;
+    return arena_copy(builder->arena, &result, sizeof result);
+}
+
 static Lanes lower_node(Lowering *lowering, const Node *node, const Lanes *args) {
     switch (node->op) {
-    case OP_CALL: return (Lanes){.results = lower_function(lowering, node->function, args)};
+    case OP_CALL: return (Lanes){.results = lower_call(lowering, node->function, args)};
     case OP_LOOP: return (Lanes){.results = lower_loop(lowering, node, args)};
     case OP_QUERY: return (Lanes){.results = lower_query(lowering, (Query)node->index, args)};
     default: break;
@@ -246,11 +277,13 @@ static Lanes *lower_function(Lowering *lowering, const Function *function, const
     return results;
 }
 
-static Lanes *lower_inputs(ProgramBuilder *builder, const Function *function, int *count) {
+static Lanes *lower_inputs(Lowering *lowering, const Function *function, int *count) {
+    ProgramBuilder *builder = &lowering->builder;
     Lanes *inputs = ARENA_ARRAY(builder->arena, Lanes, function->input_count);
     for (int i = 0; i < function->input_count; i++)
         for (int k = 0; k < function->inputs[i]->width; k++) {
             Instruction input = instruction(OP_INPUT, -1, -1, (*count)++);
+            if (input.index < lowering->point_width) input.changes = CHANGES_FREELY;
             input.is_boolean = function->inputs[i]->is_boolean;
             inputs[i].at[k] = builder_append(builder, input);
             if (k == 0) inputs[i] = single(inputs[i].at[0]);
@@ -258,12 +291,12 @@ static Lanes *lower_inputs(ProgramBuilder *builder, const Function *function, in
     return inputs;
 }
 
-const Program *program_new(Arena *arena, const Function *function, uint32_t wanted) {
-    Lowering lowering = {.builder = {.arena = arena_new(), .loop = -1}};
+static const Program *lower_program(Arena *arena, const Function *function, uint32_t wanted, Lowering lowering) {
+    lowering.builder = (ProgramBuilder){.arena = arena_new(), .loop = -1};
     ProgramBuilder *builder = &lowering.builder;
     lowering.mask = builder_boolean(builder, true);
     int input_count = 0;
-    const Lanes *inputs = lower_inputs(builder, function, &input_count);
+    const Lanes *inputs = lower_inputs(&lowering, function, &input_count);
     const Lanes *lanes = lower_function(&lowering, function, inputs);
     LIST(int) results = {0};
     for (int i = 0; i < function->result_count; i++) {
@@ -275,6 +308,15 @@ const Program *program_new(Arena *arena, const Function *function, uint32_t want
         builder_finish(builder, arena, input_count, results.items, results.count);
     arena_free(builder->arena);
     return program;
+}
+
+const Program *program_new(Arena *arena, const Function *function, uint32_t wanted) {
+    return lower_program(arena, function, wanted, (Lowering){0});
+}
+
+const Program *program_for_analysis(Arena *arena, const Function *function, int result,
+                                    int point_width, bool keeps_calls) {
+    return lower_program(arena, function, 1U << result, (Lowering){.point_width = point_width, .keeps_calls = keeps_calls});
 }
 
 const Program *program_of_nodes(Arena *arena, const Node *const *nodes, int count) {

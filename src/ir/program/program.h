@@ -13,18 +13,24 @@
 //   PASS      hands args[0] to the next QUERY
 //   QUERY     asks query `index` where args[0] holds
 //   RESULT    number `index` of the answer to the QUERY at args[0]
+//   CALL      only for analysis: `function`, which has a slope bound, of the `index` PASSes before it
 #pragma once
 
 #include "ir/function.h"
+
+// How a value changes as the point moves.
+typedef enum __attribute__((packed)) { CHANGES_NEVER, CHANGES_IN_STEPS, CHANGES_FREELY } Changes;
 
 typedef struct {
     Op op;
     int args[3]; // -1 where there is none.
     int index;
     bool is_boolean;
+    Changes changes; // Only for analysis.
     union {
         double value;
         const Texture *texture;
+        const Function *function;
     };
 } Instruction;
 
@@ -40,12 +46,30 @@ enum { PROGRAM_ALL_RESULTS = 0 };
 // `wanted` has bit i set for each result i of the function that the program should give.
 const Program *program_new(Arena *arena, const Function *function, uint32_t wanted);
 
+// For analysis: one result of a function whose first `point_width` numbers are the point. With
+// `keeps_calls`, a function with a slope bound stays a CALL unless the point also reaches its other
+// inputs freely.
+const Program *program_for_analysis(Arena *arena, const Function *function, int result,
+                                    int point_width, bool keeps_calls);
+
 // A program with no inputs, for nodes that do not vary with the point.
 const Program *program_of_nodes(Arena *arena, const Node *const *nodes, int count);
 
-// The plain evaluators, for programs without queries. `values` is room for `length` items, and is
-// left holding each instruction's value. A boolean interval is [0, 0], [1, 1] or [0, 1].
+// The plain evaluator, for programs without queries or calls. `values` is room for `length` items,
+// and is left holding each instruction's value.
 void program_run(const Program *program, const float *uniforms, const double *inputs,
                  double *values, double *results);
-void program_run_intervals(const Program *program, const float *uniforms, const Interval *inputs,
-                           Interval *values, Interval *results);
+
+// The position to go on after, at a LOOP or an END. `trips` counts the trips of that loop.
+int program_jump(const Program *program, int position, bool is_running, double *trips);
+
+// The range of an OP_TEXTURE over a box of places.
+Interval program_texel_range(const Instruction *in, const Interval box[3]);
+
+static inline int texel_width(const Instruction *in) {
+    return in->texture->polyhedron ? 3 : 2;
+}
+
+static inline int program_loop_at(const Program *program, int position) {
+    return program->code[position].op == OP_LOOP ? position : program->code[position].index;
+}

@@ -52,7 +52,13 @@ Cuboid cuboid_widened(Cuboid cuboid, double share) {
     return cuboid;
 }
 
-double points_apart(const double a[3], const double b[3]) {
-    double x = a[0] - b[0], y = a[1] - b[1], z = a[2] - b[2];
-    return sqrt(x * x + y * y + z * z);
+int cuboid_middle(const Cuboid *cuboid, const bool counts[3], double middle[3]) {
+    int widest = 0;
+    double longest = 0;
+    for (int i = 0; i < 3; i++) {
+        middle[i] = middle_of(cuboid->axes[i]);
+        double length = counts[i] ? cuboid->axes[i].high - cuboid->axes[i].low : 0;
+        if (length > longest) longest = length, widest = i;
+    }
+    return widest;
 }

@@ -18,4 +18,9 @@ Cuboid cuboid_meet(Cuboid a, const Cuboid *b);
 double cuboid_size(const Cuboid *cuboid);           // Its longest side.
 Cuboid cuboid_widened(Cuboid cuboid, double share); // On each side, by a share of its size.
 
-double points_apart(const double a[3], const double b[3]);
+static inline double middle_of(Interval interval) {
+    return (interval.low + interval.high) / 2;
+}
+
+// Finds the middle, and returns the longest of the axes that count.
+int cuboid_middle(const Cuboid *cuboid, const bool counts[3], double middle[3]);

@@ -1,18 +1,8 @@
-// Trying out a formula. Its program's uniforms are turned into inputs, so that time and params can
-// be given ranges and random values just as the point can.
+// Closes a formula over the point and whatever other variables it reads, and runs it.
 #include "scene/bounds/evaluator.h"
 
 #include <math.h>
-
-// Stands for an unknown with no end, in a way that keeps products finite.
-#define VAST 1e9
-
-enum {
-    USUAL_LENGTH = 400,         // Of a formula that gets every try.
-    MIN_EFFORT = 6,             // No formula gets less than this share of them.
-    EASY_BUDGET = 50 * 1000000, // Instructions for a whole script, before each formula gets fewer.
-    USUAL_SECONDS = 60,
-};
+#include <stdlib.h>
 
 static Interval ever_of_slot(const Scene *scene, int slot) {
     LIST_EACH (param, &scene->params) {
@@ -21,75 +11,58 @@ static Interval ever_of_slot(const Scene *scene, int slot) {
         if (param->kind == PARAM_BOOLEAN) return (Interval){0, 1};
         if (param->has_range) return (Interval){fmin(param->low, value), fmax(param->high, value)};
     }
-    return (Interval){-VAST, VAST};
+    return (Interval){-UNKNOWN_LIMIT, UNKNOWN_LIMIT};
 }
 
 static void add_unknown(Evaluator *evaluator, int slot, double present, Interval ever) {
-    ever = (Interval){fmax(ever.low, -VAST), fmin(ever.high, VAST)};
-    LIST_PUSH(evaluator->arena, &evaluator->unknowns, (Unknown){slot, present, ever, ever});
+    LIST_PUSH(evaluator->arena, &evaluator->unknowns, (Unknown){slot, present, ever});
     evaluator->key = hash_mix(evaluator->key, hash_bytes(&ever, sizeof ever));
 }
 
 static void add_variable(Evaluator *evaluator, const Node *variable) {
     const Interval *cell = map_get(&evaluator->builder->cells, variable->id);
-    Interval any = variable->is_boolean ? (Interval){0, 1} : (Interval){-VAST, VAST};
+    Interval any = variable->is_boolean ? (Interval){0, 1} : (Interval){-UNKNOWN_LIMIT, UNKNOWN_LIMIT};
     for (int i = 0; i < variable->width; i++) add_unknown(evaluator, -1, 0, cell ? cell[i] : any);
 }
 
-static int input_of_slot(Evaluator *evaluator, int slot) {
-    for (int i = 0; i < evaluator->unknowns.count; i++)
-        if (evaluator->unknowns.items[i].slot == slot) return evaluator->width + i;
-    add_unknown(evaluator, slot, scene_builder_uniforms(evaluator->builder)[slot],
-                ever_of_slot(evaluator->builder->scene, slot));
-    return evaluator->width + evaluator->unknowns.count - 1;
-}
-
-static const Program *without_uniforms(Evaluator *evaluator, const Program *program) {
-    Program *copy = arena_copy(evaluator->arena, program, sizeof *program);
-    Instruction *code =
-        arena_copy(evaluator->arena, program->code, (size_t)program->length * sizeof *code);
-    for (int i = 0; i < program->length; i++) {
-        if (code[i].op == OP_INPUT && code[i].index < evaluator->width)
-            evaluator->uses_axis[code[i].index] = true;
-        if (code[i].op != OP_UNIFORM) continue;
-        code[i].op = OP_INPUT;
-        code[i].index = input_of_slot(evaluator, code[i].index);
+static void find_inputs(Evaluator *evaluator) {
+    const float *present = scene_builder_uniforms(evaluator->builder);
+    int count = evaluator->builder->uniforms.count;
+    evaluator->uniforms = arena_copy(evaluator->arena, present, (size_t)count * sizeof(float));
+    bool *is_known = ARENA_ARRAY(evaluator->arena, bool, count);
+    for (int i = 0; i < evaluator->program->length; i++) {
+        const Instruction *in = &evaluator->program->code[i];
+        if (in->op == OP_INPUT && in->index < evaluator->width) evaluator->uses_axis[in->index] = true;
+        if (in->op != OP_UNIFORM || is_known[in->index]) continue;
+        is_known[in->index] = true;
+        add_unknown(evaluator, in->index, present[in->index],
+                    ever_of_slot(evaluator->builder->scene, in->index));
     }
-    copy->code = code;
-    copy->input_count = evaluator->width + evaluator->unknowns.count;
-    return copy;
 }
 
-Evaluator *evaluator_of_many(SceneBuilder *builder, const Node *point, const Node *const *formulas,
-                             int count) {
+Evaluator *evaluator_new(SceneBuilder *builder, const Node *point, const Node *formula) {
     Arena *arena = arena_new();
     Evaluator *evaluator = ARENA_NEW(arena, Evaluator);
     *evaluator = (Evaluator){.builder = builder, .arena = arena, .width = point->width};
-    NodeList inputs = {0}, variables = nodes_variables(arena, formulas, count);
+    NodeList inputs = {0}, variables = nodes_variables(arena, &formula, 1);
     LIST_PUSH(arena, &inputs, point);
     LIST_EACH (variable, &variables) {
         if (*variable == point) continue;
         LIST_PUSH(arena, &inputs, *variable);
         add_variable(evaluator, *variable);
     }
-    const Function *function = ir_close(builder->graph, "sampled", CAPTURE_NOTHING, inputs.items,
-                                        inputs.count, formulas, count)
-                                   .function;
+    const Function *function =
+        ir_close(builder->graph, "formula", CAPTURE_NOTHING, inputs.items, inputs.count, &formula, 1)
+            .function;
     evaluator->key = hash_mix(evaluator->key, (uintptr_t)function);
-    evaluator->program =
-        without_uniforms(evaluator, program_new(arena, function, PROGRAM_ALL_RESULTS));
-    evaluator->cost = fmax(evaluator->program->length, function->size);
-    evaluator->inputs = ARENA_ARRAY(arena, double, evaluator->program->input_count);
-    evaluator->input_ranges = ARENA_ARRAY(arena, Interval, evaluator->program->input_count);
-    evaluator->values = ARENA_ARRAY(arena, double, evaluator->program->length);
-    evaluator->results = ARENA_ARRAY(arena, double, count);
-    evaluator->ranges = ARENA_ARRAY(arena, Interval, evaluator->program->length);
-    evaluator_choose(evaluator, 0, false);
+    const Program *program = evaluator->program = program_new(arena, function, PROGRAM_ALL_RESULTS);
+    evaluator->enclosure = enclosure_new(arena, program_for_analysis(arena, function, 0, point->width, true));
+    evaluator->cost = fmax(program->length, function->size);
+    evaluator->inputs = ARENA_ARRAY(arena, double, program->input_count);
+    evaluator->input_ranges = ARENA_ARRAY(arena, Interval, program->input_count);
+    evaluator->values = ARENA_ARRAY(arena, double, program->length);
+    find_inputs(evaluator);
     return evaluator;
-}
-
-Evaluator *evaluator_new(SceneBuilder *builder, const Node *point, const Node *formula) {
-    return evaluator_of_many(builder, point, &formula, 1);
 }
 
 void evaluator_free(Evaluator *evaluator) {
@@ -97,21 +70,37 @@ void evaluator_free(Evaluator *evaluator) {
 }
 
 double evaluator_value(Evaluator *evaluator, const double point[3]) {
+    double value;
     memcpy(evaluator->inputs, point, (size_t)evaluator->width * sizeof *point);
-    program_run(evaluator->program, NULL, evaluator->inputs, evaluator->values, evaluator->results);
-    evaluator->builder->sampled += (int64_t)evaluator->cost;
-    return evaluator->results[0];
+    program_run(evaluator->program, evaluator->uniforms, evaluator->inputs, evaluator->values, &value);
+    evaluator->builder->work += (int64_t)evaluator->cost;
+    return value;
+}
+
+static void set_ranges(Evaluator *evaluator, const Cuboid *cuboid) {
+    Interval *next = evaluator->input_ranges;
+    for (int i = 0; i < evaluator->width; i++) *next++ = cuboid->axes[i];
+    LIST_EACH (unknown, &evaluator->unknowns) {
+        if (unknown->slot < 0)
+            *next++ = unknown->allowed;
+        else if (unknown->slot < evaluator->enclosure->uniform_count)
+            evaluator->enclosure->uniforms[unknown->slot] = unknown->allowed;
+    }
 }
 
 Interval evaluator_range(Evaluator *evaluator, const Cuboid *cuboid) {
-    Interval range;
-    for (int i = 0; i < evaluator->width; i++) evaluator->input_ranges[i] = cuboid->axes[i];
-    for (int i = 0; i < evaluator->unknowns.count; i++)
-        evaluator->input_ranges[evaluator->width + i] = evaluator->unknowns.items[i].allowed;
-    program_run_intervals(evaluator->program, NULL, evaluator->input_ranges, evaluator->ranges,
-                          &range);
-    evaluator->builder->sampled += 2 * (int64_t)evaluator->cost;
+    set_ranges(evaluator, cuboid);
+    evaluator->enclosure->work = 0;
+    Interval range = enclosure_run_by_cases(evaluator->enclosure, evaluator->input_ranges);
+    evaluator->builder->work += 2 * evaluator->enclosure->work;
     return range;
+}
+
+const Interval *evaluator_ranges_everywhere(Evaluator *evaluator) {
+    Interval all = {-INFINITY, INFINITY};
+    set_ranges(evaluator, &(Cuboid){{all, all, all}});
+    enclosure_run(evaluator->enclosure, evaluator->input_ranges);
+    return evaluator->enclosure->ranges;
 }
 
 double evaluator_gradient(Evaluator *evaluator, const double point[3], double value, double spacing,
@@ -127,49 +116,37 @@ double evaluator_gradient(Evaluator *evaluator, const double point[3], double va
     return sqrt(square);
 }
 
-double evaluator_random(Evaluator *evaluator, double low, double high) {
-    evaluator->seed++;
-    uint64_t bits = hash_mix(hash_mix(hash_mix(0, evaluator->seed), 1), 2);
-    return low + (high - low) * ldexp((double)(bits >> 11), -53);
-}
-
-// What an unknown with no end is likely to be.
-static Interval usual_range(const Unknown *unknown) {
-    if (unknown->slot == UNIFORM_TIME) return (Interval){0, USUAL_SECONDS};
-    if (unknown->slot < 0) return (Interval){-20, 20};
-    double spread = unknown->present == 0 ? 0.5 : fabs(unknown->present) / 2;
-    return (Interval){unknown->present - spread, unknown->present + spread};
-}
-
-static double chosen_value(Evaluator *evaluator, const Unknown *unknown, int setting,
-                           bool goes_far) {
-    if (setting == 0) return unknown->present;
-    Interval range = unknown->allowed;
-    if (range.high >= VAST) {
-        if (goes_far && setting % 2) return exp(evaluator_random(evaluator, 0, log(VAST)));
-        range = usual_range(unknown);
-    }
-    double value = setting == 1   ? range.low
-                   : setting == 2 ? range.high
-                                  : evaluator_random(evaluator, range.low, range.high);
-    return unknown->slot < 0 ? round(value) : value;
-}
-
-void evaluator_choose(Evaluator *evaluator, int setting, bool goes_far) {
-    for (int i = 0; i < evaluator->unknowns.count; i++)
-        evaluator->inputs[evaluator->width + i] =
-            chosen_value(evaluator, &evaluator->unknowns.items[i], setting, goes_far);
-}
-
-int evaluator_effort(const Evaluator *evaluator, int wanted) {
-    double load =
-        fmax(evaluator->cost / USUAL_LENGTH, (double)evaluator->builder->sampled / EASY_BUDGET);
-    return (int)ceil(wanted / fmin(fmax(load, 1), MIN_EFFORT));
+double evaluator_random(Evaluator *evaluator, Interval range) {
+    uint64_t bits = hash_mix(hash_mix(hash_mix(0, ++evaluator->seed), 1), 2);
+    return range.low + (range.high - range.low) * ldexp((double)(bits >> 11), -53);
 }
 
 void evaluator_random_point(Evaluator *evaluator, const Cuboid *cuboid, double point[3]) {
     for (int i = 0; i < 3; i++)
-        point[i] = i < evaluator->width
-                       ? evaluator_random(evaluator, cuboid->axes[i].low, cuboid->axes[i].high)
-                       : 0;
+        point[i] = i < evaluator->width ? evaluator_random(evaluator, cuboid->axes[i]) : 0;
+}
+
+void evaluator_set(Evaluator *evaluator, const Unknown *unknown, double value) {
+    if (unknown->slot >= 0)
+        evaluator->uniforms[unknown->slot] = (float)value;
+    else
+        evaluator->inputs[evaluator->width + (unknown - evaluator->unknowns.items)] = round(value);
+}
+
+static int ascending(const void *a, const void *b) {
+    double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+double evaluator_typical_slope(Evaluator *evaluator, const Bounds *bounds, double quantile) {
+    enum { SAMPLES = 15 };
+    double size = bounds_size(bounds) ?: 4, slopes[SAMPLES], point[3], gradient[3];
+    Cuboid box = cuboid_near(bounds, size);
+    for (int i = 0; i < SAMPLES; i++) {
+        evaluator_random_point(evaluator, &box, point);
+        double value = evaluator_value(evaluator, point);
+        slopes[i] = fmax(evaluator_gradient(evaluator, point, value, 1e-5 * size, gradient), 0);
+    }
+    qsort(slopes, SAMPLES, sizeof *slopes, ascending);
+    return slopes[(int)(SAMPLES * quantile)];
 }

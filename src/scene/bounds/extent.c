@@ -22,7 +22,7 @@ typedef struct {
 
 // A frame need only look right, while a script may build on the answer.
 static const Effort for_framing = {6, 300, 500 * 1000};
-static const Effort for_placing = {1000, INFINITY, 20 * 1000 * 1000};
+static const Effort for_placing = {1000, INFINITY, 5 * 1000 * 1000};
 
 typedef struct {
     const Placed *placed;
@@ -34,7 +34,8 @@ typedef struct {
 Placed placed_piece(SceneBuilder *builder, const Shape *shape, const Pose *pose) {
     if (!operand_is(pose->scale, 1) && !(shape->kind == SHAPE_LEAF && shape->leaf->is_plane))
         shape = shape_pose(builder, shape, &(Pose){affine_identity(), pose->scale});
-    return (Placed){shape, &pose->motion, shape_bounds(builder, shape)};
+    Bounds bounds = shape_bounds_at(builder, shape, operand_constant(0));
+    return (Placed){shape, &pose->motion, bounds_resolved(builder, bounds, false), bounds_resolved(builder, bounds, true)};
 }
 
 static double longest_side(const double sides[6]) {

@@ -8,7 +8,7 @@
 typedef struct {
     const Shape *shape;
     const Affine *motion;
-    Bounds bounds;
+    Bounds bounds, drawn_bounds; // See `bounds_resolved`.
 } Placed;
 
 // The piece that `shape_split` gives with this pose.

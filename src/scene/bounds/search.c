@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "ir/passes/passes.h"
 #include "scene/bounds/contract.h"
 
 // How far an unknown may stray from its present value before the wide box takes over.
@@ -44,33 +45,43 @@ Interval search_range(SceneBuilder *builder, Operand operand) {
     return range_everywhere(builder, new_point(builder, 2), operand.live);
 }
 
-Bounds search_settle(SceneBuilder *builder, const Bounds *bounds, int varies) {
-    Bounds settled = *bounds;
+// A box with each live side fixed at its furthest.
+static Bounds settled(SceneBuilder *builder, Bounds bounds) {
     for (int i = 0; i < 3; i++) {
-        if (bounds->low[i].live && bounds->low[i].live->varies & varies)
-            settled.low[i] = operand_constant(search_range(builder, bounds->low[i]).low);
-        if (bounds->high[i].live && bounds->high[i].live->varies & varies)
-            settled.high[i] = operand_constant(search_range(builder, bounds->high[i]).high);
+        bounds.low[i] = operand_constant(search_range(builder, bounds.low[i]).low);
+        bounds.high[i] = operand_constant(search_range(builder, bounds.high[i]).high);
     }
-    return settled;
+    return bounds;
 }
 
-bool search_agree(SceneBuilder *builder, const Shape *a, const Shape *b, const Bounds *bounds) {
-    enum { TRIALS = 256 };
-    const Node *point = new_point(builder, shape_width(a));
-    Evaluator *evaluator = evaluator_new(builder, point,
-                                         node_op(builder, OP_SUB, shape_distance(builder, a, point),
-                                                 shape_distance(builder, b, point)));
-    double size = bounds_size(bounds), place[3];
-    Cuboid near = cuboid_near(bounds, size > 0 ? size : 1);
-    bool agree = true;
-    for (int i = 0, count = evaluator_effort(evaluator, TRIALS); agree && i < count; i++) {
-        evaluator_choose(evaluator, i, false);
-        evaluator_random_point(evaluator, &near, place);
-        agree = fabs(evaluator_value(evaluator, place)) <= 1e-9 * (size > 0 ? size : 1);
+static Operand side_over_cells(SceneBuilder *builder, Operand side, const Node *cell, bool is_high) {
+    if (!side.live || !(side.live->varies & VARIES_POINT)) return side;
+    Graph *graph = builder->graph;
+    Closure closure = ir_close(graph, NULL, CAPTURE_OPERANDS, &cell, 1, &side.live, 1);
+    const Node **args = ARENA_ARRAY(builder->arena, const Node *, 1 + closure.captured_count);
+    bool is_live = closure.function->varies;
+    for (int i = 0; i < closure.captured_count; i++)
+        is_live |= (args[i + 1] = closure.captured[i])->varies != 0;
+    Interval ever = search_range(builder, side);
+    Operand furthest = operand_constant(is_high ? ever.high : ever.low);
+    if (!is_live) return furthest;
+    const Interval *cells = map_get(&builder->cells, cell->id);
+    const Node *range[2];
+    args[0] = ir_constant(graph, (double[]){cells[0].low, cells[1].low, cells[2].low}, 3, true, NULL);
+    pass_range(graph, (PassInput){closure.function, 0, args},
+               ir_constant(graph, (double[]){cells[0].high, cells[1].high, cells[2].high}, 3, true, NULL), range);
+    Operand now = operand_from_node(builder, range[is_high]);
+    if (bounds_side_is_endless(furthest.value)) return now;
+    return operand_binary(builder, is_high ? OP_MIN : OP_MAX, now, furthest);
+}
+
+Bounds search_over_cells(SceneBuilder *builder, const Bounds *bounds, const Node *cell) {
+    Bounds over;
+    for (int i = 0; i < 3; i++) {
+        over.low[i] = side_over_cells(builder, bounds->low[i], cell, false);
+        over.high[i] = side_over_cells(builder, bounds->high[i], cell, true);
     }
-    evaluator_free(evaluator);
-    return agree;
+    return over;
 }
 
 // Holds the params, or time, to their present values. Gives the condition that they have them.
@@ -90,26 +101,44 @@ static const Node *pin(Evaluator *evaluator, bool pins_time, const Node *conditi
     return condition;
 }
 
-static Bounds contracted(Evaluator *evaluator, const Bounds *within) {
-    Cuboid box = cuboid_of_bounds(within);
-    contract_by_intervals(evaluator, &box);
-    contract_by_trials(evaluator, &box);
-    Operand low[3], high[3];
-    for (int i = 0; i < 3; i++)
-        low[i] = operand_constant(box.axes[i].low), high[i] = operand_constant(box.axes[i].high);
-    return bounds_from_operands(low, high, evaluator->width);
-}
-
-static Operand either(SceneBuilder *builder, const Node *condition, Operand now,
-                      Operand otherwise) {
-    if (now.value == otherwise.value) return now;
+static Operand either(SceneBuilder *builder, const Node *condition, Operand now, Operand otherwise) {
+    if (!now.live && !otherwise.live && now.value == otherwise.value) return now;
     now.live = ir_op(builder->graph, OP_SELECT, condition, operand_node(builder, now),
                      operand_node(builder, otherwise));
     return now;
 }
 
+// The first box where the condition holds, as it does at present, and otherwise the second.
+static Bounds either_box(SceneBuilder *builder, const Node *condition, Bounds now, const Bounds *otherwise) {
+    for (int i = 0; i < 3; i++) {
+        now.low[i] = either(builder, condition, now.low[i], otherwise->low[i]);
+        now.high[i] = either(builder, condition, now.high[i], otherwise->high[i]);
+    }
+    return now;
+}
+
+static Bounds bounds_of_cuboid(const Cuboid *box, int width) {
+    Operand low[3], high[3];
+    for (int i = 0; i < 3; i++)
+        low[i] = operand_constant(box->axes[i].low), high[i] = operand_constant(box->axes[i].high);
+    return bounds_from_operands(low, high, width);
+}
+
+static Bounds contracted(Evaluator *evaluator, const Bounds *within) {
+    Cuboid box = cuboid_of_bounds(within);
+    contract_by_intervals(evaluator, &box);
+    return bounds_of_cuboid(&box, evaluator->width);
+}
+
+static Bounds guessed(Evaluator *evaluator, const Bounds *proved) {
+    Cuboid box = cuboid_of_bounds(proved);
+    box = contract_by_descent(evaluator, &box);
+    return bounds_of_cuboid(&box, evaluator->width);
+}
+
 static Bounds live_bounds(Evaluator *evaluator, const Bounds *within) {
-    Bounds wide = contracted(evaluator, within);
+    SceneBuilder *builder = evaluator->builder;
+    Bounds wide = contracted(evaluator, within), guess = guessed(evaluator, &wide);
     const Node *condition = pin(evaluator, false, NULL);
     Bounds tight = condition ? contracted(evaluator, &wide) : wide;
     if (bounds_is_endless(&tight)) {
@@ -119,19 +148,19 @@ static Bounds live_bounds(Evaluator *evaluator, const Bounds *within) {
     }
     bool will_do =
         !bounds_is_endless(&wide) && bounds_size(&wide) <= ACCEPTABLE_GROWTH * bounds_size(&tight);
-    if (!condition || will_do) return wide;
-    for (int i = 0; i < 3; i++) {
-        tight.low[i] = either(evaluator->builder, condition, tight.low[i], wide.low[i]);
-        tight.high[i] = either(evaluator->builder, condition, tight.high[i], wide.high[i]);
-    }
-    return tight;
+    if (will_do) return wide;
+    Bounds proved = condition ? either_box(builder, condition, tight, &wide) : wide;
+    if (bounds_is_endless(&guess) && bounds_is_endless(&tight) && condition) guess = guessed(evaluator, &tight);
+    bool has_guess = !bounds_is_endless(&guess) && (bounds_is_endless(&tight) || bounds_is_endless(&wide));
+    if (!has_guess) return proved;
+    return either_box(builder, node_op(builder, OP_NOT, builder->is_drawn, NULL), guess, &proved);
 }
 
 Bounds search_bounds(SceneBuilder *builder, const Shape *shape, Operand level,
                      const Bounds *within) {
     bool has_end = !bounds_is_endless(within);
     if (has_end && bounds_is_live(within)) return *within;
-    Bounds fixed = search_settle(builder, within, VARIES_PARAM | VARIES_TIME | VARIES_POINT);
+    Bounds fixed = settled(builder, *within);
     const Node *point = new_point(builder, shape_width(shape));
     Evaluator *evaluator =
         evaluator_new(builder, point,

@@ -13,8 +13,5 @@ double search_greatest(SceneBuilder *builder, Closure function);
 // All the values that an operand can ever have.
 Interval search_range(SceneBuilder *builder, Operand operand);
 
-// A box with each side that varies by one of these flags fixed at its furthest.
-Bounds search_settle(SceneBuilder *builder, const Bounds *bounds, int varies);
-
-// Whether two shapes have the same distance at many points of a box.
-bool search_agree(SceneBuilder *builder, const Shape *a, const Shape *b, const Bounds *bounds);
+// The box that holds a repeat's child in every one of its cells. It still follows time and params.
+Bounds search_over_cells(SceneBuilder *builder, const Bounds *bounds, const Node *cell);

@@ -40,7 +40,7 @@ static Bounds repeat_bounds(SceneBuilder *builder, const Shape *shape, Operand l
     const Repeat *repeat = &shape->tiling->repeat;
     Bounds bounds = shape_bounds_at(builder, shape->child, level);
     if (bounds_is_empty(&bounds)) return bounds;
-    if (repeat->cell) bounds = search_settle(builder, &bounds, VARIES_POINT);
+    if (repeat->cell) bounds = search_over_cells(builder, &bounds, repeat->cell);
     for (int i = 0; i < shape_width(shape); i++) {
         if (operand_is(repeat->spacing[i], 0)) continue;
         Operand gaps = operand_sub(builder, repeat->count[i], operand_constant(1));
@@ -80,7 +80,7 @@ static bool is_plain_union(const Shape *shape, Members members) {
     for (int i = 1; i < members.count; i++)
         if (members.items[i].join->kind != JOIN_UNION || members.items[i].join->joint.function)
             return false;
-    return !(shape->flags & (HAS_SLOPE | HAS_UNKNOWN_SLOPE));
+    return !(shape->flags & HAS_OWN_STEP);
 }
 
 // Each member's box is taken at the deepest level that matters, and drawn back by the same amount.
@@ -161,6 +161,21 @@ Bounds shape_bounds_at(SceneBuilder *builder, const Shape *shape, Operand level)
     return bounds_is_empty(&bounds) ? bounds_empty() : bounds;
 }
 
+static Operand resolved(SceneBuilder *builder, Operand side, bool is_drawn) {
+    if (!side.live || !(side.live->varies & VARIES_POINT)) return side;
+    const Node *choice = ir_boolean(builder->graph, is_drawn);
+    ir_substitute(builder->graph, &builder->is_drawn, &choice, 1, &side.live, 1);
+    return is_drawn ? side : operand_from_node(builder, side.live);
+}
+
+Bounds bounds_resolved(SceneBuilder *builder, Bounds bounds, bool is_drawn) {
+    for (int i = 0; i < 3; i++) {
+        bounds.low[i] = resolved(builder, bounds.low[i], is_drawn);
+        bounds.high[i] = resolved(builder, bounds.high[i], is_drawn);
+    }
+    return bounds;
+}
+
 Bounds shape_bounds(SceneBuilder *builder, const Shape *shape) {
-    return shape_bounds_at(builder, shape, operand_constant(0));
+    return bounds_resolved(builder, shape_bounds_at(builder, shape, operand_constant(0)), false);
 }

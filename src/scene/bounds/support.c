@@ -1,126 +1,136 @@
 // Finds where a shape really ends along an axis, since the box of a turned, cut or deformed shape
 // is too large to stand it on a floor by.
 //
-// Points on one face of the box are dropped onto the surface by Newton's method, and the furthest
-// few then climb along it. A point dropped from far away lands on the very end of any exact shape,
-// however thin it is there; the others serve for distances that are only right near the surface.
+// Branch and bound: of the boxes that ranges cannot show to be empty, the one that reaches furthest
+// is halved, so no tip is passed over, however thin. Points from those boxes are dropped onto the
+// surface by Newton's method, and climb along it, which gives the end to many digits.
 #include <math.h>
-#include <stdlib.h>
 
 #include "scene/bounds/evaluator.h"
 #include "scene/shapes/tree.h"
 
-enum {
-    START_COUNT = 40,
-    MIN_STARTS = 6,
-    CLIMBER_COUNT = 4,
-    MAX_DROP_STEPS = 16,
-    MAX_CLIMB_STEPS = 40
-};
+#define CLOSE_ENOUGH 3e-3 // Between the furthest box and the furthest point, as a share of the size.
+
+enum { MAX_DROP_STEPS = 24, MAX_CLIMB_STEPS = 40, MAX_BOXES = 4000, BOXES_A_DROP = 12 };
 
 typedef struct {
     double at[3];
-    double reach; // Towards the end that is sought; -INFINITY if it is not on the surface.
+    double reach; // Towards the end that is sought; -INFINITY if it is not in the shape.
 } Spot;
 
 typedef struct {
     Evaluator *evaluator;
-    Cuboid box;
     double size;
     int axis, sign;
     int64_t last_work; // Past this count of instructions, the search makes do with what it has.
-    bool is_distance;  // The formula does not overstate.
+    LIST(Cuboid) boxes; // Sorted, with the one that reaches furthest last.
+    Spot best;
 } EndSearch;
 
-static int64_t work_left(const EndSearch *search) {
-    return search->last_work - search->evaluator->builder->sampled;
+static bool has_work_left(const EndSearch *search) {
+    return search->evaluator->builder->work < search->last_work;
+}
+
+static bool holds(EndSearch *search, Spot *spot) {
+    spot->reach = search->sign * spot->at[search->axis];
+    return evaluator_value(search->evaluator, spot->at) <= 0;
 }
 
 // Lifts a spot towards the end, and lets it fall onto the surface.
 static Spot drop(EndSearch *search, Spot spot, double lift) {
-    Evaluator *evaluator = search->evaluator;
     spot.at[search->axis] += search->sign * lift;
-    spot.reach = -INFINITY;
     for (int i = 0; i < MAX_DROP_STEPS; i++) {
-        double distance = evaluator_value(evaluator, spot.at), gradient[3];
-        if (!isfinite(distance)) break;
-        if (distance < 1e-7 * search->size) {
-            spot.reach = search->sign * spot.at[search->axis];
-            break;
-        }
-        double slope = evaluator_gradient(evaluator, spot.at, distance,
-                                          1e-8 * (search->size + distance), gradient);
-        for (int j = 0; j < 3; j++) spot.at[j] -= gradient[j] * distance / (slope * slope);
+        double value = evaluator_value(search->evaluator, spot.at), gradient[3];
+        spot.reach = search->sign * spot.at[search->axis];
+        if (value <= 0) return spot;
+        double slope = evaluator_gradient(search->evaluator, spot.at, value,
+                                          1e-8 * (search->size + fabs(spot.reach)), gradient);
+        if (!(slope > 0 && isfinite(slope))) break;
+        // Just past the surface, since a formula may also touch zero where there is nothing.
+        double way = value / slope + 1e-9 * search->size;
+        for (int j = 0; j < 3; j++) spot.at[j] -= gradient[j] / slope * way;
     }
+    spot.reach = -INFINITY;
     return spot;
 }
 
-static double climb(EndSearch *search, Spot spot) {
+// Goes straight out to the surface first, which needs no slopes, and then along it.
+static Spot climb(EndSearch *search, Spot spot) {
+    for (double lift = search->size / 8; lift > 1e-9 * search->size; lift /= 2) {
+        Spot next = spot;
+        next.at[search->axis] += search->sign * lift;
+        if (holds(search, &next)) spot = next;
+    }
     double lift = search->size / 8;
-    for (int i = 0; i < MAX_CLIMB_STEPS && lift > 1e-4 * search->size && work_left(search) > 0;
-         i++) {
+    for (int i = 0; i < MAX_CLIMB_STEPS && lift > 1e-4 * search->size && has_work_left(search); i++) {
         Spot next = drop(search, spot, lift);
         if (!(next.reach > spot.reach + 1e-7 * search->size)) lift /= 3;
         if (next.reach > spot.reach) spot = next;
     }
-    return spot.reach;
-}
-
-// A point on the face, spread by the plastic number so that no symmetry repeats one.
-static Spot start(const EndSearch *search, int index) {
-    static const double strides[] = {0.7548776662, 0.5698402910};
-    Spot spot = {0};
-    for (int i = 0; i < search->evaluator->width; i++) {
-        double share = search->sign > 0;
-        if (i != search->axis) share = fmod(0.49 + index * strides[(i + 1) % 3 == search->axis], 1);
-        spot.at[i] =
-            search->box.axes[i].low + share * (search->box.axes[i].high - search->box.axes[i].low);
-    }
     return spot;
 }
 
-static int furthest_first(const void *a, const void *b) {
-    double first = ((const Spot *)a)->reach;
-    double second = ((const Spot *)b)->reach;
-    return (first < second) - (first > second);
+static double reach_of(const EndSearch *search, const Cuboid *box) {
+    return search->sign > 0 ? box->axes[search->axis].high : -box->axes[search->axis].low;
 }
 
-// The furthest reach that is found, or `limit` if that is no better.
-static double find_reach(EndSearch *search, double limit) {
-    double enough = limit - 1e-4 * search->size;
-    Spot far = start(search, 0);
+// Among boxes that reach equally far, the newest goes last, so the search dives to the surface.
+static void add_box(EndSearch *search, Cuboid box) {
+    double reach = reach_of(search, &box);
+    if (reach <= search->best.reach || evaluator_range(search->evaluator, &box).low > 0) return;
+    LIST_PUSH(search->evaluator->arena, &search->boxes, box);
+    Cuboid *place = &search->boxes.items[search->boxes.count - 1];
+    for (; place > search->boxes.items && reach_of(search, place - 1) > reach; place--)
+        place[0] = place[-1];
+    *place = box;
+}
+
+static void visit_box(EndSearch *search, Cuboid box, bool drops) {
+    Spot middle = {0};
+    int widest = cuboid_middle(&box, search->evaluator->uses_axis, middle.at);
+    if (!holds(search, &middle)) middle = drops ? drop(search, middle, 0) : (Spot){.reach = -INFINITY};
+    if (middle.reach > search->best.reach) search->best = climb(search, middle);
+    Cuboid other = box;
+    box.axes[widest].high = other.axes[widest].low = middle_of(box.axes[widest]);
+    add_box(search, box);
+    add_box(search, other);
+}
+
+// From far away, the nearest point of an exact shape is its end.
+static double end_from_afar(EndSearch *search, const Cuboid *box) {
+    Spot far = {0};
+    cuboid_middle(box, search->evaluator->uses_axis, far.at);
+    for (int i = 0; i < search->evaluator->width; i++) far.at[i] += (i + 1) * 0.013 * search->size;
     far.at[search->axis] += search->sign * 1e4 * search->size;
-    double promised =
-        search->sign * far.at[search->axis] - evaluator_value(search->evaluator, far.at);
-    Spot spots[START_COUNT] = {drop(search, far, 0)};
-    if (search->is_distance && fabs(spots[0].reach - promised) < 1e-4 * search->size)
-        return spots[0].reach > enough ? limit : spots[0].reach;
-    int count = 1;
-    for (int64_t kept = work_left(search) / 3; count < START_COUNT && work_left(search) > kept;
-         count++) {
-        spots[count] = drop(search, start(search, count), 0);
-        if (spots[count].reach > enough) return limit;
+    double promised = search->sign * far.at[search->axis] - evaluator_value(search->evaluator, far.at);
+    double reach = drop(search, far, 0).reach;
+    return fabs(reach - promised) < 1e-4 * search->size ? reach : -INFINITY;
+}
+
+static double find_reach(EndSearch *search, const Cuboid *box, bool is_distance) {
+    double reach = is_distance ? end_from_afar(search, box) : -INFINITY;
+    if (isfinite(reach)) return reach;
+    add_box(search, *box);
+    for (int i = 0; search->boxes.count > 0; i++) {
+        Cuboid furthest = search->boxes.items[--search->boxes.count];
+        reach = reach_of(search, &furthest);
+        bool is_found = reach - search->best.reach < CLOSE_ENOUGH * search->size;
+        if (is_found || i == MAX_BOXES || !has_work_left(search)) break;
+        visit_box(search, furthest, i % BOXES_A_DROP == 0);
     }
-    if (count < MIN_STARTS) return limit;
-    qsort(spots, (size_t)count, sizeof *spots, furthest_first);
-    double reach = -INFINITY;
-    for (int i = 0; i < CLIMBER_COUNT && isfinite(spots[i].reach); i++)
-        reach = fmax(reach, climb(search, spots[i]));
-    return isfinite(reach) && reach <= enough ? reach : limit;
+    return isfinite(search->best.reach) ? search->best.reach : reach;
 }
 
 double shape_search_end(SceneBuilder *builder, const Shape *shape, const Bounds *bounds, int axis,
                         int sign, int64_t work) {
     const Node *point = ir_variable(builder->graph, shape_width(shape), false, "p");
     EndSearch search = {evaluator_new(builder, point, shape_distance(builder, shape, point)),
-                        cuboid_of_bounds(bounds),
-                        bounds_size(bounds),
-                        axis,
-                        sign,
-                        builder->sampled + work,
-                        !(shape->flags & (HAS_SLOPE | HAS_UNKNOWN_SLOPE))};
-    double side = (sign > 0 ? bounds->high : bounds->low)[axis].value;
-    double reach = find_reach(&search, sign * side);
+                        bounds_size(bounds), axis, sign, builder->work + work, .best.reach = -INFINITY};
+    LIST_EACH (unknown, &search.evaluator->unknowns)
+        unknown->allowed = (Interval){unknown->present, unknown->present};
+    Cuboid box = cuboid_of_bounds(bounds);
+    double limit = reach_of(&search, &box);
+    double reach = find_reach(&search, &box, !(shape->flags & HAS_OWN_STEP));
     evaluator_free(search.evaluator);
-    return sign * reach;
+    return sign * (isfinite(reach) && reach <= limit - 1e-4 * search.size ? reach : limit);
 }

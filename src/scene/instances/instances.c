@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "scene/bounds/extent.h"
+#include "scene/instances/recentre.h"
 #include "scene/instances/kernel.h"
 #include "scene/instances/layers.h"
 
@@ -24,8 +25,11 @@ typedef struct {
     Finish finish;
     const Sharing *distance_sharing, *surface_sharing;
     bool is_plane;
+    unsigned traits;
     int layer;
     const char *name;
+    const Coat *coats;
+    Closure recentred; // Its distances, if it lies so far off that it needs `recentre`.
 } Piece;
 
 typedef struct {
@@ -44,8 +48,7 @@ static void add_piece(void *context, const Shape *shape, const Pose *pose, const
     SceneBuilder *builder = maker->builder;
     bool is_plane = shape->kind == SHAPE_LEAF && shape->leaf->is_plane;
     Piece *piece = ARENA_NEW(builder->arena, Piece);
-    *piece = (Piece){placed_piece(builder, shape, pose), .is_plane = is_plane, .name = name};
-    piece->finish = shape_finish(builder, piece->placed.shape, &pose->motion, coats, maker->clay);
+    *piece = (Piece){placed_piece(builder, shape, pose), .is_plane = is_plane, .name = name, .coats = coats};
     LIST_PUSH(builder->arena, &maker->pieces, piece);
 }
 
@@ -67,14 +70,19 @@ static Closure leaf_distances(Maker *maker, Closure leaf) {
     return leaf;
 }
 
-static Closure piece_distances(Maker *maker, const Piece *piece) {
+static Closure piece_distances(Maker *maker, Piece *piece) {
     SceneBuilder *builder = maker->builder;
     const Shape *shape = piece->placed.shape;
+    piece->traits = shape_traits(shape);
+    // Inside glass, the faces where two pieces touch are as hidden as those of a cutter.
+    if (piece->finish.is_glass && shape->kind != SHAPE_LEAF && !(shape->flags & HAS_UNSIGNED))
+        piece->traits &= ~(unsigned)KERNEL_TOUCHES;
+    if (piece->recentred.function) return piece->recentred;
     if (shape->kind == SHAPE_LEAF && shape->extent == EXTENT_SOLID && !shape->flags)
         return leaf_distances(maker, shape->leaf->distance);
     const Node *point = ir_variable(builder->graph, 3, false, "p"), *distances[3];
-    shape_distances(builder, shape, &piece->placed.bounds, shape_point(builder, shape, point),
-                    distances);
+    if (!shape_distances(builder, shape, &piece->placed.bounds, shape_point(builder, shape, point), distances))
+        piece->traits |= KERNEL_IS_RANGED;
     if (shape->extent == EXTENT_FLAT) {
         const Node *height = node_op(builder, OP_ABS, ir_lane(builder->graph, point, 2), NULL);
         const Node *slab =
@@ -89,7 +97,7 @@ static Closure piece_distances(Maker *maker, const Piece *piece) {
 // size.
 static Bounds roomy_bounds(Maker *maker, const Piece *piece) {
     SceneBuilder *builder = maker->builder;
-    Bounds bounds = bounds_is_empty(&piece->placed.bounds) ? (Bounds){0} : piece->placed.bounds;
+    Bounds bounds = bounds_is_empty(&piece->placed.bounds) ? (Bounds){0} : piece->placed.drawn_bounds;
     double size = bounds_size(&bounds);
     if (size == 0) size = fmax(bounds_size(&maker->extent), 1e-3);
     double far = 0;
@@ -218,6 +226,16 @@ static void pile_up(Maker *maker, double size) {
     maker->layer_height = size * fmin(LAYER_HEIGHT, PILE_HEIGHT / highest);
 }
 
+static void finish_pieces(Maker *maker) {
+    double smallest = INFINITY;
+    LIST_EACH (piece, &maker->pieces) smallest = fmin(smallest, bounds_size(&(*piece)->placed.bounds) ?: INFINITY);
+    LIST_EACH (each, &maker->pieces) {
+        Piece *piece = *each;
+        piece->recentred = recentre(maker->builder, &piece->placed, smallest);
+        piece->finish = shape_finish(maker->builder, piece->placed.shape, piece->placed.motion, piece->coats, maker->clay);
+    }
+}
+
 void shape_make_instances(SceneBuilder *builder, const Shape *shape, const Material *clay) {
     Scene *scene = builder->scene;
     Maker maker = {.builder = builder, .clay = clay};
@@ -226,12 +244,13 @@ void shape_make_instances(SceneBuilder *builder, const Shape *shape, const Mater
     maker.extent = find_extent(&maker, shape);
     double size = bounds_size(&maker.extent) ?: 2;
     maker.thickness = SLAB_THICKNESS * size;
+    finish_pieces(&maker);
     if (scene->is_flat) pile_up(&maker, size);
     LIST_EACH (each, &maker.pieces) {
         Piece *piece = *each;
         piece->distance = piece_distances(&maker, piece);
-        piece->distance_sharing = sharings_add(builder, &maker.sharings, piece->distance);
-        piece->surface_sharing = sharings_add(builder, &maker.sharings, piece->finish.fields);
+        piece->distance_sharing = sharings_add(builder, &maker.sharings, piece->distance, piece->traits);
+        piece->surface_sharing = sharings_add(builder, &maker.sharings, piece->finish.fields, 0);
     }
     sharings_make_kernels(builder, &maker.sharings);
     reserve_data(&maker);

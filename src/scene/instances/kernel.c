@@ -10,7 +10,7 @@ bool nodes_are_same_constant(const Node *a, const Node *b) {
     return true;
 }
 
-const Sharing *sharings_add(SceneBuilder *builder, Sharings *sharings, Closure closure) {
+const Sharing *sharings_add(SceneBuilder *builder, Sharings *sharings, Closure closure, unsigned traits) {
     Arena *arena = builder->arena;
     Sharing *sharing = map_get(&sharings->by_function, (uintptr_t)closure.function);
     if (!sharing) {
@@ -24,6 +24,7 @@ const Sharing *sharings_add(SceneBuilder *builder, Sharings *sharings, Closure c
         if (!sharing->differs[i])
             sharing->differs[i] =
                 !nodes_are_same_constant(sharing->first.captured[i], closure.captured[i]);
+    sharing->traits |= traits;
     sharing->use_count++;
     return sharing;
 }
@@ -34,7 +35,7 @@ static Kernel make_kernel(SceneBuilder *builder, const Sharing *sharing) {
     int given = function->input_count - sharing->first.captured_count, input_count = 0;
     const Node **args = ARENA_ARRAY(builder->arena, const Node *, function->input_count);
     const Node **inputs = ARENA_ARRAY(builder->arena, const Node *, function->input_count);
-    Kernel kernel = {.instance_count = sharing->use_count};
+    Kernel kernel = {.instance_count = sharing->use_count, .traits = sharing->traits};
     for (int i = 0; i < function->input_count; i++) {
         int width = function->inputs[i]->width;
         if (i >= given && !sharing->differs[i - given]) {
@@ -51,6 +52,7 @@ static Kernel make_kernel(SceneBuilder *builder, const Sharing *sharing) {
     kernel.function = ir_close(graph, function->name, CAPTURE_NOTHING, inputs, input_count, results,
                                function->result_count)
                           .function;
+    if (kernel.traits & KERNEL_IS_RANGED) kernel_derive(builder, &kernel);
     return kernel;
 }
 

@@ -8,6 +8,7 @@ typedef struct {
     Closure first;
     bool *differs; // For each captured value: whether it is live, or not the same in all uses.
     int use_count;
+    unsigned traits; // Those of a kernel that suit every use.
     int index; // In the scene's kernels.
 } Sharing;
 
@@ -17,12 +18,15 @@ typedef struct {
 } Sharings;
 
 // Counts one more use of a closure's function.
-const Sharing *sharings_add(SceneBuilder *builder, Sharings *sharings, Closure closure);
+const Sharing *sharings_add(SceneBuilder *builder, Sharings *sharings, Closure closure, unsigned traits);
 
 // Makes the scene's kernels, once all uses are counted.
 void sharings_make_kernels(SceneBuilder *builder, const Sharings *sharings);
 
 // Appends to the scene's operands those that one use gives its kernel.
 void sharing_append_operands(SceneBuilder *builder, const Sharing *sharing, Closure closure);
+
+// Completes a kernel with KERNEL_IS_RANGED, whose DISTANCE_STEP is so far the formula to draw.
+void kernel_derive(SceneBuilder *builder, Kernel *kernel);
 
 bool nodes_are_same_constant(const Node *a, const Node *b);

@@ -165,11 +165,6 @@ Bounds bounds_at_present(const Bounds *bounds) {
     return present;
 }
 
-const Node *bounds_clamp(SceneBuilder *builder, const Bounds *bounds, const Node *point) {
-    return ir_op(builder->graph, OP_CLAMP, point, operands_node(builder, bounds->low, point->width),
-                 operands_node(builder, bounds->high, point->width));
-}
-
 const Node *bounds_distance(SceneBuilder *builder, const Bounds *bounds, const Node *point) {
     Graph *graph = builder->graph;
     const Node *low = operands_node(builder, bounds->low, point->width);

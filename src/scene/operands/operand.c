@@ -8,6 +8,7 @@ SceneBuilder *scene_builder_new(Scene *scene, double time) {
     Arena *arena = graph_arena(scene->graph);
     SceneBuilder *builder = ARENA_NEW(arena, SceneBuilder);
     *builder = (SceneBuilder){.graph = scene->graph, .arena = arena, .scene = scene, .time = time};
+    builder->is_drawn = ir_variable(scene->graph, 1, true, NULL);
     return builder;
 }
 
@@ -98,11 +99,6 @@ Operand operand_op(SceneBuilder *builder, Op op, Operand a, Operand b, Operand c
     if (shortcut >= 0) return given[shortcut];
     result.live = ir_op(builder->graph, op, args[0], args[1], args[2]);
     return result;
-}
-
-const Node *node_raised(SceneBuilder *builder, const Node *where, const Node *node, double least) {
-    const Node *higher = node_op(builder, OP_MAX, node, node_number(builder, least));
-    return ir_op(builder->graph, OP_SELECT, where, higher, node);
 }
 
 const Node *node_inlined(SceneBuilder *builder, const Node *node) {

@@ -15,10 +15,17 @@ typedef struct SceneBuilder {
     double time;
     LIST(float) uniforms; // At the time of compiling; see `scene_builder_uniforms`.
     int param_count;      // Those that are in `uniforms` so far.
-    int64_t sampled;      // Instructions run so far to search and measure formulas.
-    Map cells;            // The range of each variable that stands for a cell of a repeat.
-    Map found_bounds, measured_slopes;
+    int64_t work;    // Instructions run so far to search formulas.
+    Map cells;       // The range of each variable that stands for a cell of a repeat.
+    Map found_bounds, proved_slopes;
+    // A boolean variable in the sides of boxes that ranges could not close. It chooses between the
+    // proved side, which is drawn, and the guessed one.
+    const Node *is_drawn;
+    bool groups_distances; // See `shape_distance_in_groups`.
 } SceneBuilder;
+
+// Stands for a param, a time or a cell with no end, in a way that keeps products finite.
+#define UNKNOWN_LIMIT 1e9
 
 // A side with no end lies at SCENE_ENDLESS. A box with nothing in it has low above high.
 typedef struct {
@@ -97,9 +104,6 @@ static inline const Node *node_over(SceneBuilder *builder, const Node *node, dou
     return node_times(builder, node, operand_constant(1 / divisor));
 }
 
-// At least `least` where a boolean holds.
-const Node *node_raised(SceneBuilder *builder, const Node *where, const Node *node, double least);
-
 // What the result of a call, or an alias, stands for. It is NULL for any other node.
 const Node *node_inlined(SceneBuilder *builder, const Node *node);
 
@@ -140,9 +144,6 @@ Bounds bounds_meet(SceneBuilder *builder, const Bounds *a, const Bounds *b);
 Bounds bounds_grow(SceneBuilder *builder, const Bounds *bounds, Operand amount);
 void bounds_grow_axis(SceneBuilder *builder, Bounds *bounds, int axis, Operand amount);
 Bounds bounds_transform(SceneBuilder *builder, const Bounds *bounds, const Affine *affine);
-
-// The point of the box that is nearest to a vec2 or vec3.
-const Node *bounds_clamp(SceneBuilder *builder, const Bounds *bounds, const Node *point);
 
 // The signed distance from a vec2 or vec3 to the box.
 const Node *bounds_distance(SceneBuilder *builder, const Bounds *bounds, const Node *point);

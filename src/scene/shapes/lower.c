@@ -1,6 +1,8 @@
 // From a shape to the formula of its distance. This one lowering serves `distance`, every back end
 // and the search for bounds. Leaves and maps stay calls of their functions, so that a shader reads
 // like the script.
+#include <math.h>
+
 #include "scene/shapes/tree.h"
 
 const Node *closure_apply(SceneBuilder *builder, Closure closure, const Node *const *args) {
@@ -67,7 +69,7 @@ static const Node *steepened(SceneBuilder *builder, const Node *slope, const Nod
     return slope ? node_op(builder, OP_MUL, slope, factor) : factor;
 }
 
-// A factor that is to be measured is left out: whoever meets one ignores the whole slope.
+// A factor that is not known is left out: whoever meets one ignores the whole slope.
 static const Node *steepened_by(SceneBuilder *builder, const Node *slope, Operand factor) {
     if (operand_is(factor, 0) || operand_is(factor, 1)) return slope;
     return steepened(builder, slope, operand_node(builder, factor));
@@ -118,8 +120,21 @@ static Lowered lower_wrapper(SceneBuilder *builder, const Shape *shape, const No
     return lowered;
 }
 
+// Ranges then cost one run of the whole piece, which pruning can shorten, and none of its inside.
+static const Node *lower_as_group(SceneBuilder *builder, const Shape *shape, const Node *point) {
+    const Node *inner = ir_variable(builder->graph, point->width, false, "p");
+    builder->groups_distances = false;
+    const Node *value = shape_distance(builder, shape, inner);
+    builder->groups_distances = true;
+    Closure group = ir_close(builder->graph, shape->name ?: "group", CAPTURE_OPERANDS, &inner, 1, &value, 1);
+    group = ir_bound_slope(builder->graph, group, (SlopeBound){1, 0, {-INFINITY, INFINITY}});
+    return closure_apply(builder, group, &point);
+}
+
 static Lowered lower_any(SceneBuilder *builder, const Shape *shape, const Node *point) {
     if (shape->extent == EXTENT_NONE) return (Lowered){ir_number(builder->graph, SHAPE_FAR), NULL};
+    if (builder->groups_distances && shape->size > 1 && !(shape->flags & HAS_OWN_STEP))
+        return (Lowered){lower_as_group(builder, shape, point), NULL};
     switch (shape->kind) {
     case SHAPE_LEAF:
         return (Lowered){closure_apply(builder, shape->leaf->distance, &point),
@@ -138,6 +153,13 @@ Lowered shape_lower(SceneBuilder *builder, const Shape *shape, const Node *point
 
 const Node *shape_distance(SceneBuilder *builder, const Shape *shape, const Node *point) {
     return shape_lower(builder, shape, point).value;
+}
+
+const Node *shape_distance_in_groups(SceneBuilder *builder, const Shape *shape, const Node *point) {
+    builder->groups_distances = true;
+    const Node *value = shape_distance(builder, shape, point);
+    builder->groups_distances = false;
+    return value;
 }
 
 const Node *shape_point(SceneBuilder *builder, const Shape *shape, const Node *point) {

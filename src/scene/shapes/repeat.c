@@ -5,13 +5,9 @@
 
 #include "scene/bounds/search.h"
 
-// Of copies with no top, from one to the next, as a slope.
-#define STEEPEST_RISE 8
-
 enum {
     MAX_WRITTEN_OUT = 9, // More copies than this are a loop in the formula.
     MAX_UNFOLDED = 32,   // Up to so many, an instance for each copy is quicker than one for all.
-    MAX_PER_AXIS = 1 << 12,
 };
 
 const Node *shape_cell(SceneBuilder *builder, const Operand count[3]) {
@@ -20,7 +16,7 @@ const Node *shape_cell(SceneBuilder *builder, const Operand count[3]) {
     for (int i = 0; i < 3; i++) {
         bool is_counted = !count[i].live && count[i].value > 0;
         ranges[i] =
-            is_counted ? (Interval){0, count[i].value - 1} : (Interval){-INFINITY, INFINITY};
+            is_counted ? (Interval){0, count[i].value - 1} : (Interval){-UNKNOWN_LIMIT, UNKNOWN_LIMIT};
     }
     map_put(builder->arena, &builder->cells, cell->id, ranges);
     return cell;
@@ -61,13 +57,13 @@ static const Node *first_cell(SceneBuilder *builder, const Tiling *tiling, const
     Operand density = operand_binary(builder, OP_DIV, operand_constant(1), repeat->spacing[axis]);
     Operand shift = operand_sub(builder, middle_cell(builder, repeat, axis),
                                 operand_mul(builder, tiling->centre[axis], density));
-    shift = operand_add(builder, shift, operand_constant(1 - tiling->copies[axis] / 2.0));
+    shift = operand_sub(builder, operand_add(builder, shift, operand_constant(1)), operand_mul(builder, tiling->copies[axis], operand_constant(0.5)));
     const Node *place = node_times(builder, ir_lane(graph, point, axis), density);
     const Node *cell = node_op(builder, OP_FLOOR,
                                node_op(builder, OP_ADD, place, operand_node(builder, shift)), NULL);
     if (operand_is(repeat->count[axis], 0)) return cell;
     Operand last =
-        operand_sub(builder, repeat->count[axis], operand_constant(tiling->copies[axis]));
+        operand_sub(builder, repeat->count[axis], tiling->copies[axis]);
     last = operand_binary(builder, OP_MAX, last, operand_constant(0));
     return ir_op(graph, OP_CLAMP, cell, zero, operand_node(builder, last));
 }
@@ -78,10 +74,10 @@ static const Node *nth_cell(SceneBuilder *builder, const Tiling *tiling, const N
     Graph *graph = builder->graph;
     const Node *lanes[3], *rest = node_op(builder, OP_ADD, number, ir_number(graph, 0.5));
     for (int i = 0; i < 3; i++) {
-        const Node *copies = ir_number(graph, tiling->copies[i]);
+        const Node *copies = tiling->copies[i].live ?: ir_number(graph, tiling->copies[i].value);
         const Node *step = node_op(builder, OP_FLOOR, node_op(builder, OP_MOD, rest, copies), NULL);
         lanes[i] = ir_lane(graph, first, i);
-        if (tiling->copies[i] == 1) continue;
+        if (operand_is(tiling->copies[i], 1)) continue;
         lanes[i] = node_op(builder, OP_ADD, lanes[i], step);
         rest = node_op(builder, OP_DIV, rest, copies);
         // A live count may fall below the number of copies that are looked at.
@@ -114,7 +110,7 @@ static void merge_copy(const Copies *copies, const Node *number, const Node **so
 }
 
 // Folds in each copy after the first.
-static void loop_over_copies(const Copies *copies, int count, const Node **results) {
+static void loop_over_copies(const Copies *copies, Operand count, const Node **results) {
     Graph *graph = copies->builder->graph;
     const Node *inputs[1 + TILING_RESULTS] = {ir_variable(graph, 1, false, "copy")};
     const Node *outputs[1 + TILING_RESULTS] = {ir_boolean(graph, true)};
@@ -124,9 +120,13 @@ static void loop_over_copies(const Copies *copies, int count, const Node **resul
         start[i + 1] = results[i];
     }
     merge_copy(copies, ir_op(graph, OP_ADD, inputs[0], ir_number(graph, 1), NULL), outputs + 1);
+    if (count.live) {
+        outputs[0] = ir_op(graph, OP_LESS, ir_op(graph, OP_ADD, inputs[0], ir_number(graph, 2), NULL), count.live, NULL);
+        start[0] = ir_op(graph, OP_LESS, ir_number(graph, 1), count.live, NULL);
+    }
     Closure body = ir_close(graph, "copies", CAPTURE_OPERANDS, inputs, COUNT_OF(inputs), outputs,
                             COUNT_OF(outputs));
-    const Node *loop = ir_loop(graph, body, count - 1, start);
+    const Node *loop = ir_loop(graph, body, copies->tiling->max_copies - 1, start);
     for (int i = 0; i < TILING_RESULTS; i++) results[i] = ir_result(graph, loop, i + 1);
 }
 
@@ -143,71 +143,66 @@ void tiling_fold(SceneBuilder *builder, const Shape *repeat, const Node *point,
     for (int i = 0; i < 3; i++) lanes[i] = first_cell(builder, tiling, point, i);
     copies.first = ir_vector(graph, lanes, 3);
     call_copy(&copies, ir_number(graph, 0), results);
-    int count = tiling->copies[0] * tiling->copies[1] * tiling->copies[2];
-    if (count > MAX_WRITTEN_OUT)
+    Operand count = operand_mul(builder, operand_mul(builder, tiling->copies[0], tiling->copies[1]), tiling->copies[2]);
+    if (count.live || count.value > MAX_WRITTEN_OUT)
         loop_over_copies(&copies, count, results);
     else
-        for (int i = 1; i < count; i++) merge_copy(&copies, ir_number(graph, i), results);
-}
-
-static const Shape *tiled(SceneBuilder *builder, const Shape *child, const Tiling *tiling) {
-    Shape model = {.kind = SHAPE_REPEAT};
-    model.tiling = arena_copy(builder->arena, tiling, sizeof *tiling);
-    return shape_wrap(builder, &model, child);
+        for (int i = 1; i < count.value; i++) merge_copy(&copies, ir_number(graph, i), results);
 }
 
 // The nearest point of the union is within half a spacing, so it belongs to a copy whose centre is
-// within that and half the shape's width.
-static int copies_for_any_shape(SceneBuilder *builder, const Repeat *repeat, const Bounds *bounds,
-                                int axis) {
-    double ratio = 1;
-    if (!bounds_axis_is_endless(bounds, axis)) {
-        Operand width = operand_sub(builder, bounds->high[axis], bounds->low[axis]);
-        Operand spacing = operand_unary(builder, OP_ABS, repeat->spacing[axis]);
-        Operand cells = operand_binary(builder, OP_DIV, width, spacing);
-        ratio = fmin(search_range(builder, cells).high, 4 * cells.value + 1);
+// within that and half the shape's width. For a symmetric shape within its cell, that is the cell's
+// own copy.
+static Operand copies_needed(SceneBuilder *builder, const Shape *child, const Tiling *tiling,
+                             const Bounds *bounds, int axis) {
+    const Repeat *repeat = &tiling->repeat;
+    Operand width = operand_sub(builder, bounds->high[axis], bounds->low[axis]);
+    Operand cells = operand_binary(builder, OP_DIV, width, repeat->spacing[axis]);
+    cells = operand_unary(builder, OP_CEIL, operand_sub(builder, cells, operand_constant(1e-6)));
+    Operand copies = operand_add(builder, operand_binary(builder, OP_MAX, cells, operand_constant(1)), operand_constant(1));
+    if (!repeat->cell && shape_is_symmetric(builder, child, axis, tiling->centre[axis], width.value)) {
+        // That is 1 in place of 2, and any more as it is.
+        Operand fewer = operand_sub(builder, operand_add(builder, copies, copies), operand_constant(3));
+        copies = operand_binary(builder, OP_MIN, copies, fewer);
     }
-    double copies = fmin(ceil(1 + fmax(ratio, 0) - 1e-9), MAX_PER_AXIS);
-    Operand count = repeat->count[axis];
-    return (int)(count.live || count.value == 0 ? copies : fmin(copies, count.value));
+    return operand_is(repeat->count[axis], 0) ? copies : operand_binary(builder, OP_MIN, copies, repeat->count[axis]);
 }
 
-// Most shapes are symmetric or convex, and need fewer copies. That shows by trying along one axis.
-static int copies_for_shape(SceneBuilder *builder, const Shape *child, const Tiling *tiling,
-                            const Bounds *bounds, int axis, int enough) {
-    Tiling row = {.repeat.cell = tiling->repeat.cell, .copies = {1, 1, 1}};
-    row.repeat.spacing[axis] = tiling->repeat.spacing[axis];
-    row.centre[axis] = tiling->centre[axis];
-    row.copies[axis] = enough;
-    const Shape *whole = tiled(builder, child, &row);
-    Bounds near =
-        bounds_grow(builder, bounds, operand_constant(fabs(row.repeat.spacing[axis].value) / 2));
-    for (int copies = 1; copies < enough && copies <= 2 && !row.repeat.cell; copies++) {
-        row.copies[axis] = copies;
-        if (search_agree(builder, whole, tiled(builder, child, &row), &near)) return copies;
+// Returns the most copies that are ever needed. A live number of them is a loop, which is only worth
+// while if it saves many.
+static double choose_copies(SceneBuilder *builder, const Shape *child, Tiling *tiling,
+                            const Bounds *bounds, int axis) {
+    if (bounds_axis_is_endless(bounds, axis)) {
+        tiling->is_exact = false;
+        Operand count = tiling->repeat.count[axis];
+        return tiling->copies[axis].value = operand_is(count, 1) ? 1 : 2;
     }
-    return enough;
+    tiling->centre[axis] = operand_mul(builder, operand_constant(0.5),
+                                       operand_add(builder, bounds->low[axis], bounds->high[axis]));
+    Operand copies = copies_needed(builder, child, tiling, bounds, axis);
+    double most = search_range(builder, copies).high;
+    tiling->copies[axis] = most <= copies.value + 1 ? operand_constant(most) : copies;
+    return most;
 }
 
 const Shape *shape_repeat(SceneBuilder *builder, const Shape *child, const Repeat *repeat) {
     Bounds bounds = shape_bounds(builder, child);
     if (bounds_is_empty(&bounds)) return child;
-    if (repeat->cell) bounds = search_settle(builder, &bounds, VARIES_POINT);
-    Tiling tiling = {.repeat = *repeat, .copies = {1, 1, 1}};
-    for (int i = 0; i < shape_width(child); i++) {
-        if (operand_is(repeat->spacing[i], 0)) continue;
-        if (!bounds_axis_is_endless(&bounds, i))
-            tiling.centre[i] = operand_mul(builder, operand_constant(0.5),
-                                           operand_add(builder, bounds.low[i], bounds.high[i]));
-        int enough = copies_for_any_shape(builder, repeat, &bounds, i);
-        tiling.copies[i] = copies_for_shape(builder, child, &tiling, &bounds, i, enough);
+    if (repeat->cell) bounds = search_over_cells(builder, &bounds, repeat->cell);
+    Tiling *tiling = ARENA_NEW(builder->arena, Tiling);
+    *tiling = (Tiling){.repeat = *repeat, .is_exact = true};
+    double most = 1;
+    for (int i = 0; i < 3; i++) {
+        tiling->copies[i] = operand_constant(1);
+        if (i < shape_width(child) && !operand_is(repeat->spacing[i], 0))
+            most *= choose_copies(builder, child, tiling, &bounds, i);
     }
-    return tiled(builder, child, &tiling);
+    tiling->max_copies = (int)fmin(most, SHAPE_MAX_OVERLAP);
+    return shape_wrap(builder, &(Shape){.kind = SHAPE_REPEAT, .tiling = tiling}, child);
 }
 
 // Copies that differ from cell to cell may be low or missing nearby, and tall further off. Those
-// are at least half a spacing away, and in the box of them all. Where that box has no top, they are
-// trusted not to rise too steeply, or no ray would ever reach the sky.
+// are at least half a spacing away, and in the box of them all.
 const Node *tiling_limit_step(SceneBuilder *builder, const Shape *shape, const Node *point,
                               const Node *step) {
     const Repeat *repeat = &shape->tiling->repeat;
@@ -218,8 +213,6 @@ const Node *tiling_limit_step(SceneBuilder *builder, const Shape *shape, const N
         const Node *own = operand_node(builder, repeat->spacing[i]);
         if (!operand_is(repeat->spacing[i], 0))
             spacing = spacing ? node_op(builder, OP_MIN, spacing, own) : own;
-        else if (bounds_axis_is_endless(&bounds, i))
-            longest = node_op(builder, OP_MAX, longest, node_over(builder, step, STEEPEST_RISE));
     }
     if (!spacing) return step;
     longest = node_op(builder, OP_MAX, longest, node_over(builder, spacing, 2));
@@ -257,7 +250,7 @@ static bool unfolds(const Repeat *repeat, const Shape *child) {
 
 double tiling_weight(const Tiling *tiling, const Shape *child) {
     if (unfolds(&tiling->repeat, child)) return repeat_cell_count(&tiling->repeat);
-    return (double)tiling->copies[0] * tiling->copies[1] * tiling->copies[2];
+    return tiling->copies[0].value * tiling->copies[1].value * tiling->copies[2].value;
 }
 
 Shapes tiling_unfold(SceneBuilder *builder, const Shape *shape) {

@@ -43,30 +43,22 @@ typedef struct {
 
 typedef LIST(Attribute) AttributeList;
 
-// A shape that runs straight along some axes between flat ends at plus and minus `half`. Its
-// formula reads `half` from its first captured value, so that a cut can lengthen it.
-typedef struct {
-    uint8_t axes; // A bit for each.
-    Operand half[3];
-} Prism;
-
 typedef struct {
     Closure distance; // (point) -> number.
     bool is_flat;
     // Unless `is_exact`, the shape is cut off at these. With NULL they are searched for.
     const Bounds *bounds;
     bool is_exact;
+    bool is_imported; // From GLSL, where a long formula is written to be marched as a distance.
     bool is_plane;     // The distance is y.
-    Operand lipschitz; // 0 to have it measured.
-    const Prism *prism;
+    Operand lipschitz; // It is trusted. With 0, the formula's steps are proved.
     AttributeList attributes;
 } Leaf;
 
 // A change to the point that goes into a shape, to the distance that comes out, or to both. Each
-// closure may be left out. What is not stated is searched for or measured.
+// closure may be left out. What is not stated is searched for or proved.
 typedef struct {
     Closure point;       // (point) -> the child's point.
-    Closure drawn_point; // The same for drawing alone, where `point` would leave a false surface.
     Closure distance;    // (the child's distance, point) -> distance.
     Closure outward;     // (point) -> a number to take from the distance, in place of `distance`.
     // (low, high, level) -> (low, high): from the child's box to the one where the distance is at
@@ -79,18 +71,10 @@ typedef struct {
     bool has_reach;
     Operand reach;    // The distance is at least the child's less this.
     bool keeps_order; // A greater distance going in is a greater one coming out.
-    const Prism *prism;
+    bool keeps_sign; // Its surface depends on nothing but the sign of the child's distance.
 } ShapeMap;
 
 typedef enum { JOIN_UNION, JOIN_INTERSECTION, JOIN_DIFFERENCE } JoinKind;
-
-// A face that a sharp cut or intersection shares with what it cuts, and that has nothing on either
-// side. Around it, the body's distance is the cutter's times `ratio`.
-typedef struct {
-    const Shape *body;
-    double ratio; // Negative for an intersection.
-    double size, body_size;
-} Film;
 
 // How a combination folds its members, from the left.
 typedef struct {
@@ -100,8 +84,7 @@ typedef struct {
     Closure joint;
     Closure share;     // With a joint, optional: (a, b, point) -> b's share of the material.
     Operand reach;     // The joint's distance is at least the sharp one less this.
-    Operand lipschitz; // By how much the joint can steepen the distance; 0 to have it measured.
-    const Film *film;  // Only in the shape that is drawn; see films.c.
+    Operand lipschitz; // By how much the joint can steepen the distance; 0 if that is not known.
 } Join;
 
 typedef struct {

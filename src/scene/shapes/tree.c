@@ -12,17 +12,24 @@
 static const Join sharp_union = {.kind = JOIN_UNION};
 static const Join sharp_intersection = {.kind = JOIN_INTERSECTION};
 
+// Imported formulas of up to this many operations are proved like any other.
+enum { SHORTEST_MODEL = 150 };
+
+// A longer one is taken as signed, since a script that grows without end must soon be refused.
+enum { LONGEST_STUDIED = 1 << 17 };
+
 static unsigned slope_flags(Operand lipschitz) {
-    if (operand_is(lipschitz, 0)) return HAS_UNKNOWN_SLOPE;
+    if (operand_is(lipschitz, 0)) return HAS_UNKNOWN_SLOPE | HAS_HIDDEN_FACES;
     return operand_is(lipschitz, 1) ? 0 : HAS_SLOPE;
 }
 
-static const Shape *plain_leaf(SceneBuilder *builder, Leaf leaf, Span span) {
+static const Shape *plain_leaf(SceneBuilder *builder, Leaf leaf, unsigned flags, Span span) {
+    if (!leaf.lipschitz.live && leaf.lipschitz.value > 0 && !leaf.is_plane)
+        leaf.distance = ir_bound_slope(builder->graph, leaf.distance, (SlopeBound){leaf.lipschitz.value, 0, {-INFINITY, INFINITY}});
     if (leaf.bounds) leaf.bounds = KEEP(builder, leaf.bounds);
-    if (leaf.prism) leaf.prism = KEEP(builder, leaf.prism);
     Shape shape = {.kind = SHAPE_LEAF, .depth = 1, .size = 1, .span = span};
     shape.extent = leaf.is_flat ? EXTENT_FLAT : EXTENT_SOLID;
-    shape.flags = slope_flags(leaf.lipschitz) | (leaf.bounds ? 0 : HAS_UNKNOWN_BOUNDS);
+    shape.flags = flags | slope_flags(leaf.lipschitz) | (leaf.bounds ? 0 : HAS_UNKNOWN_BOUNDS);
     if (leaf.attributes.count) shape.flags |= HAS_ATTRIBUTES;
     shape.leaf = KEEP(builder, &leaf);
     return KEEP(builder, &shape);
@@ -33,7 +40,7 @@ static const Shape *box_leaf(SceneBuilder *builder, const Bounds *bounds, bool i
     const Node *distance = bounds_distance(builder, bounds, point);
     Leaf leaf = {.is_flat = is_flat, .bounds = bounds, .is_exact = true, .lipschitz.value = 1};
     leaf.distance = ir_close(builder->graph, "bounds", CAPTURE_OPERANDS, &point, 1, &distance, 1);
-    return plain_leaf(builder, leaf, span);
+    return plain_leaf(builder, leaf, 0, span);
 }
 
 static bool bounds_hold_everything(const Bounds *bounds) {
@@ -44,15 +51,36 @@ static bool bounds_hold_everything(const Bounds *bounds) {
     return true;
 }
 
+// Ranges say nothing of a fractal, and little of a whole model from a shader. If such a formula
+// looks like a distance, it is trusted as one, within the box that is found for it.
+static const Shape *trusted_leaf(SceneBuilder *builder, const Shape *raw, const Bounds *cut, bool iterates) {
+    Leaf leaf = *raw->leaf;
+    Bounds bounds = cut ? bounds_endless() : shape_bounds(builder, raw);
+    leaf.lipschitz.value = formula_trusted_slope(builder, leaf.distance, cut ?: &bounds, iterates);
+    if (leaf.lipschitz.value == 0) return raw;
+    leaf.bounds = &bounds;
+    return plain_leaf(builder, leaf, HAS_UNSIGNED | HAS_HIDDEN_FACES, raw->span);
+}
+
+static const Shape *formula_leaf(SceneBuilder *builder, const Leaf *leaf, const Bounds *cut, Span span) {
+    if (leaf->distance.function->size > LONGEST_STUDIED) return plain_leaf(builder, *leaf, HAS_HIDDEN_FACES, span);
+    bool iterates = formula_iterates(leaf->distance);
+    bool is_unsigned = iterates || formula_is_unsigned(builder, leaf->distance);
+    const Shape *shape = plain_leaf(builder, *leaf, HAS_HIDDEN_FACES | (is_unsigned ? HAS_UNSIGNED : 0), span);
+    bool is_model = leaf->is_imported && leaf->distance.function->size > SHORTEST_MODEL;
+    return (iterates || is_model) && operand_is(leaf->lipschitz, 0) ? trusted_leaf(builder, shape, cut, iterates) : shape;
+}
+
 // A mere bound may grow slowly away from its shape. Cut off at its box it cannot, so the box of
 // any offset or blend of it is known.
 const Shape *shape_leaf(SceneBuilder *builder, const Leaf *leaf, Span span) {
-    Bounds endless = bounds_endless();
+    if (leaf->is_exact && !operand_is(leaf->lipschitz, 0)) return plain_leaf(builder, *leaf, 0, span);
     if (leaf->is_exact || !leaf->bounds || bounds_hold_everything(leaf->bounds))
-        return plain_leaf(builder, *leaf, span);
+        return formula_leaf(builder, leaf, NULL, span);
+    Bounds endless = bounds_endless();
     Leaf uncut = *leaf;
     uncut.bounds = operand_is(leaf->lipschitz, 0) ? NULL : &endless;
-    const Shape *both[] = {plain_leaf(builder, uncut, span),
+    const Shape *both[] = {formula_leaf(builder, &uncut, leaf->bounds, span),
                            box_leaf(builder, leaf->bounds, leaf->is_flat, span)};
     return shape_combine(builder, both, 2, &sharp_intersection, span);
 }
@@ -65,8 +93,7 @@ const Shape *shape_prop(SceneBuilder *builder, const void *payload, Span span) {
 
 static unsigned map_flags(const ShapeMap *map) {
     unsigned flags = map->lipschitz.function ? HAS_SLOPE : 0;
-    if (!map->lipschitz.function && !map->keeps_slope) flags |= HAS_UNKNOWN_SLOPE;
-    if (map->drawn_point.function) flags |= HAS_FILM;
+    if (!map->lipschitz.function && !map->keeps_slope) flags |= HAS_UNKNOWN_SLOPE | HAS_HIDDEN_FACES;
     bool knows_level = map->has_reach || map->outward.function || !map->distance.function;
     bool knows_place = map->bounds.function || !map->point.function;
     return knows_level && knows_place ? flags : flags | HAS_UNKNOWN_BOUNDS;
@@ -76,12 +103,17 @@ unsigned shape_own_flags(const Shape *shape) {
     switch (shape->kind) {
     case SHAPE_STRETCH: return shape->stretch->evenness < SQUASHED ? HAS_SQUASH : 0;
     case SHAPE_MAP: return map_flags(shape->map);
-    case SHAPE_REPEAT: return shape->tiling->repeat.cell ? HAS_UNKNOWN_SLOPE : 0;
+    case SHAPE_REPEAT: return (shape->tiling->repeat.cell ? HAS_CELLS : 0) | (shape->tiling->is_exact ? 0 : HAS_UNKNOWN_SLOPE);
     case SHAPE_MATERIAL:
         return HAS_MATERIAL | (shape->material->is_glass ? HAS_GLASS : 0) |
                (shape->material->has_bumps ? HAS_BUMPS : 0);
     default: return 0;
     }
+}
+
+// A safe step cannot stand in for a distance whose values matter.
+static unsigned with_values_read(unsigned flags) {
+    return flags & HAS_CELLS ? flags | HAS_UNKNOWN_SLOPE : flags;
 }
 
 const Shape *shape_wrap(SceneBuilder *builder, const Shape *model, const Shape *child) {
@@ -91,6 +123,7 @@ const Shape *shape_wrap(SceneBuilder *builder, const Shape *model, const Shape *
     if (shape->kind == SHAPE_MAP && child->extent != EXTENT_NONE)
         shape->extent = shape->map->is_flat ? EXTENT_FLAT : EXTENT_SOLID;
     shape->flags = child->flags | shape_own_flags(shape);
+    if (shape->kind == SHAPE_MAP && map_reads_values(shape->map)) shape->flags = with_values_read(shape->flags);
     shape->depth = child->depth + 1;
     shape->size = child->size;
     if (shape->kind == SHAPE_REPEAT) shape->size *= tiling_weight(shape->tiling, child);
@@ -102,7 +135,6 @@ const Shape *shape_wrap(SceneBuilder *builder, const Shape *model, const Shape *
 
 const Shape *shape_map(SceneBuilder *builder, const Shape *child, const ShapeMap *map) {
     ShapeMap *kept = KEEP(builder, map);
-    if (map->prism) kept->prism = KEEP(builder, map->prism);
     return shape_wrap(builder, &(Shape){.kind = SHAPE_MAP, .map = kept}, child);
 }
 
@@ -128,8 +160,7 @@ const Shape *shape_combine(SceneBuilder *builder, const Shape *const *members, i
     shape->member_count = count;
     shape->join = join == &sharp_union ? join : KEEP(builder, join);
     if (join->joint.function) shape->flags |= slope_flags(join->lipschitz);
-    if (join->kind != JOIN_UNION && join != &sharp_intersection) shape->flags |= HAS_FILM;
-    if (join->film) shape->flags |= HAS_KNOWN_FILM;
+    if (join->kind != JOIN_UNION && join != &sharp_intersection) shape->flags |= HAS_HIDDEN_FACES;
     for (int i = 0; i < count; i++) {
         if (members[i]->extent != EXTENT_NONE) shape->extent = members[i]->extent;
         shape->flags |= members[i]->flags;
@@ -138,6 +169,7 @@ const Shape *shape_combine(SceneBuilder *builder, const Shape *const *members, i
         int depth = members[i]->depth + !continues_fold(shape, i);
         if (depth > shape->depth) shape->depth = depth;
     }
+    if (!join_is_sharp(join)) shape->flags = with_values_read(shape->flags);
     if (!shape_is_group(shape)) shape->fused_size = shape->size;
     shape->is_all_group = shape_is_group(shape) &&
                           (!count || members[0]->kind != SHAPE_COMBINE || members[0]->is_all_group);

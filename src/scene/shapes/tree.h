@@ -33,7 +33,9 @@ typedef struct {
 typedef struct {
     Repeat repeat;
     Operand centre[3]; // Of the child's box.
-    int copies[3];
+    Operand copies[3];
+    int max_copies; // In all, at any time.
+    bool is_exact;  // No copy that is left out is nearer.
 } Tiling;
 
 // What holds for a shape if it does for any shape below it.
@@ -41,15 +43,19 @@ enum {
     HAS_PROPS = 1,
     HAS_MATERIAL = 2,
     HAS_GLASS = 4,
-    HAS_FILM = 8,           // It may have a false surface; see films.c.
+    HAS_HIDDEN_FACES = 8, // The distance may fall to zero, or near it, where there is no surface.
     HAS_SLOPE = 16,         // The distance may overstate, by a factor that is stated.
-    HAS_UNKNOWN_SLOPE = 32, // Or by one that must be measured.
+    HAS_UNKNOWN_SLOPE = 32, // Or by one that is not.
     HAS_UNKNOWN_BOUNDS = 64,
-    HAS_KNOWN_FILM = 128, // A join with a `film`.
+    HAS_UNSIGNED = 128, // It has a surface where the distance falls to zero with no other side.
+    HAS_CELLS = 1 << 16, // Copies that differ. The distance may jump, though a safe step is known.
     HAS_SQUASH = 256,     // It may understate so much that it says little about the surface.
     HAS_BUMPS = 512,
     HAS_ATTRIBUTES = 1024,
 };
+
+// Any of these makes a shape's distance unfit to step by.
+enum { HAS_OWN_STEP = HAS_SLOPE | HAS_UNKNOWN_SLOPE | HAS_SQUASH | HAS_CELLS };
 
 struct Shape {
     ShapeKind kind;
@@ -90,7 +96,7 @@ static inline bool join_is_sharp(const Join *join) {
 
 // Whether a map's surface depends on more than the sign of its child's distance.
 static inline bool map_reads_values(const ShapeMap *map) {
-    return map->outward.function || (map->distance.function && !map->prism);
+    return map->outward.function || (map->distance.function && !map->keeps_sign);
 }
 
 static inline bool shape_is_group(const Shape *shape) {
@@ -141,6 +147,10 @@ Operand shape_factor(const Shape *shape);
 // A box around all the points where the distance is at most `level`.
 Bounds shape_bounds_at(SceneBuilder *builder, const Shape *shape, Operand level);
 
+// Chooses between the two boxes of a formula that ranges could not close: the proved one that is
+// drawn, and the guess that it is framed by. The present values are the guess's in both.
+Bounds bounds_resolved(SceneBuilder *builder, Bounds bounds, bool is_drawn);
+
 // lower.c
 
 // A distance, and a bound on its slope: NULL where that is 1.
@@ -149,6 +159,9 @@ typedef struct {
 } Lowered;
 
 Lowered shape_lower(SceneBuilder *builder, const Shape *shape, const Node *point);
+
+// The same distance, with each largest piece that is a true bound as one call with a slope bound.
+const Node *shape_distance_in_groups(SceneBuilder *builder, const Shape *shape, const Node *point);
 
 // As much of a vec3 as the shape takes.
 const Node *shape_point(SceneBuilder *builder, const Shape *shape, const Node *point);
@@ -208,23 +221,28 @@ Shapes tiling_unfold(SceneBuilder *builder, const Shape *shape);
 double shape_search_end(SceneBuilder *builder, const Shape *shape, const Bounds *bounds, int axis,
                         int sign, int64_t work);
 
-// flush.c
+// steps/
 
-// Where two shapes are found to share a face within `bounds`, the first's distance over the
-// second's there, times `sign`. It is 0 if that is not positive on any.
-double shape_shared_face(SceneBuilder *builder, const Shape *first, const Shape *second,
-                         const Bounds *bounds, double sign);
-
-// films.c
-
-// The same solid, with no film left where the face of a cut lies in the face that it cuts.
-const Shape *shape_without_films(SceneBuilder *builder, const Shape *shape);
-
-// steps.c
-
-// Each of DISTANCE_VALUE, DISTANCE_STEP and DISTANCE_CLEARANCE, for a shape with these bounds.
-void shape_distances(SceneBuilder *builder, const Shape *shape, const Bounds *bounds,
+// Each of DISTANCE_VALUE, DISTANCE_STEP and DISTANCE_CLEARANCE, for a shape with these bounds. If
+// no safe step is known it returns false, and the last two are the formula to draw.
+bool shape_distances(SceneBuilder *builder, const Shape *shape, const Bounds *bounds,
                      const Node *point, const Node *distances[3]);
+
+// KERNEL_TOUCHES and KERNEL_UNDERSTATES, as they hold for a shape.
+unsigned shape_traits(const Shape *shape);
+
+// A safe step for a formula of a variable, or NULL.
+const Node *prove_step(SceneBuilder *builder, const Node *point, const Node *formula, const Bounds *bounds);
+
+// Whether a formula, or one of the terms that it is the least of, falls to zero but never below.
+bool formula_is_unsigned(SceneBuilder *builder, Closure formula);
+bool formula_iterates(Closure formula);
+
+// The slope to trust a fractal's formula with, or 0 if it is no estimate of a distance.
+double formula_trusted_slope(SceneBuilder *builder, Closure formula, const Bounds *bounds, bool iterates);
+
+// Whether it can be proved to be its own mirror image across an axis.
+bool shape_is_symmetric(SceneBuilder *builder, const Shape *shape, int axis, Operand centre, double size);
 
 // surface.c
 

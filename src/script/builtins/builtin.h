@@ -88,6 +88,9 @@ const char *eval_find_file(Eval *eval, const char *name);
 // `ir_evaluate`, and reading them fixes no param.
 const float *eval_uniforms(const Eval *eval);
 
+// How often GLSL functions have been called on the point.
+int64_t eval_imported_calls(const Eval *eval);
+
 // What the evaluator asks of builtins/shapes.
 
 // Several yields, or a list, as one shape. There may be none.

@@ -29,6 +29,10 @@ Diagnostics *eval_diagnostics(Eval *eval) {
     return &eval->script->diagnostics;
 }
 
+int64_t eval_imported_calls(const Eval *eval) {
+    return eval->imported_calls;
+}
+
 const float *eval_uniforms(const Eval *eval) {
     return eval->uniforms.items;
 }

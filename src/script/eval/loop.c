@@ -134,9 +134,9 @@ static bool run_range_trips(Eval *eval, Reroll *reroll, Reroll *whole, const Cou
     return true;
 }
 
-static int max_trips_unrolled(const Eval *eval, const Ast *node) {
-    bool is_read = eval->options->keeps_loops && !node->span.source->is_library;
-    return is_read ? 1 : MAX_TRIPS_UNROLLED;
+// A script's own loops stay loops: its shader then reads like it, and a fractal shows as one.
+static int max_trips_unrolled(const Ast *node) {
+    return node->span.source->is_library ? MAX_TRIPS_UNROLLED : 1;
 }
 
 static void run_range(Eval *eval, const Ast *node, Value range, Remainder *remainder) {
@@ -145,7 +145,7 @@ static void run_range(Eval *eval, const Ast *node, Value range, Remainder *remai
     Reroll rest = reroll_new(eval, node, range), whole = reroll_new(eval, node, range);
     reroll_start_at(eval, &whole, 0);
     if (run_range_trips(eval, &rest, &whole, &before, remainder) &&
-        value_count(range) > max_trips_unrolled(eval, node) &&
+        value_count(range) > max_trips_unrolled(node) &&
         eval->operations > before.operations && may_reroll(eval, &before) &&
         remainder->depth == 0 && !exits_any(eval, &eval->now.activation->exits))
         reroll_whole(eval, &whole);

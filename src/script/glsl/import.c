@@ -132,7 +132,7 @@ bool glsl_import(Eval *eval, const Source *source, GlslIncluder *include, Variab
     if (!eval_try(eval, read_unit, &(Reading){unit, source})) {
         return false;
     }
-    GlslOverloads file = {unit, tracing_new(unit, eval->graph, eval->options->keeps_loops)};
+    GlslOverloads file = {unit, tracing_new(unit, eval->graph, true)};
     add_constants(eval, file, unit->globals, names);
     add_constants(eval, file, glsl_macro_constants(unit), names);
     LIST_EACH (function, &unit->functions) {
@@ -274,8 +274,10 @@ bool glsl_import_call(Eval *eval, Callable *callable, const Actual *given, int c
     }
     if (graph_largest(eval->graph) > MAX_OPERATIONS) eval_refuse_operations(eval);
     eval->operations += graph_size(eval->graph) - size;
-    if (value_varies(job.value) & VARIES_POINT)
+    if (value_varies(job.value) & VARIES_POINT) {
         eval->point_operations += graph_size(eval->graph) - size;
+        eval->imported_calls++;
+    }
     *result = job.value;
     return true;
 }

@@ -1,4 +1,4 @@
-// The three functions that know the instances: where each lies, its distance, and its material.
+// The functions that know the instances: where each lies, its distance, and its material.
 // Each is a choice among the prototypes of one aspect. A query that visits instances one by one
 // passes constants, so the compiler keeps only the case that it needs.
 #include <ctype.h>
@@ -12,19 +12,25 @@ typedef struct {
     bool is_turned, is_shifted;
     bool is_exact;                              // Every instance's step is its clearance.
     bool reads_point, reads_normal, reads_view; // Some material does.
+    unsigned any_traits, missing_traits; // Of some instance other than a plane.
 } Writer;
 
-const Node **instances_call_kernel(Emitter *emitter, int kernel, const Node *const *args, int count,
-                                   const Node *const *operands, const bool *wanted) {
-    const Function *function = emitter->scene->kernels.items[kernel].function;
+static const Node **call_function(Emitter *emitter, const Function *function, const char *name,
+                                  const Node *const *args, int count, const Node *const *operands,
+                                  const bool *wanted) {
     const Node **all = ARENA_ARRAY(emitter->arena, const Node *, function->input_count);
     for (int i = 0; i < function->input_count; i++) {
         int width = function->inputs[i]->width;
         all[i] = i < count ? args[i] : ir_vector(emitter->graph, operands, width);
         if (i >= count) operands += width;
     }
-    return specialize_kernel(emitter->specializer, function, emitter->kernel_names[kernel], all,
-                             wanted);
+    return specialize_kernel(emitter->specializer, function, name, all, wanted);
+}
+
+const Node **instances_call_kernel(Emitter *emitter, int kernel, const Node *const *args, int count,
+                                   const Node *const *operands, const bool *wanted) {
+    return call_function(emitter, emitter->scene->kernels.items[kernel].function,
+                         emitter->kernel_names[kernel], args, count, operands, wanted);
 }
 
 static const Instance *first_instance(const Writer *writer, const Prototype *prototype) {
@@ -135,6 +141,65 @@ static void write_instance_distance(Writer *writer) {
                             "vec2 instance_distance(Instance instance, vec3 p)");
 }
 
+static const Kernel *kernel_of(const Writer *writer, const Prototype *prototype) {
+    return &writer->emitter->scene->kernels.items[first_instance(writer, prototype)->distance];
+}
+
+// The results of one of a ranged kernel's further functions, as a vec4.
+static const char *write_derived(const Writer *writer, const Prototype *prototype, Block *block,
+                                 const Function *function, const Node *extra) {
+    static const bool wanted[SEGMENT_COUNT] = {true, true, true, true};
+    if (!function) return "vec4(0.0)";
+    const Node *args[] = {block_input(block, 3, "p"), extra};
+    const Node **results =
+        call_function(writer->emitter, function, NULL, args, 2,
+                      operands_of(writer, prototype, block, "instance.row"), wanted);
+    const Node *all = ir_vector(writer->emitter->graph, results, function->result_count);
+    return block_write(block, &all, 1)[0];
+}
+
+static const char *write_segment(void *context, const Prototype *prototype, Block *block) {
+    return write_derived(context, prototype, block, kernel_of(context, prototype)->segment,
+                         block_input(block, 3, "ahead"));
+}
+
+static const char *write_normal(void *context, const Prototype *prototype, Block *block) {
+    return write_derived(context, prototype, block, kernel_of(context, prototype)->normal,
+                         block_input(block, 4, "onto"));
+}
+
+static const char *write_traits(void *context, const Prototype *prototype, Block *block) {
+    return arena_format(block->printer->arena, "%u", kernel_of(context, prototype)->traits);
+}
+
+static void write_by_shape(Writer *writer, const char *type, PrototypeWriter *write,
+                           const char *section) {
+    Block *body = printer_begin(writer->emitter->printer);
+    names_reserve(&body->names, "instance");
+    write_choice(writer, ASPECT_SHAPE, body, type, write);
+    printer_end(body, template_phrase(writer->emitter->template, section));
+}
+
+// A test of `instance` for each trait, and flags for whether any instance has it or all have.
+static void set_traits(Writer *writer) {
+    static const char *const names[] = {"touches", "is_ranged", "understates"};
+    Emitter *emitter = writer->emitter;
+    for (int i = 0; i < COUNT_OF(names); i++) {
+        bool any = writer->any_traits >> i & 1, all = any && !(writer->missing_traits >> i & 1);
+        template_flag(emitter->template, EMITTER_FORMAT(emitter, "any_%s", names[i]), any);
+        template_flag(emitter->template, EMITTER_FORMAT(emitter, "all_%s", names[i]), all);
+        template_set(emitter->template, names[i],
+                     all    ? "true"
+                     : !any ? "false"
+                            : EMITTER_FORMAT(emitter, "(traits_of(instance) & %d) != 0", 1 << i));
+    }
+    if (writer->any_traits & writer->missing_traits)
+        write_by_shape(writer, "int", write_traits, "traits_of");
+    if (!(writer->any_traits & KERNEL_IS_RANGED)) return;
+    write_by_shape(writer, "vec4", write_segment, "instance_segment");
+    write_by_shape(writer, "vec4", write_normal, "instance_normal");
+}
+
 static void note_instance(Writer *writer, const Instance *instance) {
     const Scene *scene = writer->emitter->scene;
     const Operand *motion = scene->operands.items + instance->data + DATA_TO_LOCAL;
@@ -143,6 +208,8 @@ static void note_instance(Writer *writer, const Instance *instance) {
         *(i % 4 == 3 ? &writer->is_shifted : &writer->is_turned) |= differs;
     }
     const Node *const *distances = scene->kernels.items[instance->distance].function->results;
+    unsigned traits = scene->kernels.items[instance->distance].traits;
+    if (!instance->is_plane) writer->any_traits |= traits, writer->missing_traits |= ~traits;
     writer->is_exact &= distances[DISTANCE_STEP] == distances[DISTANCE_CLEARANCE];
 }
 
@@ -213,6 +280,7 @@ void instances_write(Emitter *emitter) {
     if (!emitter->layout->is_solo) write_instance_at(&writer);
     if (template_is_set(emitter->template, "mixed")) write_head_readers(emitter);
     write_instance_distance(&writer);
+    set_traits(&writer);
 }
 
 void instances_declare_surface(Emitter *emitter, const bool *fields) {

@@ -123,7 +123,8 @@ Expansions expansions_new(Graph *graph, const Scene *scene, ChainKind kind, cons
     for (int slot = 0; slot < 2 * scene->instances.count; slot++) {
         const Kernel *kernel = &scene->kernels.items[*kernel_of(scene, slot)];
         all.of_instance[slot] = -1;
-        if (map_get(kept, (uintptr_t)kernel->function) || !holds_chain(&expander, kernel->function))
+        if (kernel->traits & KERNEL_IS_RANGED || map_get(kept, (uintptr_t)kernel->function) ||
+            !holds_chain(&expander, kernel->function))
             continue;
         const Operand *operands = operands_of(scene, slot);
         uint64_t key = (uintptr_t)kernel;
@@ -154,7 +155,7 @@ typedef struct {
 
 static Member join_group(Arena *arena, Map *groups, Map *forms, const Expansion *expansion) {
     int count = expansion->kernel->function->result_count;
-    uint64_t key = (uint64_t)expansion->inputs.count;
+    uint64_t key = hash_mix((uint64_t)expansion->inputs.count, expansion->kernel->traits);
     for (int i = 0; i < count; i++) key = hash_mix(key, form_of(arena, forms, expansion->roots[i]));
     Group *group = map_get(groups, key) ?: ARENA_NEW(arena, Group);
     map_put(arena, groups, key, group);
@@ -175,7 +176,8 @@ static Kernel merged_kernel(Graph *graph, Group *group) {
     const char **names = ARENA_ARRAY(graph_arena(graph), const char *, inputs.count);
     for (int i = 0; i < group->first->leading_count; i++) names[i] = old->input_names[i];
     named->input_names = names;
-    return (Kernel){named, inputs.count - group->first->leading_count};
+    return (Kernel){named, inputs.count - group->first->leading_count,
+                    .traits = group->first->kernel->traits};
 }
 
 static void add_operands(Arena *arena, Scene *copy, const Scene *scene, int slot, Member member) {

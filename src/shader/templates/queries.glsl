@@ -32,30 +32,54 @@ struct ${prefix}Surface {$fields };
     vec3 v = ${turn}view;
 @end
 
+@section traits_of
+// 1 if every zero is a surface, plus 2 if no safe step is known, plus 4 if the distance may understate.
+int traits_of(Instance instance)
+
+@section instance_segment
+// The share of the way `ahead` that keeps its sign, the share before a jump, the value and the distance.
+vec4 instance_segment(Instance instance, vec3 p, vec3 ahead)
+
+@section instance_normal
+vec4 instance_normal(Instance instance, vec3 p, vec4 onto)
+
 @section normal_at
-vec3 normal_at(float id, vec3 point, float spacing) {
+vec4 normal_at(float id, vec3 point, vec3 onto, float spacing) {
 @if has_instances
 @unless solo
     Instance instance = instance_at(int(max(id, 0.0)));
 @end
 @if is_plane
-    if ($is_plane) return vec3(0.0, 1.0, 0.0)$turn_back;
+    if ($is_plane) return vec4(vec3(0.0, 1.0, 0.0)$turn_back, 0.0);
 @end
-    vec3 p = ${turn}point$shift, slope = vec3(0.0);
+@if is_moved
+    point = ${turn}point$shift;
+@end
+@if any_is_ranged
+    if ($is_ranged) {
+        vec4 found = instance_normal(instance, point, vec4(${turn}onto, max(spacing, $finest_spacing * length(point))));
+        return vec4(found.xyz$turn_back, found.w);
+    }
+@end
+@if all_is_ranged
+    return vec4(0.0);
+@else
+    vec4 sum = vec4(0.0);
 @if solo
     for (int i = 0; i < 4; i++) {
 @else
     for (int i = 0;; i++) {
 @end
         vec3 corner = vec3(ivec3(9, 12, 10) >> i & 1) * 2.0 - 1.0;
-        slope += corner * instance_distance(instance, p + corner * max(spacing, $finest_spacing * length(p)))$clearance;
+        sum += vec4(corner, 0.25) * instance_distance(instance, point + corner * max(spacing, $finest_spacing * length(point)))$clearance;
 @unless solo
         if (i == 3) break;
 @end
     }
-    return slope$turn_back / max(length(slope), 1e-30);
+    return vec4(sum.xyz$turn_back / max(length(sum.xyz), 1e-30), sum.w);
+@end
 @else
-    return vec3(0.0);
+    return vec4(0.0);
 @end
 }
 
@@ -86,8 +110,8 @@ vec2 clip_cone(vec3 low, vec3 high, vec3 origin, vec3 direction, float far, floa
 }
 
 @section room_at
-float box_gap(Instance instance, vec3 p) { return distance(p, clamp(p, instance.low, instance.high)); }
-float room_at(Instance instance, vec3 p, float d) { return box_gap(instance, p) > 0.0 ? max(d, box_gap(instance, p)) : d; }
+float box_gap(Instance it, vec3 p) { return distance(p, clamp(p, it.low, it.high)); }
+float room_at(Instance it, vec3 p, float d) { return box_gap(it, p) > 0.0 ? max(d, box_gap(it, p)) : d; }
 
 @section nodes
 // A box around some instances. A search's cursor is the next node, and a range of instances to visit.
@@ -151,7 +175,18 @@ for (ivec3 cursor = ivec3(0, 0, $loose_count); $goes_on$search(cursor, $limits);
 
 @section hit_march
 // One step towards a surface. The march holds t, and a 1 in w once it has arrived.
-vec4 hit_march(vec4 march, $distances d, float tolerance, float reach)
+vec4 hit_march(vec4 march, $distances d, float tolerance, float reach, int count$touches_parameter)
+
+@section ranged_hit_step
+// The same for a formula with no safe step. It tries the length in z.
+vec4 ranged_hit_step(vec4 march, vec4 d, float tolerance, float reach, int count$touches_parameter)
+
+@section start
+@if any_is_ranged
+vec4 march = vec4(span.x, 0.0, $is_ranged ? $first_trial * (span.y - span.x) : 0.0, 0.0);
+@else
+vec4 march = vec4(span.x, 0.0, 0.0, 0.0);
+@end
 
 @section keep_hit
 @if steps
@@ -168,31 +203,27 @@ Hit $visitor(${instance}vec3 origin, vec3 direction, float far, float tolerance)
 @else
     vec2 span = clip(instance.low, instance.high, origin, direction, far);
 @end
-    vec4 march = vec4(span.x, 0.0, 0.0, 0.0);
+    $start
 @if steps
     float steps = 0.0;
-@end
-@if has_endless
-    $distances d = $distances(0.0);
 @end
     for (int i = 0; i < $max_steps && span.x <= span.y; i++) {
 @if steps
         steps++;
 @end
-@if has_endless
-        d = instance_distance(instance, origin + march.x * direction);
-        march = hit_march(march, d, tolerance, span.y);
-@else
-        march = hit_march(march, instance_distance(instance, origin + march.x * direction), tolerance, span.y);
+@if any_is_ranged
+        if ($is_ranged)
+            march = ranged_hit_step(march, instance_segment(instance, origin + march.x * direction, march.z * direction), tolerance, span.y, i$touches_argument);
+@unless all_is_ranged
+        else
+@end
+@end
+@unless all_is_ranged
+        march = hit_march(march, instance_distance(instance, origin + march.x * direction), tolerance, span.y, i$touches_argument);
 @end
         if (march.w >= 1.0 || march.x > span.y) break;
     }
-    bool is_hit = march.x < (march.w >= 1.0 ? far : span.y);
-@if has_endless
-    // A ray that runs out of steps is creeping along a surface, unless it is lost in an endless shape's space.
-    if (march.w < 1.0 && d$clearance > $lost * march.x && distance(instance.low, instance.high) >= $endless) is_hit = false;
-@end
-    return Hit(is_hit ? march.x : far, is_hit ? float(instance.id) : -1.0$steps);
+    return Hit(march.w >= 1.0 ? min(march.x, far) : far, march.w >= 1.0 && march.x < far ? float(instance.id) : -1.0$steps);
 }
 
 @section meet_plane
@@ -236,22 +267,69 @@ float sharp_shadow(vec3 origin, vec3 direction, float far, float tolerance) {
 // One step along a shadow ray. The march holds t, and the darkness so far in w.
 vec4 shade_march(vec4 march, $distances d, float room, float tolerance, float reach)
 
+@section ranged_shade_step
+vec4 ranged_shade_step(vec4 march, vec4 d, float room, float tolerance, float reach, int count)
+
 @section shade
-float $visitor(${instance}vec3 origin, vec3 direction, float far, float tolerance, float spread) {
+$shade_type $visitor(${instance}vec3 origin, vec3 direction, float far, float tolerance, float spread) {
     $to_local
     vec2 span = clip_cone(instance.low, instance.high, origin, direction, far, spread);
-    vec4 march = vec4(span.x, 0.0, 0.0, 0.0);
+    $start
+@if sources
+    float darkest = 0.0;
+@end
     for (int i = 0; i < $max_steps && span.x <= span.y; i++) {
-        $distances d = instance_distance(instance, origin + march.x * direction);
-        march = shade_march(march, d, room_at(instance, origin + march.x * direction, d$clearance), tolerance, spread);
+@if sources
+        vec4 before = march;
+@end
+@if any_is_ranged
+        if ($is_ranged) {
+            vec4 d = instance_segment(instance, origin + march.x * direction, march.z * direction);
+            march = ranged_shade_step(march, d, room_at(instance, origin + march.x * direction, d.w), tolerance, spread, i);
+        }
+@unless all_is_ranged
+        else {
+            $shade_step
+        }
+@end
+@else
+        $shade_step
+@end
+@if sources
+        if (march.w > before.w) darkest = before.x;
+@end
         if (march.w >= 1.0 || march.x > span.y) break;
     }
+@if sources
+    return vec3(max(1.0 - march.w, 0.0), $understates ? float(instance.id) : -1.0, darkest);
+@else
     return max(1.0 - march.w, 0.0);
+@end
 }
 
+@section shade_step
+$distances d = instance_distance(instance, origin + march.x * direction);
+march = shade_march(march, d, room_at(instance, origin + march.x * direction, d$clearance), tolerance, spread);
+
 @section shade_plane
-float shade_plane(Instance instance, vec3 origin, vec3 direction, float far, float tolerance, float spread) {
-    return meet_plane(instance, origin, direction, far, tolerance).instance < 0.0 ? 1.0 : 0.0;
+$shade_type shade_plane(Instance instance, vec3 origin, vec3 direction, float far, float tolerance, float spread) {
+    float light = meet_plane(instance, origin, direction, far, tolerance).instance < 0.0 ? 1.0 : 0.0;
+@if sources
+    return vec3(light, -1.0, 0.0);
+@else
+    return light;
+@end
+}
+
+@section darken
+void darken(inout vec3 light, vec3 next) { if (next.x < light.x) light = next; }
+
+@section soft_shadow_source
+// The light, the instance that takes most of it if its distance may understate, and where along the ray.
+vec3 soft_shadow_source(vec3 origin, vec3 direction, float far, float tolerance, float spread) {
+    vec3 light = vec3(1.0, -1.0, 0.0);
+    $visits
+    return light;
 }
 
 @section soft_shadow
@@ -294,6 +372,20 @@ float $visitor(${instance}vec3 point, float least) {
 
 @section clearance_at
 float clearance_at(vec3 point, float least) {
+    $visits
+    return least;
+}
+
+@section approach_source
+vec2 $visitor(${instance}vec3 point, vec2 least) {
+    vec3 p = ${turn}point$shift;
+    if (box_gap(instance, p) > max(least.x, 0.0)) return least;
+    float room = room_at(instance, p, instance_distance(instance, p)$clearance);
+    return room < least.x ? vec2(room, $understates ? float(instance.id) : -1.0) : least;
+}
+
+@section clearance_source
+vec2 clearance_source(vec3 point, vec2 least) {
     $visits
     return least;
 }

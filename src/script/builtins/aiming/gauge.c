@@ -23,6 +23,7 @@ static Gauge gauge_of_kernel(Arena *arena, Eval *eval, const Operand *row, const
         .values = ARENA_ARRAY(arena, double, program->length),
         .row = arena_copy(arena, row, (size_t)length * sizeof(Operand)),
         .row_length = length,
+        .has_safe_step = !(kernel->traits & KERNEL_IS_RANGED),
         .first_operand = first_operand,
         .operand_count = kernel->operand_count,
         .uniforms = arena_copy(arena, eval_uniforms(eval), uniform_count * sizeof(float)),

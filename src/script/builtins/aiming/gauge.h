@@ -12,6 +12,7 @@ typedef struct {
     int row_length;
     int first_operand, operand_count; // Of the kernel's, in the row.
     float *uniforms;
+    bool has_safe_step;
 } Gauge;
 
 static inline const Operand *instance_row(const Scene *scene, const Instance *instance) {

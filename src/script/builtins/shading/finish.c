@@ -2,7 +2,7 @@
 // library's shading, which can now see them, is traced into the scene's functions.
 #include "script/builtins/shading/shading.h"
 
-enum { MAX_INPUTS = RAY_MAX_FIELDS };
+enum { MAX_INPUTS = GIVEN_COUNT };
 
 // How a function of the scene's is called; see scene/scene.h.
 typedef struct {
@@ -18,18 +18,17 @@ static const Stage camera_stage = {"camera", {{"pixel", 2}, {"sample", 1}}, true
 static const Stage emit_stage = {"emit", {{"pixel", 2}, {"sample", 1}}, true};
 static const Stage encode_stage = {"encode", {{"color", 4}, {"pixel", 2}}};
 
-#define MARCH_INPUTS(last)                                                                         \
-    {                                                                                              \
-        {"march", 4}, {"step", 1}, {"clearance", 1}, {"tolerance", 1}, {                           \
-            last, 1                                                                                \
-        }                                                                                          \
-    }
-
-static const Stage march_stages[MARCH_COUNT] = {
-    [MARCH_HIT] = {"hit_march", MARCH_INPUTS("leave")},
-    [MARCH_PENUMBRA] = {"penumbra_march", MARCH_INPUTS("spread")},
-    [MARCH_GLOW] = {"glow_march", MARCH_INPUTS("reach")},
-};
+static const Stage march_stage = {"march",
+                                  {{"march", 4},
+                                   {"step", 1},
+                                   {"clearance", 1},
+                                   {"share", 1},
+                                   {"border", 1},
+                                   {"tolerance", 1},
+                                   {"reach", 1},
+                                   {"count", 1},
+                                   {"touches", 1},
+                                   {"any_hit", 1}}};
 
 static const Function *trace_stage(Eval *eval, const Stage *stage, Value function) {
     Graph *graph = eval_graph(eval);
@@ -89,14 +88,13 @@ static void trace_shading(Eval *eval, Shading *shading) {
     shading->spawn_count =
         (shading->bounce->result_count - shading->layer_count) / shading->camera->result_count;
     trace_photons(eval, shading, stages[EMIT], stages[CARRY]);
-    for (int i = 0; i < MARCH_COUNT; i++) {
-        const char *name = arena_format(eval_arena(eval), "_%s", march_stages[i].name);
-        shading->marches[i] = trace_stage(eval, &march_stages[i], eval_library(eval, name));
-    }
+    Value marches = call_library(eval, "_marches");
+    for (int i = 0; i < MARCH_COUNT; i++)
+        shading->marches[i] = trace_stage(eval, &march_stage, value_item(eval, marches, i));
 }
 
 // The items of `_describe_picture`.
-enum { SIZE, SAMPLES, IS_TRANSPARENT, PENDING_LIMIT, EYE, TARGET, UP, FOV, FILM };
+enum { SIZE, SAMPLES, IS_TRANSPARENT, PENDING_LIMIT, EYE, TARGET, UP, FOV, TOLERANCE_RATE, FILM };
 enum { IS_FULL, HAS_GUIDES, BLOOM, SHUTTER };
 
 static const Node *number_or_none(Eval *eval, Value value, const char *what) {
@@ -123,6 +121,7 @@ static void describe_picture(Eval *eval, Scene *scene) {
     scene->target = expect_node(eval, items[TARGET], 3, false, "`target`");
     scene->up = expect_node(eval, items[UP], 3, false, "`up`");
     scene->fov = expect_node(eval, items[FOV], 1, false, "`fov`");
+    scene->shading.tolerance_rate = expect_number(eval, items[TOLERANCE_RATE], "`fov`");
     describe_film(eval, items[FILM].list->items, &scene->shading);
 }
 

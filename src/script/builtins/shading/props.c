@@ -148,9 +148,12 @@ static FactList gather_facts(Eval *eval, const Scene *scene) {
                                                        "albedo"};
     const ScriptOptions *options = eval_options(eval);
     bool has_glass = false, has_glow = false, has_planes = false, has_endless = false;
+    bool understates = false;
     LIST_EACH (instance, &scene->instances) {
         has_glass |= instance->is_glass;
         has_glow |= instance->glows;
+        understates |= !instance->is_glass &&
+                       scene->kernels.items[instance->distance].traits & KERNEL_UNDERSTATES;
         has_planes |= instance->is_plane;
         has_endless |= instance->is_endless && !instance->is_plane;
     }
@@ -174,7 +177,7 @@ static FactList gather_facts(Eval *eval, const Scene *scene) {
         {"has_film", value_boolean(!options->has_no_film)},
         {"circles", value_boolean(options->circles)},
         {"is_real_time", value_boolean(options->is_real_time)},
-        {"tolerance", value_number(SCENE_TOLERANCE)},
+        {"understates", value_boolean(understates)},
         {"pass", value_string(eval, pass_names[options->pass])},
         {"size", options->width ? value_vector(eval, size, 2) : value_none()},
         {"samples", options->samples ? value_number(options->samples) : value_none()},

@@ -37,6 +37,7 @@ static double present_extent(const Gauge *gauge, const double world[3]) {
         half += fabs(direction[i]) * (high - low) / 2;
         far_point[i] = (low + high) / 2 + FAR_OFF * size * direction[i];
     }
+    if (!gauge->has_safe_step) return middle + half;
     double measured = FAR_OFF * size - gauge_read(gauge, far_point);
     return middle + (fabs(measured) < half ? measured : half);
 }

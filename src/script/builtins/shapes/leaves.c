@@ -48,7 +48,9 @@ Value shape_builtin_primitive(Eval *eval, const Value *args) {
                  .is_exact = expect_boolean(eval, args[EXACT], "`exact`"),
                  .lipschitz = expect_lipschitz(eval, args[LIPSCHITZ])};
     const Node *point = new_point(eval, leaf.is_flat);
+    int64_t imported_calls = eval_imported_calls(eval);
     Value distance = shape_call(eval, args[FORMULA], &point, 1, "the formula");
+    leaf.is_imported = eval_imported_calls(eval) > imported_calls;
     if (value_is_record(distance)) distance = take_attributes(eval, distance, point, &leaf);
     leaf.distance = shape_close(eval, args[FORMULA], distance, &point, 1, 1, "the formula");
     // With a box, a negative number fills it.
@@ -68,17 +70,17 @@ Value shape_builtin_primitive(Eval *eval, const Value *args) {
 }
 
 // A function never changes, so its trace on variables serves for every shape that is made with it.
-static Closure traced_once(Eval *eval, Value function, const char *name, bool is_flat,
+static Closure traced_once(Eval *eval, Value function, const char *name, int width,
                            const Node *const *operands, int count) {
     Closure **closure = (Closure **)eval_state(eval, function.function);
-    if (*closure && (*closure)->function->inputs[0]->width == (is_flat ? 2 : 3)) {
+    if (*closure && (*closure)->function->inputs[0]->width == width) {
         const Function *known = (*closure)->function;
         bool fits = known->input_count - (*closure)->captured_count == count + 1;
         for (int i = 0; fits && i < count; i++)
             fits = known->inputs[i + 1]->width == operands[i]->width;
         if (fits) return **closure;
     }
-    const Node *inputs[1 + MAX_OPERANDS] = {new_point(eval, is_flat)};
+    const Node *inputs[1 + MAX_OPERANDS] = {ir_variable(eval_graph(eval), width, false, "p")};
     for (int i = 0; i < count; i++)
         inputs[i + 1] = ir_variable(eval_graph(eval), operands[i]->width, false,
                                     shape_parameter_name(function, i + 1));
@@ -90,33 +92,37 @@ static Closure traced_once(Eval *eval, Value function, const char *name, bool is
     return traced;
 }
 
-static uint8_t axes_named(const char *names) {
-    return (uint8_t)((strchr(names, 'x') ? 1 : 0) | (strchr(names, 'y') ? 2 : 0) |
-                     (strchr(names, 'z') ? 4 : 0));
-}
-
 Value shape_builtin_exact(Eval *eval, const Value *args) {
-    enum { NAME, FORMULA, HALF, OPERANDS, STRAIGHT };
+    enum { NAME, FORMULA, HALF, OPERANDS };
     SceneBuilder *builder = scene_builder_of(eval);
-    Prism prism = {.axes = axes_named(expect_string(eval, args[STRAIGHT], "`straight`"))};
-    int width = expect_operands(eval, args[HALF], prism.half, "the size");
+    Operand half[3];
+    int width = expect_operands(eval, args[HALF], half, "the size");
     const Node *operands[MAX_OPERANDS];
     int count = 0;
-    if (prism.axes) operands[count++] = operands_node(builder, prism.half, width);
     for (int i = 0; i < value_count(args[OPERANDS]); i++) {
         const Node *node = value_to_node(eval, value_item(eval, args[OPERANDS], i));
         if (!node || node->is_boolean || count == MAX_OPERANDS)
             eval_fail(eval, "a shape takes up to %d numbers and vectors", MAX_OPERANDS);
         operands[count++] = node;
     }
-    Bounds bounds = bounds_centred(builder, prism.half, width);
+    Bounds bounds = bounds_centred(builder, half, width);
     Leaf leaf = {.is_flat = width == 2, .bounds = &bounds, .is_exact = true, .lipschitz.value = 1};
     Closure formula =
         traced_once(eval, expect_function(eval, args[FORMULA], "the formula"),
-                    expect_string(eval, args[NAME], "`name`"), leaf.is_flat, operands, count);
+                    expect_string(eval, args[NAME], "`name`"), width, operands, count);
     leaf.distance = shape_bind(eval, formula, operands, count);
-    leaf.prism = prism.axes ? &prism : NULL;
     return value_shape(shape_leaf(builder, &leaf, eval_user_span(eval)));
+}
+
+// A function of a point with bounds on its slope and its curvature, and with values from -1 to 1.
+Value shape_builtin_smooth(Eval *eval, const Value *args) {
+    enum { NAME, FORMULA, POINT, SLOPE, CURVATURE };
+    if (!value_varies(args[POINT])) return eval_call(eval, args[FORMULA], &args[POINT], 1);
+    const Node *point = value_to_node(eval, args[POINT]);
+    Closure closure = traced_once(eval, args[FORMULA], expect_string(eval, args[NAME], "`name`"), point->width, NULL, 0);
+    SlopeBound bound = {expect_number(eval, args[SLOPE], "`slope`"), expect_number(eval, args[CURVATURE], "`curvature`"), {-1, 1}};
+    Graph *graph = eval_graph(eval);
+    return value_of_node(eval, ir_result(graph, ir_call(graph, ir_bound_slope(graph, closure, bound), &point), 0));
 }
 
 Value shape_builtin_plane(Eval *eval, const Value *args) {
@@ -140,8 +146,7 @@ enum {
     DEFORM_FLAT,
     DEFORM_MONOTONE,
     DEFORM_OUTWARD,
-    DEFORM_HALF_DEPTH,
-    DEFORM_DRAWN_POINT,
+    DEFORM_KEEPS_SIGN,
 };
 
 static Closure trace_optional(Eval *eval, Value function, const Node *point, int width,
@@ -177,23 +182,6 @@ static void trace_slope_rule(Eval *eval, Value rule, const Node *point, ShapeMap
     map->lipschitz = ir_close(eval_graph(eval), "slope", CAPTURE_OPERANDS, &point, 1, &node, 1);
 }
 
-// An extrusion's formula is given its half size as a third argument, so that a cut can change it.
-static void trace_distance_rule(Eval *eval, const Value *args, const Node *point, ShapeMap *map,
-                                Prism *prism) {
-    if (args[DEFORM_DISTANCE].kind == VALUE_NONE) return;
-    Graph *graph = eval_graph(eval);
-    const Node *inputs[] = {ir_variable(graph, 1, false, "d"), point,
-                            ir_variable(graph, 3, false, "half")};
-    bool is_prism = args[DEFORM_HALF_DEPTH].kind != VALUE_NONE;
-    map->distance = shape_trace(eval, args[DEFORM_DISTANCE], inputs, 2 + is_prism, 1, "`distance`");
-    if (!is_prism) return;
-    *prism = (Prism){.axes = axes_named("z")};
-    prism->half[2] = expect_operand(eval, args[DEFORM_HALF_DEPTH], "`depth`");
-    const Node *half = operands_node(scene_builder_of(eval), prism->half, 3);
-    map->distance = shape_bind(eval, map->distance, &half, 1);
-    map->prism = prism;
-}
-
 Value shape_builtin_deform(Eval *eval, const Value *args) {
     const Shape *child = args[DEFORM_SHAPE].shape;
     if (shape_extent(child) == EXTENT_NONE) return args[DEFORM_SHAPE];
@@ -206,12 +194,12 @@ Value shape_builtin_deform(Eval *eval, const Value *args) {
         eval_fail(eval, "going between flat and solid needs a `point` function");
     map.point =
         trace_optional(eval, args[DEFORM_POINT], point, inner_width, "the point's function");
-    map.drawn_point =
-        trace_optional(eval, args[DEFORM_DRAWN_POINT], point, inner_width, "the point's function");
     map.outward = trace_optional(eval, args[DEFORM_OUTWARD], point, 1, "the displacement");
     map.bounds = trace_bounds_rule(eval, args[DEFORM_BOUNDS], inner_width, point->width);
-    Prism prism;
-    trace_distance_rule(eval, args, point, &map, &prism);
+    const Node *inputs[] = {ir_variable(eval_graph(eval), 1, false, "d"), point};
+    if (args[DEFORM_DISTANCE].kind != VALUE_NONE)
+        map.distance = shape_trace(eval, args[DEFORM_DISTANCE], inputs, 2, 1, "`distance`");
+    map.keeps_sign = expect_boolean(eval, args[DEFORM_KEEPS_SIGN], "`keeps_sign`");
     trace_slope_rule(eval, args[DEFORM_LIPSCHITZ], point, &map);
     map.has_reach = args[DEFORM_REACH].kind != VALUE_NONE || map.bounds.function;
     if (args[DEFORM_REACH].kind != VALUE_NONE)

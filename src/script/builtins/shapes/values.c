@@ -156,10 +156,10 @@ static Value builtin_distance(Eval *eval, const Value *args) {
 // A shape with nothing in it has a box of no size.
 static Bounds bounds_or_point(Eval *eval, const Shape *shape) {
     SceneBuilder *builder = scene_builder_of(eval);
-    int64_t before = builder->sampled;
+    int64_t before = builder->work;
     eval_spend(eval, (int64_t)shape_size(shape) * STEPS_PER_SHAPE);
     Bounds bounds = shape_bounds(builder, shape);
-    eval_spend(eval, (builder->sampled - before) / 2);
+    eval_spend(eval, (builder->work - before) / 2);
     return bounds_is_empty(&bounds) ? (Bounds){0} : bounds;
 }
 
@@ -190,9 +190,9 @@ static Value builtin_end(Eval *eval, const Value *args) {
     const Node *probe = shape_distance(builder, shape, operands_node(builder, bounds.low, width));
     Value stated = value_of_node(eval, operand_node(builder, side));
     if (bounds_is_endless(&bounds) || probe->varies & ~VARIES_PARAM) return stated;
-    int64_t before = builder->sampled;
+    int64_t before = builder->work;
     double end = shape_end(builder, shape, axis, sign);
-    eval_spend(eval, (builder->sampled - before) / 2);
+    eval_spend(eval, (builder->work - before) / 2);
     if (fabs(end - side.value) <= 1e-12 * bounds_size(&bounds)) return stated;
     // The answer only holds for the params' present values, and reading this fixes them.
     if (probe->varies) expect_number(eval, value_of_node(eval, probe), "the distance");
@@ -222,13 +222,23 @@ static Value builtin_size(Eval *eval, const Value *args) {
 }
 
 const Builtin shape_builtins[] = {
-    {"primitive", shape_builtin_primitive}, {"_exact", shape_builtin_exact},
-    {"_plane", shape_builtin_plane},        {"_deform", shape_builtin_deform},
-    {"repeat", shape_builtin_repeat},       {"translate", shape_builtin_translate},
-    {"rotate", shape_builtin_rotate},       {"scale", shape_builtin_scale},
-    {"move", shape_builtin_move},           {"transform", shape_builtin_transform},
-    {"_combine", shape_builtin_combine},    {"join", shape_builtin_join},
-    {"distance", builtin_distance},         {"bounds", builtin_bounds},
-    {"_searched_end", builtin_end},         {"is_flat", builtin_is_flat},
-    {"_shape_size", builtin_size},          {0},
+    {"primitive", shape_builtin_primitive},
+    {"_exact", shape_builtin_exact},
+    {"_smooth", shape_builtin_smooth},
+    {"_plane", shape_builtin_plane},
+    {"_deform", shape_builtin_deform},
+    {"repeat", shape_builtin_repeat},
+    {"translate", shape_builtin_translate},
+    {"rotate", shape_builtin_rotate},
+    {"scale", shape_builtin_scale},
+    {"move", shape_builtin_move},
+    {"transform", shape_builtin_transform},
+    {"_combine", shape_builtin_combine},
+    {"join", shape_builtin_join},
+    {"distance", builtin_distance},
+    {"bounds", builtin_bounds},
+    {"_searched_end", builtin_end},
+    {"is_flat", builtin_is_flat},
+    {"_shape_size", builtin_size},
+    {0},
 };

@@ -7,7 +7,7 @@
 // What it costs to lower one shape, in the steps of the script's budget.
 enum { STEPS_PER_SHAPE = 100 };
 
-BuiltinFunction shape_builtin_primitive, shape_builtin_exact, shape_builtin_plane;
+BuiltinFunction shape_builtin_primitive, shape_builtin_exact, shape_builtin_smooth, shape_builtin_plane;
 BuiltinFunction shape_builtin_deform, shape_builtin_repeat;
 BuiltinFunction shape_builtin_translate, shape_builtin_rotate, shape_builtin_scale;
 BuiltinFunction shape_builtin_move, shape_builtin_transform;
@@ -28,7 +28,7 @@ int expect_operands(Eval *eval, Value value, Operand operands[3], const char *wh
 // One number for each of three axes, which are all the same if one is given.
 int expect_spread_operands(Eval *eval, Value value, Operand operands[3], const char *what);
 
-// A positive number, or 0 for one that is to be measured, which `none` gives too.
+// A positive number, or 0 for one that is not known, which `none` gives too.
 Operand expect_lipschitz(Eval *eval, Value value);
 
 // For readable shaders: the name of a function's parameter, or NULL.

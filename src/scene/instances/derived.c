@@ -1,0 +1,104 @@
+// The functions that the passes derive from a kernel which has no safe step of its own.
+#include "ir/passes/passes.h"
+#include "scene/instances/kernel.h"
+
+// A ray ends within this many of a normal's spacings from the surface that stopped it.
+#define NEAR_IN_SPACINGS 7
+
+// A function in the making, of the point, perhaps one more input, and the kernel's operands.
+typedef struct {
+    Graph *graph;
+    PassInput input;
+    const Node *extra;
+    NodeList inputs;
+} Derived;
+
+static Derived derived_begin(SceneBuilder *builder, const Function *kernel, int extra_width,
+                             const char *extra_name) {
+    Graph *graph = builder->graph;
+    const Node **args = ARENA_ARRAY(builder->arena, const Node *, kernel->input_count);
+    Derived derived = {graph, {kernel, DISTANCE_STEP, args}};
+    for (int i = 0; i < kernel->input_count; i++) {
+        args[i] = ir_variable(graph, kernel->inputs[i]->width, false, kernel->input_names[i]);
+        LIST_PUSH(builder->arena, &derived.inputs, args[i]);
+        if (i > 0 || extra_width == 0) continue;
+        derived.extra = ir_variable(graph, extra_width, false, extra_name);
+        LIST_PUSH(builder->arena, &derived.inputs, derived.extra);
+    }
+    return derived;
+}
+
+static const Function *derived_close(const Derived *derived, const char *name,
+                                     const Node *const *results, int count) {
+    return ir_close(derived->graph, name, CAPTURE_NOTHING, derived->inputs.items,
+                    derived->inputs.count, results, count).function;
+}
+
+// The distance to where the formula would be zero if its slope held.
+static const Node *linear_distance(SceneBuilder *builder, const Derivatives *found) {
+    const Node *slope = node_op(builder, OP_MAX, node_op(builder, OP_LENGTH, found->gradient, NULL),
+                                ir_number(builder->graph, 1e-30));
+    return ir_op(builder->graph, OP_CLAMP, node_op(builder, OP_DIV, found->value, slope),
+                 ir_number(builder->graph, -SCENE_ENDLESS), ir_number(builder->graph, SCENE_ENDLESS));
+}
+
+// A surface is the wall of a jump if one is near and no zero is. A pole only looks like a zero.
+static const Node *at_wall(SceneBuilder *builder, const Derivatives *found, const Node *distance,
+                           const Node *spacing) {
+    const Node *near = node_times(builder, spacing, operand_constant(NEAR_IN_SPACINGS));
+    const Node *is_pole = node_op(builder, OP_LESS, found->border, ir_number(builder->graph, 0));
+    const Node *is_no_zero = node_op(builder, OP_LESS, near, node_op(builder, OP_ABS, distance, NULL));
+    return node_op(builder, OP_AND, node_op(builder, OP_OR, is_pole, is_no_zero),
+                   node_op(builder, OP_LESS, node_op(builder, OP_ABS, found->border, NULL), near));
+}
+
+// Where the gradient vanishes on a surface, it points elsewhere just beside it. So it is taken as
+// close as a ray's hit is known, unless the formula may be flat on the other side.
+static const Node *point_for_normal(SceneBuilder *builder, const Derived *derived, unsigned traits) {
+    const Node *point = derived->input.args[0], *onto[3];
+    if (traits & KERNEL_TOUCHES) return point;
+    for (int i = 0; i < 3; i++) onto[i] = ir_lane(builder->graph, derived->extra, i);
+    return node_op(builder, OP_ADD, point, node_times(builder, ir_vector(builder->graph, onto, 3), operand_constant(31.0 / 32)));
+}
+
+static const Function *derive_normal(SceneBuilder *builder, const Function *kernel, unsigned traits) {
+    Graph *graph = builder->graph;
+    Derived derived = derived_begin(builder, kernel, 4, "onto");
+    const Node **args = arena_copy(builder->arena, derived.input.args, (size_t)kernel->input_count * sizeof(Node *));
+    args[0] = point_for_normal(builder, &derived, traits);
+    Derivatives found = pass_gradient(graph, (PassInput){kernel, DISTANCE_STEP, args});
+    const Node *normal = node_op(builder, OP_NORMALIZE, found.gradient, NULL);
+    const Node *distance = linear_distance(builder, &found);
+    if (found.border) {
+        const Node *is_wall = at_wall(builder, &found, distance, ir_lane(graph, derived.extra, 3));
+        const Node *side = node_op(builder, OP_SIGN, found.value, NULL);
+        const Node *to_wall = node_op(builder, OP_ABS, found.border, NULL);
+        normal = ir_op(graph, OP_SELECT, is_wall, node_op(builder, OP_MUL, found.border_normal, side), normal);
+        distance = ir_op(graph, OP_SELECT, is_wall, node_op(builder, OP_MUL, to_wall, side), distance);
+    }
+    return derived_close(&derived, "shape_normal", (const Node *[]){normal, distance}, 2);
+}
+
+static const Function *derive_segment(SceneBuilder *builder, const Function *kernel) {
+    Derived derived = derived_begin(builder, kernel, 3, "ahead");
+    Segment segment = pass_segment(builder->graph, derived.input, derived.extra);
+    Derivatives found = pass_gradient(builder->graph, derived.input);
+    const Node *results[] = {[SEGMENT_VALUE] = segment.value, [SEGMENT_CLEARANCE] = linear_distance(builder, &found),
+                             [SEGMENT_SHARE] = segment.share, [SEGMENT_BORDER] = segment.border};
+    return derived_close(&derived, "shape_along", results, COUNT_OF(results));
+}
+
+static const Function *derive_distances(SceneBuilder *builder, const Function *kernel) {
+    Derived derived = derived_begin(builder, kernel, 0, NULL);
+    Derivatives found = pass_gradient(builder->graph, derived.input);
+    const Node *results[3];
+    ir_inline(builder->graph, (Closure){kernel}, derived.input.args, results);
+    results[DISTANCE_STEP] = results[DISTANCE_CLEARANCE] = linear_distance(builder, &found);
+    return derived_close(&derived, kernel->name, results, COUNT_OF(results));
+}
+
+void kernel_derive(SceneBuilder *builder, Kernel *kernel) {
+    kernel->segment = derive_segment(builder, kernel->function);
+    kernel->normal = derive_normal(builder, kernel->function, kernel->traits);
+    kernel->function = derive_distances(builder, kernel->function);
+}

@@ -1,0 +1,51 @@
+// What kind of formula a leaf has, where the script has not said.
+#include <math.h>
+
+#include "ir/analysis/analysis.h"
+#include "scene/bounds/evaluator.h"
+#include "scene/shapes/tree.h"
+
+// A fractal's formula is taken for a distance estimate if its typical slope lies in this range.
+#define FLATTEST_ESTIMATE 0.02
+#define STEEPEST_ESTIMATE 50
+
+// A model is taken for a distance if nearly all of it is flatter than this.
+#define STEEPEST_MODEL 3
+
+static Evaluator *evaluator_of(SceneBuilder *builder, Closure formula) {
+    const Node *point = ir_variable(builder->graph, formula.function->inputs[0]->width, false, "p");
+    return evaluator_new(builder, point, closure_apply(builder, formula, &point));
+}
+
+bool formula_is_unsigned(SceneBuilder *builder, Closure formula) {
+    Evaluator *evaluator = evaluator_of(builder, formula);
+    const Interval *ranges = evaluator_ranges_everywhere(evaluator);
+    const Program *program = evaluator->enclosure->patterns.program;
+    bool *is_term = ARENA_ARRAY(evaluator->arena, bool, program->length), is_unsigned = false;
+    is_term[program->results[0]] = true;
+    for (int i = program->length - 1; i >= 0; i--) {
+        const Instruction *in = &program->code[i];
+        if (is_term[i] && in->op == OP_MIN) is_term[in->args[0]] = is_term[in->args[1]] = true;
+        is_unsigned |= is_term[i] && in->changes && ranges[i].low == 0;
+    }
+    evaluator_free(evaluator);
+    return is_unsigned;
+}
+
+bool formula_iterates(Closure formula) {
+    Arena *arena = arena_new();
+    bool iterates = function_iterates(arena, formula.function);
+    arena_free(arena);
+    return iterates;
+}
+
+double formula_trusted_slope(SceneBuilder *builder, Closure formula, const Bounds *bounds, bool iterates) {
+    Evaluator *evaluator = evaluator_of(builder, formula);
+    double typical = evaluator_typical_slope(evaluator, bounds, 0.5);
+    double steep = evaluator_typical_slope(evaluator, bounds, 0.85);
+    evaluator_free(evaluator);
+    if (!(typical > FLATTEST_ESTIMATE && typical < STEEPEST_ESTIMATE)) return 0;
+    if (!iterates) return steep > STEEPEST_MODEL ? 0 : steep < 1.01 ? 1 : steep;
+    // An estimate may overstate by a half near the surface, where it curves most.
+    return typical > 0.7 ? 1.5 * typical : 1;
+}

@@ -1,0 +1,80 @@
+// Proves one Lipschitz constant for a formula, or else one for each of the terms that its `min`s and
+// `max`es pick among. A constant far above the slopes that rays will meet is no use, so a few
+// samples decide whether to take it. They have no part in the proof.
+#include <math.h>
+
+#include "ir/analysis/analysis.h"
+#include "scene/bounds/evaluator.h"
+#include "scene/shapes/tree.h"
+
+// A constant is taken if it is at most this many times the typical slope.
+#define LOOSEST 1.8
+
+// One between this and 1 is taken as 1, which needs no division.
+#define NEARLY_ONE 0.9
+
+// Past these, a proof for each ray costs less than looking further.
+enum { MAX_TERMS = 64, MAX_DEPTH = 128 };
+
+typedef struct {
+    SceneBuilder *builder;
+    const Node *point;
+    const Bounds *bounds;
+    int terms;
+} Proof;
+
+// The constant, or infinity if none is proved that is of use.
+static double useful_constant(const Proof *proof, const Node *formula) {
+    SceneBuilder *builder = proof->builder;
+    Evaluator *evaluator = evaluator_new(builder, proof->point, formula);
+    const double *known = map_get(&builder->proved_slopes, evaluator->key);
+    if (!known) {
+        double slope = lipschitz_constant(evaluator->arena, &evaluator->enclosure->patterns,
+                                          evaluator_ranges_everywhere(evaluator));
+        if (isfinite(slope) && !(slope <= LOOSEST * evaluator_typical_slope(evaluator, proof->bounds, 0.5)))
+            slope = INFINITY;
+        if ((slope > NEARLY_ONE && slope < 1 + 1e-6) || slope == 0) slope = 1;
+        known = arena_copy(builder->arena, &slope, sizeof slope);
+        map_put(builder->arena, &builder->proved_slopes, evaluator->key, known);
+    }
+    evaluator_free(evaluator);
+    return *known;
+}
+
+static bool is_positive(const Node *node) {
+    return node->op == OP_CONSTANT && node->values[0] > 0;
+}
+
+// The node inside a call, a name or a constant factor, none of which changes the sign; or NULL.
+static const Node *unwrapped(SceneBuilder *builder, const Node *node) {
+    if ((node->op == OP_MUL || node->op == OP_DIV) && is_positive(node->args[1])) return node->args[0];
+    if (node->op == OP_MUL && is_positive(node->args[0])) return node->args[1];
+    if (node->op == OP_RESULT && node->args[0]->function->bound) return NULL;
+    return node_inlined(builder, node);
+}
+
+static const Node *whole_step(Proof *proof, const Node *formula) {
+    double slope = proof->terms++ < MAX_TERMS ? useful_constant(proof, formula) : INFINITY;
+    return isfinite(slope) ? node_over(proof->builder, formula, slope) : NULL;
+}
+
+// `is_tried` if the formula has already failed as a whole.
+static const Node *step_by_terms(Proof *proof, const Node *formula, int depth, bool is_tried) {
+    const Node *node = formula;
+    for (const Node *inner; depth < MAX_DEPTH && (inner = unwrapped(proof->builder, node)); depth++)
+        node = inner;
+    bool picks = (node->op == OP_MIN || node->op == OP_MAX) &&
+                 node->args[0]->varies & node->args[1]->varies & VARIES_POINT;
+    if (depth >= MAX_DEPTH || !(picks || node->op == OP_NEG))
+        return is_tried ? NULL : whole_step(proof, formula);
+    const Node *steps[2] = {0};
+    for (int i = 0; i < node->count; i++)
+        if (!(steps[i] = step_by_terms(proof, node->args[i], depth + 1, false))) return NULL;
+    return node_op(proof->builder, node->op, steps[0], steps[1]);
+}
+
+const Node *prove_step(SceneBuilder *builder, const Node *point, const Node *formula,
+                       const Bounds *bounds) {
+    Proof proof = {builder, point, bounds};
+    return whole_step(&proof, formula) ?: step_by_terms(&proof, formula, 0, true);
+}
