@@ -47,8 +47,8 @@ static bool start_work(const Context *context, const Scene *scene, Work *work, P
     work->frame = frame_new(scene, options->time, scene->width, scene->height);
     Box bounds = plan_bounds(work->frame);
     if (!(vec_greatest(box_size(&bounds)) > 0)) return true;
-    work->field = field_new(unsigned_thicken(work->frame, context->cpu), work->frame->uniforms,
-                            context->cpu->engine);
+    work->field = field_new(unsigned_thicken(work->frame, options->detail.cell, context->cpu),
+                            work->frame->uniforms, context->cpu->engine);
     work->solid = (Solid){work->field, bounds, scene->is_flat};
     if (!solid_tighten(&work->solid)) return true;
     if (!plan_check_detail(&work->solid, options->detail, context->diagnostics)) return false;

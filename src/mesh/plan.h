@@ -20,5 +20,5 @@ bool plan_check_memory(const Surface *surface, Diagnostics *diagnostics);
 void plan_report_losses(const Surface *surface, Diagnostics *diagnostics);
 
 // The distance to the instances that have an end. An instance whose formula only falls towards
-// zero, as many fractals' estimates do, is given a thickness.
-const Function *unsigned_thicken(const Frame *frame, const Cpu *cpu);
+// zero, as many fractals' estimates do, is given a thickness, of at least the cell.
+const Function *unsigned_thicken(const Frame *frame, double cell, const Cpu *cpu);

@@ -78,7 +78,7 @@ static float level_of_instance(const Frame *frame, const BvhNode *leaf, const Cp
 }
 
 // One instance speaks for all that share its kernel, unless it has no solid.
-const Function *unsigned_thicken(const Frame *frame, const Cpu *cpu) {
+const Function *unsigned_thicken(const Frame *frame, double cell, const Cpu *cpu) {
     const Scene *scene = frame->scene;
     Graph *graph = scene->graph;
     const Function *whole = scene_distance(scene, DISTANCE_VALUE, false);
@@ -92,6 +92,7 @@ const Function *unsigned_thicken(const Frame *frame, const Cpu *cpu) {
             const Instance *instance = &scene->instances.items[leaf->instance];
             float level = is_signed[instance->distance] ? 0 : level_of_instance(frame, leaf, cpu);
             if ((is_signed[instance->distance] = !(level > 0))) continue;
+            level *= fmaxf(1, (float)cell / (THICKNESS * vec_greatest(box_size(&leaf->box))));
             const Node *own = ir_result(
                 graph, ir_call(graph, (Closure){distance_of(scene, instance, 1)}, &point), 0);
             least = least ?: ir_result(graph, ir_call(graph, (Closure){whole}, &point), 0);
