@@ -15,7 +15,7 @@ TUTORIAL = re.findall(r"```sdf\n(.*?)```", (ROOT / "docs/tutorial.md").read_text
 def test_the_cpu_and_the_shader_agree(sdfc, example):
     assert sdfc.check(example) == ""
     cpu, shader = (
-        sdfc.render(example, "--samples", 1, "--backend", backend, size="192x108")
+        sdfc.render(example, "--samples", 1, "--no-denoise", "--backend", backend, size="192x108")
         for backend in ("cpu", "gl")
     )
     assert cpu.std() > 10

@@ -101,18 +101,21 @@ static void emit_tile(void *context, int index, int worker) {
     RenderJob job = *drawing->job;
     int tile = drawing->left + index;
     job.deposits += index;
+    job.sample_count = job.first_sample + job.deposits->passes;
     drawing->renderer->engine->draw_tile(tracer_of(drawing->renderer, worker), drawing->frame, &job,
                                          tile % drawing->columns * TILE_SIDE,
                                          tile / drawing->columns * TILE_SIDE);
 }
 
-int renderer_emit(Renderer *renderer, const Frame *frame, const RenderJob *job, int first,
-                  int most) {
+void renderer_emit(Renderer *renderer, const Frame *frame, const RenderJob *job, int first,
+                   int count) {
     Drawing drawing = {renderer, frame, job, first, .columns = (job->width - 1) / TILE_SIDE + 1};
-    int left = drawing.columns * ((job->height - 1) / TILE_SIDE + 1) - first;
     set_uniforms(renderer, frame);
-    pool_run(renderer->pool, left < most ? left : most, emit_tile, &drawing);
-    return left < most ? left : most;
+    pool_run(renderer->pool, count, emit_tile, &drawing);
+}
+
+int renderer_tile_count(const RenderJob *job) {
+    return ((job->width - 1) / TILE_SIDE + 1) * ((job->height - 1) / TILE_SIDE + 1);
 }
 
 bool renderer_has_met_shape(const Renderer *renderer) {

@@ -14,10 +14,11 @@ void renderer_free(Renderer *renderer);
 
 void renderer_draw(Renderer *renderer, const Frame *frame, const RenderJob *job);
 
-// Traces the job's photons for at most so many tiles, from the `first` on, each into its own list
-// of `job->deposits`. Returns how many tiles that was.
-int renderer_emit(Renderer *renderer, const Frame *frame, const RenderJob *job, int first,
-                  int most);
+// Traces the photons of so many of a job's tiles, from the `first` on, each into its own list of
+// `job->deposits`. The job is a whole picture.
+void renderer_emit(Renderer *renderer, const Frame *frame, const RenderJob *job, int first,
+                   int count);
+int renderer_tile_count(const RenderJob *job);
 
 // Whether any ray so far has met a shape other than a plane.
 bool renderer_has_met_shape(const Renderer *renderer);

@@ -22,7 +22,7 @@ static const float least_albedo = 0.02F;
 
 // How far two pixels may differ before they are hardly averaged: in variances, in the square of the
 // difference of their normals, and in their depth as a share of that depth.
-static const float color_slack = 12, normal_slack = 0.3F, depth_slack = 0.03F;
+static const float color_slack = 12, normal_slack = 0.5F, depth_slack = 0.03F;
 
 // Filtered neighbours share some of their noise, so a level leaves more than independence would.
 static const float variance_kept = 1.3F;
@@ -48,8 +48,8 @@ static const Vec *layers_at(const Filter *filter, int x, int y) {
     return filter->sums + ((ptrdiff_t)y * filter->plate.width + x) * LAYER_COUNT;
 }
 
-static Vec albedo_of(const Filter *filter, const Vec *layers) {
-    return layers[LAYER_ALBEDO] * filter->share + least_albedo;
+static Vec albedo_of(const Vec *layers) {
+    return (layers[LAYER_ALBEDO] + 1e-3F) / (layers[LAYER_CLEAN][3] + 1e-3F) + least_albedo;
 }
 
 // Samples are spread evenly, so the mean of ones that differ little, as in a penumbra, is much
@@ -66,7 +66,7 @@ static void split_row(void *context, int y, int worker) {
         if (x >= 0 && x < filter->plate.width) {
             const Vec *layers = layers_at(filter, x, y);
             Vec light = (layers[LAYER_LIGHT] - layers[LAYER_CLEAN]) * filter->share;
-            Vec albedo = albedo_of(filter, layers);
+            Vec albedo = albedo_of(layers);
             float spread = layers[LAYER_ALBEDO][3] * filter->share - vec_square(light);
             signal = light / albedo;
             signal[VARIANCE] =
@@ -185,7 +185,7 @@ static void join_row(void *context, int y, int worker) {
     const Filter *filter = context;
     for (int x = 0; x < filter->plate.width; x++) {
         const Vec *layers = layers_at(filter, x, y);
-        Vec albedo = albedo_of(filter, layers), clean = layers[LAYER_CLEAN] * filter->share;
+        Vec albedo = albedo_of(layers), clean = layers[LAYER_CLEAN] * filter->share;
         Vec *pixel = &filter->plate.pixels[(ptrdiff_t)y * filter->plate.width + x];
         for (int i = 0; i < 3; i++)
             (*pixel)[i] =

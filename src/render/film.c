@@ -11,7 +11,8 @@
 
 // Samples that share their photons form a group. The first groups are small, so that the window's
 // first pictures come quickly.
-enum { GROUP_GROWTH = 4, LARGEST_GROUP = 32, SAMPLES_FOR_A_PHOTON = 2, TILES_AT_ONCE = 128 };
+enum { GROUP_GROWTH = 4, LARGEST_GROUP = 32 };
+enum { SAMPLES_FOR_A_PHOTON = 2, MAX_BOOST = 12, TILES_AT_ONCE = 128 };
 
 struct Film {
     PhotonMap photons;
@@ -60,27 +61,50 @@ static int group_end(int sample, int *start) {
     return end;
 }
 
-// Photons start from a grid that is as large as the picture, whatever the region.
+// Sends so many photons from each pixel of each tile. A trial notes which tiles have left any, and
+// returns their number.
+static int emit(const Exposure *exposure, const RenderJob *job, int *passes, bool is_trial) {
+    Renderer *renderer = backend_renderer(exposure->backend, exposure->frame->scene);
+    int tiles = renderer_tile_count(job), fruitful = 0;
+    for (int first = 0; first < tiles; first += TILES_AT_ONCE) {
+        int count = (int)fmin(tiles - first, TILES_AT_ONCE);
+        for (int i = 0; i < count; i++) job->deposits[i].passes = passes[first + i];
+        renderer_emit(renderer, exposure->frame, job, first, count);
+        for (int i = 0; i < count; i++) {
+            if (is_trial)
+                fruitful += passes[first + i] = job->deposits[i].count > 0;
+            else
+                photon_map_add(&exposure->film->photons, &job->deposits[i]);
+            job->deposits[i].count = 0;
+        }
+    }
+    return fruitful;
+}
+
+// Photons start from a grid that is as large as the picture, whatever the region. Where light comes
+// through a slit, few of its tiles reach the glass, so a trial finds those that deserve most.
 static void trace_photons(const Exposure *exposure, int start, int end) {
     Film *film = exposure->film;
     const Frame *frame = exposure->frame;
-    int passes = (end - start + SAMPLES_FOR_A_PHOTON - 1) / SAMPLES_FOR_A_PHOTON;
     RenderJob job = {0,
                      0,
                      side_of(frame, 0),
                      side_of(frame, 1),
-                     start,
-                     start + passes,
+                     start * MAX_BOOST,
                      .cancel = exposure->job->cancel,
                      .deposits = film->deposits};
-    Renderer *renderer = backend_renderer(exposure->backend, frame->scene);
+    int tiles = renderer_tile_count(&job), usual = (end - start) / SAMPLES_FOR_A_PHOTON;
+    int *passes = memory_resize(NULL, (size_t)tiles * sizeof *passes);
+    for (int i = 0; i < tiles; i++) passes[i] = 1;
+    if (usual > 1) {
+        double boost = fmin(tiles / fmax(emit(exposure, &job, passes, true), 1), MAX_BOOST);
+        for (int i = 0; i < tiles; i++)
+            passes[i] = passes[i] ? (int)(usual * boost) : 1 + usual / 8;
+        job.first_sample++;
+    }
     photon_map_clear(&film->photons);
-    for (int tile = 0, count; (count = renderer_emit(renderer, frame, &job, tile, TILES_AT_ONCE));
-         tile += count)
-        for (int i = 0; i < count; i++) {
-            photon_map_add(&film->photons, &film->deposits[i], 1 / (float)passes);
-            film->deposits[i].count = 0;
-        }
+    emit(exposure, &job, passes, false);
+    free(passes);
     film->group = job_is_cancelled(&job) ? -1 : start;
 }
 

@@ -52,7 +52,8 @@ static void grow(PhotonMap *map) {
     *map = larger;
 }
 
-void photon_map_add(PhotonMap *map, const Deposits *deposits, float share) {
+void photon_map_add(PhotonMap *map, const Deposits *deposits) {
+    float share = 1 / (float)deposits->passes;
     for (size_t i = 0; i < deposits->count; i++) {
         const Deposit *deposit = &deposits->items[i];
         if (2 * map->count >= map->size) grow(map);

@@ -12,7 +12,9 @@ typedef struct {
     float power[4], keys[4];
 } Deposit;
 
+// What the photons of one tile leave.
 typedef struct Deposits {
+    int passes; // How many photons each of its pixels is to send.
     Deposit *items;
     size_t count, capacity;
 } Deposits;
@@ -31,7 +33,7 @@ void deposits_add(Deposits *deposits, const Deposit *deposit);
 // Empties a map, or readies a zeroed one.
 void photon_map_clear(PhotonMap *map);
 void photon_map_free(PhotonMap *map);
-void photon_map_add(PhotonMap *map, const Deposits *deposits, float share);
+void photon_map_add(PhotonMap *map, const Deposits *deposits);
 
 // The cell's slot, which is empty if no photon has landed there.
 static inline Vec *photon_map_slot(const PhotonMap *map, float first, float second) {

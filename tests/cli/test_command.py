@@ -36,7 +36,7 @@ COMPLETION = ROOT / "src/cli/completion/sdfc"
         ("a.sdf -o a.png -j -1", "whole number"),
         ("a.sdf -o a.png --time 1,5", "a number"),
         ("a.sdf -o a.png --time nan", "a number"),
-        ("a.sdf -o a.png --pass colour", "color, depth, normal or steps"),
+        ("a.sdf -o a.png --pass colour", "color, depth, normal, steps or albedo"),
         ("a.sdf -o a.png -D size", "name=value"),
         ("a.sdf -o a.png -D size=2", "size"),
         ("a.sdf -o a.png --region 0,0,0,9", "a corner and a size"),
@@ -103,7 +103,7 @@ def test_the_other_limits_can_be_reached(sdfc):
 
 
 def options_in_help(sdfc):
-    return set(re.findall(r"(?m)(?:^  |, )(--?[A-Za-z]+)", sdfc("--help").stdout))
+    return set(re.findall(r"(?m)(?:^  |, )(--?[A-Za-z][A-Za-z-]*)", sdfc("--help").stdout))
 
 
 def test_the_manual_has_every_option_and_no_other(sdfc):

@@ -481,3 +481,15 @@ def test_quitting(show, how):
     else:
         window.process.send_signal(how)
     wait_until(lambda: window.process.poll() is not None, "the end")
+
+
+def test_a_key_switches_to_full_light_which_refines_into_the_files_picture(sdfc, show):
+    script = (
+        CAMERA + STAGE.replace("samples: 2", "samples: 6") + "plane(offset: -1); sphere().glass()"
+    )
+    window = show(script)
+    fast, full = (picture_of(sdfc, script, "--light", kind) for kind in ("fast", "full"))
+    assert share_off(fast, full) > 0.02
+    for expected in (full, fast):
+        window.key("l")
+        assert_shows(window, expected)

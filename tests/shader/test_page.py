@@ -412,3 +412,11 @@ def test_pictures_keep_their_alpha_on_the_page_and_in_a_shader(page):
     page.expect()
     drawn = Shader(export(page.sdfc, script, "--size", "160x90")).picture()
     assert share_off(drawn, page.sdfc.render(script)) <= 0.005
+
+
+def test_full_light_refines_into_the_cpus_unfiltered_picture(page):
+    script = (
+        'render(light: "full", samples: 1); camera([0, 2, 5]); ambient(0.05); background(0.05)\n'
+    )
+    page.show(script + "plane(offset: -1); sphere().matte(0).emissive([4, 1, 0])")
+    page.expect("--samples", 16, "--no-denoise")

@@ -106,6 +106,20 @@ READER(read_pass) {
     options->script.pass = (Pass)option_choice(argument, pass_names, PASS_COUNT);
 }
 
+READER(read_light) {
+    static const char *const names[] = {"fast", "full"};
+    options->script.light = (Light)(LIGHT_FAST + option_choice(argument, names, COUNT_OF(names)));
+}
+
+READER(read_no_denoise) {
+    options->script.keeps_noise = true;
+}
+
+READER(read_budget) {
+    options->budget = option_positive(argument);
+    options->script.has_budget = true;
+}
+
 READER(read_backend) {
     static const char *const names[] = {"cpu", "gl"};
     options->backend_kind =
@@ -231,6 +245,11 @@ static const Option table[] = {
     {.help = "Pictures"},
     {"size", "WxH", "in pixels (the script's, or 960x540)", read_size, FOR_VIEWS | HARMLESS, 0},
     {"samples", "N", "rays for each pixel", read_samples, FOR_VIEWS | HARMLESS, 0},
+    {"light", "KIND", "fast, or full for path tracing (the script's)", read_light,
+     FOR_VIEWS | HARMLESS, 0},
+    {"no-denoise", NULL, "leave the noise in full light", read_no_denoise, FOR_VIEWS | HARMLESS, 0},
+    {"budget", "SECONDS", "for each picture, the samples that are done by then", read_budget,
+     FOR_FRAMES | HARMLESS, 0},
     {"pass", "NAME", "color, depth, normal, steps or albedo", read_pass, FOR_VIEWS, 0},
     {"backend", "NAME", "who draws: cpu or gl", read_backend, FOR_DRAWING | HARMLESS, 0},
     {"region", "X,Y,W,H", "only this part, from the top left", read_region, FOR_FRAMES, 0},

@@ -26,27 +26,27 @@ typedef struct {
     ScriptOptions script; // All but the path.
     const char *output;
     const Format *format;
-    bool lists_dependencies;
     const char *dependency_file;
     CpuOptions cpu;
-    bool is_quiet, prints_stats;
+    bool emits_distance;
+    bool is_quiet, prints_stats, lists_dependencies;
     Dump dump;
 
     BackendKind backend_kind;
     Region region;
+    double budget; // In seconds for each frame.
 
-    bool is_animation; // Frames are drawn, and not one still picture.
-    int first_frame, frame_count;
+    bool is_animation;    // Frames are drawn, and not one still picture.
     bool names_one_frame; // As in `--frames 60`, which could be meant as a count.
+    bool resumes;
+    int first_frame, frame_count;
     double fps;
     double turn_seconds; // The period of the turntable.
-    bool resumes;
-    uint64_t digest; // Of the options that can change a pixel, in whatever order they came.
+    uint64_t digest;     // Of the options that can change a pixel, in whatever order they came.
 
     GlslTarget target;
     const char *target_name; // As it was given, or NULL.
     DialectKind dialect;
-    bool emits_distance;
     const char *prefix;
     Detail detail;
 } Options;

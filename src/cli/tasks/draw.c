@@ -140,6 +140,7 @@ static void draw_frame(Drawing *drawing, int number) {
                      .move = move_frame,
                      .context = drawing};
     double started = clock_seconds();
+    if (drawing->options->budget) job.deadline = started + drawing->options->budget;
     drawing->number = number;
     move_frame(drawing, 0);
     show_progress(drawing, 0);

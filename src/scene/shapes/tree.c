@@ -25,7 +25,9 @@ static unsigned slope_flags(Operand lipschitz) {
 
 static const Shape *plain_leaf(SceneBuilder *builder, Leaf leaf, unsigned flags, Span span) {
     if (!leaf.lipschitz.live && leaf.lipschitz.value > 0 && !leaf.is_plane)
-        leaf.distance = ir_bound_slope(builder->graph, leaf.distance, (SlopeBound){leaf.lipschitz.value, 0, {-INFINITY, INFINITY}});
+        leaf.distance =
+            ir_bound_slope(builder->graph, leaf.distance,
+                           (SlopeBound){leaf.lipschitz.value, 0, {-INFINITY, INFINITY}});
     if (leaf.bounds) leaf.bounds = KEEP(builder, leaf.bounds);
     Shape shape = {.kind = SHAPE_LEAF, .depth = 1, .size = 1, .span = span};
     shape.extent = leaf.is_flat ? EXTENT_FLAT : EXTENT_SOLID;
@@ -53,7 +55,8 @@ static bool bounds_hold_everything(const Bounds *bounds) {
 
 // Ranges say nothing of a fractal, and little of a whole model from a shader. If such a formula
 // looks like a distance, it is trusted as one, within the box that is found for it.
-static const Shape *trusted_leaf(SceneBuilder *builder, const Shape *raw, const Bounds *cut, bool iterates) {
+static const Shape *trusted_leaf(SceneBuilder *builder, const Shape *raw, const Bounds *cut,
+                                 bool iterates) {
     Leaf leaf = *raw->leaf;
     Bounds bounds = cut ? bounds_endless() : shape_bounds(builder, raw);
     leaf.lipschitz.value = formula_trusted_slope(builder, leaf.distance, cut ?: &bounds, iterates);
@@ -62,19 +65,25 @@ static const Shape *trusted_leaf(SceneBuilder *builder, const Shape *raw, const 
     return plain_leaf(builder, leaf, HAS_UNSIGNED | HAS_HIDDEN_FACES, raw->span);
 }
 
-static const Shape *formula_leaf(SceneBuilder *builder, const Leaf *leaf, const Bounds *cut, Span span) {
-    if (leaf->distance.function->size > LONGEST_STUDIED) return plain_leaf(builder, *leaf, HAS_HIDDEN_FACES, span);
+static const Shape *formula_leaf(SceneBuilder *builder, const Leaf *leaf, const Bounds *cut,
+                                 Span span) {
+    if (leaf->distance.function->size > LONGEST_STUDIED)
+        return plain_leaf(builder, *leaf, HAS_HIDDEN_FACES, span);
     bool iterates = formula_iterates(leaf->distance);
     bool is_unsigned = iterates || formula_is_unsigned(builder, leaf->distance);
-    const Shape *shape = plain_leaf(builder, *leaf, HAS_HIDDEN_FACES | (is_unsigned ? HAS_UNSIGNED : 0), span);
+    const Shape *shape =
+        plain_leaf(builder, *leaf, HAS_HIDDEN_FACES | (is_unsigned ? HAS_UNSIGNED : 0), span);
     bool is_model = leaf->is_imported && leaf->distance.function->size > SHORTEST_MODEL;
-    return (iterates || is_model) && operand_is(leaf->lipschitz, 0) ? trusted_leaf(builder, shape, cut, iterates) : shape;
+    return (iterates || is_model) && operand_is(leaf->lipschitz, 0)
+               ? trusted_leaf(builder, shape, cut, iterates)
+               : shape;
 }
 
 // A mere bound may grow slowly away from its shape. Cut off at its box it cannot, so the box of
 // any offset or blend of it is known.
 const Shape *shape_leaf(SceneBuilder *builder, const Leaf *leaf, Span span) {
-    if (leaf->is_exact && !operand_is(leaf->lipschitz, 0)) return plain_leaf(builder, *leaf, 0, span);
+    if (leaf->is_exact && !operand_is(leaf->lipschitz, 0))
+        return plain_leaf(builder, *leaf, 0, span);
     if (leaf->is_exact || !leaf->bounds || bounds_hold_everything(leaf->bounds))
         return formula_leaf(builder, leaf, NULL, span);
     Bounds endless = bounds_endless();
@@ -93,7 +102,8 @@ const Shape *shape_prop(SceneBuilder *builder, const void *payload, Span span) {
 
 static unsigned map_flags(const ShapeMap *map) {
     unsigned flags = map->lipschitz.function ? HAS_SLOPE : 0;
-    if (!map->lipschitz.function && !map->keeps_slope) flags |= HAS_UNKNOWN_SLOPE | HAS_HIDDEN_FACES;
+    if (!map->lipschitz.function && !map->keeps_slope)
+        flags |= HAS_UNKNOWN_SLOPE | HAS_HIDDEN_FACES;
     bool knows_level = map->has_reach || map->outward.function || !map->distance.function;
     bool knows_place = map->bounds.function || !map->point.function;
     return knows_level && knows_place ? flags : flags | HAS_UNKNOWN_BOUNDS;
@@ -103,7 +113,9 @@ unsigned shape_own_flags(const Shape *shape) {
     switch (shape->kind) {
     case SHAPE_STRETCH: return shape->stretch->evenness < SQUASHED ? HAS_SQUASH : 0;
     case SHAPE_MAP: return map_flags(shape->map);
-    case SHAPE_REPEAT: return (shape->tiling->repeat.cell ? HAS_CELLS : 0) | (shape->tiling->is_exact ? 0 : HAS_UNKNOWN_SLOPE);
+    case SHAPE_REPEAT:
+        return (shape->tiling->repeat.cell ? HAS_CELLS : 0) |
+               (shape->tiling->is_exact ? 0 : HAS_UNKNOWN_SLOPE);
     case SHAPE_MATERIAL:
         return HAS_MATERIAL | (shape->material->is_glass ? HAS_GLASS : 0) |
                (shape->material->has_bumps ? HAS_BUMPS : 0);
@@ -123,7 +135,8 @@ const Shape *shape_wrap(SceneBuilder *builder, const Shape *model, const Shape *
     if (shape->kind == SHAPE_MAP && child->extent != EXTENT_NONE)
         shape->extent = shape->map->is_flat ? EXTENT_FLAT : EXTENT_SOLID;
     shape->flags = child->flags | shape_own_flags(shape);
-    if (shape->kind == SHAPE_MAP && map_reads_values(shape->map)) shape->flags = with_values_read(shape->flags);
+    if (shape->kind == SHAPE_MAP && map_reads_values(shape->map))
+        shape->flags = with_values_read(shape->flags);
     shape->depth = child->depth + 1;
     shape->size = child->size;
     if (shape->kind == SHAPE_REPEAT) shape->size *= tiling_weight(shape->tiling, child);
@@ -139,7 +152,9 @@ const Shape *shape_map(SceneBuilder *builder, const Shape *child, const ShapeMap
 }
 
 const Shape *shape_material(SceneBuilder *builder, const Shape *child, const Material *material) {
-    while (material_hides_others(material) && child->kind == SHAPE_MATERIAL) child = child->child;
+    while (material_hides_others(material) && child->kind == SHAPE_MATERIAL &&
+           !(child->flags & HAS_BUMPS))
+        child = child->child;
     Shape model = {.kind = SHAPE_MATERIAL, .material = KEEP(builder, material)};
     return shape_wrap(builder, &model, child);
 }

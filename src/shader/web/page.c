@@ -20,6 +20,9 @@
 // Each texel costs the page a little over five bytes.
 enum { MAX_TEXELS = 1024 * 1024, POSTER_SIDE = 960, POSTER_SAMPLES = 4, NUMBER_DIGITS = 15 };
 
+// A page has no filter, so in full light it takes this many samples for each that the script asks.
+enum { UNFILTERED_SAMPLES = 16 };
+
 typedef struct {
     Arena *arena;
     Template template;
@@ -115,6 +118,7 @@ static json_t *variant_json(PageWriter *writer, const Variant *variant, const ch
     const char *sample = add_shader(writer, "sample", passes.sample);
     const char *finish = add_shader(writer, "finish", passes.finish);
     const char *camera = add_shader(writer, "camera", passes.camera);
+    int samples = scene->samples * (scene->shading.is_full ? UNFILTERED_SAMPLES : 1);
     json_t *params = json_array(), *pictures = json_array(), *table = NULL;
     for (int i = 0; i < scene->params.count; i++) {
         const Param *param = &scene->params.items[i];
@@ -129,8 +133,8 @@ static json_t *variant_json(PageWriter *writer, const Variant *variant, const ch
     return json_pack("{ss ss ss si sb si si si sb sb so so so*}", "sample", sample, "finish",
                      finish, "camera", camera, "cameraPixels", passes.camera_pixels, "cameraVaries",
                      passes.camera_varies, "width", scene->width, "height", scene->height,
-                     "samples", scene->samples, "isAnimated", scene->is_animated, "isFlat",
-                     scene->is_flat, "params", params, "pictures", pictures, "table", table);
+                     "samples", samples, "isAnimated", scene->is_animated, "isFlat", scene->is_flat,
+                     "params", params, "pictures", pictures, "table", table);
 }
 
 // A `<` could end the script element.

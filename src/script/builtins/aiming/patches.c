@@ -1,7 +1,7 @@
 // Finds the bright patches of a sky, such as the sun and the windows of a panorama, for full light
-// to aim at. The sky is sampled on a grid of equal areas. Each patch is then the square that holds
-// most of the noise that is left. What is not far above the mean is left to the bounced rays, as in
-// Karlík et al., "MIS Compensation" (2019).
+// to aim at. The sky is sampled on a grid of equal areas. Each patch is then the rectangle that
+// holds most of the noise that is left. What is not far above the mean is left to the bounced rays,
+// as in Karlík et al., "MIS Compensation" (2019).
 #include <math.h>
 
 #include "ir/program/program.h"
@@ -60,25 +60,29 @@ static void add_up(const Sky *sky) {
 }
 
 // With a cell to spare on each side, since light lies between the samples too.
-static Patch patch_at(const Sky *sky, int x, int y, int side) {
-    Patch patch = {x > 0 ? x - 1 : 0, y > 0 ? y - 1 : 0, x + side + (x + side < sky->width),
-                   y + side + (y + side < sky->height)};
+static Patch patch_at(const Sky *sky, int x, int y, int width, int height) {
+    Patch patch = {x > 0 ? x - 1 : 0, y > 0 ? y - 1 : 0, x + width + (x + width < sky->width),
+                   y + height + (y + height < sky->height)};
     patch.light = *sum_at(sky, patch.right, patch.top) - *sum_at(sky, patch.left, patch.top) -
                   *sum_at(sky, patch.right, patch.bottom) + *sum_at(sky, patch.left, patch.bottom);
-    patch.noise =
-        patch.light * patch.light / ((side + 2.0) * (side + 2) * sky->width * sky->height);
+    double area = (patch.right - patch.left) * (patch.top - patch.bottom);
+    patch.noise = patch.light * patch.light / (area * sky->width * sky->height);
     return patch;
+}
+
+static void try_patches(const Sky *sky, int width, int height, Patch *best) {
+    for (int y = 0; y + height <= sky->height; y += (height + 1) / 2)
+        for (int x = 0; x + width <= sky->width; x += (width + 1) / 2) {
+            Patch patch = patch_at(sky, x, y, width, height);
+            if (patch.noise > best->noise) *best = patch;
+        }
 }
 
 static Patch take_noisiest(const Sky *sky) {
     Patch best = {0};
     add_up(sky);
-    for (int side = 2; side <= sky->height / 2; side *= 2)
-        for (int y = 0; y + side <= sky->height; y += side / 2)
-            for (int x = 0; x + side <= sky->width; x += side / 2) {
-                Patch patch = patch_at(sky, x, y, side);
-                if (patch.noise > best.noise) best = patch;
-            }
+    for (int height = 2; height <= sky->height; height *= 2)
+        for (int width = 2; width <= sky->width; width *= 2) try_patches(sky, width, height, &best);
     for (int y = best.bottom; y < best.top; y++)
         for (int x = best.left; x < best.right; x++) sky->excess[y * sky->width + x] = 0;
     return best;

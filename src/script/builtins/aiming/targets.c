@@ -9,7 +9,7 @@
 
 // For all the instances together. Long formulas get fewer cells.
 enum { MAX_CELLS = 8192, MAX_INSTRUCTIONS = 1 << 21, MAX_HALVINGS = 40 };
-enum { MAX_BOXES = 24, MAX_BALLS = 8 };
+enum { MAX_BOXES = 24, MAX_BALLS = 8, MAX_VIEWS_ACROSS = 4 };
 
 typedef LIST(Vec) Centers;
 typedef LIST(Cell) Cells;
@@ -27,26 +27,24 @@ static double read_at(const Gauge *gauge, Vec point) {
     return gauge_read(gauge, (double[]){point[0], point[1], point[2]});
 }
 
-static bool is_always(const Survey *survey, const Instance *instance, SurfaceField field,
-                      double value) {
-    return field_is_always(survey->eval, instance, field, value);
-}
-
 static bool is_target(const Survey *survey, const Instance *instance) {
-    if (!survey->is_for_caustics) return !is_always(survey, instance, SURFACE_EMISSION, 0);
-    return !is_always(survey, instance, SURFACE_METAL, 0) ||
-           (instance->is_glass && !is_always(survey, instance, SURFACE_IOR, 1));
+    if (!survey->is_for_caustics)
+        return !field_is_always(survey->eval, instance, SURFACE_EMISSION, 0);
+    return !field_is_always(survey->eval, instance, SURFACE_METAL, 0) ||
+           (instance->is_glass && !field_is_always(survey->eval, instance, SURFACE_IOR, 1));
 }
 
-// The instance's box, or what of it lies near the focus. Returns false if none does.
+// The instance's box. Of a side that is far longer than the view, such as a floor's, it is only
+// what lies near the focus. Returns false if none does.
 static bool first_cell(const Survey *survey, const Instance *instance, Vec *center, Vec *half) {
     const Operand *row = instance_row(survey->scene, instance);
-    double focus[3],
-        reach = survey->is_for_caustics || instance->is_endless ? survey->reach : INFINITY;
+    bool may_cut = survey->is_for_caustics || instance->is_endless;
+    double focus[3], reach = survey->reach;
     row_to_local(row, survey->focus, 1, focus);
     for (int i = 0; i < 3; i++) {
-        double low = fmax(row[DATA_LOW + i].value, focus[i] - reach);
-        double high = fmin(row[DATA_HIGH + i].value, focus[i] + reach);
+        double low = row[DATA_LOW + i].value, high = row[DATA_HIGH + i].value;
+        if (may_cut && high - low > MAX_VIEWS_ACROSS * reach)
+            low = fmax(low, focus[i] - reach), high = fmin(high, focus[i] + reach);
         if (!(low < high)) return false;
         (*center)[i] = (float)(low + high) / 2;
         (*half)[i] = (float)(high - low) / 2;
