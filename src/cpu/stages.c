@@ -107,7 +107,7 @@ const Function *stage_march(Arena *scratch, const Shading *shading, Errand erran
         [GIVEN_TOLERANCE] = input(&stage, MARCH_TOLERANCE, 1),
         [GIVEN_REACH] = march_reach(&stage, march),
         [GIVEN_STEPS_TAKEN] = input(&stage, MARCH_SLOTS + MARCH_STEPS_TAKEN, 1),
-        [GIVEN_TOUCHES] = ir_number(graph, traits & KERNEL_TOUCHES),
+        [GIVEN_TOUCHES] = ir_number(graph, traits & KERNEL_LANDING),
         [GIVEN_ANY_HIT] = ir_number(graph, errand == ERRAND_ANY_HIT),
     };
     const Node *next = *call(&stage, shading->marches[march_for(march, traits)], args);

@@ -36,9 +36,11 @@ enum {
 // What a ray may rely on in an instance's distances.
 enum {
     KERNEL_TOUCHES = 1,     // Every zero is a surface. Otherwise only a change of sign is.
-    KERNEL_IS_RANGED = 2,   // No safe step is known, and DISTANCE_STEP is just the clearance.
-    KERNEL_UNDERSTATES = 4, // The clearance may be small far from any surface.
-    KERNEL_MARCH_TRAITS = KERNEL_TOUCHES | KERNEL_IS_RANGED,
+    KERNEL_IS_FRACTAL = 2,  // So is all within the tolerance of one, since it may be mere dust.
+    KERNEL_IS_RANGED = 4,   // No safe step is known, and DISTANCE_STEP is just the clearance.
+    KERNEL_UNDERSTATES = 8, // The clearance may be small far from any surface.
+    KERNEL_LANDING = KERNEL_TOUCHES | KERNEL_IS_FRACTAL,
+    KERNEL_MARCH_TRAITS = KERNEL_LANDING | KERNEL_IS_RANGED,
 };
 
 // The results of a kernel's `segment`; see `Segment` in ir/passes/passes.h.
@@ -84,7 +86,7 @@ enum {
     GIVEN_TOLERANCE,
     GIVEN_REACH,
     GIVEN_STEPS_TAKEN,
-    GIVEN_TOUCHES, // 1 with KERNEL_TOUCHES.
+    GIVEN_TOUCHES, // Its traits among KERNEL_LANDING.
     GIVEN_ANY_HIT, // 1 if it does not matter where the hit is.
     GIVEN_COUNT
 };

@@ -37,6 +37,7 @@ typedef struct {
     const char **param_uniforms; // The name for each param; NULL for those that are fixed.
     const char **kernel_names;   // The script's name for all the instances with a kernel, or NULL.
     const char **instance_ids;   // How the code spells the number of each instance.
+    int landing; // The traits among KERNEL_LANDING of every instance, or -1 if they differ.
     LIST(Slice) slices;
 } Emitter;
 

@@ -58,9 +58,8 @@ static void write_march(Emitter *emitter, March march) {
     args[GIVEN_TOLERANCE] = block_input(body, 1, "tolerance");
     args[GIVEN_REACH] = block_input(body, 1, "reach");
     args[GIVEN_STEPS_TAKEN] = block_input(body, 1, "float(count)");
-    args[GIVEN_TOUCHES] = template_is_set(template, "touches_vary")
-                              ? block_input(body, 1, "touches")
-                              : ir_number(emitter->graph, template_is_set(template, "all_touches"));
+    args[GIVEN_TOUCHES] = emitter->landing < 0 ? block_input(body, 1, "touches")
+                                               : ir_number(emitter->graph, emitter->landing);
     args[GIVEN_ANY_HIT] = ir_number(emitter->graph, 0);
     block_return(body, specialize_inline(emitter->specializer,
                                          emitter->scene->shading.marches[march], args)[0]);
@@ -294,12 +293,6 @@ void queries_write(Emitter *emitter, const Node *const *roots, int count) {
     set_constants(emitter, &needs);
     printer_section(emitter->printer, "types");
     if (emitter->layout->instances.count > 0) instances_write(emitter);
-    bool touches_vary = template_is_set(emitter->template, "any_touches") &&
-                        !template_is_set(emitter->template, "all_touches");
-    template_flag(emitter->template, "touches_vary", touches_vary);
-    template_set(emitter->template, "touches_parameter", touches_vary ? ", float touches" : "");
-    template_set(emitter->template, "touches_argument",
-                 touches_vary ? ", float(traits_of(instance) & 1)" : "");
     template_set(emitter->template, "start", template_fill(emitter->template, "start"));
     template_set(emitter->template, "shade_step", template_fill(emitter->template, "shade_step"));
     template_set(emitter->template, "is_plane", plane_test(emitter));

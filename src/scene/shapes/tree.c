@@ -13,7 +13,7 @@ static const Join sharp_union = {.kind = JOIN_UNION};
 static const Join sharp_intersection = {.kind = JOIN_INTERSECTION};
 
 // Imported formulas of up to this many operations are proved like any other.
-enum { SHORTEST_MODEL = 150 };
+enum { SHORTEST_MODEL = 64 };
 
 // A longer one is taken as signed, since a script that grows without end must soon be refused.
 enum { LONGEST_STUDIED = 1 << 17 };
@@ -62,7 +62,8 @@ static const Shape *trusted_leaf(SceneBuilder *builder, const Shape *raw, const 
     leaf.lipschitz.value = formula_trusted_slope(builder, leaf.distance, cut ?: &bounds, iterates);
     if (leaf.lipschitz.value == 0) return raw;
     leaf.bounds = &bounds;
-    return plain_leaf(builder, leaf, HAS_UNSIGNED | HAS_HIDDEN_FACES, raw->span);
+    return plain_leaf(builder, leaf, HAS_UNSIGNED | HAS_HIDDEN_FACES | (raw->flags & HAS_FRACTAL),
+                      raw->span);
 }
 
 static const Shape *formula_leaf(SceneBuilder *builder, const Leaf *leaf, const Bounds *cut,
@@ -71,8 +72,9 @@ static const Shape *formula_leaf(SceneBuilder *builder, const Leaf *leaf, const 
         return plain_leaf(builder, *leaf, HAS_HIDDEN_FACES, span);
     bool iterates = formula_iterates(leaf->distance);
     bool is_unsigned = iterates || formula_is_unsigned(builder, leaf->distance);
-    const Shape *shape =
-        plain_leaf(builder, *leaf, HAS_HIDDEN_FACES | (is_unsigned ? HAS_UNSIGNED : 0), span);
+    const Shape *shape = plain_leaf(
+        builder, *leaf,
+        HAS_HIDDEN_FACES | (is_unsigned ? HAS_UNSIGNED : 0) | (iterates ? HAS_FRACTAL : 0), span);
     bool is_model = leaf->is_imported && leaf->distance.function->size > SHORTEST_MODEL;
     return (iterates || is_model) && operand_is(leaf->lipschitz, 0)
                ? trusted_leaf(builder, shape, cut, iterates)

@@ -43,13 +43,14 @@ enum {
     HAS_PROPS = 1,
     HAS_MATERIAL = 2,
     HAS_GLASS = 4,
-    HAS_HIDDEN_FACES = 8, // The distance may fall to zero, or near it, where there is no surface.
+    HAS_HIDDEN_FACES = 8,   // The distance may fall to zero, or near it, where there is no surface.
     HAS_SLOPE = 16,         // The distance may overstate, by a factor that is stated.
     HAS_UNKNOWN_SLOPE = 32, // Or by one that is not.
     HAS_UNKNOWN_BOUNDS = 64,
     HAS_UNSIGNED = 128, // It has a surface where the distance falls to zero with no other side.
+    HAS_FRACTAL = 1 << 17,
     HAS_CELLS = 1 << 16, // Copies that differ. The distance may jump, though a safe step is known.
-    HAS_SQUASH = 256,     // It may understate so much that it says little about the surface.
+    HAS_SQUASH = 256,    // It may understate so much that it says little about the surface.
     HAS_BUMPS = 512,
     HAS_ATTRIBUTES = 1024,
 };
@@ -232,17 +233,20 @@ bool shape_distances(SceneBuilder *builder, const Shape *shape, const Bounds *bo
 unsigned shape_traits(const Shape *shape);
 
 // A safe step for a formula of a variable, or NULL.
-const Node *prove_step(SceneBuilder *builder, const Node *point, const Node *formula, const Bounds *bounds);
+const Node *prove_step(SceneBuilder *builder, const Node *point, const Node *formula,
+                       const Bounds *bounds);
 
 // Whether a formula, or one of the terms that it is the least of, falls to zero but never below.
 bool formula_is_unsigned(SceneBuilder *builder, Closure formula);
 bool formula_iterates(Closure formula);
 
 // The slope to trust a fractal's formula with, or 0 if it is no estimate of a distance.
-double formula_trusted_slope(SceneBuilder *builder, Closure formula, const Bounds *bounds, bool iterates);
+double formula_trusted_slope(SceneBuilder *builder, Closure formula, const Bounds *bounds,
+                             bool iterates);
 
 // Whether it can be proved to be its own mirror image across an axis.
-bool shape_is_symmetric(SceneBuilder *builder, const Shape *shape, int axis, Operand centre, double size);
+bool shape_is_symmetric(SceneBuilder *builder, const Shape *shape, int axis, Operand centre,
+                        double size);
 
 // surface.c
 

@@ -30,7 +30,8 @@ static Stated combination_step(SceneBuilder *builder, const Shape *shape, const 
     while (start.count > 1 && join_is_sharp(members.items[start.count - 1].join)) start.count--;
     if (start.count == members.count && members.count > 1) return whole_step(builder, shape, point);
     Stated so_far = stated_step(builder, shape_of_members(builder, start, shape->span), point);
-    for (const Member *next = members.items + start.count; next < members.items + members.count; next++) {
+    for (const Member *next = members.items + start.count; next < members.items + members.count;
+         next++) {
         Stated own = stated_step(builder, next->shape, point);
         so_far = (Stated){join_values(builder, next->join, so_far.step, own.step, point),
                           join_values(builder, next->join, so_far.clearance, own.clearance, point)};
@@ -46,7 +47,8 @@ static void trace_copy(SceneBuilder *builder, const Shape *repeat, const Node *p
 }
 
 static void merge_copies(SceneBuilder *builder, const Node **so_far, const Node *const *next) {
-    for (int i = 0; i < TILING_RESULTS; i++) so_far[i] = node_op(builder, OP_MIN, so_far[i], next[i]);
+    for (int i = 0; i < TILING_RESULTS; i++)
+        so_far[i] = node_op(builder, OP_MIN, so_far[i], next[i]);
 }
 
 static Stated repeat_step(SceneBuilder *builder, const Shape *shape, const Node *point) {
@@ -59,12 +61,14 @@ static Stated wrapper_step(SceneBuilder *builder, const Shape *shape, const Node
     Stated inner = stated_step(builder, shape->child, shape_inner_point(builder, shape, point));
     const Node *step = shape_outer_value(builder, shape, inner.step, point);
     if (shape->kind == SHAPE_MAP && shape->map->lipschitz.function)
-        step = node_op(builder, OP_DIV, step, closure_apply(builder, shape->map->lipschitz, &point));
+        step =
+            node_op(builder, OP_DIV, step, closure_apply(builder, shape->map->lipschitz, &point));
     return (Stated){step, shape_outer_value(builder, shape, inner.clearance, point)};
 }
 
 static Stated stated_step(SceneBuilder *builder, const Shape *shape, const Node *point) {
-    bool is_whole = shape->kind == SHAPE_LEAF || (shape->kind == SHAPE_MAP && map_reads_values(shape->map));
+    bool is_whole =
+        shape->kind == SHAPE_LEAF || (shape->kind == SHAPE_MAP && map_reads_values(shape->map));
     if (is_whole || !(shape->flags & HAS_OWN_STEP)) return whole_step(builder, shape, point);
     if (shape->kind == SHAPE_COMBINE) return combination_step(builder, shape, point);
     if (shape->kind == SHAPE_REPEAT) return repeat_step(builder, shape, point);
@@ -72,7 +76,9 @@ static Stated stated_step(SceneBuilder *builder, const Shape *shape, const Node 
 }
 
 unsigned shape_traits(const Shape *shape) {
-    return (!(shape->flags & HAS_HIDDEN_FACES) || shape->flags & HAS_UNSIGNED ? KERNEL_TOUCHES : 0) |
+    return (shape->flags & HAS_FRACTAL ? KERNEL_IS_FRACTAL : 0) |
+           (!(shape->flags & HAS_HIDDEN_FACES) || shape->flags & HAS_UNSIGNED ? KERNEL_TOUCHES
+                                                                              : 0) |
            (shape->flags & (HAS_HIDDEN_FACES | HAS_SQUASH) ? KERNEL_UNDERSTATES : 0);
 }
 
@@ -80,14 +86,18 @@ bool shape_distances(SceneBuilder *builder, const Shape *shape, const Bounds *bo
                      const Node *point, const Node *distances[3]) {
     if (!(shape->flags & (HAS_UNKNOWN_SLOPE | HAS_SQUASH))) {
         Stated stated = stated_step(builder, shape, point);
-        distances[DISTANCE_VALUE] = shape->flags & HAS_OWN_STEP ? shape_distance(builder, shape, point) : stated.step;
+        distances[DISTANCE_VALUE] =
+            shape->flags & HAS_OWN_STEP ? shape_distance(builder, shape, point) : stated.step;
         distances[DISTANCE_STEP] = stated.step;
         distances[DISTANCE_CLEARANCE] = stated.clearance;
         return true;
     }
     distances[DISTANCE_VALUE] = shape_distance(builder, shape, point);
     const Node *variable = ir_variable(builder->graph, point->width, false, "p");
-    const Node *step = shape->flags & HAS_SQUASH ? NULL : prove_step(builder, variable, shape_distance(builder, shape, variable), bounds);
+    const Node *step =
+        shape->flags & HAS_SQUASH
+            ? NULL
+            : prove_step(builder, variable, shape_distance(builder, shape, variable), bounds);
     if (step) ir_substitute(builder->graph, &variable, &point, 1, &step, 1);
     const Node *drawn = step ?: shape_distance_in_groups(builder, shape, point);
     if (!step && shape->flags & HAS_UNSIGNED)

@@ -12,7 +12,7 @@ typedef struct {
     bool is_turned, is_shifted;
     bool is_exact;                              // Every instance's step is its clearance.
     bool reads_point, reads_normal, reads_view; // Some material does.
-    unsigned any_traits, missing_traits; // Of some instance other than a plane.
+    unsigned any_traits, missing_traits;        // Of some instance other than a plane.
 } Writer;
 
 static const Node **call_function(Emitter *emitter, const Function *function, const char *name,
@@ -180,19 +180,28 @@ static void write_by_shape(Writer *writer, const char *type, PrototypeWriter *wr
     printer_end(body, template_phrase(writer->emitter->template, section));
 }
 
-// A test of `instance` for each trait, and flags for whether any instance has it or all have.
-static void set_traits(Writer *writer) {
-    static const char *const names[] = {"touches", "is_ranged", "understates"};
+// A test of `instance` for a trait, and flags for whether any instance has it or all have.
+static void set_trait(const Writer *writer, const char *name, unsigned trait) {
     Emitter *emitter = writer->emitter;
-    for (int i = 0; i < COUNT_OF(names); i++) {
-        bool any = writer->any_traits >> i & 1, all = any && !(writer->missing_traits >> i & 1);
-        template_flag(emitter->template, EMITTER_FORMAT(emitter, "any_%s", names[i]), any);
-        template_flag(emitter->template, EMITTER_FORMAT(emitter, "all_%s", names[i]), all);
-        template_set(emitter->template, names[i],
-                     all    ? "true"
-                     : !any ? "false"
-                            : EMITTER_FORMAT(emitter, "(traits_of(instance) & %d) != 0", 1 << i));
-    }
+    bool any = writer->any_traits & trait, all = any && !(writer->missing_traits & trait);
+    template_flag(emitter->template, EMITTER_FORMAT(emitter, "any_%s", name), any);
+    template_flag(emitter->template, EMITTER_FORMAT(emitter, "all_%s", name), all);
+    template_set(emitter->template, name,
+                 all    ? "true"
+                 : !any ? "false"
+                        : EMITTER_FORMAT(emitter, "(traits_of(instance) & %u) != 0", trait));
+}
+
+static void set_traits(Writer *writer) {
+    Emitter *emitter = writer->emitter;
+    set_trait(writer, "is_ranged", KERNEL_IS_RANGED);
+    set_trait(writer, "understates", KERNEL_UNDERSTATES);
+    bool varies = writer->any_traits & writer->missing_traits & KERNEL_LANDING;
+    emitter->landing = varies ? -1 : (int)(writer->any_traits & KERNEL_LANDING);
+    template_set(emitter->template, "touches_parameter", varies ? ", float touches" : "");
+    template_set(
+        emitter->template, "touches_argument",
+        varies ? EMITTER_FORMAT(emitter, ", float(traits_of(instance) & %d)", KERNEL_LANDING) : "");
     if (writer->any_traits & writer->missing_traits)
         write_by_shape(writer, "int", write_traits, "traits_of");
     if (!(writer->any_traits & KERNEL_IS_RANGED)) return;

@@ -33,7 +33,7 @@ struct ${prefix}Surface {$fields };
 @end
 
 @section traits_of
-// 1 if every zero is a surface, plus 2 if no safe step is known, plus 4 if the distance may understate.
+// 1 if every zero is a surface, 2 for a fractal, 4 if no safe step is known, 8 if the distance may understate.
 int traits_of(Instance instance)
 
 @section instance_segment
