@@ -9,7 +9,8 @@
 #include "scene/bounds/evaluator.h"
 #include "scene/shapes/tree.h"
 
-#define CLOSE_ENOUGH 3e-3 // Between the furthest box and the furthest point, as a share of the size.
+#define CLOSE_ENOUGH                                                                               \
+    3e-3 // Between the furthest box and the furthest point, as a share of the size.
 
 enum { MAX_DROP_STEPS = 24, MAX_CLIMB_STEPS = 40, MAX_BOXES = 4000, BOXES_A_DROP = 12 };
 
@@ -22,7 +23,7 @@ typedef struct {
     Evaluator *evaluator;
     double size;
     int axis, sign;
-    int64_t last_work; // Past this count of instructions, the search makes do with what it has.
+    int64_t last_work;  // Past this count of instructions, the search makes do with what it has.
     LIST(Cuboid) boxes; // Sorted, with the one that reaches furthest last.
     Spot best;
 } EndSearch;
@@ -62,7 +63,8 @@ static Spot climb(EndSearch *search, Spot spot) {
         if (holds(search, &next)) spot = next;
     }
     double lift = search->size / 8;
-    for (int i = 0; i < MAX_CLIMB_STEPS && lift > 1e-4 * search->size && has_work_left(search); i++) {
+    for (int i = 0; i < MAX_CLIMB_STEPS && lift > 1e-4 * search->size && has_work_left(search);
+         i++) {
         Spot next = drop(search, spot, lift);
         if (!(next.reach > spot.reach + 1e-7 * search->size)) lift /= 3;
         if (next.reach > spot.reach) spot = next;
@@ -88,7 +90,8 @@ static void add_box(EndSearch *search, Cuboid box) {
 static void visit_box(EndSearch *search, Cuboid box, bool drops) {
     Spot middle = {0};
     int widest = cuboid_middle(&box, search->evaluator->uses_axis, middle.at);
-    if (!holds(search, &middle)) middle = drops ? drop(search, middle, 0) : (Spot){.reach = -INFINITY};
+    if (!holds(search, &middle))
+        middle = drops ? drop(search, middle, 0) : (Spot){.reach = -INFINITY};
     if (middle.reach > search->best.reach) search->best = climb(search, middle);
     Cuboid other = box;
     box.axes[widest].high = other.axes[widest].low = middle_of(box.axes[widest]);
@@ -102,7 +105,8 @@ static double end_from_afar(EndSearch *search, const Cuboid *box) {
     cuboid_middle(box, search->evaluator->uses_axis, far.at);
     for (int i = 0; i < search->evaluator->width; i++) far.at[i] += (i + 1) * 0.013 * search->size;
     far.at[search->axis] += search->sign * 1e4 * search->size;
-    double promised = search->sign * far.at[search->axis] - evaluator_value(search->evaluator, far.at);
+    double promised =
+        search->sign * far.at[search->axis] - evaluator_value(search->evaluator, far.at);
     double reach = drop(search, far, 0).reach;
     return fabs(reach - promised) < 1e-4 * search->size ? reach : -INFINITY;
 }
@@ -125,7 +129,11 @@ double shape_search_end(SceneBuilder *builder, const Shape *shape, const Bounds 
                         int sign, int64_t work) {
     const Node *point = ir_variable(builder->graph, shape_width(shape), false, "p");
     EndSearch search = {evaluator_new(builder, point, shape_distance(builder, shape, point)),
-                        bounds_size(bounds), axis, sign, builder->work + work, .best.reach = -INFINITY};
+                        bounds_size(bounds),
+                        axis,
+                        sign,
+                        builder->work + work,
+                        .best.reach = -INFINITY};
     LIST_EACH (unknown, &search.evaluator->unknowns)
         unknown->allowed = (Interval){unknown->present, unknown->present};
     Cuboid box = cuboid_of_bounds(bounds);
@@ -133,4 +141,25 @@ double shape_search_end(SceneBuilder *builder, const Shape *shape, const Bounds 
     double reach = find_reach(&search, &box, !(shape->flags & HAS_OWN_STEP));
     evaluator_free(search.evaluator);
     return sign * (isfinite(reach) && reach <= limit - 1e-4 * search.size ? reach : limit);
+}
+
+// From this many sizes away, the nearest point of a shape is its end to a few parts in 100,000, and
+// floats can still tell the distance as finely.
+#define FAR_OFF 1000
+
+const Node *shape_live_end(SceneBuilder *builder, const Shape *shape, const Bounds *bounds,
+                           int axis, int sign) {
+    const Node *side = operand_node(builder, (sign > 0 ? bounds->high : bounds->low)[axis]);
+    if (shape->flags & HAS_OWN_STEP) return side;
+    Operand far[3], way = operand_constant(FAR_OFF * bounds_size(bounds));
+    for (int i = 0; i < 3; i++)
+        far[i] = operand_mul(builder, operand_constant(0.5),
+                             operand_add(builder, bounds->low[i], bounds->high[i]));
+    const Node *middle = operand_node(builder, far[axis]);
+    far[axis] = operand_add(builder, far[axis], operand_constant(sign * way.value));
+    const Node *distance =
+        shape_distance(builder, shape, operands_node(builder, far, shape_width(shape)));
+    const Node *reach = node_op(builder, OP_SUB, operand_node(builder, way), distance);
+    return node_op(builder, sign > 0 ? OP_MIN : OP_MAX, side,
+                   node_op(builder, sign > 0 ? OP_ADD : OP_SUB, middle, reach));
 }

@@ -49,7 +49,7 @@ typedef struct {
     // Unless `is_exact`, the shape is cut off at these. With NULL they are searched for.
     const Bounds *bounds;
     bool is_exact;
-    bool is_imported; // From GLSL, where a long formula is written to be marched as a distance.
+    bool is_imported;  // From GLSL, where a long formula is written to be marched as a distance.
     bool is_plane;     // The distance is y.
     Operand lipschitz; // It is trusted. With 0, the formula's steps are proved.
     AttributeList attributes;
@@ -58,9 +58,9 @@ typedef struct {
 // A change to the point that goes into a shape, to the distance that comes out, or to both. Each
 // closure may be left out. What is not stated is searched for or proved.
 typedef struct {
-    Closure point;       // (point) -> the child's point.
-    Closure distance;    // (the child's distance, point) -> distance.
-    Closure outward;     // (point) -> a number to take from the distance, in place of `distance`.
+    Closure point;    // (point) -> the child's point.
+    Closure distance; // (the child's distance, point) -> distance.
+    Closure outward;  // (point) -> a number to take from the distance, in place of `distance`.
     // (low, high, level) -> (low, high): from the child's box to the one where the distance is at
     // most `level`. A map that keeps the point needs none.
     Closure bounds;
@@ -71,7 +71,7 @@ typedef struct {
     bool has_reach;
     Operand reach;    // The distance is at least the child's less this.
     bool keeps_order; // A greater distance going in is a greater one coming out.
-    bool keeps_sign; // Its surface depends on nothing but the sign of the child's distance.
+    bool keeps_sign;  // Its surface depends on nothing but the sign of the child's distance.
 } ShapeMap;
 
 typedef enum { JOIN_UNION, JOIN_INTERSECTION, JOIN_DIFFERENCE } JoinKind;
@@ -166,6 +166,11 @@ bool shape_is_void(SceneBuilder *builder, const Shape *shape);
 // Where a shape whose box has an end really ends at present, along an axis and on the side of
 // `sign`.
 double shape_end(SceneBuilder *builder, const Shape *shape, int axis, int sign);
+
+// The same for a shape that changes with time, as a formula. It is exact for an exact distance, and
+// otherwise lies between the end and that side of its bounds.
+const Node *shape_live_end(SceneBuilder *builder, const Shape *shape, const Bounds *bounds,
+                           int axis, int sign);
 
 // The props in a shape, in source order.
 PropList shape_props(SceneBuilder *builder, const Shape *shape);

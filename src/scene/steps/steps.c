@@ -76,10 +76,10 @@ static Stated stated_step(SceneBuilder *builder, const Shape *shape, const Node 
 }
 
 unsigned shape_traits(const Shape *shape) {
-    return (shape->flags & HAS_FRACTAL ? KERNEL_IS_FRACTAL : 0) |
-           (!(shape->flags & HAS_HIDDEN_FACES) || shape->flags & HAS_UNSIGNED ? KERNEL_TOUCHES
-                                                                              : 0) |
-           (shape->flags & (HAS_HIDDEN_FACES | HAS_SQUASH) ? KERNEL_UNDERSTATES : 0);
+    bool touches = !(shape->flags & HAS_HIDDEN_FACES) || shape->flags & HAS_UNSIGNED;
+    return (touches ? KERNEL_TOUCHES : KERNEL_UNDERSTATES) |
+           (shape->flags & HAS_SQUASH ? KERNEL_UNDERSTATES : 0) |
+           (shape->flags & HAS_FRACTAL ? KERNEL_IS_FRACTAL : 0);
 }
 
 bool shape_distances(SceneBuilder *builder, const Shape *shape, const Bounds *bounds,

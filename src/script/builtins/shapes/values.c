@@ -189,7 +189,9 @@ static Value builtin_end(Eval *eval, const Value *args) {
     Operand side = (sign > 0 ? bounds.high : bounds.low)[axis];
     const Node *probe = shape_distance(builder, shape, operands_node(builder, bounds.low, width));
     Value stated = value_of_node(eval, operand_node(builder, side));
-    if (bounds_is_endless(&bounds) || probe->varies & ~VARIES_PARAM) return stated;
+    if (bounds_is_endless(&bounds) || probe->varies & VARIES_POINT) return stated;
+    if (probe->varies & VARIES_TIME)
+        return value_of_node(eval, shape_live_end(builder, shape, &bounds, axis, sign));
     int64_t before = builder->work;
     double end = shape_end(builder, shape, axis, sign);
     eval_spend(eval, (builder->work - before) / 2);
