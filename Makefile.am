@@ -53,6 +53,7 @@ include src/io/font/module.am
 include src/io/mesh/module.am
 include src/io/vector/module.am
 include src/io/drawing/module.am
+include src/io/model/module.am
 include src/sampled/module.am
 include src/render/module.am
 include src/preview/module.am

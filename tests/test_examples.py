@@ -5,10 +5,12 @@ import re
 import numpy as np
 import pytest
 
+from meshes import mesh_of
 from support import ROOT, share_off
 
 EXAMPLES = sorted((ROOT / "examples").glob("*.sdf"))
 TUTORIAL = re.findall(r"```sdf\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
+PARTS_TUTORIAL = re.findall(r"```sdf\n(.*?)```", (ROOT / "docs/parts.md").read_text(), re.DOTALL)
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
@@ -53,3 +55,20 @@ def test_each_step_of_the_tutorial_changes_the_picture(sdfc):
         picture = sdfc.render(script, "--samples", 1, size="96x54")
         assert share_off(earlier, picture) > 0.01
         earlier = picture
+
+
+@pytest.mark.parametrize("step", range(len(PARTS_TUTORIAL)))
+def test_each_step_of_the_tutorial_on_parts_runs(sdfc, step):
+    sdfc.write((ROOT / "examples/leaf.svg").read_text(), "leaf.svg")
+    assert sdfc.check(PARTS_TUTORIAL[step]) == ""
+
+
+def test_the_hinged_box_is_two_pieces_that_cannot_part(sdfc):
+    """Each half has one handle: the pin between its ears, and the knuckle around that pin."""
+    halves = [
+        mesh_of(sdfc, ROOT / "examples/hinged-box.sdf", "--part", part) for part in ("base", "lid")
+    ]
+    assert [half.euler_number() for half in halves] == [0, 0]
+    source = (ROOT / "examples/hinged-box.sdf").read_text()
+    sdfc.write((ROOT / "examples/leaf.svg").read_text(), "leaf.svg")
+    sdfc.check(f"{source}assert(gap(base, lid) > 0.29)")

@@ -3,6 +3,7 @@
 // the header and in `main`, whose text is in templates/frame.glsl.
 #include "render/photons.h"
 #include "shader/emitter.h"
+#include "shader/layout/polyhedra.h"
 #include "shader/passes.h"
 
 // A formula that loops no more than this, such as the one for occlusion, adds little to a march.
@@ -242,6 +243,9 @@ const char *glsl_warning(const Scene *scene) {
     Arena *arena = arena_new();
     bool is_too_long = layout_is_too_long(layout_new(arena, scene, false));
     arena_free(arena);
+    if (!is_too_long && polyhedra_need_grids(scene))
+        return "this shader has room for only a coarse copy of the scene's meshes and measured "
+               "shapes; a page (-o scene.html) and --backend gl hold a finer one";
     return is_too_long ? "this shader's tables are longer than many drivers can hold; a page (-o "
                          "scene.html) and --backend gl have no such limit"
                        : NULL;

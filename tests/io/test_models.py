@@ -163,7 +163,8 @@ def test_it_is_drawn_like_its_formula(sdfc, triangles, formula, backend):
 
 @pytest.mark.parametrize("triangles", [BLOCK, ring(12)])
 def test_a_standalone_shader_holds_it(sdfc, triangles):
-    sdfc(sdfc.path_of(model(sdfc, triangles)), "-o", "a.frag")
+    messages = sdfc(sdfc.path_of(model(sdfc, triangles)), "-o", "a.frag").stderr
+    assert ("coarse copy" in messages) == (len(triangles) > 96)
     subprocess.run(["glslangValidator", "a.frag"], cwd=sdfc.folder, check=True, capture_output=True)
 
 

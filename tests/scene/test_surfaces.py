@@ -173,8 +173,8 @@ HARD_SHAPES = {
         lambda p: np.where(p[:, 0] < 0.1, sphere(p, 1.2), box(p, [2.6, 0.6, 0.6])),
     ),
     "offset of a cut": (
-        "difference(box(1.6), cylinder(0.6, 2)).offset(0.3)",
-        lambda p: np.maximum(box(p, 1.6), -box(profile(p), [1.2, 2])) - 0.3,
+        "difference(box(1.6), cylinder(0.6, 3)).offset(0.3)",
+        lambda p: np.maximum(box(p, 1.6), -box(profile(p), [1.2, 3])) - 0.3,
     ),
     "flush cuts": (
         "difference(box(2), cylinder(0.6, 1).translate(y: 0.5), box(1).translate([0.5, -0.5, 0.5]))",

@@ -22,22 +22,24 @@ static int cell_of(const Columns *columns, double place) {
     return place <= 0 ? 0 : place >= columns->side ? columns->side - 1 : (int)place;
 }
 
+static void widen(Interval *range, double place) {
+    range->low = place < range->low ? place : range->low;
+    range->high = place > range->high ? place : range->high;
+}
+
 // The first and the last cell of a row that a face's shadow may touch.
 static void span_in_row(const Columns *columns, const double y[3], const double z[3], int row,
                         int span[2]) {
-    const double margin = 1e-6;
-    double low = INFINITY, high = -INFINITY;
-    for (int a = 0, b = 2; a < 3; b = a++)
-        for (int end = 0; end < 2; end++) {
-            double level = end ? row + 1 + margin : row - margin;
-            if ((y[a] < level) == (y[b] < level)) continue;
-            double place = z[a] + (z[b] - z[a]) * (level - y[a]) / (y[b] - y[a]);
-            low = fmin(low, place), high = fmax(high, place);
-        }
-    for (int k = 0; k < 3; k++)
-        if (fabs(y[k] - row - 0.5) <= 0.5 + margin) low = fmin(low, z[k]), high = fmax(high, z[k]);
-    span[0] = cell_of(columns, low - margin);
-    span[1] = cell_of(columns, high + margin);
+    const double margin = 1e-6, levels[] = {row - margin, row + 1 + margin};
+    Interval range = {INFINITY, -INFINITY};
+    for (int a = 0, b = 2; a < 3; b = a++) {
+        if (y[a] >= levels[0] && y[a] <= levels[1]) widen(&range, z[a]);
+        for (int i = 0; i < 2; i++)
+            if ((y[a] < levels[i]) != (y[b] < levels[i]))
+                widen(&range, z[a] + (z[b] - z[a]) * (levels[i] - y[a]) / (y[b] - y[a]));
+    }
+    span[0] = cell_of(columns, range.low - margin);
+    span[1] = cell_of(columns, range.high + margin);
 }
 
 // Counts a face in its cells or, once there is room, enters it there. Gives the number of cells.
@@ -47,8 +49,10 @@ static int enter_face(Columns *columns, int index) {
         y[k] = place_of(columns, 1, columns->faces[index].corners[k][1]);
         z[k] = place_of(columns, 2, columns->faces[index].corners[k][2]);
     }
-    int count = 0, last = cell_of(columns, fmax(y[0], fmax(y[1], y[2])));
-    for (int row = cell_of(columns, fmin(y[0], fmin(y[1], y[2]))); row <= last; row++) {
+    Interval rows = {y[0], y[0]};
+    for (int k = 1; k < 3; k++) widen(&rows, y[k]);
+    int count = 0, last = cell_of(columns, rows.high);
+    for (int row = cell_of(columns, rows.low); row <= last; row++) {
         int span[2], *starts = columns->starts + (size_t)row * columns->side;
         span_in_row(columns, y, z, row, span);
         for (int cell = span[0]; cell <= span[1]; cell++, count++)

@@ -70,6 +70,7 @@ typedef struct {
     bool is_flat;     // Of the result.
     bool has_reach;
     Operand reach;    // The distance is at least the child's less this.
+    bool is_measured; // It leaves a true distance, whatever the child's is.
     bool keeps_order; // A greater distance going in is a greater one coming out.
     bool keeps_sign;  // Its surface depends on nothing but the sign of the child's distance.
 } ShapeMap;

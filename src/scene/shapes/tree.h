@@ -53,6 +53,7 @@ enum {
     HAS_SQUASH = 256,    // It may understate so much that it says little about the surface.
     HAS_BUMPS = 512,
     HAS_ATTRIBUTES = 1024,
+    HAS_RAW_FORMULA = 2048, // One of the user's own, whose level sets an offset keeps.
 };
 
 // Any of these makes a shape's distance unfit to step by.

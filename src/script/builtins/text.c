@@ -2,7 +2,7 @@
 // library makes the shapes; see library/shapes/text.sdf.
 #include "base/map.h"
 #include "io/font/font.h"
-#include "script/builtins/builtin.h"
+#include "script/builtins/sampled/sampled.h"
 
 enum { TEXT_MAX_BYTES = 100000 };
 
@@ -12,7 +12,7 @@ static Value curve_value(Eval *eval, const Curve *curve) {
     return value_list(eval, points, curve->count);
 }
 
-static Value contour_value(Eval *eval, const Contour *contour) {
+Value contour_value(Eval *eval, const Contour *contour) {
     Value *curves = ARENA_ARRAY(eval_arena(eval), Value, contour->count);
     for (int i = 0; i < contour->count; i++) curves[i] = curve_value(eval, &contour->items[i]);
     return value_list(eval, curves, contour->count);

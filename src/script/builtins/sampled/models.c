@@ -2,7 +2,7 @@
 #include "io/model/model.h"
 #include "sampled/hull.h"
 #include "sampled/repair.h"
-#include "script/builtins/shapes/sampled.h"
+#include "script/builtins/sampled/sampled.h"
 #include "script/files.h"
 
 typedef struct {
@@ -37,7 +37,7 @@ Value model_value(Eval *eval, Faces faces, const char *name, double reach) {
     return eval_record(eval, (const char *[]){"number", "box"}, fields, 2);
 }
 
-Value shape_builtin_model_at(Eval *eval, const Value *args) {
+Value sampled_model_at(Eval *eval, const Value *args) {
     const Models *models = models_of(eval);
     int number = expect_integer(eval, args[0], 0, models->textures.count - 1, "a model");
     const Node *point = expect_node(eval, args[1], 3, false, "the point");
@@ -60,7 +60,7 @@ static Faces read_faces(Eval *eval, const char *path) {
     return faces;
 }
 
-Value shape_builtin_mesh(Eval *eval, const Value *args) {
+Value sampled_mesh(Eval *eval, const Value *args) {
     const char *path = eval_find_file(eval, expect_string(eval, args[0], "`file`"));
     uint64_t key = hash_bytes(path, strlen(path));
     const Value *known = map_get(&models_of(eval)->files, key);
@@ -89,7 +89,7 @@ static void add_face(Eval *eval, Value points, Value face, Faces *faces) {
     polygon_faces(eval_arena(eval), corners, count, faces);
 }
 
-Value shape_builtin_polyhedron(Eval *eval, const Value *args) {
+Value sampled_polyhedron(Eval *eval, const Value *args) {
     Faces faces = {0};
     for (int i = 0; i < value_count(args[1]); i++)
         add_face(eval, args[0], value_item(eval, args[1], i), &faces);

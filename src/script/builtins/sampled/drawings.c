@@ -5,8 +5,8 @@
 #include "io/drawing/svg.h"
 #include "io/drawing/trace.h"
 #include "sampled/fit.h"
+#include "script/builtins/sampled/sampled.h"
 #include "script/builtins/shading/shading.h"
-#include "script/builtins/shapes/sampled.h"
 #include "script/files.h"
 
 enum { MAX_CURVES = 50000 };
@@ -25,17 +25,6 @@ static double size_of(Polyline ring) {
     return fmax(high[0] - low[0], high[1] - low[1]);
 }
 
-static Value contour_value(Eval *eval, Contour contour) {
-    Value *curves = ARENA_ARRAY(eval_arena(eval), Value, contour.count + 1);
-    for (int i = 0; i < contour.count; i++) {
-        const Curve *curve = &contour.items[i];
-        Value points[4];
-        for (int k = 0; k < curve->count; k++) points[k] = value_vector(eval, curve->points[k], 2);
-        curves[i] = value_list(eval, points, curve->count);
-    }
-    return value_list(eval, curves, contour.count);
-}
-
 Value islands_value(Eval *eval, Islands islands, double least_tolerance) {
     Arena *arena = eval_arena(eval);
     Value *values = ARENA_ARRAY(arena, Value, islands.count + 1);
@@ -49,7 +38,7 @@ Value islands_value(Eval *eval, Islands islands, double least_tolerance) {
             eval_spend(eval, 10 * (int64_t)island.items[k].count);
             if ((curve_count += contour.count) > MAX_CURVES)
                 eval_fail(eval, "this outline has more than %d curves", MAX_CURVES);
-            contours[k] = contour_value(eval, contour);
+            contours[k] = contour_value(eval, &contour);
         }
         values[i] = value_list(eval, contours, island.count);
     }
@@ -74,7 +63,7 @@ static Islands keep_islands(Eval *eval, Arena *scratch, Islands found, const cha
     return kept;
 }
 
-Value shape_builtin_svg(Eval *eval, const Value *args) {
+Value sampled_svg(Eval *eval, const Value *args) {
     const char *path = eval_find_file(eval, expect_string(eval, args[0], "`file`")), *problem;
     bool has_strokes = expect_boolean(eval, args[1], "`strokes`");
     Arena *scratch = arena_new();
@@ -105,7 +94,7 @@ static const char *paint_lines(Arena *arena, Polylines lines, bool is_even_odd,
     return sheet_islands(sheet, matrix, islands);
 }
 
-Value shape_builtin_path(Eval *eval, const Value *args) {
+Value sampled_path(Eval *eval, const Value *args) {
     enum { DATA, EVEN_ODD, THICKNESS };
     const char *data = expect_string(eval, args[DATA], "`data`");
     bool is_even_odd = expect_boolean(eval, args[EVEN_ODD], "`even_odd`");
@@ -125,7 +114,7 @@ Value shape_builtin_path(Eval *eval, const Value *args) {
     return islands_value(eval, islands, 0);
 }
 
-Value shape_builtin_silhouette(Eval *eval, const Value *args) {
+Value sampled_silhouette(Eval *eval, const Value *args) {
     enum { PICTURE, WIDTH, THRESHOLD, INVERT };
     const Texture *texture = shading_find_texture(eval, args[PICTURE], 0);
     Image image = {texture->width, texture->height, texture->texels,
