@@ -14,6 +14,9 @@
 enum { GROUP_GROWTH = 4, LARGEST_GROUP = 32 };
 enum { SAMPLES_FOR_A_PHOTON = 2, MAX_BOOST = 12, TILES_AT_ONCE = 128 };
 
+// A picture larger than this is drawn in bands, since sums and filters take 150 bytes for a pixel.
+enum { BAND_PIXELS = 1 << 23 };
+
 struct Film {
     PhotonMap photons;
     int group; // The first sample of the group that they are for.
@@ -27,6 +30,8 @@ typedef struct {
     const RenderJob *job;
     RenderJob run; // Over the job's region and a margin.
     double shutter, started;
+    double share_before, share; // Of the job's rows: those above this band, and its own.
+    void (*move)(void *context, double seconds); // NULL unless the shutter is open for a time.
 } Exposure;
 
 Film *film_new(void) {
@@ -112,9 +117,9 @@ static void trace_photons(const Exposure *exposure, int start, int end) {
 static void prepare_run(Exposure *exposure) {
     RenderJob *run = &exposure->run;
     int start = run->first_sample, end = start + 1;
-    if (exposure->shutter > 0) {
+    if (exposure->move) {
         double moment = fmod(0.5 + start * (sqrt(2) - 1), 1) - 0.5;
-        exposure->job->move(exposure->job->context, moment * exposure->shutter);
+        exposure->move(exposure->job->context, moment * exposure->shutter);
     } else if (exposure->frame->scene->shading.emit) {
         end = group_end(run->first_sample, &start);
     } else {
@@ -145,7 +150,7 @@ static void report_progress(void *context, double share) {
     if (job->deadline != 0)
         share = fmax(share,
                      (clock_seconds() - exposure->started) / (job->deadline - exposure->started));
-    job->progress(job->context, fmin(share, 1));
+    job->progress(job->context, exposure->share_before + exposure->share * fmin(share, 1));
 }
 
 static const char *expose(Exposure *exposure) {
@@ -158,7 +163,7 @@ static const char *expose(Exposure *exposure) {
         problem = backend_sample(exposure->backend, exposure->frame, run);
         run->first_sample = run->sample_count;
     }
-    if (exposure->shutter > 0) exposure->job->move(exposure->job->context, 0);
+    if (exposure->move) exposure->move(exposure->job->context, 0);
     return problem;
 }
 
@@ -202,21 +207,46 @@ static RenderJob with_margin(const Frame *frame, const RenderJob *job) {
     return run;
 }
 
-const char *film_draw(Film *film, Backend *backend, const Frame *frame, RenderJob *job) {
-    const Scene *scene = frame->scene;
-    double shutter = job->move ? setting_of(frame, scene->shading.shutter) : 0;
-    if (!scene->shading.is_full && !scene->shading.bloom && shutter <= 0 && job->deadline == 0)
-        return backend_sample(backend, frame, job);
-    Exposure exposure = {film,    backend,        frame, job, with_margin(frame, job),
-                         shutter, clock_seconds()};
+static const char *draw_band(Exposure exposure, RenderJob *job) {
     RenderJob *run = &exposure.run;
+    *run = with_margin(exposure.frame, job);
     run->context = &exposure;
-    if (!job->sums) run->sums = memory_resize(NULL, film_sums_size(scene, run->width, run->height));
+    exposure.job = job;
+    if (!job->sums)
+        run->sums =
+            memory_resize(NULL, film_sums_size(exposure.frame->scene, run->width, run->height));
     const char *problem = expose(&exposure);
     if (!problem && !job_is_cancelled(job)) {
         develop(&exposure);
         job->sample_count = run->sample_count;
     }
     if (!job->sums) free(run->sums);
+    return problem;
+}
+
+const char *film_draw(Film *film, Backend *backend, const Frame *frame, RenderJob *job) {
+    const Shading *shading = &frame->scene->shading;
+    double shutter = job->move ? setting_of(frame, shading->shutter) : 0;
+    if (!shading->is_full && !shading->bloom && shutter <= 0 && job->deadline == 0)
+        return backend_sample(backend, frame, job);
+    Exposure exposure = {film,
+                         backend,
+                         frame,
+                         .shutter = shutter,
+                         .started = clock_seconds(),
+                         .move = shutter > 0 ? job->move : NULL};
+    bool is_whole = job->sums || shading->bloom || job->deadline != 0;
+    int rows = is_whole ? job->height : BAND_PIXELS / job->width;
+    const char *problem = NULL;
+    for (int top = 0; top < job->height && !problem; top += rows) {
+        RenderJob band = *job;
+        band.y += top;
+        band.height = (int)fmin(rows, job->height - top);
+        band.pixels = (char *)job->pixels + ((size_t)4 * top * job->width << job->depth);
+        exposure.share_before = (double)top / job->height;
+        exposure.share = (double)band.height / job->height;
+        problem = draw_band(exposure, &band);
+        job->sample_count = band.sample_count;
+    }
     return problem;
 }

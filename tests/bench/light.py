@@ -7,7 +7,6 @@ from it in levels of 255, less its own. *Speed* is Cycles's time times its error
 is the difference between the means of 10×10 blocks at 512 samples, taken in linear light.
 """
 
-import json
 import shutil
 import statistics
 import sys
@@ -36,7 +35,8 @@ def block_means(picture: Levels) -> Levels:
     stored = picture[: rows * BLOCK, : columns * BLOCK] / 255
     light = np.where(stored <= 0.04045, stored / 12.92, ((stored + 0.055) / 1.055) ** 2.4)
     mean = light.reshape(rows, BLOCK, columns, BLOCK, 3).mean(axis=(1, 3))
-    return 255 * np.where(mean <= 0.0031308, 12.92 * mean, 1.055 * mean ** (1 / 2.4) - 0.055)
+    stored = np.where(mean <= 0.0031308, 12.92 * mean, 1.055 * mean ** (1 / 2.4) - 0.055)
+    return np.asarray(255 * stored, dtype=np.float64)
 
 
 def draw_cycles(scene: Path, output: Path, samples: int, seed: int) -> float:
@@ -53,7 +53,7 @@ def race(scene: Path) -> float:
     if not truth_path.exists():
         draw_cycles(scene, truth_path, long_run, 0)
     truth = levels(Image.open(truth_path))
-    size = tuple(json.loads(scene.read_text())["size"])
+    size = truth.shape[1], truth.shape[0]
 
     def ours(samples: int, *options: str) -> tuple[Levels, float]:
         drawn = draw_sdfc(
@@ -87,7 +87,7 @@ def main() -> None:
     print("| scene | Cycles ms | √error | sdfc ms | √error | speed | filtered | bias | worst |")
     print("|---" * 9 + "|")
     with tempfile.TemporaryDirectory() as name:
-        given = sys.argv[1] if len(sys.argv) > 1 else ROOT / "tests/bench/lit"
+        given = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "tests/bench/lit"
         folder = Path(shutil.copytree(given, Path(name) / "scenes"))
         # Cycles needs a mesh of each blend and formula.
         for body in folder.glob("*-body.sdf"):

@@ -8,8 +8,8 @@
 #include "script/builtins/aiming/proxies.h"
 
 // For all the instances together. Long formulas get fewer cells.
-enum { MAX_CELLS = 8192, MAX_INSTRUCTIONS = 1 << 21, MAX_HALVINGS = 40 };
-enum { MAX_BOXES = 24, MAX_BALLS = 8, MAX_VIEWS_ACROSS = 4 };
+enum { CELLS_FOR_A_PROXY = 350, MAX_INSTRUCTIONS = 1 << 21, MAX_HALVINGS = 40 };
+enum { MAX_VIEWS_ACROSS = 4 };
 
 typedef LIST(Vec) Centers;
 typedef LIST(Cell) Cells;
@@ -19,6 +19,7 @@ typedef struct {
     const Scene *scene;
     Arena *arena;
     bool is_for_caustics;
+    int most;               // Of the proxies.
     double focus[3], reach; // The part of the scene that matters, for what has no end.
     LIST(const Instance *) instances;
 } Survey;
@@ -88,7 +89,8 @@ static void add_cells(const Survey *survey, const Instance *instance, bool in_wo
     Gauge distance = gauge_new(arena, survey->eval, scene, instance, DISTANCE_STEP);
     Gauge emission = gauge_of_field(arena, survey->eval, scene, instance, SURFACE_EMISSION);
     int length = distance.program->length + emission.program->length;
-    double wanted = fmin(MAX_CELLS, (double)MAX_INSTRUCTIONS / length) / survey->instances.count;
+    double wanted = fmin(survey->most * CELLS_FOR_A_PROXY, (double)MAX_INSTRUCTIONS / length) /
+                    survey->instances.count;
     Centers centers = {&center, 1};
     for (int i = 0; i < MAX_HALVINGS && centers.count < wanted; i++)
         centers = halved(arena, &distance, centers, &half);
@@ -110,18 +112,18 @@ static void add_proxy(Proxies *proxies, Cells cells, const Instance *mover) {
 }
 
 // An instance that moves takes its own proxies along, while there are some to spare.
-static void find_proxies(Survey *survey, Proxies *proxies, int most) {
+static void find_proxies(Survey *survey, Proxies *proxies) {
     Cells still = {0};
     LIST_EACH (instance, &survey->scene->instances)
         if (is_target(survey, instance)) LIST_PUSH(survey->arena, &survey->instances, instance);
     LIST_EACH (instance, &survey->instances) {
-        bool is_followed = (*instance)->moves && proxies->count + 1 < most;
+        bool is_followed = (*instance)->moves && proxies->count + 1 < survey->most;
         Cells own = {0};
         add_cells(survey, *instance, !is_followed, is_followed ? &own : &still);
         add_proxy(proxies, own, *instance);
     }
     add_proxy(proxies, still, NULL);
-    proxies_fit(proxies, most, survey->is_for_caustics);
+    proxies_fit(proxies, survey->most, survey->is_for_caustics);
 }
 
 static Value vector_of(Eval *eval, Vec vector) {
@@ -158,9 +160,10 @@ static Value list_proxies(Eval *eval, const Value *args, bool is_for_caustics) {
     Survey survey = {eval, shading_scene(eval), .is_for_caustics = is_for_caustics};
     expect_numbers(eval, args[0], 3, survey.focus, "`focus`");
     survey.reach = expect_number(eval, args[1], "`reach`");
+    survey.most = expect_integer(eval, args[2], 2, MAX_PROXIES, "`most`");
     survey.arena = arena_new();
     Proxies proxies = {0};
-    find_proxies(&survey, &proxies, is_for_caustics ? MAX_BALLS : MAX_BOXES);
+    find_proxies(&survey, &proxies);
     arena_free(survey.arena);
     qsort(proxies.items, (size_t)proxies.count, sizeof(Proxy), by_radius);
     Value items[MAX_PROXIES];
