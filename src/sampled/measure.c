@@ -89,5 +89,7 @@ bool measure_depths(const Gauge *solid, const Gauge *pattern, Box box, float dep
         count = kept;
     }
     arena_free(arena);
+    // A ray that enters beside an edge seems up to a step too deep, though the face is level.
+    if (depths[0] <= depths[1] && depths[1] - depths[0] < 1.01F * least_step) depths[0] = depths[1];
     return depths[0] <= depths[1];
 }

@@ -92,6 +92,12 @@ def test_hairlines_are_cuts(sdfc):
     assert abs(probe(sdfc, 'svg("a.svg", strokes: false)') - expected).max() < 0.006
 
 
+def test_the_border_that_openscad_draws_is_left_out(sdfc):
+    path = '<path d="M5,5 H35 V25 H5 z" stroke="black" fill="lightgray" stroke-width="0.5"/>'
+    shape = drawing(sdfc, f"<title>OpenSCAD Model</title>{path}")
+    assert abs(probe(sdfc, shape) - to_box([5, -25], [35, -5])).max() < 1e-3
+
+
 def test_a_white_logo_is_a_shape(sdfc):
     shape = drawing(sdfc, '<rect x="5" y="5" width="30" height="20" fill="#fff"/>')
     assert abs(probe(sdfc, shape) - to_box([5, -25], [35, -5])).max() < 1e-3

@@ -142,6 +142,27 @@ def test_nodes_place_their_meshes_and_3mf_has_units(sdfc):
     assert np.allclose(bounds_of(sdfc, 'mesh("a.glb")'), [[4, 0, -3], [7, 1.5, 1]])
 
 
+def test_a_3mf_may_keep_its_objects_in_further_models(sdfc):
+    vertices = "".join('<vertex x="%g" y="%g" z="%g"/>' % tuple(p) for p in BLOCK.reshape(-1, 3))
+    faces = "".join(f'<triangle v1="{i}" v2="{i + 1}" v3="{i + 2}"/>' for i in range(0, 36, 3))
+    root = (
+        '\ufeff<model><resources><object id="1"><components><component p:path="/3D/b.model" '
+        'objectid="1"/><component p:path="%s" objectid="1" transform="-1 0 0 0 1 0 0 0 1 0 0 0"/>'
+        '</components></object></resources><build><item objectid="1"/></build></model>'
+    )
+    for name, path in [("a.3mf", "/3D/b.model"), ("loop.3mf", "/3D/a.model")]:
+        with zipfile.ZipFile(sdfc.folder / name, "w") as archive:
+            archive.writestr("3D/a.model", root % path)
+            archive.writestr(
+                "3D/b.model",
+                f'<model><resources><object id="1"><mesh><vertices>{vertices}</vertices>'
+                f"<triangles>{faces}</triangles></mesh></object></resources><build/></model>",
+            )
+    inside = to_cuboid([-2, -3, -1.5], [2, 1, 0]) < 0
+    assert ((sdfc.probe('mesh("a.3mf")', POINTS) < 0) == inside).all()
+    assert "damaged" in sdfc.error('mesh("loop.3mf")')
+
+
 def test_a_model_is_meshed_again_with_its_sharp_edges(sdfc):
     soup = mesh_of(sdfc, model(sdfc, BLOCK) + ".rotate(y: 30deg)")
     assert soup.volume() == pytest.approx(18, rel=1e-4) and len(soup) < 100

@@ -183,7 +183,7 @@ def test_the_hull_of_points(sdfc, width):
             "hull { for (x in [-2, 2], y in [-1, 1]) { circle(0.5).translate([x, y]) } }",
             "rect([5, 3], round: 0.5)",
         ),
-        ("hull(cone(2, 0.5).translate(y: -0.75), [0, 1, 0])", "cone(2, 2)"),
+        ("hull(pyramid(4, 0.5).translate(y: -0.75), [0, 1, 0])", "pyramid(4, 2)"),
     ],
 )
 def test_the_hull_of_shapes(sdfc, hull, obvious):

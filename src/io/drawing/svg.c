@@ -186,6 +186,9 @@ const char *svg_decode(Arena *arena, const char *bytes, size_t size, bool has_st
     Painter painter = {arena};
     const char *problem = plain_svg_new(arena, bytes, size, &svg);
     if (problem || (problem = sheet_open(arena, &painter.sheet))) return problem;
+    // OpenSCAD strokes the edges of what it exports, only to show them.
+    static const char title[] = "<title>OpenSCAD Model</title>";
+    if (memmem(bytes, size, title, strlen(title))) has_strokes = false;
     painter.hairline = has_strokes ? WIDEST_HAIRLINE / svg.to_scene.x[0] : INFINITY;
     index_elements(&painter, svg.root);
     const Region *page =

@@ -1,16 +1,12 @@
 #include "io/model/headers.h"
 
-#include <ctype.h>
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zip.h>
 
-#include "base/list.h"
-
-enum { STL_HEADER_SIZE = 84, STL_FACET_SIZE = 50, MODEL_HEAD_SIZE = 4096 };
+enum { STL_HEADER_SIZE = 84, STL_FACET_SIZE = 50 };
 
 // Text as editors save it: with a byte-order mark, in UTF-16, or after empty lines.
 static void trim_text(Arena *arena, ModelFile *file) {
@@ -74,40 +70,4 @@ const char *ply_check(Arena *arena, ModelFile *file) {
         return 12 * vertices + 4 * faces > room ? "it is cut short" : NULL;
     for (; *end; end++) lines += *end == '\n' || (*end == '\r' && end[1] != '\n');
     return vertices + faces > lines ? "it is cut short" : NULL;
-}
-
-static float unit_named_in(const char *head) {
-    static const struct {
-        const char *name;
-        float millimetres;
-    } units[] = {
-        {"micron", 0.001F}, {"centimeter", 10}, {"inch", 25.4F}, {"foot", 304.8F}, {"meter", 1000}};
-    const char *tag = strstr(head, "<model"), *unit = tag ? strstr(tag, "unit") : NULL;
-    if (!unit || unit > strchrnul(tag, '>')) return 1;
-    unit += strlen("unit");
-    while (*unit && !isalpha((unsigned char)*unit)) unit++;
-    for (int i = 0; i < COUNT_OF(units); i++)
-        if (g_str_has_prefix(unit, units[i].name)) return units[i].millimetres;
-    return 1;
-}
-
-const char *threemf_check(Arena *arena, ModelFile *file) {
-    zip_source_t *source = zip_source_buffer_create(file->bytes, file->size, 0, NULL);
-    zip_t *archive = source ? zip_open_from_source(source, ZIP_RDONLY, NULL) : NULL;
-    if (!archive) {
-        zip_source_free(source);
-        return "it is cut short, or is no 3MF file";
-    }
-    char *head = ARENA_ARRAY(arena, char, MODEL_HEAD_SIZE + 1);
-    for (zip_int64_t i = 0; i < zip_get_num_entries(archive, 0) && !*head; i++) {
-        const char *name = zip_get_name(archive, i, 0);
-        zip_file_t *model =
-            name && g_str_has_suffix(name, ".model") ? zip_fopen_index(archive, i, 0) : NULL;
-        if (!model) continue;
-        zip_fread(model, head, MODEL_HEAD_SIZE);
-        zip_fclose(model);
-    }
-    zip_discard(archive);
-    file->unit = unit_named_in(head);
-    return NULL;
 }

@@ -1,4 +1,4 @@
-// What Assimp passes over in each format: the unit of length, and whether the file is whole.
+// What Assimp passes over in each format: how its text was saved, and whether the file is whole.
 #pragma once
 
 #include "base/arena.h"
@@ -6,7 +6,6 @@
 typedef struct {
     const char *bytes; // Followed by a NUL.
     size_t size;
-    float unit;       // In the scene's units.
     long least_faces; // As many as the file says it has.
 } ModelFile;
 
@@ -14,4 +13,3 @@ typedef struct {
 const char *stl_check(Arena *arena, ModelFile *file);
 const char *obj_check(Arena *arena, ModelFile *file);
 const char *ply_check(Arena *arena, ModelFile *file);
-const char *threemf_check(Arena *arena, ModelFile *file);

@@ -1,6 +1,6 @@
-// Assimp reads the formats. A damaged file can crash it, hang it or make it take all memory, and
-// the window and the language server must outlive that. So it runs in a forked copy of this
-// process, which sends the faces back through a pipe.
+// Assimp reads the formats but for 3MF. A damaged file can crash it, hang it or make it take all
+// memory, and the window and the language server must outlive that. So it runs in a forked copy of
+// this process, which sends the faces back through a pipe.
 #include "io/model/model.h"
 
 #include <assimp/cimport.h>
@@ -20,6 +20,7 @@
 #include "base/list.h"
 #include "base/system/dynamic.h"
 #include "io/model/headers.h"
+#include "io/model/read_3mf.h"
 
 #define USED_FUNCTIONS(X) X(aiImportFileFromMemory) X(aiGetErrorString)
 DYNAMIC_LIBRARY(assimp, ASSIMP_LIBRARY, USED_FUNCTIONS)
@@ -37,7 +38,7 @@ typedef struct {
 } Format;
 
 static const Format formats[] = {
-    {"stl", true, stl_check},  {"3mf", true, threemf_check}, {"obj", false, obj_check},
+    {"stl", true, stl_check},  {"3mf", true, NULL},  {"obj", false, obj_check},
     {"ply", false, ply_check}, {"glb", false, NULL},
 };
 
@@ -99,6 +100,12 @@ static _Noreturn void run_reader(const ModelFile *file, const Format *format, in
     _exit(fflush(out) != 0);
 }
 
+static const char *check_count(Arena *arena, int count) {
+    if (count <= 0) return "it holds no triangles";
+    if (count <= POLYHEDRON_MAX_FACES) return NULL;
+    return arena_format(arena, "it has more than %d triangles", POLYHEDRON_MAX_FACES);
+}
+
 static const char *receive_faces(Arena *arena, FILE *in, Faces *faces) {
     Reply reply;
     if (fread(&reply, sizeof reply, 1, in) != 1) return DAMAGED;
@@ -107,9 +114,8 @@ static const char *receive_faces(Arena *arena, FILE *in, Faces *faces) {
     if (*reply.problem)
         return arena_format(arena, DAMAGED "\n%.*s", (int)strcspn(reply.problem, "\r\n"),
                             reply.problem);
-    if (reply.count <= 0) return "it holds no triangles";
-    if (reply.count > POLYHEDRON_MAX_FACES)
-        return arena_format(arena, "it has more than %d triangles", POLYHEDRON_MAX_FACES);
+    const char *problem = check_count(arena, reply.count);
+    if (problem) return problem;
     *faces = (Faces){arena_take(arena, reply.count * sizeof(Face)), reply.count};
     return fread(faces->items, sizeof(Face), reply.count, in) == (size_t)reply.count ? NULL
                                                                                      : DAMAGED;
@@ -132,10 +138,10 @@ static const char *read_apart(Arena *arena, const ModelFile *file, const Format 
     return problem;
 }
 
-static const char *place_faces(Faces faces, bool is_z_up, float unit) {
+static const char *place_faces(Faces faces, bool is_z_up) {
     LIST_EACH (face, &faces)
         for (Vec *p = face->corners; p < face->corners + 3; p++) {
-            *p = unit * (is_z_up ? (Vec){(*p)[0], (*p)[2], 0 - (*p)[1]} : *p);
+            *p = is_z_up ? (Vec){(*p)[0], (*p)[2], 0 - (*p)[1]} : *p;
             if (!(vec_wide_length(*p) < FARTHEST))
                 return "a corner is not a number, or lies further than 1e12 from the origin";
         }
@@ -147,10 +153,12 @@ const char *model_decode(Arena *arena, const char *path, const char *bytes, size
     const Format *format = format_of(path);
     if (!format) return "its name must end in .stl, .obj, .ply, .3mf or .glb";
     if (size == 0) return "it is empty";
-    ModelFile file = {bytes, size, .unit = 1};
+    if (strcmp(format->extension, "3mf") == 0)
+        return threemf_decode(arena, bytes, size, faces) ?: check_count(arena, faces->count) ?: place_faces(*faces, format->is_z_up);
+    ModelFile file = {bytes, size};
     const char *problem = format->check ? format->check(arena, &file) : NULL;
     if (!problem) problem = assimp_load();
     if (!problem) problem = read_apart(arena, &file, format, faces);
     if (!problem && faces->count < file.least_faces) problem = DAMAGED;
-    return problem ?: place_faces(*faces, format->is_z_up, file.unit);
+    return problem ?: place_faces(*faces, format->is_z_up);
 }
