@@ -110,11 +110,20 @@ static int order_rays(Maker *maker, const Function *start, const Function *bounc
     return numbers;
 }
 
+static void order_adaptive(Maker *maker, const Shading *shading) {
+    Routines *routines = maker->routines;
+    order(maker, &routines->mixed, stage_first(maker->scratch, shading->camera, shading->bounce),
+          (TapeLayout){PIXEL_X, 3, PIXEL_LIGHT}, &routines->shading_slots);
+    order(maker, &routines->lookout, shading->lookout, (TapeLayout){PIXEL_X, 2, PIXEL_LIGHT},
+          &routines->shading_slots);
+}
+
 static void order_shading(Maker *maker, const Shading *shading) {
     Routines *routines = maker->routines;
     int *slots = &routines->shading_slots, layers = shading->layer_count * LIGHT_NUMBERS;
     routines->ray_numbers = order_rays(maker, shading->camera, shading->bounce, &routines->first,
                                        shading->spawn_count > 0 ? &routines->bounce : NULL);
+    if (shading->lookout) order_adaptive(maker, shading);
     if (shading->emit)
         routines->photon_numbers =
             order_rays(maker, shading->emit, shading->carry, &routines->emit, &routines->carry);
@@ -195,6 +204,7 @@ void routines_print(const Routines *routines, FILE *stream) {
         for (int traits = 0; traits <= KERNEL_MARCH_TRAITS; traits++)
             print_tape(MARCH_NAMES[i], routines->marches[i][traits], stream);
     print_tape("first ray", routines->first, stream);
+    print_tape("lookout", routines->lookout, stream);
     print_tape("further rays", routines->bounce, stream);
     print_tape("first photon", routines->emit, stream);
     print_tape("further photons", routines->carry, stream);

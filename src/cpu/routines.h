@@ -11,8 +11,9 @@ enum { RAY_MAX_NUMBERS = 3 + 3 + 3 + 4 + 4 };
 enum {
     PIXEL_X,
     PIXEL_Y,
-    PIXEL_SUM = 2,   // Four: the exposed samples so far, or at last the finished pixel.
-    PIXEL_LIGHT = 6, // Four: the light of the present sample. Further rays follow it.
+    PIXEL_SAMPLE = 2, // Only for `mixed`.
+    PIXEL_SUM = 2,    // Four: the exposed samples so far, or at last the finished pixel.
+    PIXEL_LIGHT = 6,  // Four: the light of the present sample. Further rays follow it.
 };
 
 // The slots of a batch of further rays: the ray, then its light and its own further rays.
@@ -63,7 +64,10 @@ typedef struct {
 
 typedef struct {
     const Scene *scene;
-    const Tape *first;        // pixel, operand sample -> light, further rays
+    const Tape *first; // pixel, operand sample -> light, further rays
+    const Tape *mixed; // As `first`, with a sample for each lane. NULL unless sampling is adaptive.
+    const Tape
+        *lookout; // corner -> the scene's `lookout`, in the first slot of the light. Likewise.
     const Tape *bounce;       // ray -> light, further rays. NULL in a scene without further rays.
     const Tape *expose;       // sum, light -> sum. In full light: layers -> layers, after them.
     const Tape *emit, *carry; // As `first` and `bounce`, for photons; or NULL.

@@ -161,6 +161,9 @@ typedef struct {
     // Photons are rays from the lights. Both are NULL in a scene that needs none.
     const Function *emit;  // (pixel: vec2, sample) -> ray
     const Function *carry; // (ray) -> (deposit..., one further ray)
+    // (corner: vec2) -> above 0 if a shape may hide between the centres of the four pixels around
+    // it. NULL if every pixel must take all its samples.
+    const Function *lookout;
     const Function *marches[MARCH_COUNT];
     double tolerance_rate; // At t, a ray is on a surface within its tolerance plus this times t.
     int layer_count;       // 1 or LAYER_COUNT.

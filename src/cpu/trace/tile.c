@@ -39,11 +39,11 @@ static void push_further_rays(Tracer *tracer, Slot *light, Slot *pixels, int cou
 
 static void follow_batch(Tracer *tracer) {
     RayBatch *batch = tracer->pending.items[--tracer->pending_count];
-    Slot pixels, *slots = tracer->bounce_slots;
+    Slot pixels = batch->slots[0], *slots = tracer->bounce_slots;
     int count = batch->count;
-    for (int i = 0; i <= tracer->routines->ray_numbers; i++) {
-        Floats *to = vectors_of(i == 0 ? &pixels : &slots[BOUNCE_RAY + i - 1]);
-        for (int v = 0; v < vectors_for(count); v++) to[v] = vectors_of(&batch->slots[i])[v];
+    for (int i = 0; i < tracer->routines->ray_numbers; i++) {
+        Floats *to = vectors_of(&slots[BOUNCE_RAY + i]);
+        for (int v = 0; v < vectors_for(count); v++) to[v] = vectors_of(&batch->slots[1 + i])[v];
     }
     interpret(tracer, tracer->routines->bounce, slots, NULL, count);
     for (int i = 0; i < count; i++)
@@ -53,13 +53,12 @@ static void follow_batch(Tracer *tracer) {
     push_further_rays(tracer, &slots[BOUNCE_LIGHT], &pixels, count);
 }
 
-static void add_sample(Tracer *tracer, const RenderJob *job, float sample) {
-    Slot *slots = tracer->pixel_slots;
-    interpret(tracer, tracer->routines->first, slots, &sample, BATCH_SIZE);
-    push_further_rays(tracer, &slots[PIXEL_LIGHT], NULL, BATCH_SIZE);
+void trace_samples(Tracer *tracer, const RenderJob *job, const Tape *first, float sample,
+                   int count) {
+    interpret(tracer, first, tracer->pixel_slots, &sample, count);
+    push_further_rays(tracer, &tracer->pixel_slots[PIXEL_LIGHT], NULL, count);
     while (tracer->pending_count > 0 && !job_is_cancelled(job)) follow_batch(tracer);
     tracer->pending_count = 0;
-    interpret(NULL, tracer->routines->expose, slots, NULL, BATCH_SIZE);
 }
 
 static int within_tile(int offset) {
@@ -124,26 +123,53 @@ static void start_pixels(Slot *slots, float left, float top) {
     }
 }
 
+// An adaptive tile is drawn at one go. So that a picture can still be refined in rounds, the first
+// quarter of the samples are plain ones, and each later one stands for a share of the tiles, which
+// it draws anew. This gives the sample whose turn that is.
+static int adaptive_turn(const Tracer *tracer, int x, int y) {
+    int samples = tracer->routines->scene->samples, plain = samples / 4;
+    return plain + (x / TILE_SIDE + 5 * (y / TILE_SIDE)) % (samples - plain);
+}
+
+// Brings the sums up to the job's last sample, and returns how many samples they stand for.
+static int add_samples(Tracer *tracer, const RenderJob *job, int x, int y, float left, float top) {
+    const Routines *routines = tracer->routines;
+    int end = job->sample_count;
+    if (routines->lookout) {
+        int turn = adaptive_turn(tracer, x, y);
+        if (turn < job->first_sample) return 1;
+        if (turn < end) {
+            sample_adaptively(tracer, job, left, top);
+            start_pixels(tracer->pixel_slots, left, top);
+            return 1;
+        }
+        if (end > routines->scene->samples / 4) end = routines->scene->samples / 4;
+    }
+    for (int sample = job->first_sample; sample < end && !job_is_cancelled(job); sample++) {
+        trace_samples(tracer, job, routines->first, (float)sample, BATCH_SIZE);
+        interpret(NULL, routines->expose, tracer->pixel_slots, NULL, BATCH_SIZE);
+    }
+    return end;
+}
+
 void draw_tile(Tracer *tracer, const RenderJob *job, int x, int y) {
     Slot *slots = tracer->pixel_slots, *sum = &slots[PIXEL_SUM];
     Overlap overlap = overlap_of(job, x, y);
     if (job->pixels && job->depth == DEPTH_BYTES) fetch_rows(overlap, job->pixels);
-    start_pixels(slots, (float)x + 0.5F,
-                 tracer->frame->uniforms[UNIFORM_RESOLUTION + 1] - (float)y - 0.5F);
+    float left = (float)x + 0.5F;
+    float top = tracer->frame->uniforms[UNIFORM_RESOLUTION + 1] - (float)y - 0.5F;
+    start_pixels(slots, left, top);
     // The film draws full light in two jobs: one for the sums, and one to encode them.
     if (tracer->routines->scene->shading.is_full && !job->pixels) {
         trace_paths(tracer, job, overlap);
         return;
     }
     load_sums(job, overlap, sum, CHANNELS);
-    for (int sample = job->first_sample; sample < job->sample_count; sample++) {
-        add_sample(tracer, job, (float)sample);
-        if (job_is_cancelled(job)) return;
-    }
+    int samples = add_samples(tracer, job, x, y, left, top);
+    if (job_is_cancelled(job)) return;
     if (job->sums) store_floats(job->sums, overlap, sum, CHANNELS);
     if (!job->pixels) return;
-    interpret(NULL, tracer->routines->encode, slots, &(float){1.0F / (float)job->sample_count},
-              BATCH_SIZE);
+    interpret(NULL, tracer->routines->encode, slots, &(float){1.0F / (float)samples}, BATCH_SIZE);
     if (job->depth == DEPTH_BYTES) store_bytes(sum, overlap, job->pixels);
     if (job->depth == DEPTH_WORDS) store_deep(sum, overlap, job->pixels);
     if (job->depth == DEPTH_FLOATS) store_floats(job->pixels, overlap, sum, CHANNELS);

@@ -37,6 +37,15 @@ static inline void store_floats(float *to, Overlap overlap, const Slot *slots, i
         for (int i = 0; i < channels; i++) to[channels * place + i] = slots[i].lanes[lane];
 }
 
+// Follows the rays that a tape starts for the pixels in their slots, and leaves their light there.
+void trace_samples(Tracer *tracer, const RenderJob *job, const Tape *first, float sample, int count)
+    PER_ENGINE(trace_samples);
+
+// Draws a tile with as many of the scene's samples as each pixel needs, and leaves their mean in
+// the slots of the sum. `left` and `top` are the centre of its first pixel.
+void sample_adaptively(Tracer *tracer, const RenderJob *job, float left, float top)
+    PER_ENGINE(sample_adaptively);
+
 // Adds the job's samples of full light to its sums, or traces its photons. The tile's pixels are in
 // their slots.
 void trace_paths(Tracer *tracer, const RenderJob *job, Overlap overlap) PER_ENGINE(trace_paths);

@@ -16,6 +16,7 @@ typedef struct {
 
 static const Stage camera_stage = {"camera", {{"pixel", 2}, {"sample", 1}}, true};
 static const Stage emit_stage = {"emit", {{"pixel", 2}, {"sample", 1}}, true};
+static const Stage lookout_stage = {"lookout", {{"corner", 2}}};
 static const Stage encode_stage = {"encode", {{"color", 4}, {"pixel", 2}}};
 
 static const Stage march_stage = {"march",
@@ -88,6 +89,8 @@ static void trace_shading(Eval *eval, Shading *shading) {
     shading->spawn_count =
         (shading->bounce->result_count - shading->layer_count) / shading->camera->result_count;
     trace_photons(eval, shading, stages[EMIT], stages[CARRY]);
+    if (expect_boolean(eval, eval_library(eval, "_is_adaptive"), "`samples`"))
+        shading->lookout = trace_stage(eval, &lookout_stage, eval_library(eval, "_lookout"));
     Value marches = call_library(eval, "_marches");
     for (int i = 0; i < MARCH_COUNT; i++)
         shading->marches[i] = trace_stage(eval, &march_stage, value_item(eval, marches, i));
