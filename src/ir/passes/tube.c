@@ -28,14 +28,15 @@ static Range tangent(Graph *graph, Number value, const Tube *a, Number slope, in
 }
 
 Tube tube_or_flat(Graph *graph, const Tube *tube, Number condition, Range flat) {
-    return (Tube){tube->value, {range_if(graph, condition, flat, tube->at[START]),
-                                range_if(graph, condition, flat, tube->at[END])}};
+    return (Tube){tube->value,
+                  {range_if(graph, condition, flat, tube->at[START]),
+                   range_if(graph, condition, flat, tube->at[END])}};
 }
 
 Tube tube_by_slopes(Graph *graph, Number value, const Tube *a, Range slopes) {
     Tube tube = {value};
-    EACH_END (e)
-        tube.at[e] = range_plus(graph, just(value), product(graph, tube_change(graph, a, e), slopes));
+    EACH_END(e)
+    tube.at[e] = range_plus(graph, just(value), product(graph, tube_change(graph, a, e), slopes));
     return tube;
 }
 
@@ -47,13 +48,13 @@ static Tube held_above(Graph *graph, Tube tube, double bound, bool checks_end) {
         Number room = OP2(MUL, OP2(SUB, tube.value, NUM(bound)), NUM(OVERSHOOT));
         is_poor = OP2(LESS, OP2(ADD, tube.at[END].low, room), NUM(bound));
     }
-    EACH_END (e) tube.at[e].low = OP3(SELECT, is_poor, NUM(bound), tube.at[e].low);
+    EACH_END(e) tube.at[e].low = OP3(SELECT, is_poor, NUM(bound), tube.at[e].low);
     return tube;
 }
 
 static Tube negated(Graph *graph, Tube tube) {
     tube.value = OP1(NEG, tube.value);
-    EACH_END (e) tube.at[e] = (Range){OP1(NEG, tube.at[e].high), OP1(NEG, tube.at[e].low)};
+    EACH_END(e) tube.at[e] = (Range){OP1(NEG, tube.at[e].high), OP1(NEG, tube.at[e].low)};
     return tube;
 }
 
@@ -68,7 +69,7 @@ static Tube anchored_like(Tube tube, const Tube *args, int count) {
 static Tube of_convex(Graph *graph, Op op, Number value, const Tube *a) {
     Tube tube = {value};
     Number slope = op == OP_SQUARE ? OP2(MUL, a->value, NUM(2)) : OP2(MUL, value, NUM(M_LN2));
-    EACH_END (e) {
+    EACH_END(e) {
         Range x = a->at[e];
         if (op == OP_ABS) {
             Number low = OP3(SELECT, OP2(LESS, a->value, NUM(0)), OP1(NEG, x.high), x.low);
@@ -87,7 +88,7 @@ static Tube of_extreme(Graph *graph, Op op, Number value, const Tube *a, const T
     Tube tube = {value};
     Number is_first = op == OP_MIN ? OP2(LESS, a->at[START].high, b->at[START].high)
                                    : OP2(LESS, b->at[START].low, a->at[START].low);
-    EACH_END (e) {
+    EACH_END(e) {
         Range x = a->at[e], y = b->at[e], followed = range_if(graph, is_first, x, y);
         tube.at[e] = op == OP_MIN ? (Range){OP2(MIN, x.low, y.low), followed.high}
                                   : (Range){followed.low, OP2(MAX, x.high, y.high)};
@@ -95,13 +96,21 @@ static Tube of_extreme(Graph *graph, Op op, Number value, const Tube *a, const T
     return tube;
 }
 
+// A mix in which a side with no share counts for nothing, however vast it is.
+static Number weighted(Graph *graph, Number a, Number b, Number share_of_a) {
+    Number both = OP2(ADD, OP2(MUL, a, share_of_a), OP2(MUL, b, OP2(SUB, NUM(1), share_of_a)));
+    both = OP3(SELECT, OP2(LESS_EQUAL, share_of_a, NUM(0)), b, both);
+    return OP3(SELECT, OP2(LESS_EQUAL, NUM(1), share_of_a), a, both);
+}
+
 // A blend is concave, and falls by at most a quarter of what its width gains.
 static Tube of_blend(Graph *graph, Number value, const Tube *a, const Tube *b, const Tube *k) {
     Number apart = OP2(DIV, OP2(SUB, b->value, a->value), OP2(MAX, k->value, NUM(OP_TINY)));
-    Number share = OP3(CLAMP, OP2(ADD, OP2(MUL, apart, NUM(0.5)), NUM(0.5)), NUM(0), NUM(1));
+    Number share = OP2(ADD, OP2(MUL, apart, NUM(0.5)), NUM(0.5));
     Tube tube = {value};
-    EACH_END (e) {
-        Number rise = OP3(MIX, tube_change(graph, b, e).high, tube_change(graph, a, e).high, share);
+    EACH_END(e) {
+        Number rise =
+            weighted(graph, tube_change(graph, a, e).high, tube_change(graph, b, e).high, share);
         Number narrowing = OP2(MIN, tube_change(graph, k, e).low, NUM(0));
         tube.at[e].low = OP3(BLEND, a->at[e].low, b->at[e].low, k->at[e].high);
         tube.at[e].high = OP2(SUB, OP2(ADD, value, rise), OP2(MUL, narrowing, NUM(0.25)));
@@ -116,10 +125,10 @@ static bool is_fixed(const Tube *a) {
 static Tube of_product(Graph *graph, Number value, const Tube *a, const Tube *b) {
     if (is_fixed(a) && !is_fixed(b)) return of_product(graph, value, b, a);
     Tube tube = tube_by_slopes(graph, value, a, tube_hull(graph, b));
-    EACH_END (e)
-        tube.at[e] = is_fixed(b) ? range_times(graph, a->at[e], b->value)
-                                 : range_plus(graph, tube.at[e],
-                                              range_times(graph, tube_change(graph, b, e), a->value));
+    EACH_END(e)
+    tube.at[e] = is_fixed(b) ? range_times(graph, a->at[e], b->value)
+                             : range_plus(graph, tube.at[e],
+                                          range_times(graph, tube_change(graph, b, e), a->value));
     return tube;
 }
 
@@ -128,7 +137,7 @@ static Tube of_quotient(Graph *graph, Number value, const Tube *a, const Tube *b
     Range divisor = tube_hull(graph, b);
     Range inverse = {OP2(DIV, NUM(1), divisor.high), OP2(DIV, NUM(1), divisor.low)};
     Tube tube = {value};
-    EACH_END (e) {
+    EACH_END(e) {
         Range change = range_plus(graph, tube_change(graph, a, e),
                                   range_times(graph, tube_change(graph, b, e), OP1(NEG, value)));
         tube.at[e] = is_fixed(b) ? range_times(graph, a->at[e], inverse.low)
@@ -141,10 +150,9 @@ static Tube of_quotient(Graph *graph, Number value, const Tube *a, const Tube *b
 // its own sine and tangent. The caller sees to the cut.
 static Tube of_angle(Graph *graph, Number value, const Tube *y, const Tube *x) {
     Tube cross = {NUM(0)}, dot = {0};
-    EACH_END (e) {
-        cross.at[e] =
-            range_plus(graph, range_times(graph, tube_change(graph, y, e), x->value),
-                       range_times(graph, tube_change(graph, x, e), OP1(NEG, y->value)));
+    EACH_END(e) {
+        cross.at[e] = range_plus(graph, range_times(graph, tube_change(graph, y, e), x->value),
+                                 range_times(graph, tube_change(graph, x, e), OP1(NEG, y->value)));
         dot.at[e] = range_plus(graph, range_times(graph, x->at[e], x->value),
                                range_times(graph, y->at[e], y->value));
     }
@@ -163,7 +171,8 @@ static Number inverse_cosine(Graph *graph, Number sine) {
 static Range slopes_of(Graph *graph, Op op, Number value, const Tube *a) {
     Range x = tube_hull(graph, a);
     if (op == OP_SQRT) {
-        Number least = OP2(DIV, NUM(1), OP2(MAX, OP2(ADD, value, OP1(SQRT, x.high)), NUM(1 / VAST)));
+        Number least =
+            OP2(DIV, NUM(1), OP2(MAX, OP2(ADD, value, OP1(SQRT, x.high)), NUM(1 / VAST)));
         Number most = OP2(DIV, NUM(1), OP2(MAX, OP2(ADD, value, OP1(SQRT, x.low)), NUM(1 / VAST)));
         return (Range){OP3(SELECT, OP2(LESS, x.low, NUM(0)), NUM(0), least), most};
     }
@@ -176,12 +185,15 @@ static Range slopes_of(Graph *graph, Op op, Number value, const Tube *a) {
     }
     if (op == OP_ASIN) {
         Range size = range_magnitude(graph, x);
-        return (Range){OP3(SELECT, OP2(LESS, NUM(1), size.high), NUM(0), inverse_cosine(graph, size.low)),
-                       inverse_cosine(graph, size.high)};
+        return (Range){
+            OP3(SELECT, OP2(LESS, NUM(1), size.high), NUM(0), inverse_cosine(graph, size.low)),
+            inverse_cosine(graph, size.high)};
     }
     Number slope = op == OP_SIN ? OP1(COS, a->value) : OP1(NEG, OP1(SIN, a->value));
-    Number bend = OP2(MUL, OP2(MAX, OP2(SUB, a->value, x.low), OP2(SUB, x.high, a->value)), NUM(0.5));
-    return (Range){OP2(MAX, OP2(SUB, slope, bend), NUM(-1)), OP2(MIN, OP2(ADD, slope, bend), NUM(1))};
+    Number bend =
+        OP2(MUL, OP2(MAX, OP2(SUB, a->value, x.low), OP2(SUB, x.high, a->value)), NUM(0.5));
+    return (Range){OP2(MAX, OP2(SUB, slope, bend), NUM(-1)),
+                   OP2(MIN, OP2(ADD, slope, bend), NUM(1))};
 }
 
 static Tube unanchored_op(Graph *graph, Op op, Number value, const Tube args[3]) {
@@ -191,7 +203,7 @@ static Tube unanchored_op(Graph *graph, Op op, Number value, const Tube args[3])
     case OP_NEG:
     case OP_ADD:
     case OP_SUB:
-        EACH_END (e) tube.at[e] = range_of_op(graph, op, a->at[e], b->at[e], b->at[e], false);
+        EACH_END(e) tube.at[e] = range_of_op(graph, op, a->at[e], b->at[e], b->at[e], false);
         return tube;
     case OP_MUL: return of_product(graph, value, a, b);
     case OP_DIV: return of_quotient(graph, value, a, b);
@@ -212,7 +224,7 @@ Tube tube_of_op(Graph *graph, Op op, Number value, const Tube args[3]) {
 Tube tube_of_length(Graph *graph, Number value, const Tube *elements, int count) {
     Number inverse = OP2(DIV, NUM(1), OP2(MAX, value, NUM(1 / VAST)));
     Tube tube = {value};
-    EACH_END (e) {
+    EACH_END(e) {
         Number sizes[NORM_MAX_TERMS], along = NUM(0);
         for (int i = 0; i < count; i++) {
             sizes[i] = largest(graph, elements[i].at[e]);
@@ -227,9 +239,9 @@ Tube tube_of_length(Graph *graph, Number value, const Tube *elements, int count)
 static Tube tighter(Graph *graph, Tube a, const Tube *b, Number may_use) {
     Number is_higher = OP2(AND, may_use, OP2(LESS, a.at[END].low, b->at[END].low));
     Number is_lower = OP2(AND, may_use, OP2(LESS, b->at[END].high, a.at[END].high));
-    EACH_END (e)
-        a.at[e] = (Range){OP3(SELECT, is_higher, b->at[e].low, a.at[e].low),
-                          OP3(SELECT, is_lower, b->at[e].high, a.at[e].high)};
+    EACH_END(e)
+    a.at[e] = (Range){OP3(SELECT, is_higher, b->at[e].low, a.at[e].low),
+                      OP3(SELECT, is_lower, b->at[e].high, a.at[e].high)};
     return a;
 }
 
@@ -237,23 +249,26 @@ Tube tube_of_bounded(Graph *graph, Number value, const Tube *elements, int count
                      const SlopeBound *bound, Number gradient) {
     Tube cone = {value}, curved = {value};
     Interval range = bound->range;
-    EACH_END (e) {
+    EACH_END(e) {
         Number sizes[NORM_MAX_TERMS];
         Range line = just(value);
         for (int i = 0; i < count; i++) {
             Range change = tube_change(graph, &elements[i], e);
             sizes[i] = change.low == change.high ? change.low : largest(graph, change);
             if (bound->curvature > 0)
-                line = range_plus(graph, line, range_times(graph, change, ir_lane(graph, gradient, i)));
+                line = range_plus(graph, line,
+                                  range_times(graph, change, ir_lane(graph, gradient, i)));
         }
-        Number way = ir_vector(graph, sizes, count), reach = OP2(MUL, OP1(LENGTH, way), NUM(bound->slope));
+        Number way = ir_vector(graph, sizes, count),
+               reach = OP2(MUL, OP1(LENGTH, way), NUM(bound->slope));
         Number bend = OP2(MUL, OP2(DOT, way, way), NUM(bound->curvature / 2));
         cone.at[e] = (Range){OP2(SUB, value, reach), OP2(ADD, value, reach)};
         curved.at[e] = (Range){OP2(MIN, OP2(SUB, line.low, bend), NUM(range.high)),
                                OP2(MAX, OP2(ADD, line.high, bend), NUM(range.low))};
     }
     curved = anchored_like(curved, elements, count);
-    Number is_inside = OP2(AND, OP2(LESS, NUM(range.low), value), OP2(LESS, value, NUM(range.high)));
+    Number is_inside =
+        OP2(AND, OP2(LESS, NUM(range.low), value), OP2(LESS, value, NUM(range.high)));
     if (bound->curvature > 0) cone = tighter(graph, cone, &curved, is_inside);
     cone = held_above(graph, cone, range.low, true);
     return negated(graph, held_above(graph, negated(graph, cone), -range.high, true));
