@@ -8,6 +8,9 @@
 
 enum { MAX_SPLIT_POLES = 3 };
 
+// A loop that may or may not have ended by this trip is not followed further.
+enum { MAX_UNSURE_TRIPS = 64 };
+
 // A function with a slope bound, ready to be run at a point and over a box.
 typedef struct Callee {
     Enclosure *enclosure;
@@ -22,7 +25,8 @@ static Callee *callee_of(Arena *arena, const Function *function, Map *callees) {
     Callee *callee = map_get(callees, (uintptr_t)function);
     if (callee) return callee;
     const Program *plain = program_new(arena, function, PROGRAM_ALL_RESULTS);
-    const Program *body = program_for_analysis(arena, function, 0, function->inputs[0]->width, true);
+    const Program *body =
+        program_for_analysis(arena, function, 0, function->inputs[0]->width, true);
     callee = ARENA_NEW(arena, Callee);
     *callee = (Callee){make_enclosure(arena, body, callees), plain,
                        ARENA_ARRAY(arena, Interval, plain->input_count),
@@ -127,6 +131,14 @@ static Interval held_divisor(Enclosure *enclosure, int position, Interval range)
     return range;
 }
 
+// Lets all that a loop carries be anything.
+static void forget_state(Enclosure *enclosure, int end) {
+    const Instruction *code = enclosure->patterns.program->code;
+    for (const Instruction *in = &code[end - 1]; in->op == OP_ASSIGN; in--)
+        enclosure->ranges[in->args[0]] =
+            code[in->args[0]].is_boolean ? (Interval){0, 1} : (Interval){-INFINITY, INFINITY};
+}
+
 Interval enclosure_run(Enclosure *enclosure, const Interval *inputs) {
     const Program *program = enclosure->patterns.program;
     Interval *ranges = enclosure->ranges;
@@ -135,7 +147,8 @@ Interval enclosure_run(Enclosure *enclosure, const Interval *inputs) {
     for (int i = 0; i < program->length; i++, enclosure->work++) {
         const Instruction *in = &program->code[i];
         Interval args[3];
-        for (int k = 0; k < 3; k++) args[k] = in->args[k] >= 0 ? ranges[in->args[k]] : (Interval){0};
+        for (int k = 0; k < 3; k++)
+            args[k] = in->args[k] >= 0 ? ranges[in->args[k]] : (Interval){0};
         switch (in->op) {
         case OP_CONSTANT: ranges[i] = (Interval){in->value, in->value}; break;
         case OP_INPUT: ranges[i] = inputs[in->index]; break;
@@ -149,14 +162,18 @@ Interval enclosure_run(Enclosure *enclosure, const Interval *inputs) {
         case OP_END: {
             int loop = program_loop_at(program, i);
             depth += in->op == OP_LOOP;
-            i = program_jump(program, i, ranges[program->code[loop].args[0]].high != 0,
-                             &ranges[loop].low);
+            Interval running = ranges[program->code[loop].args[0]];
+            bool gives_up = in->op == OP_END && running.low != running.high &&
+                            ranges[loop].low >= MAX_UNSURE_TRIPS;
+            if (gives_up) forget_state(enclosure, i);
+            i = program_jump(program, i, running.high != 0 && !gives_up, &ranges[loop].low);
             depth -= i != loop;
             break;
         }
         default:
             assert(op_is_primitive(in->op));
-            if (in->op == OP_DIV && depth == 0) args[1] = held_divisor(enclosure, in->args[1], args[1]);
+            if (in->op == OP_DIV && depth == 0)
+                args[1] = held_divisor(enclosure, in->args[1], args[1]);
             ranges[i] = narrowed(enclosure, i, op_range(in->op, args[0], args[1], args[2]));
         }
     }

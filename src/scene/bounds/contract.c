@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define FARTHEST 1e7    // A shape that reaches past an eighth of this is endless.
+#define FARTHEST 1e7 // A shape that reaches past an eighth of this is endless.
 #define NEAREST 1e-5
 #define SHELL_RATIO 8
 #define PRECISION 4e-3 // Of a side, as a share of the box's length.
@@ -15,6 +15,9 @@
 // Instructions after which no further pass begins. A looser box only costs a few steps.
 enum { MAX_WORK = 1000 * 1000, USUAL_COST = 400, MAX_TRIES_PER_SLAB = 600 };
 
+// No slab is tried past this many more, and so many for each of the formula's own.
+enum { LAST_WORK = 4 * MAX_WORK, LAST_WORK_PER_INSTRUCTION = 2000 };
+
 enum { SIDES = 6, TRIES_PER_SLAB = 32, MAX_BISECTIONS = 24, MAX_PASSES = 4 };
 
 typedef struct {
@@ -22,6 +25,7 @@ typedef struct {
     Cuboid box;
     Cuboid found; // Around the points that are known to be inside.
     int tries_per_slab, tries;
+    int64_t last_work;
     bool gave_up;
 } Contractor;
 
@@ -38,8 +42,14 @@ static double length_of(Interval interval) {
     return interval.high - interval.low;
 }
 
+static Contractor contractor_for(Evaluator *evaluator, const Cuboid *box) {
+    int64_t work = LAST_WORK + (int64_t)LAST_WORK_PER_INSTRUCTION * evaluator->program->length;
+    return (Contractor){evaluator, *box, cuboid_empty(),
+                        .last_work = evaluator->builder->work + work};
+}
+
 static bool is_clear(Contractor *contractor, Cuboid cuboid) {
-    if (contractor->tries-- <= 0) {
+    if (contractor->tries-- <= 0 || contractor->evaluator->builder->work > contractor->last_work) {
         contractor->gave_up = true;
         return false;
     }
@@ -136,7 +146,7 @@ static bool may_be_loose(Contractor *contractor) {
 }
 
 void contract_by_intervals(Evaluator *evaluator, Cuboid *box) {
-    Contractor contractor = {.evaluator = evaluator, .box = *box, .found = cuboid_empty()};
+    Contractor contractor = contractor_for(evaluator, box);
     for (int side = 0; side < SIDES; side++)
         *side_of(&contractor.box, side) = fmin(fmax(*side_of(box, side), -FARTHEST), FARTHEST);
     int usual_tries = contractor.tries_per_slab = tries_for(evaluator, TRIES_PER_SLAB);
@@ -166,7 +176,7 @@ void contract_by_intervals(Evaluator *evaluator, Cuboid *box) {
 }
 
 bool contract_leaves_nothing(Evaluator *evaluator, const Cuboid *box) {
-    Contractor contractor = {.evaluator = evaluator, .found = cuboid_empty()};
+    Contractor contractor = contractor_for(evaluator, box);
     contractor.tries = tries_for(evaluator, 8 * TRIES_PER_SLAB);
     return is_clear(&contractor, *box);
 }
