@@ -35,10 +35,11 @@ enum {
 
 // What a ray may rely on in an instance's distances.
 enum {
-    KERNEL_TOUCHES = 1,     // Every zero is a surface. Otherwise only a change of sign is.
-    KERNEL_IS_FRACTAL = 2,  // So is all within the tolerance of one, since it may be mere dust.
-    KERNEL_IS_RANGED = 4,   // No safe step is known, and DISTANCE_STEP is just the clearance.
-    KERNEL_UNDERSTATES = 8, // The clearance may be small far from any surface.
+    KERNEL_TOUCHES = 1,      // Every zero is a surface. Otherwise only a change of sign is.
+    KERNEL_IS_FRACTAL = 2,   // So is all within the tolerance of one, since it may be mere dust.
+    KERNEL_IS_RANGED = 4,    // No safe step is known, and DISTANCE_STEP is just the clearance.
+    KERNEL_UNDERSTATES = 8,  // The clearance may be small far from any surface.
+    KERNEL_IS_UNSIGNED = 16, // The formula may be flat behind a surface.
     KERNEL_LANDING = KERNEL_TOUCHES | KERNEL_IS_FRACTAL,
     KERNEL_MARCH_TRAITS = KERNEL_LANDING | KERNEL_IS_RANGED,
 };

@@ -3,9 +3,10 @@
 
 #include "ir/analysis/enclosure.h"
 
-// A Lipschitz constant of the program's result, or infinity if none can be proved. `ranges` holds
-// each instruction's range over all space.
-double lipschitz_constant(Arena *arena, const Patterns *patterns, const Interval *ranges);
+// In `high`, a Lipschitz constant of the program's result, or infinity if none can be proved. In
+// `low`, that of the flattest term that the result picks among. `ranges` holds each instruction's
+// range over all space.
+Interval lipschitz_constants(Arena *arena, const Patterns *patterns, const Interval *ranges);
 
 // A far tighter one for each whole polynomial in the sines and cosines of up to three linear
 // phases, such as a gyroid's. Every other instruction gets infinity.

@@ -1,7 +1,7 @@
-// Proves a Lipschitz constant with one rule for each operation. Each value carries an ellipsoid that
-// holds its gradient everywhere, as a matrix M with (gradient . u)^2 <= u' M u for every u. Unlike a
-// single number, that keeps directions apart: the length of three turned coordinates has a slope
-// of 1, and not of the root of 3.
+// Proves a Lipschitz constant with one rule for each operation. Each value carries an ellipsoid
+// that holds its gradient everywhere, as a matrix M with (gradient . u)^2 <= u' M u for every u.
+// Unlike a single number, that keeps directions apart: the length of three turned coordinates has a
+// slope of 1, and not of the root of 3.
 #include <math.h>
 
 #include "ir/analysis/analysis.h"
@@ -23,10 +23,11 @@ typedef struct {
 // The closed form of Smith, "Eigenvalues of a Symmetric 3 x 3 Matrix" (1961).
 static double greatest_eigenvalue(const double m[6]) {
     double mean = (m[0] + m[1] + m[2]) / 3, x = m[0] - mean, y = m[1] - mean, z = m[2] - mean;
-    double spread = sqrt((x * x + y * y + z * z) / 6 + (m[3] * m[3] + m[4] * m[4] + m[5] * m[5]) / 3);
+    double spread =
+        sqrt((x * x + y * y + z * z) / 6 + (m[3] * m[3] + m[4] * m[4] + m[5] * m[5]) / 3);
     if (!(spread > 1e-12 * mean)) return mean;
-    double determinant = x * y * z + 2 * m[3] * m[4] * m[5] - x * m[5] * m[5] - y * m[4] * m[4] -
-                         z * m[3] * m[3];
+    double determinant =
+        x * y * z + 2 * m[3] * m[4] * m[5] - x * m[5] * m[5] - y * m[4] * m[4] - z * m[3] * m[3];
     double cosine = fmin(fmax(determinant / (2 * spread * spread * spread), -1), 1);
     return mean + 2 * spread * cos(acos(cosine) / 3);
 }
@@ -128,8 +129,10 @@ static Ellipsoid slope_of_op(const Prover *prover, const Instruction *in) {
     case OP_ADD:
     case OP_SUB: return added(a, b);
     case OP_MUL: return added(scaled(a, largest(prover, second)), scaled(b, most));
-    case OP_DIV: return added(scaled(a, 1 / least), scaled(b, least > 0 ? most / least / least : INFINITY));
-    case OP_ATAN2: return prover->ranges[second].low > 0 ? scaled(stacked(a, b), 1 / least) : UNBOUNDED;
+    case OP_DIV:
+        return added(scaled(a, 1 / least), scaled(b, least > 0 ? most / least / least : INFINITY));
+    case OP_ATAN2:
+        return prover->ranges[second].low > 0 ? scaled(stacked(a, b), 1 / least) : UNBOUNDED;
     case OP_MIN:
     case OP_MAX: return either(a, b);
     case OP_BLEND: return added(either(a, b), scaled(prover->slopes[in->args[2]], 0.25));
@@ -169,16 +172,35 @@ static Ellipsoid relative_slope(const Prover *prover, int position) {
                                                prover->relative[in->args[1]]);
 }
 
-double lipschitz_constant(Arena *arena, const Patterns *patterns, const Interval *ranges) {
+// The slope of the flattest term that a value picks among, as a share of its own.
+static double evenness_of(const Prover *prover, const double *evenness, int position) {
+    const Instruction *code = prover->patterns->program->code, *in = &code[position];
+    double own = prover->slopes[position].greatest, least = 1;
+    if (!op_is_primitive(in->op) || !(own > 0 && isfinite(own))) return 1;
+    bool picks = in->op == OP_MIN || in->op == OP_MAX || in->op == OP_BLEND;
+    for (int k = 0, terms = 0; k < op_table[in->op].arity; k++) {
+        int arg = in->args[k];
+        if (code[arg].changes == CHANGES_NEVER) continue;
+        if (!picks && ++terms > 1) return 1;
+        least = fmin(least, evenness[arg] * (picks ? sqrt(prover->slopes[arg].greatest / own) : 1));
+    }
+    return least;
+}
+
+Interval lipschitz_constants(Arena *arena, const Patterns *patterns, const Interval *ranges) {
     const Program *program = patterns->program;
     Prover prover = {patterns, ranges, ARENA_ARRAY(arena, Ellipsoid, program->length),
                      ARENA_ARRAY(arena, Ellipsoid, program->length)};
+    double *evenness = ARENA_ARRAY(arena, double, program->length);
     const double *waves = lipschitz_of_waves(arena, patterns);
     for (int i = 0; i < program->length; i++) {
-        if (program->code[i].op == OP_LOOP) return INFINITY;
+        if (program->code[i].op == OP_LOOP) return (Interval){INFINITY, INFINITY};
         prover.slopes[i] = slope_of(&prover, i);
-        if (waves[i] * waves[i] < prover.slopes[i].greatest) prover.slopes[i] = ball(waves[i] * waves[i]);
+        if (waves[i] * waves[i] < prover.slopes[i].greatest)
+            prover.slopes[i] = ball(waves[i] * waves[i]);
         prover.relative[i] = relative_slope(&prover, i);
+        evenness[i] = evenness_of(&prover, evenness, i);
     }
-    return sqrt(prover.slopes[program->results[0]].greatest);
+    double steepest = sqrt(prover.slopes[program->results[0]].greatest);
+    return (Interval){steepest * evenness[program->results[0]], steepest};
 }

@@ -31,7 +31,8 @@ static Derived derived_begin(SceneBuilder *builder, const Function *kernel, int 
 static const Function *derived_close(const Derived *derived, const char *name,
                                      const Node *const *results, int count) {
     return ir_close(derived->graph, name, CAPTURE_NOTHING, derived->inputs.items,
-                    derived->inputs.count, results, count).function;
+                    derived->inputs.count, results, count)
+        .function;
 }
 
 // The distance to where the formula would be zero if its slope held.
@@ -39,7 +40,8 @@ static const Node *linear_distance(SceneBuilder *builder, const Derivatives *fou
     const Node *slope = node_op(builder, OP_MAX, node_op(builder, OP_LENGTH, found->gradient, NULL),
                                 ir_number(builder->graph, 1e-30));
     return ir_op(builder->graph, OP_CLAMP, node_op(builder, OP_DIV, found->value, slope),
-                 ir_number(builder->graph, -SCENE_ENDLESS), ir_number(builder->graph, SCENE_ENDLESS));
+                 ir_number(builder->graph, -SCENE_ENDLESS),
+                 ir_number(builder->graph, SCENE_ENDLESS));
 }
 
 // A surface is the wall of a jump if one is near and no zero is. A pole only looks like a zero.
@@ -47,24 +49,30 @@ static const Node *at_wall(SceneBuilder *builder, const Derivatives *found, cons
                            const Node *spacing) {
     const Node *near = node_times(builder, spacing, operand_constant(NEAR_IN_SPACINGS));
     const Node *is_pole = node_op(builder, OP_LESS, found->border, ir_number(builder->graph, 0));
-    const Node *is_no_zero = node_op(builder, OP_LESS, near, node_op(builder, OP_ABS, distance, NULL));
+    const Node *is_no_zero =
+        node_op(builder, OP_LESS, near, node_op(builder, OP_ABS, distance, NULL));
     return node_op(builder, OP_AND, node_op(builder, OP_OR, is_pole, is_no_zero),
                    node_op(builder, OP_LESS, node_op(builder, OP_ABS, found->border, NULL), near));
 }
 
 // Where the gradient vanishes on a surface, it points elsewhere just beside it. So it is taken as
 // close as a ray's hit is known, unless the formula may be flat on the other side.
-static const Node *point_for_normal(SceneBuilder *builder, const Derived *derived, unsigned traits) {
+static const Node *point_for_normal(SceneBuilder *builder, const Derived *derived,
+                                    unsigned traits) {
     const Node *point = derived->input.args[0], *onto[3];
-    if (traits & KERNEL_TOUCHES) return point;
+    if (traits & (KERNEL_TOUCHES | KERNEL_IS_UNSIGNED)) return point;
     for (int i = 0; i < 3; i++) onto[i] = ir_lane(builder->graph, derived->extra, i);
-    return node_op(builder, OP_ADD, point, node_times(builder, ir_vector(builder->graph, onto, 3), operand_constant(31.0 / 32)));
+    return node_op(
+        builder, OP_ADD, point,
+        node_times(builder, ir_vector(builder->graph, onto, 3), operand_constant(31.0 / 32)));
 }
 
-static const Function *derive_normal(SceneBuilder *builder, const Function *kernel, unsigned traits) {
+static const Function *derive_normal(SceneBuilder *builder, const Function *kernel,
+                                     unsigned traits) {
     Graph *graph = builder->graph;
     Derived derived = derived_begin(builder, kernel, 4, "onto");
-    const Node **args = arena_copy(builder->arena, derived.input.args, (size_t)kernel->input_count * sizeof(Node *));
+    const Node **args = arena_copy(builder->arena, derived.input.args,
+                                   (size_t)kernel->input_count * sizeof(Node *));
     args[0] = point_for_normal(builder, &derived, traits);
     Derivatives found = pass_gradient(graph, (PassInput){kernel, DISTANCE_STEP, args});
     const Node *normal = node_op(builder, OP_NORMALIZE, found.gradient, NULL);
@@ -73,8 +81,10 @@ static const Function *derive_normal(SceneBuilder *builder, const Function *kern
         const Node *is_wall = at_wall(builder, &found, distance, ir_lane(graph, derived.extra, 3));
         const Node *side = node_op(builder, OP_SIGN, found.value, NULL);
         const Node *to_wall = node_op(builder, OP_ABS, found.border, NULL);
-        normal = ir_op(graph, OP_SELECT, is_wall, node_op(builder, OP_MUL, found.border_normal, side), normal);
-        distance = ir_op(graph, OP_SELECT, is_wall, node_op(builder, OP_MUL, to_wall, side), distance);
+        normal = ir_op(graph, OP_SELECT, is_wall,
+                       node_op(builder, OP_MUL, found.border_normal, side), normal);
+        distance =
+            ir_op(graph, OP_SELECT, is_wall, node_op(builder, OP_MUL, to_wall, side), distance);
     }
     return derived_close(&derived, "shape_normal", (const Node *[]){normal, distance}, 2);
 }
@@ -83,8 +93,10 @@ static const Function *derive_segment(SceneBuilder *builder, const Function *ker
     Derived derived = derived_begin(builder, kernel, 3, "ahead");
     Segment segment = pass_segment(builder->graph, derived.input, derived.extra);
     Derivatives found = pass_gradient(builder->graph, derived.input);
-    const Node *results[] = {[SEGMENT_VALUE] = segment.value, [SEGMENT_CLEARANCE] = linear_distance(builder, &found),
-                             [SEGMENT_SHARE] = segment.share, [SEGMENT_BORDER] = segment.border};
+    const Node *results[] = {[SEGMENT_VALUE] = segment.value,
+                             [SEGMENT_CLEARANCE] = linear_distance(builder, &found),
+                             [SEGMENT_SHARE] = segment.share,
+                             [SEGMENT_BORDER] = segment.border};
     return derived_close(&derived, "shape_along", results, COUNT_OF(results));
 }
 

@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "scene/bounds/extent.h"
-#include "scene/instances/recentre.h"
 #include "scene/instances/kernel.h"
 #include "scene/instances/layers.h"
+#include "scene/instances/recentre.h"
 
 // A box is grown by these shares of its longest side and of its distance from the origin, so that
 // the surface lies strictly inside it in floats. More would cost each ray more steps.
@@ -48,7 +48,8 @@ static void add_piece(void *context, const Shape *shape, const Pose *pose, const
     SceneBuilder *builder = maker->builder;
     bool is_plane = shape->kind == SHAPE_LEAF && shape->leaf->is_plane;
     Piece *piece = ARENA_NEW(builder->arena, Piece);
-    *piece = (Piece){placed_piece(builder, shape, pose), .is_plane = is_plane, .name = name, .coats = coats};
+    *piece = (Piece){placed_piece(builder, shape, pose), .is_plane = is_plane, .name = name,
+                     .coats = coats};
     LIST_PUSH(builder->arena, &maker->pieces, piece);
 }
 
@@ -70,19 +71,26 @@ static Closure leaf_distances(Maker *maker, Closure leaf) {
     return leaf;
 }
 
+static unsigned piece_traits(const Piece *piece, bool is_ranged) {
+    const Shape *shape = piece->placed.shape;
+    unsigned traits = shape_traits(shape, is_ranged);
+    // Inside glass, the faces where two pieces touch are as hidden as those of a cutter.
+    if (piece->finish.is_glass && shape->kind != SHAPE_LEAF && !(shape->flags & HAS_UNSIGNED))
+        traits &= ~(unsigned)KERNEL_TOUCHES;
+    return traits;
+}
+
 static Closure piece_distances(Maker *maker, Piece *piece) {
     SceneBuilder *builder = maker->builder;
     const Shape *shape = piece->placed.shape;
-    piece->traits = shape_traits(shape);
-    // Inside glass, the faces where two pieces touch are as hidden as those of a cutter.
-    if (piece->finish.is_glass && shape->kind != SHAPE_LEAF && !(shape->flags & HAS_UNSIGNED))
-        piece->traits &= ~(unsigned)KERNEL_TOUCHES;
+    piece->traits = piece_traits(piece, false);
     if (piece->recentred.function) return piece->recentred;
     if (shape->kind == SHAPE_LEAF && shape->extent == EXTENT_SOLID && !shape->flags)
         return leaf_distances(maker, shape->leaf->distance);
     const Node *point = ir_variable(builder->graph, 3, false, "p"), *distances[3];
-    if (!shape_distances(builder, shape, &piece->placed.bounds, shape_point(builder, shape, point), distances))
-        piece->traits |= KERNEL_IS_RANGED;
+    if (!shape_distances(builder, shape, &piece->placed.bounds, shape_point(builder, shape, point),
+                         distances))
+        piece->traits = piece_traits(piece, true);
     if (shape->extent == EXTENT_FLAT) {
         const Node *height = node_op(builder, OP_ABS, ir_lane(builder->graph, point, 2), NULL);
         const Node *slab =
@@ -97,7 +105,8 @@ static Closure piece_distances(Maker *maker, Piece *piece) {
 // size.
 static Bounds roomy_bounds(Maker *maker, const Piece *piece) {
     SceneBuilder *builder = maker->builder;
-    Bounds bounds = bounds_is_empty(&piece->placed.bounds) ? (Bounds){0} : piece->placed.drawn_bounds;
+    Bounds bounds =
+        bounds_is_empty(&piece->placed.bounds) ? (Bounds){0} : piece->placed.drawn_bounds;
     double size = bounds_size(&bounds);
     if (size == 0) size = fmax(bounds_size(&maker->extent), 1e-3);
     double far = 0;
@@ -228,11 +237,13 @@ static void pile_up(Maker *maker, double size) {
 
 static void finish_pieces(Maker *maker) {
     double smallest = INFINITY;
-    LIST_EACH (piece, &maker->pieces) smallest = fmin(smallest, bounds_size(&(*piece)->placed.bounds) ?: INFINITY);
+    LIST_EACH (piece, &maker->pieces)
+        smallest = fmin(smallest, bounds_size(&(*piece)->placed.bounds) ?: INFINITY);
     LIST_EACH (each, &maker->pieces) {
         Piece *piece = *each;
         piece->recentred = recentre(maker->builder, &piece->placed, smallest);
-        piece->finish = shape_finish(maker->builder, piece->placed.shape, piece->placed.motion, piece->coats, maker->clay);
+        piece->finish = shape_finish(maker->builder, piece->placed.shape, piece->placed.motion,
+                                     piece->coats, maker->clay);
     }
 }
 
@@ -249,7 +260,8 @@ void shape_make_instances(SceneBuilder *builder, const Shape *shape, const Mater
     LIST_EACH (each, &maker.pieces) {
         Piece *piece = *each;
         piece->distance = piece_distances(&maker, piece);
-        piece->distance_sharing = sharings_add(builder, &maker.sharings, piece->distance, piece->traits);
+        piece->distance_sharing =
+            sharings_add(builder, &maker.sharings, piece->distance, piece->traits);
         piece->surface_sharing = sharings_add(builder, &maker.sharings, piece->finish.fields, 0);
     }
     sharings_make_kernels(builder, &maker.sharings);

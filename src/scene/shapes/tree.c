@@ -62,7 +62,8 @@ static const Shape *trusted_leaf(SceneBuilder *builder, const Shape *raw, const 
     leaf.lipschitz.value = formula_trusted_slope(builder, leaf.distance, cut ?: &bounds, iterates);
     if (leaf.lipschitz.value == 0) return raw;
     leaf.bounds = &bounds;
-    return plain_leaf(builder, leaf, HAS_UNSIGNED | HAS_HIDDEN_FACES | (raw->flags & HAS_FRACTAL),
+    return plain_leaf(builder, leaf,
+                      HAS_UNSIGNED | HAS_SHEETS | HAS_HIDDEN_FACES | (raw->flags & HAS_FRACTAL),
                       raw->span);
 }
 
@@ -71,10 +72,9 @@ static const Shape *formula_leaf(SceneBuilder *builder, const Leaf *leaf, const 
     if (leaf->distance.function->size > LONGEST_STUDIED)
         return plain_leaf(builder, *leaf, HAS_HIDDEN_FACES, span);
     bool iterates = formula_iterates(leaf->distance);
-    bool is_unsigned = iterates || formula_is_unsigned(builder, leaf->distance);
-    const Shape *shape = plain_leaf(
-        builder, *leaf,
-        HAS_HIDDEN_FACES | (is_unsigned ? HAS_UNSIGNED : 0) | (iterates ? HAS_FRACTAL : 0), span);
+    unsigned zeros = iterates ? HAS_UNSIGNED | HAS_SHEETS | HAS_FRACTAL
+                              : formula_zero_flags(builder, leaf->distance);
+    const Shape *shape = plain_leaf(builder, *leaf, HAS_HIDDEN_FACES | zeros, span);
     bool is_model = leaf->is_imported && leaf->distance.function->size > SHORTEST_MODEL;
     return (iterates || is_model) && operand_is(leaf->lipschitz, 0)
                ? trusted_leaf(builder, shape, cut, iterates)
@@ -103,7 +103,7 @@ const Shape *shape_prop(SceneBuilder *builder, const void *payload, Span span) {
 }
 
 static unsigned map_flags(const ShapeMap *map) {
-    unsigned flags = map->lipschitz.function ? HAS_SLOPE : 0;
+    unsigned flags = map->lipschitz.function ? HAS_SLOPE | HAS_SHEAR : 0;
     if (!map->lipschitz.function && !map->keeps_slope)
         flags |= HAS_UNKNOWN_SLOPE | HAS_HIDDEN_FACES;
     bool knows_level = map->has_reach || map->outward.function || !map->distance.function;

@@ -47,10 +47,12 @@ enum {
     HAS_SLOPE = 16,         // The distance may overstate, by a factor that is stated.
     HAS_UNKNOWN_SLOPE = 32, // Or by one that is not.
     HAS_UNKNOWN_BOUNDS = 64,
-    HAS_UNSIGNED = 128, // It has a surface where the distance falls to zero with no other side.
+    HAS_UNSIGNED = 128,   // It has a surface where the distance falls to zero with no other side.
+    HAS_SHEETS = 1 << 18, // And such a surface may have no solid of zeros behind it.
+    HAS_CELLS = 1 << 16,  // Copies that differ. The distance may jump, though a safe step is known.
+    HAS_SQUASH = 256,     // It may understate so much that it says little about the surface.
     HAS_FRACTAL = 1 << 17,
-    HAS_CELLS = 1 << 16, // Copies that differ. The distance may jump, though a safe step is known.
-    HAS_SQUASH = 256,    // It may understate so much that it says little about the surface.
+    HAS_SHEAR = 1 << 19, // A stated slope that comes from bending space, and is a worst case.
     HAS_BUMPS = 512,
     HAS_ATTRIBUTES = 1024,
     HAS_RAW_FORMULA = 2048, // One of the user's own, whose level sets an offset keeps.
@@ -230,15 +232,15 @@ double shape_search_end(SceneBuilder *builder, const Shape *shape, const Bounds 
 bool shape_distances(SceneBuilder *builder, const Shape *shape, const Bounds *bounds,
                      const Node *point, const Node *distances[3]);
 
-// KERNEL_TOUCHES and KERNEL_UNDERSTATES, as they hold for a shape.
-unsigned shape_traits(const Shape *shape);
+// The traits of a shape's kernel; see scene.h.
+unsigned shape_traits(const Shape *shape, bool is_ranged);
 
 // A safe step for a formula of a variable, or NULL.
 const Node *prove_step(SceneBuilder *builder, const Node *point, const Node *formula,
                        const Bounds *bounds);
 
-// Whether a formula, or one of the terms that it is the least of, falls to zero but never below.
-bool formula_is_unsigned(SceneBuilder *builder, Closure formula);
+// HAS_UNSIGNED and HAS_SHEETS, as they hold for a formula or a term that it is the least of.
+unsigned formula_zero_flags(SceneBuilder *builder, Closure formula);
 bool formula_iterates(Closure formula);
 
 // The slope to trust a fractal's formula with, or 0 if it is no estimate of a distance.

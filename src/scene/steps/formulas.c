@@ -17,19 +17,38 @@ static Evaluator *evaluator_of(SceneBuilder *builder, Closure formula) {
     return evaluator_new(builder, point, closure_apply(builder, formula, &point));
 }
 
-bool formula_is_unsigned(SceneBuilder *builder, Closure formula) {
+// Whether a value that is never negative is only zero where signed ones were cut off at zero, as in
+// `length(max(abs(p) - 1, 0))`. Then its zeros fill a solid. `known` has the answers so far.
+static bool has_solid_zeros(const Instruction *in, const Interval *ranges, const bool *known) {
+    bool all = true;
+    for (int k = 0; k < 2 && in->args[k] >= 0; k++) {
+        Interval range = ranges[in->args[k]];
+        all &= known[in->args[k]] || range.low > 0 || range.high == 0 ||
+               (in->op == OP_MAX && range.low < 0);
+    }
+    return all && (in->op == OP_MAX || in->op == OP_MIN || in->op == OP_ADD || in->op == OP_MUL ||
+                   in->op == OP_DIV || in->op == OP_SQUARE || in->op == OP_SQRT);
+}
+
+unsigned formula_zero_flags(SceneBuilder *builder, Closure formula) {
     Evaluator *evaluator = evaluator_of(builder, formula);
     const Interval *ranges = evaluator_ranges_everywhere(evaluator);
     const Program *program = evaluator->enclosure->patterns.program;
-    bool *is_term = ARENA_ARRAY(evaluator->arena, bool, program->length), is_unsigned = false;
+    bool *is_solid = ARENA_ARRAY(evaluator->arena, bool, program->length);
+    bool *is_term = ARENA_ARRAY(evaluator->arena, bool, program->length);
+    for (int i = 0; i < program->length; i++)
+        is_solid[i] = op_is_primitive(program->code[i].op) && ranges[i].low == 0 &&
+                      has_solid_zeros(&program->code[i], ranges, is_solid);
+    unsigned flags = 0;
     is_term[program->results[0]] = true;
     for (int i = program->length - 1; i >= 0; i--) {
         const Instruction *in = &program->code[i];
         if (is_term[i] && in->op == OP_MIN) is_term[in->args[0]] = is_term[in->args[1]] = true;
-        is_unsigned |= is_term[i] && in->changes && ranges[i].low == 0;
+        if (is_term[i] && in->changes && ranges[i].low == 0)
+            flags |= is_solid[i] ? HAS_UNSIGNED : HAS_UNSIGNED | HAS_SHEETS;
     }
     evaluator_free(evaluator);
-    return is_unsigned;
+    return flags;
 }
 
 bool formula_iterates(Closure formula) {
@@ -39,7 +58,8 @@ bool formula_iterates(Closure formula) {
     return iterates;
 }
 
-double formula_trusted_slope(SceneBuilder *builder, Closure formula, const Bounds *bounds, bool iterates) {
+double formula_trusted_slope(SceneBuilder *builder, Closure formula, const Bounds *bounds,
+                             bool iterates) {
     Evaluator *evaluator = evaluator_of(builder, formula);
     double typical = evaluator_typical_slope(evaluator, bounds, 0.5);
     double steep = evaluator_typical_slope(evaluator, bounds, 0.85);

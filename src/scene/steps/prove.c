@@ -1,5 +1,5 @@
-// Proves one Lipschitz constant for a formula, or else one for each of the terms that its `min`s and
-// `max`es pick among. A constant far above the slopes that rays will meet is no use, so a few
+// Proves one Lipschitz constant for a formula, or else one for each of the terms that its `min`s
+// and `max`es pick among. A constant far above the slopes that rays will meet is no use, so a few
 // samples decide whether to take it. They have no part in the proof.
 #include <math.h>
 
@@ -9,6 +9,10 @@
 
 // A constant is taken if it is at most this many times the typical slope.
 #define LOOSEST 1.8
+
+// And at most this many times that of any term. A ray stops where the step is within its tolerance,
+// which for a much flatter term would be far from its surface.
+#define MOST_UNEVEN 8
 
 // One between this and 1 is taken as 1, which needs no division.
 #define NEARLY_ONE 0.9
@@ -29,9 +33,11 @@ static double useful_constant(const Proof *proof, const Node *formula) {
     Evaluator *evaluator = evaluator_new(builder, proof->point, formula);
     const double *known = map_get(&builder->proved_slopes, evaluator->key);
     if (!known) {
-        double slope = lipschitz_constant(evaluator->arena, &evaluator->enclosure->patterns,
-                                          evaluator_ranges_everywhere(evaluator));
-        if (isfinite(slope) && !(slope <= LOOSEST * evaluator_typical_slope(evaluator, proof->bounds, 0.5)))
+        Interval slopes = lipschitz_constants(evaluator->arena, &evaluator->enclosure->patterns,
+                                              evaluator_ranges_everywhere(evaluator));
+        double slope = slopes.high <= MOST_UNEVEN * slopes.low ? slopes.high : INFINITY;
+        if (isfinite(slope) &&
+            !(slope <= LOOSEST * evaluator_typical_slope(evaluator, proof->bounds, 0.5)))
             slope = INFINITY;
         if ((slope > NEARLY_ONE && slope < 1 + 1e-6) || slope == 0) slope = 1;
         known = arena_copy(builder->arena, &slope, sizeof slope);
@@ -47,7 +53,8 @@ static bool is_positive(const Node *node) {
 
 // The node inside a call, a name or a constant factor, none of which changes the sign; or NULL.
 static const Node *unwrapped(SceneBuilder *builder, const Node *node) {
-    if ((node->op == OP_MUL || node->op == OP_DIV) && is_positive(node->args[1])) return node->args[0];
+    if ((node->op == OP_MUL || node->op == OP_DIV) && is_positive(node->args[1]))
+        return node->args[0];
     if (node->op == OP_MUL && is_positive(node->args[0])) return node->args[1];
     if (node->op == OP_RESULT && node->args[0]->function->bound) return NULL;
     return node_inlined(builder, node);

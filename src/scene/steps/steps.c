@@ -4,8 +4,12 @@
 // 2. A Lipschitz constant can be proved for it, or for each of its terms; see prove.c.
 // 3. Each ray proves its own way by ranges; see ir/passes/segment.c.
 //
-// All three are safe, so the choice only changes the speed.
+// All three are safe. The choice is made for speed, and so that rays do not run out of steps.
+#include "scene/bounds/evaluator.h"
 #include "scene/shapes/tree.h"
+
+// Deformations multiply their worst cases. Past this slope, rays would run out of steps.
+#define STEEPEST_SHEAR 10
 
 // A formula that is never negative is drawn where it is zero, so that must count as inside.
 #define SINK 1e-20
@@ -75,16 +79,36 @@ static Stated stated_step(SceneBuilder *builder, const Shape *shape, const Node 
     return wrapper_step(builder, shape, point);
 }
 
-unsigned shape_traits(const Shape *shape) {
-    bool touches = !(shape->flags & HAS_HIDDEN_FACES) || shape->flags & HAS_UNSIGNED;
-    return (touches ? KERNEL_TOUCHES : KERNEL_UNDERSTATES) |
+// Ranges find where a solid of zeros begins, as they would a change of sign.
+unsigned shape_traits(const Shape *shape, bool is_ranged) {
+    bool touches = !(shape->flags & HAS_HIDDEN_FACES) ||
+                   shape->flags & (is_ranged ? HAS_SHEETS : HAS_UNSIGNED);
+    return (touches ? KERNEL_TOUCHES : KERNEL_UNDERSTATES) | (is_ranged ? KERNEL_IS_RANGED : 0) |
            (shape->flags & HAS_SQUASH ? KERNEL_UNDERSTATES : 0) |
-           (shape->flags & HAS_FRACTAL ? KERNEL_IS_FRACTAL : 0);
+           (shape->flags & HAS_FRACTAL ? KERNEL_IS_FRACTAL : 0) |
+           (shape->flags & HAS_UNSIGNED ? KERNEL_IS_UNSIGNED : 0);
+}
+
+// Whether the shape's value says so little of its surface that only ranges are of use.
+static bool needs_ranges(SceneBuilder *builder, const Shape *shape, const Bounds *bounds) {
+    if (shape->flags & HAS_SQUASH) return true;
+    if (!(shape->flags & HAS_SHEAR) || shape->flags & HAS_UNKNOWN_SLOPE) return false;
+    const Node *point = ir_variable(builder->graph, shape_width(shape), false, "p");
+    const Node *slope = shape_lower(builder, shape, point).slope;
+    if (!slope) return false;
+    Evaluator *evaluator = evaluator_new(builder, point, slope);
+    double middle[3];
+    Cuboid box = cuboid_near(bounds, bounds_size(bounds) ?: 4);
+    cuboid_middle(&box, evaluator->uses_axis, middle);
+    bool is_steep = evaluator_value(evaluator, middle) > STEEPEST_SHEAR;
+    evaluator_free(evaluator);
+    return is_steep;
 }
 
 bool shape_distances(SceneBuilder *builder, const Shape *shape, const Bounds *bounds,
                      const Node *point, const Node *distances[3]) {
-    if (!(shape->flags & (HAS_UNKNOWN_SLOPE | HAS_SQUASH))) {
+    bool is_ranged = needs_ranges(builder, shape, bounds);
+    if (!is_ranged && !(shape->flags & HAS_UNKNOWN_SLOPE)) {
         Stated stated = stated_step(builder, shape, point);
         distances[DISTANCE_VALUE] =
             shape->flags & HAS_OWN_STEP ? shape_distance(builder, shape, point) : stated.step;
@@ -95,9 +119,8 @@ bool shape_distances(SceneBuilder *builder, const Shape *shape, const Bounds *bo
     distances[DISTANCE_VALUE] = shape_distance(builder, shape, point);
     const Node *variable = ir_variable(builder->graph, point->width, false, "p");
     const Node *step =
-        shape->flags & HAS_SQUASH
-            ? NULL
-            : prove_step(builder, variable, shape_distance(builder, shape, variable), bounds);
+        is_ranged ? NULL
+                  : prove_step(builder, variable, shape_distance(builder, shape, variable), bounds);
     if (step) ir_substitute(builder->graph, &variable, &point, 1, &step, 1);
     const Node *drawn = step ?: shape_distance_in_groups(builder, shape, point);
     if (!step && shape->flags & HAS_UNSIGNED)
