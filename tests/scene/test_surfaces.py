@@ -14,9 +14,6 @@ from test_shapes import box, profile, sphere, unturned
 WIDTH, HEIGHT = 144, 120
 EYE = np.array([2.1, 2.9, 3.7])
 REACH = 2  # Every shape lies in a ball of this radius, or is cut off there.
-HIT_TOLERANCE = 1e-3  # Twice 1e-4 of the way from the eye.
-DIRECTIONS = np.random.default_rng(1).normal(size=(100, 3))
-DIRECTIONS /= norm(DIRECTIONS, axis=1, keepdims=True)
 UNLIT = """
     camera(position: [2.1, 2.9, 3.7], fov: 36deg)
     render(samples: 1, tonemap: "none", occlusion: 0)
@@ -51,7 +48,7 @@ def march(formula, stride=0.006):
 
 
 def share_wrong(picture, formula, expected):
-    """A ray may stop where the march went on, if it really grazes the shape there."""
+    """Where a ray stops before the march did, the march is made again in far smaller steps."""
     color = to_linear(picture).reshape(-1, 3)
     found = np.where(color.max(axis=1, keepdims=True) > 0, (color - 0.5) * 5, np.nan)
     agree = (norm(found - expected, axis=1) < 0.06) | np.isnan(found + expected).all(axis=1) & (
@@ -60,10 +57,8 @@ def share_wrong(picture, formula, expected):
     depth = norm(found - EYE, axis=1)
     rays = ray_directions()
     for i in np.flatnonzero(~agree & ~np.isnan(depth) & ~(depth > norm(expected - EYE, axis=1))):
-        around = EYE + np.outer(depth[i] + np.linspace(-0.03, 0.03, 300), rays[i])
-        nearest = around[formula(around).argmin()]
-        towards = nearest + HIT_TOLERANCE * DIRECTIONS
-        agree[i] = formula(towards).min() < -1e-9
+        around = EYE + np.outer(depth[i] + np.linspace(-0.03, 0.03, 3000), rays[i])
+        agree[i] = formula(around).min() < -1e-9
     return (~agree).sum() / (~np.isnan(expected[:, 0])).sum()
 
 
