@@ -152,6 +152,9 @@ static void paint_batch(void *context, int batch, int worker) {
                                       painting->points + first, painting->normals + first,
                                       left < BATCH_SIZE ? left : BATCH_SIZE,
                                       painting->samples + first);
+    for (int i = first; i < first + BATCH_SIZE && i < painting->count; i++)
+        for (SurfaceField field = SURFACE_HEIGHT; field <= SURFACE_GRAIN; field++)
+            painting->samples[i].numbers[surface_offset(field)] = 0;
 }
 
 void renderer_surfaces(Renderer *renderer, const Frame *frame, const float (*points)[3],

@@ -32,6 +32,7 @@ typedef struct {
 } SurfaceSample;
 
 // The material of the instance whose surface is nearest to each point, endless instances aside.
+// Bumps and brushing are left at 0, since they are no colours for a mesh to keep.
 void renderer_surfaces(Renderer *renderer, const Frame *frame, const float (*points)[3],
                        const float (*normals)[3], int count, SurfaceSample *samples);
 

@@ -193,7 +193,7 @@ static void join_row(void *context, int y, int worker) {
     }
 }
 
-void denoise(Plate plate, const Vec *sums, int samples, Pool *pool) {
+void denoise(Plate plate, const Vec *sums, int samples, Pool *pool, const atomic_bool *cancel) {
     Filter filter = {plate, sums, 1 / (float)samples, plate.width + 2 * PADDING};
     filter.plane = filter.stride * plate.height;
     size_t size = (size_t)filter.plane * (GUIDE_PLANES + 2 * SIGNAL_PLANES) * sizeof(float);
@@ -201,7 +201,7 @@ void denoise(Plate plate, const Vec *sums, int samples, Pool *pool) {
     filter.from = filter.guides + GUIDE_PLANES * filter.plane;
     filter.to = filter.from + SIGNAL_PLANES * filter.plane;
     pool_run(pool, plate.height, split_row, &filter);
-    for (int level = -1; level < LEVELS; level++) {
+    for (int level = -1; level < LEVELS && !(cancel && *cancel); level++) {
         filter.step = level < 0 ? 0 : 1 << level;
         pool_run(pool, plate.height, level < 0 ? survey_row : filter_row, &filter);
         float *filtered = filter.to;

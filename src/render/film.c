@@ -179,7 +179,8 @@ static void develop(const Exposure *exposure) {
     const Vec *sums = (const Vec *)run->sums;
     for (size_t i = 0; i < count; i++)
         plate.pixels[i] = sums[i * (size_t)shading->layer_count] / (float)run->sample_count;
-    if (shading->layer_count == LAYER_COUNT) denoise(plate, sums, run->sample_count, pool);
+    if (shading->layer_count == LAYER_COUNT)
+        denoise(plate, sums, run->sample_count, pool, job->cancel);
     if (shading->bloom) bloom(plate, (float)setting_of(frame, shading->bloom), pool);
     for (int y = 0; y < job->height; y++)
         memmove(plate.pixels + (size_t)y * job->width,

@@ -2,6 +2,8 @@
 // all the pixels within a filter's reach of it.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "base/math/vec.h"
 #include "base/pool.h"
 
@@ -13,7 +15,8 @@ typedef struct {
 enum { DENOISE_REACH = 64 };
 
 // Takes the noise out of a plate that holds the mean of `sums`, which have all of the layers.
-void denoise(Plate plate, const Vec *sums, int samples, Pool *pool);
+// Once `cancel` is set it ends soon, with a plate of no use; it may be NULL.
+void denoise(Plate plate, const Vec *sums, int samples, Pool *pool, const atomic_bool *cancel);
 
 // Spreads this share of each pixel's light far around it, as a lens does.
 void bloom(Plate plate, float share, Pool *pool);

@@ -175,3 +175,18 @@ def test_the_shader_draws_the_new_materials_as_the_cpu_does(sdfc):
 def test_a_mistake_is_reported_at_the_call(sdfc, script, message):
     error = sdfc.error(script)
     assert error.startswith("scene.sdf:1:") and message in error
+
+
+def test_bumps_and_brushing_do_not_refine_a_mesh(sdfc):
+    def triangles(material):
+        script = sdfc.write(f"sphere().{material}")
+        return int(sdfc(script, "-o", "a.glb", "--tolerance", 0.01).stderr.split()[0])
+
+    textured = triangles("metal(1, brushed: 1).bump(p => 0.1 * noise(9 * p))")
+    assert textured < 1.1 * triangles("metal(1)")
+
+
+def test_the_albedo_of_wax_is_its_colour(sdfc):
+    script = FROM_ABOVE + "sphere().subsurface([0.1, 0.5, 0.9])"
+    albedo = to_linear(sdfc.render(script, "--pass", "albedo", size="8x8"))[4, 4]
+    assert albedo == pytest.approx([0.1, 0.5, 0.9], rel=0.02)
