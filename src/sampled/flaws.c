@@ -192,6 +192,8 @@ static bool map_is_flawed(const Inspector *inspector, const Shape *shape, float 
     if (is_flawed(inspector, shape->child, inner)) return true;
     bool is_shell = !map->point.function && !map->keeps_order;
     if (is_shell && is_flawed(inspector, shape->child, -inner)) return true;
+    // A map of the point buries no face outside, where a sheet with no inside would seem to be one.
+    if (map->point.function && level > 0) return false;
     // Growing further, or shrinking further, only meets what the child's own level does.
     if (!map->point.function && !is_shell && map->reach.value * level >= 0) return false;
     return shape_has_valley(inspector, shape, level);

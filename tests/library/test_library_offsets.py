@@ -54,6 +54,14 @@ def test_a_flat_shape_grows_evenly(sdfc, amount):
         assert abs(sdfc.probe(f"{shape}.offset({amount})", POINTS) - expected).max() < 0.01
 
 
+@pytest.mark.parametrize(
+    "sheet", ["box([1, 0, 3]).scale([4, 1, 1])", "rect([4, 3]).extrude(0).rotate(x: 90deg)"]
+)
+def test_a_sheet_grows_into_a_solid(sdfc, sheet):
+    in_middle = POINTS * [0.5, 0.3, 0.4]
+    check_sign(sdfc, f"{sheet}.offset(0.4)", abs(in_middle[:, 1]) - 0.4, in_middle)
+
+
 def test_a_stretched_shape_has_the_box_of_its_growth(sdfc):
     low, high = bounds_of(sdfc, "box(10).scale([4, 1, 1]).offset(2)")
     assert np.allclose(high - low, [44, 14, 14], atol=0.01)
@@ -183,7 +191,7 @@ def test_the_hull_of_points(sdfc, width):
             "hull { for (x in [-2, 2], y in [-1, 1]) { circle(0.5).translate([x, y]) } }",
             "rect([5, 3], round: 0.5)",
         ),
-        ("hull(pyramid(4, 0.5).translate(y: -0.75), [0, 1, 0])", "pyramid(4, 2)"),
+        ("hull(pyramid(2, 2).translate(y: -0.5), [0, 1.5, 0])", "pyramid(2, 3)"),
     ],
 )
 def test_the_hull_of_shapes(sdfc, hull, obvious):

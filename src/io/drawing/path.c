@@ -28,7 +28,7 @@ static double read_number(Parser *parser) {
     char *end = NULL;
     bool may_be = *parser->at && strchr("+-.0123456789", *parser->at);
     double number = may_be ? g_ascii_strtod(parser->at, &end) : NAN;
-    if (parser->missing || end == parser->at || !(fabs(number) < LARGEST_NUMBER)) {
+    if (parser->missing || !end || end == parser->at || !(fabs(number) < LARGEST_NUMBER)) {
         parser->missing = parser->missing ?: "a number";
         return 0;
     }
