@@ -81,8 +81,8 @@ static void order_marches(Maker *maker, Errand errand) {
                   (TapeLayout){0, MARCH_SLOTS, MARCH_X}, &routines->instance_slots);
 }
 
-static void order_ranged(Maker *maker, const Tape **tape, const Function *function, int input_count,
-                         uint32_t wanted) {
+static void order_further(Maker *maker, const Tape **tape, const Function *function,
+                          int input_count, uint32_t wanted) {
     Order next = {tape,
                   function,
                   {MARCH_POINT, input_count, MARCH_SHARE, MARCH_SLOTS},
@@ -94,8 +94,8 @@ static void order_ranged(Maker *maker, const Tape **tape, const Function *functi
 static void order_penumbras(Maker *maker, const Scene *scene) {
     order_marches(maker, ERRAND_PENUMBRA);
     for (int i = 0; i < scene->kernels.count; i++)
-        order_ranged(maker, &maker->routines->ranged[i].penumbra, scene->kernels.items[i].segment,
-                     6, PROGRAM_ALL_RESULTS);
+        order_further(maker, &maker->routines->further[i].penumbra, scene->kernels.items[i].segment,
+                      6, PROGRAM_ALL_RESULTS);
 }
 
 // Orders the tapes for a first ray and for further ones. Returns how many numbers a ray has.
@@ -153,10 +153,12 @@ static void order_kernels(Maker *maker, const Scene *scene) {
             kernel.wanted = 1 << DISTANCE_STEP | 1 << DISTANCE_CLEARANCE;
         }
         LIST_PUSH(maker->scratch, &maker->orders, kernel);
-        order_ranged(maker, &routines->ranged[i].hit, scene->kernels.items[i].segment, 6,
-                     (1U << SEGMENT_CLEARANCE) - 1);
-        order_ranged(maker, &routines->ranged[i].normal, scene->kernels.items[i].normal, 7,
-                     PROGRAM_ALL_RESULTS);
+        order_further(maker, &routines->further[i].hit, scene->kernels.items[i].segment, 6,
+                      (1U << SEGMENT_CLEARANCE) - 1);
+        order_further(maker, &routines->further[i].ray, scene->kernels.items[i].ray, 6,
+                      PROGRAM_ALL_RESULTS);
+        order_further(maker, &routines->further[i].normal, scene->kernels.items[i].normal, 7,
+                      PROGRAM_ALL_RESULTS);
     }
 }
 
@@ -166,7 +168,7 @@ Routines *routines_new(Arena *arena, const Scene *scene, Pool *pool, const TapeF
     routines->skips = true;
     for (int i = 0; i < 3; i++) routines->span += (float)(scene->high[i] - scene->low[i]);
     routines->kernels = ARENA_ARRAY(arena, const Tape *, scene->kernels.count);
-    routines->ranged = ARENA_ARRAY(arena, RangedTapes, scene->kernels.count);
+    routines->further = ARENA_ARRAY(arena, FurtherTapes, scene->kernels.count);
     Maker maker = {routines, arena, arena_new(), factories};
     order_shading(&maker, &scene->shading);
     order_kernels(&maker, scene);
@@ -197,8 +199,9 @@ void routines_print(const Routines *routines, FILE *stream) {
         char name[32];
         snprintf(name, sizeof name, "kernel %d", i);
         print_tape(name, routines->kernels[i], stream);
-        print_tape("its segment", routines->ranged[i].hit, stream);
-        print_tape("its normal", routines->ranged[i].normal, stream);
+        print_tape("its segment", routines->further[i].hit, stream);
+        print_tape("its ray", routines->further[i].ray, stream);
+        print_tape("its normal", routines->further[i].normal, stream);
     }
     for (int i = 0; i < ERRAND_COUNT; i++)
         for (int traits = 0; traits <= KERNEL_MARCH_TRAITS; traits++)

@@ -22,7 +22,7 @@ enum { BOUNCE_RAY = 0, BOUNCE_LIGHT = RAY_MAX_NUMBERS, LIGHT_NUMBERS = 4 };
 // The slots in which an instance's distance is worked out, and rays march through it.
 enum {
     MARCH_POINT = 0, // Three.
-    MARCH_AHEAD = 3, // Three: for a ranged kernel, its trial segment. Or four, for its normal.
+    MARCH_AHEAD = 3, // Three: a trial segment or a ray's direction. Or four, for a normal.
     MARCH_SHARE = 6, // Four: what a kernel gives.
     MARCH_BORDER,
     MARCH_STEP,
@@ -56,11 +56,11 @@ static inline March march_of(Errand errand) {
     return errand == ERRAND_ANY_HIT ? MARCH_HIT : (March)errand;
 }
 
-// The further tapes of a kernel with KERNEL_IS_RANGED.
+// The tapes of a kernel's further functions, where it has them.
 typedef struct {
     const Tape *hit, *penumbra; // Its segment, without and with the clearance.
-    const Tape *normal;
-} RangedTapes;
+    const Tape *normal, *ray;
+} FurtherTapes;
 
 typedef struct {
     const Scene *scene;
@@ -74,8 +74,8 @@ typedef struct {
     const Tape *encode; // pixel, sum, operand 1 / samples -> finished pixel in the sum's place
     // Each takes one step where the ray is running. Only those that the scene needs are made.
     const Tape *marches[ERRAND_COUNT][KERNEL_MARCH_TRAITS + 1];
-    const Tape **kernels; // For each of the scene's.
-    RangedTapes *ranged;  // Likewise.
+    const Tape **kernels;  // For each of the scene's.
+    FurtherTapes *further; // Likewise.
     LIST(const Tape *) all;
     int ray_numbers, photon_numbers; // In one ray.
     int shading_slots, instance_slots, longest_kernel;

@@ -40,6 +40,7 @@ enum {
     KERNEL_IS_RANGED = 4,    // No safe step is known, and DISTANCE_STEP is just the clearance.
     KERNEL_UNDERSTATES = 8,  // The clearance may be small far from any surface.
     KERNEL_IS_UNSIGNED = 16, // The formula may be flat behind a surface.
+    KERNEL_IS_SOLVED = 32,   // Its `ray` takes the place of MARCH_HIT.
     KERNEL_LANDING = KERNEL_TOUCHES | KERNEL_IS_FRACTAL,
     KERNEL_MARCH_TRAITS = KERNEL_LANDING | KERNEL_IS_RANGED,
 };
@@ -53,6 +54,7 @@ typedef struct {
     int operand_count; // In numbers, not inputs.
     int instance_count;
     unsigned traits;
+    const Function *ray; // (origin, direction, operands...) -> the hit's t, or SCENE_ENDLESS.
     // Only with KERNEL_IS_RANGED.
     const Function *segment; // (point, ahead: vec3, operands...) -> what is proved on the way.
     const Function *normal;  // (point, (onto, spacing), operands...) -> as QUERY_NORMAL.

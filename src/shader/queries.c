@@ -293,6 +293,7 @@ void queries_write(Emitter *emitter, const Node *const *roots, int count) {
     set_constants(emitter, &needs);
     printer_section(emitter->printer, "types");
     if (emitter->layout->instances.count > 0) instances_write(emitter);
+    template_set(emitter->template, "solve", template_fill(emitter->template, "solve"));
     template_set(emitter->template, "start", template_fill(emitter->template, "start"));
     template_set(emitter->template, "shade_step", template_fill(emitter->template, "shade_step"));
     template_set(emitter->template, "is_plane", plane_test(emitter));

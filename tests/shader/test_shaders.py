@@ -337,7 +337,7 @@ def test_the_other_passes(sdfc, kind):
     pictures = []
     for backend in "gl", "cpu":
         sdfc(
-            sdfc.write(STAGE + PARAMS),
+            sdfc.write(STAGE + PARAMS + "\ntorus(1.5, 0.2)"),
             "-o",
             "p.png",
             "--size",

@@ -224,7 +224,7 @@ void march_instance(const Search *search, Errand errand, int index, VectorSet ve
     if (marcher.count == 0) return;
     start_marches(&marcher);
 
-    const RangedTapes *ranged = &tracer->routines->ranged[instance->distance];
+    const FurtherTapes *ranged = &tracer->routines->further[instance->distance];
     const Tape *distance = tracer->routines->kernels[instance->distance];
     if (marcher.is_ranged) distance = march == MARCH_HIT ? ranged->hit : ranged->penumbra;
     bool skips = tracer->routines->skips && !(traits & KERNEL_IS_RANGED);

@@ -2,7 +2,15 @@
 #include "cpu/trace/gathering.h"
 #include "cpu/trace/tile.h"
 
-enum { ARG_INSTANCE, ARG_POINT, ARG_ONTO = 4, ARG_SPACING = 7, ARG_NORMAL = 4, ARG_VIEW = 7, ARG_UV = 10 };
+enum {
+    ARG_INSTANCE,
+    ARG_POINT,
+    ARG_ONTO = 4,
+    ARG_SPACING = 7,
+    ARG_NORMAL = 4,
+    ARG_VIEW = 7,
+    ARG_UV = 10
+};
 
 // Where the slope is bounded, a normal is the sum of the clearances at the corners of a
 // tetrahedron, each times its direction. The corners of one group of vectors fill a batch.
@@ -55,7 +63,8 @@ static void answer_by_derivatives(const Gathering *gathering, const Question *qu
     for (int k = 0; k < gathering->count; k++) {
         for (int axis = 0; axis < 3; axis++) {
             *slot_at(gathering, MARCH_POINT + axis, k) = centres->at[axis][k];
-            *slot_at(gathering, MARCH_AHEAD + axis, k) = local_direction(gathering->data, axis, question->args + ARG_ONTO, (size_t)gathering->from[k]);
+            *slot_at(gathering, MARCH_AHEAD + axis, k) = local_direction(
+                gathering->data, axis, question->args + ARG_ONTO, (size_t)gathering->from[k]);
         }
         *slot_at(gathering, MARCH_AHEAD + 3, k) = centres->spacing[k];
     }
@@ -101,7 +110,7 @@ static void answer_normal(const Gathering *gathering, const Question *question) 
         centres.spacing[k] =
             greater(question->args[ARG_SPACING][v], furthest * (float)SCENE_FINEST_SPACING);
     }
-    const Tape *tape = tracer->routines->ranged[gathering->instance->distance].normal;
+    const Tape *tape = tracer->routines->further[gathering->instance->distance].normal;
     if (tape) {
         answer_by_derivatives(gathering, question, &centres, tape);
         return;

@@ -1,5 +1,5 @@
-// Answers the queries that go along a ray. Each is a search whose visits march the rays through a
-// instance, and fold what they find into the answer.
+// Answers the queries that go along a ray. Each is a search whose visits solve for the hit or march
+// the rays through an instance, and fold what they find into the answer.
 #include "cpu/trace/tracer.h"
 
 enum { ARG_DIRECTION = 3, ARG_FAR = 6, ARG_TOLERANCE, ARG_SPREAD };
@@ -23,43 +23,69 @@ static float *found_lanes(const Search *search, int which) {
     return (float *)found(search, which);
 }
 
-// Where the rays meet a plane, if the mask that it gives says so.
-ALWAYS_INLINE Mask meet_plane(const Search *search, const float plane[4], size_t v, Floats *t) {
-    *t =
-        -local_point(plane, 0, search->origin, v) / local_direction(plane, 0, search->direction, v);
-    return (*t > 0) & (*t < search->far[v]);
+static void solve_plane(const Search *search, const Instance *instance, VectorSet vectors,
+                        Floats *ts) {
+    float plane[4]; // The row that gives the height, which as a copy can stay in registers.
+    memcpy(plane, data_of(search->tracer, instance) + DATA_TO_LOCAL + 4, sizeof plane);
+    EACH_VECTOR (v, vectors)
+        *ts++ = -local_point(plane, 0, search->origin, v) /
+                local_direction(plane, 0, search->direction, v);
 }
 
-// A copy of the row that gives the height over a plane, which can stay in registers.
-#define PLANE_OF(plane, search, instance)                                                          \
-    float plane[4];                                                                                \
-    memcpy(plane, data_of((search)->tracer, instance) + DATA_TO_LOCAL + 4, sizeof plane)
+// Where the rays meet an instance that needs no march, for each of the vectors in turn; or NULL.
+static const Floats *solve(const Search *search, const Instance *instance, VectorSet vectors) {
+    Slot *slots = search->tracer->instance_slots;
+    const Tape *ray = search->tracer->routines->further[instance->distance].ray;
+    if (instance->is_plane) {
+        solve_plane(search, instance, vectors, vectors_of(&slots[MARCH_SHARE]));
+        return vectors_of(&slots[MARCH_SHARE]);
+    }
+    if (!ray || search->spread) return NULL;
+    const float *data = data_of(search->tracer, instance);
+    float place[DATA_LOW];
+    memcpy(place, data + DATA_TO_LOCAL, sizeof place);
+    int count = 0;
+    EACH_VECTOR (v, vectors) {
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++) {
+            vectors_of(&slots[MARCH_POINT + axis])[count] =
+                local_point(place, axis, search->origin, v);
+            vectors_of(&slots[MARCH_AHEAD + axis])[count] =
+                local_direction(place, axis, search->direction, v);
+        }
+        count++;
+    }
+    interpret(NULL, ray, slots, data + DATA_OPERANDS, count * LANES);
+    return vectors_of(&slots[MARCH_SHARE]);
+}
 
 // How far behind its place a glass surface counts when hits are compared.
 #define GLASS_YIELD(search, tolerance, t)                                                          \
     ((float)SCENE_GLASS_YIELD *                                                                    \
      ((tolerance) + (float)(search)->tracer->routines->scene->shading.tolerance_rate * (t)))
 
-static void trace_plane(Search *search, const Instance *instance, int index, VectorSet vectors) {
-    PLANE_OF(plane, search, instance);
+static void keep_solved_hits(Search *search, int index, VectorSet vectors, const Floats *ts) {
+    const Instance *instance = instance_at(search->tracer, index);
     Floats *distances = found(search, FOUND_DISTANCE), *instances = found(search, FOUND_INSTANCE);
+    Mask any = {0};
     EACH_VECTOR (v, vectors) {
-        Floats t;
-        Mask meets = meet_plane(search, plane, v, &t);
-        Floats rank = t;
+        Floats t = *ts++, rank = t;
         if (instance->is_glass) rank += GLASS_YIELD(search, search->tolerance[v], t);
-        meets &= rank < search->far[v];
+        Mask meets = (t > 0) & (rank < search->far[v]);
+        any |= meets;
         search->far[v] = choose(meets, rank, search->far[v]);
         distances[v] = choose(meets, t, distances[v]);
         instances[v] = choose(meets, splat((float)index), instances[v]);
     }
+    search->tracer->has_met_shape |= !instance->is_plane && bits_of(any);
 }
 
 static void trace_instance(Search *search, int index, VectorSet vectors) {
     Tracer *tracer = search->tracer;
     const Instance *instance = instance_at(tracer, index);
-    if (instance->is_plane) {
-        trace_plane(search, instance, index, vectors);
+    const Floats *solved = solve(search, instance, vectors);
+    if (solved) {
+        keep_solved_hits(search, index, vectors, solved);
         return;
     }
     march_instance(search, ERRAND_HIT, index, vectors);
@@ -85,12 +111,11 @@ static void trace_instance(Search *search, int index, VectorSet vectors) {
     }
 }
 
-static void shade_with_plane(Search *search, const Instance *instance, VectorSet vectors) {
-    PLANE_OF(plane, search, instance);
+static void keep_solved_shadows(Search *search, VectorSet vectors, const Floats *ts) {
     Floats *lit = found(search, FOUND_LIT), *sources = found(search, FOUND_INSTANCE);
     EACH_VECTOR (v, vectors) {
-        Floats t;
-        Mask meets = meet_plane(search, plane, v, &t);
+        Floats t = *ts++;
+        Mask meets = (t > 0) & (t < search->far[v]);
         if (!bits_of(meets)) continue;
         lit[v] = choose(meets, splat(0), lit[v]);
         sources[v] = choose(meets, splat(-1), sources[v]);
@@ -100,8 +125,9 @@ static void shade_with_plane(Search *search, const Instance *instance, VectorSet
 
 static void shade_with_instance(Search *search, int index, VectorSet vectors) {
     const Tracer *tracer = search->tracer;
-    if (instance_at(tracer, index)->is_plane) {
-        shade_with_plane(search, instance_at(tracer, index), vectors);
+    const Floats *solved = solve(search, instance_at(tracer, index), vectors);
+    if (solved) {
+        keep_solved_shadows(search, vectors, solved);
         return;
     }
     march_instance(search, search->spread ? ERRAND_PENUMBRA : ERRAND_ANY_HIT, index, vectors);

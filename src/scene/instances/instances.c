@@ -85,8 +85,10 @@ static Closure piece_distances(Maker *maker, Piece *piece) {
     const Shape *shape = piece->placed.shape;
     piece->traits = piece_traits(piece, false);
     if (piece->recentred.function) return piece->recentred;
-    if (shape->kind == SHAPE_LEAF && shape->extent == EXTENT_SOLID && !shape->flags)
+    if (shape->kind == SHAPE_LEAF && shape->extent == EXTENT_SOLID && !shape->flags) {
+        if (shape->leaf->ray.function) piece->traits |= KERNEL_IS_SOLVED;
         return leaf_distances(maker, shape->leaf->distance);
+    }
     const Node *point = ir_variable(builder->graph, 3, false, "p"), *distances[3];
     if (!shape_distances(builder, shape, &piece->placed.bounds, shape_point(builder, shape, point),
                          distances))
@@ -260,8 +262,9 @@ void shape_make_instances(SceneBuilder *builder, const Shape *shape, const Mater
     LIST_EACH (each, &maker.pieces) {
         Piece *piece = *each;
         piece->distance = piece_distances(&maker, piece);
-        piece->distance_sharing =
-            sharings_add(builder, &maker.sharings, piece->distance, piece->traits);
+        Sharing *sharing = sharings_add(builder, &maker.sharings, piece->distance, piece->traits);
+        if (piece->traits & KERNEL_IS_SOLVED) sharing->ray = piece->placed.shape->leaf->ray;
+        piece->distance_sharing = sharing;
         piece->surface_sharing = sharings_add(builder, &maker.sharings, piece->finish.fields, 0);
     }
     sharings_make_kernels(builder, &maker.sharings);

@@ -10,7 +10,7 @@ bool nodes_are_same_constant(const Node *a, const Node *b) {
     return true;
 }
 
-const Sharing *sharings_add(SceneBuilder *builder, Sharings *sharings, Closure closure, unsigned traits) {
+Sharing *sharings_add(SceneBuilder *builder, Sharings *sharings, Closure closure, unsigned traits) {
     Arena *arena = builder->arena;
     Sharing *sharing = map_get(&sharings->by_function, (uintptr_t)closure.function);
     if (!sharing) {
@@ -27,6 +27,20 @@ const Sharing *sharings_add(SceneBuilder *builder, Sharings *sharings, Closure c
     sharing->traits |= traits;
     sharing->use_count++;
     return sharing;
+}
+
+// `args` are those of the distance, and `inputs` those of them that the kernel keeps.
+static const Function *make_ray(SceneBuilder *builder, Closure ray, const Node **args,
+                                const Node **inputs, int input_count) {
+    int count = ray.function->input_count - ray.captured_count;
+    const Node **given = ARENA_ARRAY(builder->arena, const Node *, count), *t;
+    const Node **kept = ARENA_ARRAY(builder->arena, const Node *, input_count + 1);
+    given[0] = kept[0] = inputs[0];
+    given[1] = kept[1] = ir_variable(builder->graph, 3, false, "direction");
+    for (int i = 2; i < count; i++) given[i] = args[i - 1];
+    for (int i = 1; i < input_count; i++) kept[i + 1] = inputs[i];
+    ir_inline(builder->graph, ray, given, &t);
+    return ir_close(builder->graph, "ray", CAPTURE_NOTHING, kept, input_count + 1, &t, 1).function;
 }
 
 static Kernel make_kernel(SceneBuilder *builder, const Sharing *sharing) {
@@ -52,6 +66,8 @@ static Kernel make_kernel(SceneBuilder *builder, const Sharing *sharing) {
     kernel.function = ir_close(graph, function->name, CAPTURE_NOTHING, inputs, input_count, results,
                                function->result_count)
                           .function;
+    if (sharing->ray.function)
+        kernel.ray = make_ray(builder, sharing->ray, args, inputs, input_count);
     if (kernel.traits & KERNEL_IS_RANGED) kernel_derive(builder, &kernel);
     return kernel;
 }

@@ -7,9 +7,10 @@
 typedef struct {
     Closure first;
     bool *differs; // For each captured value: whether it is live, or not the same in all uses.
+    Closure ray;   // As a leaf's, if the function is that leaf's alone.
     int use_count;
     unsigned traits; // Those of a kernel that suit every use.
-    int index; // In the scene's kernels.
+    int index;       // In the scene's kernels.
 } Sharing;
 
 typedef struct {
@@ -18,7 +19,7 @@ typedef struct {
 } Sharings;
 
 // Counts one more use of a closure's function.
-const Sharing *sharings_add(SceneBuilder *builder, Sharings *sharings, Closure closure, unsigned traits);
+Sharing *sharings_add(SceneBuilder *builder, Sharings *sharings, Closure closure, unsigned traits);
 
 // Makes the scene's kernels, once all uses are counted.
 void sharings_make_kernels(SceneBuilder *builder, const Sharings *sharings);

@@ -53,6 +53,7 @@ typedef struct {
     bool is_plane;     // The distance is y.
     Operand lipschitz; // It is trusted. With 0, the formula's steps are proved.
     AttributeList attributes;
+    Closure ray; // Optional: (origin, direction, the first values that `distance` captures) -> t.
 } Leaf;
 
 // A change to the point that goes into a shape, to the distance that comes out, or to both. Each

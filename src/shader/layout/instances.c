@@ -145,11 +145,10 @@ static const Kernel *kernel_of(const Writer *writer, const Prototype *prototype)
     return &writer->emitter->scene->kernels.items[first_instance(writer, prototype)->distance];
 }
 
-// The results of one of a ranged kernel's further functions, as a vec4.
+// The results of one of a kernel's further functions, joined.
 static const char *write_derived(const Writer *writer, const Prototype *prototype, Block *block,
                                  const Function *function, const Node *extra) {
     static const bool wanted[SEGMENT_COUNT] = {true, true, true, true};
-    if (!function) return "vec4(0.0)";
     const Node *args[] = {block_input(block, 3, "p"), extra};
     const Node **results =
         call_function(writer->emitter, function, NULL, args, 2,
@@ -159,13 +158,22 @@ static const char *write_derived(const Writer *writer, const Prototype *prototyp
 }
 
 static const char *write_segment(void *context, const Prototype *prototype, Block *block) {
-    return write_derived(context, prototype, block, kernel_of(context, prototype)->segment,
-                         block_input(block, 3, "ahead"));
+    const Function *segment = kernel_of(context, prototype)->segment;
+    return segment
+               ? write_derived(context, prototype, block, segment, block_input(block, 3, "ahead"))
+               : "vec4(0.0)";
 }
 
 static const char *write_normal(void *context, const Prototype *prototype, Block *block) {
-    return write_derived(context, prototype, block, kernel_of(context, prototype)->normal,
-                         block_input(block, 4, "onto"));
+    const Function *normal = kernel_of(context, prototype)->normal;
+    return normal ? write_derived(context, prototype, block, normal, block_input(block, 4, "onto"))
+                  : "vec4(0.0)";
+}
+
+static const char *write_ray(void *context, const Prototype *prototype, Block *block) {
+    const Function *ray = kernel_of(context, prototype)->ray;
+    return ray ? write_derived(context, prototype, block, ray, block_input(block, 3, "direction"))
+               : "0.0";
 }
 
 static const char *write_traits(void *context, const Prototype *prototype, Block *block) {
@@ -195,6 +203,7 @@ static void set_trait(const Writer *writer, const char *name, unsigned trait) {
 static void set_traits(Writer *writer) {
     Emitter *emitter = writer->emitter;
     set_trait(writer, "is_ranged", KERNEL_IS_RANGED);
+    set_trait(writer, "is_solved", KERNEL_IS_SOLVED);
     set_trait(writer, "understates", KERNEL_UNDERSTATES);
     bool varies = writer->any_traits & writer->missing_traits & KERNEL_LANDING;
     emitter->landing = varies ? -1 : (int)(writer->any_traits & KERNEL_LANDING);
@@ -204,6 +213,8 @@ static void set_traits(Writer *writer) {
         varies ? EMITTER_FORMAT(emitter, ", float(traits_of(instance) & %d)", KERNEL_LANDING) : "");
     if (writer->any_traits & writer->missing_traits)
         write_by_shape(writer, "int", write_traits, "traits_of");
+    if (writer->any_traits & KERNEL_IS_SOLVED)
+        write_by_shape(writer, "float", write_ray, "instance_ray");
     if (!(writer->any_traits & KERNEL_IS_RANGED)) return;
     write_by_shape(writer, "vec4", write_segment, "instance_segment");
     write_by_shape(writer, "vec4", write_normal, "instance_normal");

@@ -123,8 +123,8 @@ Expansions expansions_new(Graph *graph, const Scene *scene, ChainKind kind, cons
     for (int slot = 0; slot < 2 * scene->instances.count; slot++) {
         const Kernel *kernel = &scene->kernels.items[*kernel_of(scene, slot)];
         all.of_instance[slot] = -1;
-        if (kernel->traits & KERNEL_IS_RANGED || map_get(kept, (uintptr_t)kernel->function) ||
-            !holds_chain(&expander, kernel->function))
+        if (kernel->traits & (KERNEL_IS_RANGED | KERNEL_IS_SOLVED) ||
+            map_get(kept, (uintptr_t)kernel->function) || !holds_chain(&expander, kernel->function))
             continue;
         const Operand *operands = operands_of(scene, slot);
         uint64_t key = (uintptr_t)kernel;

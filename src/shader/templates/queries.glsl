@@ -33,12 +33,17 @@ struct ${prefix}Surface {$fields };
 @end
 
 @section traits_of
-// 1 if every zero is a surface, 2 for a fractal, 4 if no safe step is known, 8 if the distance may understate.
+// 1 if every zero is a surface, 2 for a fractal, 4 if no safe step is known,
+// 8 if the distance may understate, 16 if unsigned, 32 if rays need no march.
 int traits_of(Instance instance)
 
 @section instance_segment
 // The share of the way `ahead` that keeps its sign, the share before a jump, the value and the distance.
 vec4 instance_segment(Instance instance, vec3 p, vec3 ahead)
+
+@section instance_ray
+// Where a ray from p first meets the surface.
+float instance_ray(Instance instance, vec3 p, vec3 direction)
 
 @section instance_normal
 vec4 instance_normal(Instance instance, vec3 p, vec4 onto)
@@ -198,6 +203,16 @@ void keep_hit(inout Hit hit, Hit next) { if (next.instance >= 0.0) hit = next; }
 @section meet
 Hit $visitor(${instance}vec3 origin, vec3 direction, float far, float tolerance) {
     $to_local
+@if any_is_solved
+@if all_is_solved
+    $solve
+@else
+    if ($is_solved) {
+        $solve
+    }
+@end
+@end
+@unless all_is_solved
 @if cones_only
     vec2 span = clip_cone(instance.low, instance.high, origin, direction, far, 0.0);
 @else
@@ -224,7 +239,12 @@ Hit $visitor(${instance}vec3 origin, vec3 direction, float far, float tolerance)
         if (march.w >= 1.0 || march.x > span.y) break;
     }
     return Hit(march.w >= 1.0 ? min(march.x, far) : far, march.w >= 1.0 && march.x < far ? float(instance.id) : -1.0$steps);
+@end
 }
+
+@section solve
+float t = instance_ray(instance, origin, direction);
+return Hit(min(t, far), t < far ? float(instance.id) : -1.0$no_steps);
 
 @section meet_plane
 Hit meet_plane(Instance instance, vec3 origin, vec3 direction, float far, float tolerance) {

@@ -80,7 +80,7 @@ static Closure traced_once(Eval *eval, Value function, const char *name, int wid
             fits = known->inputs[i + 1]->width == operands[i]->width;
         if (fits) return **closure;
     }
-    const Node *inputs[1 + MAX_OPERANDS] = {ir_variable(eval_graph(eval), width, false, "p")};
+    const Node *inputs[2 + MAX_OPERANDS] = {ir_variable(eval_graph(eval), width, false, "p")};
     for (int i = 0; i < count; i++)
         inputs[i + 1] = ir_variable(eval_graph(eval), operands[i]->width, false,
                                     shape_parameter_name(function, i + 1));
@@ -92,12 +92,13 @@ static Closure traced_once(Eval *eval, Value function, const char *name, int wid
     return traced;
 }
 
-Value shape_builtin_exact(Eval *eval, const Value *args) {
+static Value exact_shape(Eval *eval, const Value *args, const Value *ray) {
     enum { NAME, FORMULA, HALF, OPERANDS };
     SceneBuilder *builder = scene_builder_of(eval);
     Operand half[3];
     int width = expect_operands(eval, args[HALF], half, "the size");
-    const Node *operands[MAX_OPERANDS];
+    // A ray's direction comes before the operands.
+    const Node *inputs[1 + MAX_OPERANDS], **operands = inputs + 1;
     int count = 0;
     for (int i = 0; i < value_count(args[OPERANDS]); i++) {
         const Node *node = value_to_node(eval, value_item(eval, args[OPERANDS], i));
@@ -111,7 +112,19 @@ Value shape_builtin_exact(Eval *eval, const Value *args) {
         traced_once(eval, expect_function(eval, args[FORMULA], "the formula"),
                     expect_string(eval, args[NAME], "`name`"), width, operands, count);
     leaf.distance = shape_bind(eval, formula, operands, count);
+    if (ray) {
+        inputs[0] = formula.function->inputs[0];
+        leaf.ray = traced_once(eval, *ray, "ray", width, inputs, count + 1);
+    }
     return value_shape(shape_leaf(builder, &leaf, eval_user_span(eval)));
+}
+
+Value shape_builtin_exact(Eval *eval, const Value *args) {
+    return exact_shape(eval, args, NULL);
+}
+
+Value shape_builtin_solved(Eval *eval, const Value *args) {
+    return exact_shape(eval, args + 1, args);
 }
 
 // A function of a point with bounds on its slope and its curvature, and with values from -1 to 1.
@@ -119,10 +132,14 @@ Value shape_builtin_smooth(Eval *eval, const Value *args) {
     enum { NAME, FORMULA, POINT, SLOPE, CURVATURE };
     if (!value_varies(args[POINT])) return eval_call(eval, args[FORMULA], &args[POINT], 1);
     const Node *point = value_to_node(eval, args[POINT]);
-    Closure closure = traced_once(eval, args[FORMULA], expect_string(eval, args[NAME], "`name`"), point->width, NULL, 0);
-    SlopeBound bound = {expect_number(eval, args[SLOPE], "`slope`"), expect_number(eval, args[CURVATURE], "`curvature`"), {-1, 1}};
+    Closure closure = traced_once(eval, args[FORMULA], expect_string(eval, args[NAME], "`name`"),
+                                  point->width, NULL, 0);
+    SlopeBound bound = {expect_number(eval, args[SLOPE], "`slope`"),
+                        expect_number(eval, args[CURVATURE], "`curvature`"),
+                        {-1, 1}};
     Graph *graph = eval_graph(eval);
-    return value_of_node(eval, ir_result(graph, ir_call(graph, ir_bound_slope(graph, closure, bound), &point), 0));
+    return value_of_node(
+        eval, ir_result(graph, ir_call(graph, ir_bound_slope(graph, closure, bound), &point), 0));
 }
 
 Value shape_builtin_plane(Eval *eval, const Value *args) {

@@ -7,7 +7,8 @@
 // What it costs to lower one shape, in the steps of the script's budget.
 enum { STEPS_PER_SHAPE = 100 };
 
-BuiltinFunction shape_builtin_primitive, shape_builtin_exact, shape_builtin_smooth, shape_builtin_plane;
+BuiltinFunction shape_builtin_primitive, shape_builtin_exact, shape_builtin_solved,
+    shape_builtin_smooth, shape_builtin_plane;
 BuiltinFunction shape_builtin_deform, shape_builtin_repeat;
 BuiltinFunction shape_builtin_translate, shape_builtin_rotate, shape_builtin_scale;
 BuiltinFunction shape_builtin_move, shape_builtin_transform;
