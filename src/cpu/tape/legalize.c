@@ -119,6 +119,29 @@ static Ref logarithm(TapeBuilder *builder, Ref x) {
     return STEP2(OP_MAX, finite, STEP2(OP_SUB, x, N(FLT_MAX)));
 }
 
+// The angle within the first octant is an odd series, which is then mirrored into the right one.
+static Ref angle_of(TapeBuilder *builder, Ref y, Ref x) {
+    static const double SERIES[] = {1,
+                                    -0.3333317197,
+                                    0.199942011,
+                                    -0.1421441808,
+                                    0.1067882852,
+                                    -0.07578777266,
+                                    0.04351748999,
+                                    -0.01655159026,
+                                    0.002965654788};
+    Ref across = basic_step(builder, OP_ABS, x, x), up = basic_step(builder, OP_ABS, y, y);
+    Ref least = STEP2(OP_MIN, across, up), most = STEP2(OP_MAX, across, up);
+    // Two zeros give 0, and two infinities 1.
+    Ref ratio = STEP2(OP_MIN, STEP2(OP_DIV, least, STEP2(OP_MAX, most, N(FLT_MIN))), N(1));
+    Ref series = polynomial(builder, STEP2(OP_MUL, ratio, ratio), SERIES, COUNT_OF(SERIES));
+    Ref angle = STEP2(OP_MUL, series, ratio);
+    angle = STEP3(OP_SELECT, STEP2(OP_LESS, across, up), STEP2(OP_SUB, N(M_PI_2), angle), angle);
+    angle = STEP3(OP_SELECT, STEP2(OP_LESS, x, N(0)), STEP2(OP_SUB, N(M_PI), angle), angle);
+    return STEP2(CODE_XOR, angle,
+                 STEP2(OP_AND, STEP2(OP_LESS, y, N(0)), tape_bits(builder, SIGN_BIT)));
+}
+
 static Ref blend(TapeBuilder *builder, Ref a, Ref b, Ref k) {
     const Tables *tables = builder->tables;
     bool is_known = k.kind == REF_CONSTANT && tables->sources.items[k.index] < 0;
@@ -137,6 +160,7 @@ Ref legalize(TapeBuilder *builder, int code, Ref a, Ref b, Ref c) {
     case OP_COS: return wave(builder, code, a);
     case OP_EXP2: return power_of_two(builder, a);
     case OP_LOG2: return logarithm(builder, a);
+    case OP_ATAN2: return angle_of(builder, a, b);
     case OP_HASH: return rule_hash(builder, a, b);
     case OP_BLEND: return blend(builder, a, b, c);
     default: return NO_REF;
