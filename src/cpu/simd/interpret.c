@@ -2,6 +2,7 @@
 // shared by up to 256 lanes.
 #include "cpu/simd/operations.h"
 #include "cpu/simd/polyhedron.h"
+#include "cpu/simd/recall.h"
 #include "cpu/trace/tracer.h"
 
 enum { GROUP_VECTORS = LANES == 16 ? 2 : 4 };
@@ -121,6 +122,10 @@ static int *trips_left(const Machine *machine, int slot) {
 }
 
 void interpret(Tracer *tracer, const Tape *tape, Slot *slots, const float *operands, int count) {
+    if (tape->memo) {
+        interpret_with_memo(tape->memo, slots, operands, count);
+        return;
+    }
     if (tape->compiled) tape = tape->compiled;
     const Machine machine = {tape, slots, operands, count, vectors_for(count)};
     for (const Step *step = tape->steps, *end = step + tape->length; step < end; step++) {

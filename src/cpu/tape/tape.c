@@ -5,6 +5,7 @@
 
 #include "cpu/jit/assembly.h"
 #include "cpu/tape/builder.h"
+#include "cpu/tape/memo.h"
 
 // A longer program is only ever run in shortened pieces, so machine code for it would be wasted.
 enum { LONGEST_NATIVE_PROGRAM = 20000 };
@@ -84,7 +85,7 @@ static void describe_compiled(Tape *tape, Tape *first, const Tables *tables, Tap
     }
 }
 
-Tape *tape_new(Arena *arena, const Program *program, TapeLayout layout, Assembly *assembly) {
+Tape *tape_new_whole(Arena *arena, const Program *program, TapeLayout layout, Assembly *assembly) {
     Arena *scratch = arena_new();
     Tables tables = {.arena = arena, .map_arena = arena_child(scratch)};
     Tape *tape = write_steps(&tables, scratch, program, layout, NULL, NULL), *compiled = NULL;
@@ -96,6 +97,18 @@ Tape *tape_new(Arena *arena, const Program *program, TapeLayout layout, Assembly
         assembly_promise(assembly, tape, compiled);
     }
     arena_free(scratch);
+    return tape;
+}
+
+Tape *tape_new(Arena *arena, const Program *program, TapeLayout layout, Assembly *assembly) {
+    int slot_count = 0;
+    Memo *memo = memo_new(arena, program, layout, assembly, &slot_count);
+    // With a memo, the whole tape only gives ranges. A shortened one would be slower than the memo.
+    Tape *tape = tape_new_whole(arena, program, layout, memo ? NULL : assembly);
+    if (!memo) return tape;
+    tape->memo = memo;
+    tape->choice_count = 0;
+    if (slot_count > tape->slot_count) tape->slot_count = slot_count;
     return tape;
 }
 
@@ -116,6 +129,7 @@ static void evaluate_fixed(const Program *program, const float *uniforms, double
 }
 
 void tape_set_uniforms(const Tape *tape, const float *uniforms) {
+    if (tape->memo) memo_set_uniforms(tape->memo, uniforms);
     double *values = NULL;
     for (int i = 0; i < tape->constant_count; i++) {
         int source = tape->sources[i];
@@ -157,6 +171,9 @@ static void print_call(const QueryCall *call, FILE *stream) {
 }
 
 void tape_print(const Tape *tape, FILE *stream) {
+    if (tape->memo)
+        fprintf(stream, "  (%d steps give %d values that are remembered for each cell)\n",
+                tape->memo->cell->length, tape->memo->value_count);
     for (int i = 0; i < tape->length; i++) {
         const Step *step = &tape->steps[i];
         fputs("  ", stream);

@@ -105,6 +105,7 @@ typedef struct Tape {
     int constant_copies;
     Attachment *attachments;
     const struct Tape *compiled; // Gives the same results faster, or NULL.
+    struct Memo *memo;           // Likewise, and faster still.
     struct Tape
         *in_pieces; // In a compiled tape: the same with its joints as steps of their own, or NULL.
     int stands_for; // In a compiled tape: the length of the whole tape that it was made for.
@@ -126,6 +127,9 @@ typedef struct Assembly Assembly;
 
 // With an assembly, the tape gets its compiled tape once that is sealed.
 Tape *tape_new(Arena *arena, const Program *program, TapeLayout layout, Assembly *assembly);
+
+// The same, but never with a memo.
+Tape *tape_new_whole(Arena *arena, const Program *program, TapeLayout layout, Assembly *assembly);
 
 // Works out the constants that depend on uniforms. Due before the first run, and on each change.
 void tape_set_uniforms(const Tape *tape, const float *uniforms);
