@@ -57,9 +57,9 @@ static Spot drop(EndSearch *search, Spot spot, double lift) {
 
 // Goes straight out to the surface first, which needs no slopes, and then along it.
 static Spot climb(EndSearch *search, Spot spot) {
-    for (double lift = search->size / 8; lift > 1e-9 * search->size; lift /= 2) {
+    for (int halvings = 3; halvings < 30; halvings++) {
         Spot next = spot;
-        next.at[search->axis] += search->sign * lift;
+        next.at[search->axis] += search->sign * ldexp(search->size, -halvings);
         if (holds(search, &next)) spot = next;
     }
     double lift = search->size / 8;
