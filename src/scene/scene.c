@@ -40,7 +40,7 @@ static void print_operands(const char *label, const Operand *operands, int count
 
 static void print_instance(const Scene *scene, const Instance *instance, FILE *stream) {
     const Operand *data = &scene->operands.items[instance->data];
-    fprintf(stream, "part %d: distance %d, surface %d%s%s%s%s%s",
+    fprintf(stream, "instance %d: distance %d, surface %d%s%s%s%s%s",
             (int)(instance - scene->instances.items), instance->distance, instance->surface,
             instance->is_plane ? ", plane" : "", instance->is_glass ? ", glass" : "",
             instance->glows ? ", glows" : "", instance->is_endless ? ", endless" : "",
@@ -62,7 +62,7 @@ void scene_print(const Scene *scene, FILE *stream) {
             scene->high[0], scene->high[1], scene->high[2]);
     LIST_EACH (instance, &scene->instances) print_instance(scene, instance, stream);
     LIST_EACH (kernel, &scene->kernels) {
-        fprintf(stream, "kernel %d: %d parts, %d operands\n", (int)(kernel - scene->kernels.items),
+        fprintf(stream, "kernel %d: %d instances, %d operands\n", (int)(kernel - scene->kernels.items),
                 kernel->instance_count, kernel->operand_count);
         function_print(kernel->function, stream);
     }

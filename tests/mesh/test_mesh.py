@@ -231,7 +231,7 @@ def longest_side(scene):
 @pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.sdf")), ids=lambda path: path.stem)
 def test_every_bounded_example_is_sound(sdfc, example):
     scene = sdfc(example, "--dump", "scene").stdout
-    parts = re.findall(r"^part \d+: .*", scene, re.MULTILINE)
+    parts = re.findall(r"^instance \d+: .*", scene, re.MULTILINE)
     assert parts
     if scene.startswith("flat"):
         assert "extrude" in refusal(sdfc, example)

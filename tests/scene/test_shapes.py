@@ -238,7 +238,7 @@ def test_endless_formula_keeps_the_sides_that_it_has(sdfc):
 def test_ten_thousand_shapes_share_their_kernels(sdfc):
     script = "for (i in range(10000)) { box(1 + i / 1e4).rotate(y: i / 1e4).translate(x: 3 * i) }"
     dump = sdfc(sdfc.path_of(script), "--dump", "scene").stdout
-    assert re.findall(r"kernel \d+: (\d+) parts", dump) == ["10000", "10000"]
+    assert re.findall(r"kernel \d+: (\d+) instances", dump) == ["10000", "10000"]
 
 
 @pytest.mark.parametrize(

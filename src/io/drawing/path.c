@@ -25,10 +25,10 @@ static void skip_separators(Parser *parser) {
 
 static double read_number(Parser *parser) {
     skip_separators(parser);
-    char *end = NULL;
+    char *end = (char *)parser->at;
     bool may_be = *parser->at && strchr("+-.0123456789", *parser->at);
     double number = may_be ? g_ascii_strtod(parser->at, &end) : NAN;
-    if (parser->missing || !end || end == parser->at || !(fabs(number) < LARGEST_NUMBER)) {
+    if (parser->missing || end == parser->at || !(fabs(number) < LARGEST_NUMBER)) {
         parser->missing = parser->missing ?: "a number";
         return 0;
     }

@@ -107,7 +107,7 @@ static double steepest_slope(const Patterns *patterns, const Polynomial *whole, 
     Listing listing = {0};
     if (list_instructions(patterns->program, whole, position, &listing, 0) < 0) return INFINITY;
     int steps = STEPS_A_DEGREE * whole->degree, count = 1;
-    double gradients[MAX_PHASES][3] = {0}, turn[STEPS_A_DEGREE * MAX_DEGREE], steepest = 0;
+    double gradients[MAX_PHASES][3] = {0}, turn[STEPS_A_DEGREE * MAX_DEGREE] = {0}, steepest = 0;
     for (int j = 0; j < whole->phase_count; j++, count *= steps)
         linear_gradient(patterns, whole->phases[j], gradients[j]);
     for (int i = 0; i < steps; i++) turn[i] = sin(2 * M_PI * i / steps);

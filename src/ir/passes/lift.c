@@ -1,6 +1,8 @@
 // Goes through a program in order and gives each instruction its jet, by the pass's rules.
 #include "ir/passes/lift.h"
 
+#include <assert.h>
+
 const Jet *lifted_argument(const Lifter *lifter, int position, int index) {
     const Instruction *in = lifted_at(lifter, position);
     return &lifter->jets[in->op == OP_CALL ? in[index - in->index].args[0] : in->args[index]];
@@ -118,6 +120,7 @@ Jet lift(Graph *graph, const Pass *pass, PassInput input, const Jet *point, Jet 
     for (int i = 0; i < input.function->input_count; i++)
         for (int k = 0; k < input.args[i]->width; k++)
             LIST_PUSH(arena, &lifter.inputs, ir_lane(graph, input.args[i], k));
+    assert(lifter.inputs.items);
     for (int i = 0; i < program->length; i++)
         if (program->code[i].op == OP_INPUT && program->code[i].index < width)
             lifter.jets[i] = point[program->code[i].index];

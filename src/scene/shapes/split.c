@@ -18,7 +18,7 @@ typedef LIST(Pending) PendingList;
 
 static Shapes pieces_of(SceneBuilder *builder, const Shape *shape);
 
-// Glass must be a instance of its own for what lies inside it to be seen. Otherwise a union is not
+// Glass must be an instance of its own for what lies inside it to be seen. Otherwise a union is not
 // split at the price of searching and measuring each member.
 static bool distributes(const Shape *shape) {
     bool has_glass = shape->flags & HAS_GLASS;

@@ -1,6 +1,7 @@
 // Proves one Lipschitz constant for a formula, or else one for each of the terms that its `min`s
 // and `max`es pick among. A constant far above the slopes that rays will meet is no use, so a few
 // samples decide whether to take it. They have no part in the proof.
+#include <assert.h>
 #include <math.h>
 
 #include "ir/analysis/analysis.h"
@@ -83,5 +84,6 @@ static const Node *step_by_terms(Proof *proof, const Node *formula, int depth, b
 const Node *prove_step(SceneBuilder *builder, const Node *point, const Node *formula,
                        const Bounds *bounds) {
     Proof proof = {builder, point, bounds};
+    assert(formula);
     return whole_step(&proof, formula) ?: step_by_terms(&proof, formula, 0, true);
 }

@@ -102,7 +102,7 @@ static void write_member(Writer *writer, const GlslVariable *member, int *offset
     if (!type || !(glsl_is_scalar(type) || glsl_is_vector(type)))
         glsl_fail(writer->unit, member->span, "a uniform must be a scalar or a vector");
     const char *name = words_legal(writer, member->name->text);
-    int width = glsl_width(type), alignment = width == 3 ? 4 : width;
+    int width = glsl_width(type), alignment = width > 2 ? 4 : width > 1 ? 2 : 1;
     *offset = (*offset + alignment - 1) / alignment * alignment;
     if (writer->is_wgsl) {
         bool is_bool = type->base == GLSL_BOOL;

@@ -1,0 +1,54 @@
+"""Where rays stop: solved shapes against marched ones, far cameras, dust, and moving shapes' ends."""
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+from support import share_off
+
+BACKENDS = ["cpu", "gl"]
+LIT = "sun(from: [1, 2, 1], softness: 0); ambient(0.2); plane(offset: -1.5); render(samples: 1)\n"
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("material", ["plastic(#c33)", "glass()"])
+@pytest.mark.parametrize("shape", ["sphere(0.9)", "box([2, 1, 0.6])", "cylinder(0.7, 1.5)"])
+def test_a_solved_shape_looks_like_its_distance(sdfc, shape, material, backend):
+    scene = LIT + "camera([2, 2, 4]); {}.rotate(x: 0.5, z: 0.3)." + material
+    marched = f"primitive(p => {shape}.distance(p), [vec3(-1), vec3(1)], exact: true)"
+    solved, expected = (
+        sdfc.render(scene.format(each), "--backend", backend) for each in (shape, marched)
+    )
+    assert share_off(solved, expected) < 0.003
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("orthographic", ["true", "false"])
+def test_a_camera_a_million_away_sees_what_a_near_one_does(sdfc, orthographic, backend):
+    scene = LIT + (
+        "difference(box(1), sphere(0.65))\n"
+        "camera(normalize([3, 2.5, 4]) * {0}, fov: 2 * atan(1.2 / {0}), orthographic: {1})"
+    )
+    far = sdfc.render(scene.format(1e6, orthographic), "--backend", backend)
+    assert share_off(far, sdfc.render(scene.format(10, "true"))) < 0.003
+
+
+@pytest.mark.parametrize("time", [0.7, 2.2])
+def test_a_tumbling_ring_rests_on_the_floor(sdfc, time):
+    sdfc.write("torus(1, 0.3).rotate(x: time).rest()")
+    height = abs(np.sin(time)) + 0.3
+    found = sdfc("scene.sdf", "--probe", "--time", time, input=f"0 {height} 0\n").stdout
+    assert float(found) == pytest.approx(0.7, abs=1e-5)
+    found = sdfc("scene.sdf", "--probe", "--time", time, input=f"1 {height} 0\n").stdout
+    assert float(found) == pytest.approx(-0.3, abs=1e-3)
+
+
+def test_a_field_from_a_picture_casts_no_square(sdfc):
+    picture = Image.new("L", (256, 256))
+    ImageDraw.Draw(picture).ellipse((64, 64, 191, 191), 255)
+    picture.save(sdfc.folder / "disc.png")
+    scene = "camera([0, 5, 0.1]); {}.extrude(0.1).rotate(x: -90deg).translate(y: 0.3); plane()"
+    field = 'field2(p => 0.5 - image("disc.png", p / 2 + 0.5).r, bounds: [[-1, -1], [1, 1]])'
+    drawn, expected = (sdfc.render(scene.format(each)) for each in (field, "circle(0.5)"))
+    rows, columns = np.mgrid[:90, :160]
+    is_outside = np.hypot(rows - 45, columns - 80) > 26
+    assert (expected - drawn)[is_outside].max() <= 8
