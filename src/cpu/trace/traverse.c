@@ -99,29 +99,33 @@ static void invert_directions(Descent *descent, VectorSet vectors) {
         }
 }
 
-// The vectors with a ray that meets the box. For a node with children it is enough to find the
-// first, and to take those after it on trust.
+ALWAYS_INLINE bool vector_meets(const Descent *descent, const Floats low[3], const Floats high[3],
+                                size_t v) {
+    const Search *search = descent->search;
+    Floats enter = splat(0), leave = search->far[v];
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        Floats a = (low[axis] - search->origin[axis][v]) * descent->inverse[axis][v];
+        Floats b = (high[axis] - search->origin[axis][v]) * descent->inverse[axis][v];
+        enter = greater(lesser(a, b), enter);
+        leave = lesser(greater(a, b), leave);
+    }
+    return bits_of(enter <= leave) != 0;
+}
+
+// The vectors with a ray that meets the box. Where the first and the last both meet a node with
+// children, it is large beside the batch, and the others are taken on trust.
 static VectorSet vectors_meeting(const Descent *descent, const BvhNode *node, float margin,
                                  VectorSet vectors) {
-    const Search *search = descent->search;
     Floats low[3], high[3];
     for (int axis = 0; axis < 3; axis++) {
         low[axis] = splat(node->box.low[axis] - margin);
         high[axis] = splat(node->box.high[axis] + margin);
     }
-    EACH_VECTOR (v, vectors) {
-        Floats enter = splat(0), leave = search->far[v];
-#pragma GCC unroll 3
-        for (int axis = 0; axis < 3; axis++) {
-            Floats a = (low[axis] - search->origin[axis][v]) * descent->inverse[axis][v];
-            Floats b = (high[axis] - search->origin[axis][v]) * descent->inverse[axis][v];
-            enter = greater(lesser(a, b), enter);
-            leave = lesser(greater(a, b), leave);
-        }
-        bool meets = bits_of(enter <= leave) != 0;
-        if (node->instance < 0 && meets) break;
-        vectors ^= (VectorSet)!meets << v;
-    }
+    if (node->instance < 0 && vector_meets(descent, low, high, (size_t)__builtin_ctzll(vectors)) &&
+        vector_meets(descent, low, high, (size_t)(63 - __builtin_clzll(vectors))))
+        return vectors;
+    EACH_VECTOR (v, vectors) vectors ^= (VectorSet)!vector_meets(descent, low, high, v) << v;
     return vectors;
 }
 
@@ -133,6 +137,11 @@ static void descend(Descent *descent, int index, VectorSet vectors) {
         float margin = search->holds == HOLDS_GLOW ? node->glow : search->margin;
         float leave = frustum_leaves(&descent->frustum, &node->box, margin);
         if (leave < 0) return;
+        // In a large scene, what comes next is seldom in the cache.
+        if (node->instance >= 0)
+            __builtin_prefetch(instance_at(search->tracer, node->instance));
+        else
+            __builtin_prefetch(&descent->nodes[node[1].skip]);
         if (descent->tests_vectors)
             vectors =
                 vectors_meeting(descent, node, margin + descent->frustum.spread * leave, vectors);
