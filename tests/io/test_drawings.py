@@ -103,6 +103,10 @@ def test_a_white_logo_is_a_shape(sdfc):
     assert abs(probe(sdfc, shape) - to_box([5, -25], [35, -5])).max() < 1e-3
 
 
+def test_text_is_read_without_a_word(sdfc):
+    assert sdfc.check(drawing(sdfc, DRAWINGS["text"])) == ""
+
+
 def test_a_mask_draws_a_warning(sdfc):
     masked = '<mask id="m"><circle r="9" fill="#fff"/></mask><path d="M0 0H9V9Z" mask="url(#m)"/>'
     assert "passed over" in sdfc.check(drawing(sdfc, masked))

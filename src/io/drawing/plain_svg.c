@@ -3,6 +3,7 @@
 #include <cairo-svg.h>
 #include <librsvg/rsvg.h>
 #include <math.h>
+#include <pthread.h>
 
 #include "base/system/dynamic.h"
 
@@ -130,9 +131,22 @@ static const char *redraw(Arena *arena, RsvgHandle *file, PlainSvg *svg) {
     return NULL;
 }
 
+static GLogWriterOutput drop_message(GLogLevelFlags level, const GLogField *fields, gsize count,
+                                     void *context) {
+    (void)level, (void)fields, (void)count, (void)context;
+    return G_LOG_WRITER_HANDLED;
+}
+
+// Pango warns that it has no bitmaps for letters this large, though only their outlines are drawn.
+static void silence_libraries(void) {
+    g_log_set_writer_func(drop_message, NULL, NULL);
+}
+
 const char *plain_svg_new(Arena *arena, const char *bytes, size_t size, PlainSvg *svg) {
     const char *problem = size ? rsvg_load() : "it is empty";
     if (problem) return problem;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, silence_libraries);
     GError *error = NULL;
     // With no address of its own, the file can refer to no other.
     RsvgHandle *file = rsvg.rsvg_handle_new_from_data((const guint8 *)bytes, size, &error);
