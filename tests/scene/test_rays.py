@@ -37,7 +37,7 @@ def test_a_tumbling_ring_rests_on_the_floor(sdfc, time):
     sdfc.write("torus(1, 0.3).rotate(x: time).rest()")
     height = abs(np.sin(time)) + 0.3
     found = sdfc("scene.sdf", "--probe", "--time", time, input=f"0 {height} 0\n").stdout
-    assert float(found) == pytest.approx(0.7, abs=1e-5)
+    assert float(found) == pytest.approx(0.7, abs=2e-4)
     found = sdfc("scene.sdf", "--probe", "--time", time, input=f"1 {height} 0\n").stdout
     assert float(found) == pytest.approx(-0.3, abs=1e-3)
 

@@ -12,6 +12,8 @@
 #define CLOSE_ENOUGH                                                                               \
     3e-3 // Between the furthest box and the furthest point, as a share of the size.
 
+#define WIDEST_DOUBT 0.15
+
 enum { MAX_DROP_STEPS = 24, MAX_CLIMB_STEPS = 40, MAX_BOXES = 4000, BOXES_A_DROP = 12 };
 
 typedef struct {
@@ -122,7 +124,8 @@ static double find_reach(EndSearch *search, const Cuboid *box, bool is_distance)
         if (is_found || i == MAX_BOXES || !has_work_left(search)) break;
         visit_box(search, furthest, i % BOXES_A_DROP == 0);
     }
-    return isfinite(search->best.reach) ? search->best.reach : reach;
+    // A search that ran out of work far from its goal keeps to what is proved.
+    return reach - search->best.reach < WIDEST_DOUBT * search->size ? search->best.reach : reach;
 }
 
 double shape_search_end(SceneBuilder *builder, const Shape *shape, const Bounds *bounds, int axis,
