@@ -3,6 +3,12 @@
 
 #include <assert.h>
 
+#include "ir/node.h"
+
+void pass_uncount(Graph *graph, double largest) {
+    graph->largest = largest;
+}
+
 const Jet *lifted_argument(const Lifter *lifter, int position, int index) {
     const Instruction *in = lifted_at(lifter, position);
     return &lifter->jets[in->op == OP_CALL ? in[index - in->index].args[0] : in->args[index]];
@@ -30,7 +36,9 @@ const Node *lifted_value(const Lifter *lifter, int position) {
     case OP_UNIFORM: return ir_uniform(graph, in->index, 1, NULL);
     case OP_CALL: return ir_result(graph, lifted_call(lifter, position, in->function), 0);
     case OP_TEXTURE:
-        return ir_lane(graph, ir_texture(graph, in->texture, ir_vector(graph, args, texel_width(in))), in->index);
+        return ir_lane(graph,
+                       ir_texture(graph, in->texture, ir_vector(graph, args, texel_width(in))),
+                       in->index);
     default: return ir_op(graph, in->op, args[0], args[1], args[2]);
     }
 }

@@ -11,6 +11,10 @@ typedef struct {
     const Node *const *args;
 } PassInput;
 
+// Sets `graph_largest` back. The limit on it is for what a script wrote, not what passes make of
+// it.
+void pass_uncount(Graph *graph, double largest);
+
 typedef struct {
     const Node *value, *gradient;
     // The nearest place where the formula may jump: how far it is, and the unit direction away from

@@ -46,7 +46,7 @@ static void note_leaving(Lifter *lifter, const Tube *tube, Number low, Number hi
 // The line on the side of zero, turned so that it starts above.
 static void inner_line(Graph *graph, const Tube *tube, Number line[2]) {
     Number is_negative = OP2(LESS, tube->value, NUM(0));
-    EACH_END (e) line[e] = OP3(SELECT, is_negative, OP1(NEG, tube->at[e].high), tube->at[e].low);
+    EACH_END(e) line[e] = OP3(SELECT, is_negative, OP1(NEG, tube->at[e].high), tube->at[e].low);
 }
 
 static void note_crossing(Lifter *lifter, const Tube *tube) {
@@ -79,8 +79,8 @@ static Tube of_stepped(Lifter *lifter, int position, Number value, Tube args[3])
 
 static Tube of_selection(Graph *graph, Number value, const Tube args[3]) {
     Tube tube = {value};
-    EACH_END (e)
-        tube.at[e] = range_select(graph, args[0].at[START], args[1].at[e], args[2].at[e], false);
+    EACH_END(e)
+    tube.at[e] = range_select(graph, args[0].at[START], args[1].at[e], args[2].at[e], false);
     return tube;
 }
 
@@ -118,9 +118,10 @@ static Tube of_call(const Lifter *lifter, int position) {
         if (i < width)
             elements[i] = arg;
         else if (arg.at[START].low != arg.at[START].high)
-            has_jumped = OP2(OR, has_jumped, arg.value->is_boolean
-                ? OP2(AND, arg.at[START].high, OP1(NOT, arg.at[START].low))
-                : OP2(LESS, arg.at[START].low, arg.at[START].high));
+            has_jumped = OP2(OR, has_jumped,
+                             arg.value->is_boolean
+                                 ? OP2(AND, arg.at[START].high, OP1(NOT, arg.at[START].low))
+                                 : OP2(LESS, arg.at[START].low, arg.at[START].high));
     }
     bool is_curved = bound->curvature > 0;
     Number call = lifted_call(lifter, position,
@@ -132,9 +133,35 @@ static Tube of_call(const Lifter *lifter, int position) {
 
 static Tube of_texture(Graph *graph, const Instruction *in, Number value, const Tube uv[3]) {
     if (in->texture->polyhedron)
-        return tube_of_bounded(graph, value, uv, 3, &(SlopeBound){1, 0, {-INFINITY, INFINITY}}, NULL);
-    SlopeBound bound = {texture_steepest(in->texture, in->index), 0, {0, texture_ceiling(in->texture)}};
+        return tube_of_bounded(graph, value, uv, 3, &(SlopeBound){1, 0, {-INFINITY, INFINITY}},
+                               NULL);
+    SlopeBound bound = {
+        texture_steepest(in->texture, in->index), 0, {0, texture_ceiling(in->texture)}};
     return tube_of_bounded(graph, value, uv, 2, &bound, NULL);
+}
+
+static Tube applied(Graph *graph, Op op, Tube a, Tube b) {
+    return tube_of_op(graph, op, node_apply(graph, op, a.value, b.value, NULL), (Tube[]){a, b, b});
+}
+
+static Tube constant(Graph *graph, double value) {
+    return tube_flat(NUM(value), (Range){NUM(value), NUM(value)});
+}
+
+// As a * (1 - t) + b * t, in which a side with no share does not widen the tube.
+static Tube of_mix(const Lifter *lifter, Number value, const int parts[3]) {
+    Graph *graph = lifter->graph;
+    Tube share = tube_of_jet(&lifter->jets[parts[2]]);
+    Tube rest = applied(graph, OP_SUB, constant(graph, 1), share);
+    Tube a = applied(graph, OP_MUL, tube_of_jet(&lifter->jets[parts[0]]), rest);
+    Tube b = applied(graph, OP_MUL, tube_of_jet(&lifter->jets[parts[1]]), share);
+    return tube_of_op(graph, OP_ADD, value, (Tube[]){a, b, b});
+}
+
+// An infinite value would make the tubes after it NaN, which a comparison takes for a sure answer.
+static Tube of_exponential(Graph *graph, Tube power) {
+    power = applied(graph, OP_MIN, power, constant(graph, LARGEST_POWER));
+    return applied(graph, OP_EXP2, power, power);
 }
 
 static Tube of_continuous(Lifter *lifter, int position, Number value, const Tube args[3]) {
@@ -147,6 +174,9 @@ static Tube of_continuous(Lifter *lifter, int position, Number value, const Tube
         for (int i = 0; i < count; i++) elements[i] = tube_of_jet(&lifter->jets[positions[i]]);
         return tube_of_length(graph, value, elements, count);
     }
+    if (pattern_mix(&lifter->patterns, position, positions))
+        return of_mix(lifter, value, positions);
+    if (in->op == OP_EXP2) return of_exponential(graph, args[0]);
     Tube tube = tube_of_op(graph, in->op, value, args);
     if (in->op == OP_DIV && lifted_at(lifter, in->args[1])->changes)
         return across_pole(lifter, &tube, &args[1]);
@@ -168,7 +198,8 @@ static Jet rule(Lifter *lifter, int position) {
         args[k] = tube_of_jet(lifted_argument(lifter, position, in->args[k] >= 0 ? k : 0));
     Number value = lifted_value(lifter, position);
     if (in->op == OP_TEXTURE) return jet_of_tube(of_texture(lifter->graph, in, value, args));
-    if (in->changes == CHANGES_IN_STEPS) return jet_of_tube(of_stepped(lifter, position, value, args));
+    if (in->changes == CHANGES_IN_STEPS)
+        return jet_of_tube(of_stepped(lifter, position, value, args));
     if (in->op == OP_SELECT) return jet_of_tube(of_selection(lifter->graph, value, args));
     return jet_of_tube(of_continuous(lifter, position, value, args));
 }
@@ -190,6 +221,7 @@ Segment pass_segment(Graph *graph, PassInput input, const Node *ahead) {
     Number is_far = OP2(LESS_EQUAL, OP2(MUL, fall, NUM(FURTHEST_SHARE)), line[START]);
     Number share = OP3(SELECT, OP2(LESS, NUM(0), fall), OP2(DIV, line[START], fall), NUM(0));
     share = OP3(SELECT, is_far, NUM(FURTHEST_SHARE), share);
-    Number starts_clear = OP2(AND, OP2(LESS_EQUAL, NUM(0), line[START]), OP2(LESS, line[START], NUM(FLT_MAX)));
+    Number starts_clear =
+        OP2(AND, OP2(LESS_EQUAL, NUM(0), line[START]), OP2(LESS, line[START], NUM(FLT_MAX)));
     return (Segment){tube.value, OP3(SELECT, starts_clear, share, NUM(0)), notes.at[BORDER]};
 }

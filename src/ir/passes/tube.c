@@ -1,8 +1,6 @@
 // The rules of tubes for continuous operations.
 #include "ir/passes/tube.h"
 
-#include <float.h>
-
 // A line is given up for a flat bound once it overshoots that by this many times the way there.
 #define OVERSHOOT 1.5
 
@@ -77,7 +75,7 @@ static Tube of_convex(Graph *graph, Op op, Number value, const Tube *a) {
             continue;
         }
         Number high = op == OP_SQUARE ? OP1(SQUARE, largest(graph, x))
-                                      : OP1(EXP2, OP2(MIN, x.high, NUM(FLT_MAX_EXP - 8)));
+                                      : OP1(EXP2, OP2(MIN, x.high, NUM(LARGEST_POWER)));
         tube.at[e] = (Range){tangent(graph, value, a, slope, e).low, high};
     }
     return held_above(graph, anchored_like(tube, a, 1), 0, op == OP_EXP2);
@@ -167,33 +165,71 @@ static Number inverse_cosine(Graph *graph, Number sine) {
     return OP2(DIV, NUM(1), OP1(SQRT, OP2(MAX, OP2(SUB, NUM(1), OP1(SQUARE, sine)), NUM(1e-12))));
 }
 
-// The range of the slopes from the value to anywhere in the tube. Beyond its domain each is flat.
+// Beyond its domain a function is flat: a tube that may get there may not rise, and one that stays
+// there does not.
+static Range flat_beyond(Graph *graph, Range slopes, Number may_be_out, Number stays_out) {
+    return (Range){OP3(SELECT, may_be_out, NUM(0), slopes.low),
+                   OP3(SELECT, stays_out, NUM(0), slopes.high)};
+}
+
+// No line from the value is steeper than the one to the nearer end of the arc.
+static Range slopes_of_arc(Graph *graph, Number value, const Tube *a) {
+    Range size = range_magnitude(graph, tube_hull(graph, a));
+    Number rise = OP2(MAX, OP2(SUB, NUM(M_PI_2), OP1(ABS, value)), NUM(2e-3));
+    Number run = OP2(MAX, OP2(SUB, NUM(1), OP1(ABS, a->value)), NUM(1e-9));
+    Range slopes = {inverse_cosine(graph, size.low),
+                    OP2(MIN, inverse_cosine(graph, size.high), OP2(DIV, rise, run))};
+    return flat_beyond(graph, slopes, OP2(LESS, NUM(1), size.high), OP2(LESS, NUM(1), size.low));
+}
+
+// The range of the slopes from the value to anywhere in the tube.
 static Range slopes_of(Graph *graph, Op op, Number value, const Tube *a) {
+    if (op == OP_ASIN) return slopes_of_arc(graph, value, a);
     Range x = tube_hull(graph, a);
+    Number edge = NUM(op == OP_LOG2 ? OP_TINY : 0);
+    Number may_be_out = OP2(LESS, x.low, edge), stays_out = OP2(LESS, x.high, edge);
     if (op == OP_SQRT) {
         Number least =
             OP2(DIV, NUM(1), OP2(MAX, OP2(ADD, value, OP1(SQRT, x.high)), NUM(1 / VAST)));
         Number most = OP2(DIV, NUM(1), OP2(MAX, OP2(ADD, value, OP1(SQRT, x.low)), NUM(1 / VAST)));
-        return (Range){OP3(SELECT, OP2(LESS, x.low, NUM(0)), NUM(0), least), most};
+        return flat_beyond(graph, (Range){least, most}, may_be_out, stays_out);
     }
     if (op == OP_LOG2) {
         // No logarithm lies more than 250 below another.
-        Number least = OP2(DIV, NUM(M_LOG2E), OP2(MAX, x.high, NUM(OP_TINY)));
+        Number least = OP2(DIV, NUM(M_LOG2E), OP2(MAX, x.high, edge));
         Number nearest = OP2(MAX, OP2(MAX, x.low, OP2(MUL, a->value, NUM(1.0 / 350))), NUM(1e-30));
-        return (Range){OP3(SELECT, OP2(LESS, x.low, NUM(OP_TINY)), NUM(0), least),
-                       OP2(DIV, NUM(M_LOG2E), nearest)};
-    }
-    if (op == OP_ASIN) {
-        Range size = range_magnitude(graph, x);
-        return (Range){
-            OP3(SELECT, OP2(LESS, NUM(1), size.high), NUM(0), inverse_cosine(graph, size.low)),
-            inverse_cosine(graph, size.high)};
+        return flat_beyond(graph, (Range){least, OP2(DIV, NUM(M_LOG2E), nearest)}, may_be_out,
+                           stays_out);
     }
     Number slope = op == OP_SIN ? OP1(COS, a->value) : OP1(NEG, OP1(SIN, a->value));
     Number bend =
         OP2(MUL, OP2(MAX, OP2(SUB, a->value, x.low), OP2(SUB, x.high, a->value)), NUM(0.5));
     return (Range){OP2(MAX, OP2(SUB, slope, bend), NUM(-1)),
                    OP2(MIN, OP2(ADD, slope, bend), NUM(1))};
+}
+
+// A root or a logarithm stays under its tangent, which is given up for a flat bound if it is steep.
+static Tube of_concave(Graph *graph, Op op, Number value, const Tube *a) {
+    Range slopes = slopes_of(graph, op, value, a);
+    Tube tube = tube_by_slopes(graph, value, a, slopes);
+    Number run = op == OP_SQRT ? OP2(MUL, value, NUM(2)) : OP2(MUL, a->value, NUM(M_LN2));
+    Number slope = OP2(DIV, NUM(1), OP2(MAX, run, NUM(op == OP_SQRT ? 1 / VAST : OP_TINY)));
+    Number least = node_apply(graph, op, NUM(0), NULL, NULL);
+    EACH_END(e)
+    tube.at[e].high =
+        OP2(MAX, OP2(ADD, value, OP2(MUL, tube_change(graph, a, e).high, slope)), least);
+    Number top = node_apply(graph, op, tube_hull(graph, a).high, NULL, NULL);
+    Number room = OP2(MUL, OP2(SUB, top, value), NUM(OVERSHOOT));
+    Number is_poor =
+        OP2(LESS, OP2(ADD, top, room), OP2(MAX, tube.at[START].high, tube.at[END].high));
+    tube = anchored_like(tube, a, 1);
+    EACH_END(e) tube.at[e].high = OP3(SELECT, is_poor, top, tube.at[e].high);
+    return held_above(graph, tube, least->values[0], true);
+}
+
+static Tube held_within(Graph *graph, Tube tube, Interval range) {
+    tube = held_above(graph, tube, range.low, true);
+    return negated(graph, held_above(graph, negated(graph, tube), -range.high, true));
 }
 
 static Tube unanchored_op(Graph *graph, Op op, Number value, const Tube args[3]) {
@@ -217,7 +253,9 @@ static Tube unanchored_op(Graph *graph, Op op, Number value, const Tube args[3])
 
 Tube tube_of_op(Graph *graph, Op op, Number value, const Tube args[3]) {
     if (op == OP_ABS || op == OP_SQUARE || op == OP_EXP2) return of_convex(graph, op, value, args);
-    return anchored_like(unanchored_op(graph, op, value, args), args, op_table[op].arity);
+    if (op == OP_SQRT || op == OP_LOG2) return of_concave(graph, op, value, args);
+    Tube tube = anchored_like(unanchored_op(graph, op, value, args), args, op_table[op].arity);
+    return op == OP_ASIN ? held_within(graph, tube, (Interval){-M_PI_2, M_PI_2}) : tube;
 }
 
 // A length is convex, and at least the projection on the direction that the vector starts with.
@@ -270,6 +308,5 @@ Tube tube_of_bounded(Graph *graph, Number value, const Tube *elements, int count
     Number is_inside =
         OP2(AND, OP2(LESS, NUM(range.low), value), OP2(LESS, value, NUM(range.high)));
     if (bound->curvature > 0) cone = tighter(graph, cone, &curved, is_inside);
-    cone = held_above(graph, cone, range.low, true);
-    return negated(graph, held_above(graph, negated(graph, cone), -range.high, true));
+    return held_within(graph, cone, range);
 }

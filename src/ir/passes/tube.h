@@ -9,13 +9,16 @@
 //   0 ---------`x-----
 //                `- end.low             The sign holds up to x.
 //
-// A rule that is linear, or takes the lower side of a concave function or the upper side of a convex
-// one, can be applied to each end by itself. The other side follows a tangent at the value.
+// A rule that is linear, or takes the lower side of a concave function or the upper side of a
+// convex one, can be applied to each end by itself. The other side follows a tangent at the value.
 #pragma once
 
 #include "ir/passes/node_ranges.h"
 
 enum { START, END };
+
+// The largest power of two that a tube holds. It leaves a little room in a float.
+#define LARGEST_POWER 120
 
 typedef struct {
     Number value;

@@ -110,7 +110,9 @@ static const Function *derive_distances(SceneBuilder *builder, const Function *k
 }
 
 void kernel_derive(SceneBuilder *builder, Kernel *kernel) {
+    double largest = graph_largest(builder->graph);
     kernel->segment = derive_segment(builder, kernel->function);
     kernel->normal = derive_normal(builder, kernel->function, kernel->traits);
     kernel->function = derive_distances(builder, kernel->function);
+    pass_uncount(builder->graph, largest);
 }
