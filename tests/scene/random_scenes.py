@@ -50,6 +50,7 @@ SOLIDS = """
     @flat.revolve(<0 .8> * u)
     @flat.extrude_twisted(<.5 1.5> * u, <-3 3>)
     @flat.extrude_tapered(<.5 1.5> * u, <0 .8>)
+    hull(box({3 9} * u / 10), sphere({2 5} * u / 10).translate([{-9 9}, {-9 9}, 5] * u / 10))
     loft(@flat, @flat, <.6 1.6> * u)
 """
 
@@ -61,6 +62,8 @@ FIELDS = """
     field(p => { let q = p / u; (@sheet) * u }, bounds: [<-1.4 -.7 3> * u, <.7 1.4 3> * u])
     intersection(field(p => { let q = p / u; (@sheet) * u }), sphere(<1 1.5> * u))
     field(p => { let q = p / u; (q.y + <.2 1> + <.1 .4> * @bump) * u })
+    field(p => { let q = p / u; (length(q) - 1 + <.1 .5> * @mixture) * u })
+    field(p => { let q = p / u; (@mixture + <-.5 .5>) * u }, bounds: [vec3(-u), vec3(u)])
     field(p => length(max(abs(p) - <.3 1 3> * u, 0)))
     field(p => max(length(p) - <.5 1.2> * u, 0)^2 / u)
 """
@@ -134,6 +137,31 @@ BUMPS = """
     stripes(<1 3> * q.x)
 """
 
+# Any operation on the results of any others.
+OPERATIONS = """
+    (@_ + @_)
+    (@_ * @_)
+    (@_ / (@_ + <-.5 2>))
+    min(@_, @_)
+    smooth_min(@_, @_, <.1 .5> + abs(@_))
+    atan(@_ + <-.5 .5>, @_ + <-.5 .5>)
+    mix(@_, @_, @_)
+    (@_ < @_ + <-.5 .5> ? @_ : <-1 1>)
+    length([@_, @_])
+    mod(@_ + <0 1>, <.3 1>)
+    floor(<1 3> * @_ + <.1 .9>)
+    sin(<1 5> * @_)
+    tan(@_)
+    asin(@_)
+    sqrt(@_ + <0 1>)
+    log(abs(@_) + <0 .3>)
+    exp(<-4 4> * @_)
+    (abs(@_) + <0 .3>)^(@_)
+    (@_)^{2 5}
+    smoothstep(<-1 0>, <.1 1>, @_)
+    noise([@_, @_, q.z])
+"""
+
 FLATS = """
     circle(<.4 1> * u)
     rect([<.6 2>, <.6 2>] * u, round: <0 .2> * u)
@@ -191,6 +219,7 @@ OPERATORS = """
     @shape.shear(<-1 1>, <-1 1>)
     @shape.offset(<-.06 .3> * u)
     @shape.shell(<.01 .2> * u)
+    @shape.hollow(<.03 .2> * u)
     @shape.twist(<-4 4> / u)
     @shape.bend(<-.5 .5> / u)
     @shape.wrap(<1.6 3> * u).translate(z: -2 * u)
@@ -224,6 +253,9 @@ RULES = {
         "formula": FORMULAS,
         "sheet": SHEETS,
         "bump": BUMPS,
+        "mixture": OPERATIONS.replace("@_", "@term"),
+        "term": OPERATIONS.replace("@_", "@atom") + "@atom\n" * 10,
+        "atom": "dot(q, <-1 1 3>)\n(length(q - <-1 1 3>) - 1)\n(q.x * q.z)\n(q.y)\n(@bump)",
         "flat": FLATS,
         "operator": OPERATORS,
         "moved": "@shape.rotate(<-3 3>, <.1 1 3>).translate(<-.6 .6 3> * u)",
@@ -232,6 +264,7 @@ RULES = {
 }
 
 SCALES = [0.001, 0.03, 1, 1, 50, 2000]
+EYES = [(2.1, 2.4, 3.4), (2.1, 2.4, 3.4), (0.3, 0.2, 4.5), (1, -2, 3), (0.7, 0.9, 1.3)]
 PARAMS = "param amount = 0.7 in [0, 1]\nparam free = 0.4\n"
 LIVE_SHARES = ["amount", "free", "(0.5 + 0.5 * sin(time))", "fract(0.3 * time)"]
 SYMBOL = re.compile(r"@([a-z]+)")
@@ -253,6 +286,7 @@ class Phrase:
 @dataclass
 class RandomScene:
     shape: Phrase
+    eye: tuple[float, float, float]  # In the unit of length.
     scale: float  # The shape is about twice this wide.
     is_scaled_whole: bool  # Otherwise each of its lengths is written at that scale.
     time: float
@@ -297,4 +331,7 @@ def random_phrase(rng: random.Random, symbol: str, depth: int, live_share: float
 def random_scene(rng: random.Random) -> RandomScene:
     shape = random_phrase(rng, "shape", rng.choice([1, 2, 2, 3]), rng.choice([0, 0, 0.1, 0.3]))
     turned = Phrase("shape", with_numbers(rng, "@shape.rotate(y: <-3 3>)", 0), [shape])
-    return RandomScene(turned, rng.choice(SCALES), rng.random() < 0.4, rng.randrange(1, 40) / 4)
+    eye = rng.choice(EYES)
+    return RandomScene(
+        turned, eye, rng.choice(SCALES), rng.random() < 0.4, rng.randrange(1, 40) / 4
+    )

@@ -26,7 +26,7 @@ FOUR_DIGITS = np.array([f"{i:04}" for i in range(10000)], dtype="S4")
 class View:
     """A camera, and the depth that is black."""
 
-    eye: tuple[float, float, float]
+    eye: tuple[float, ...]
     depth: float
     fov: float = 36
     target: tuple[float, float, float] = (0, 0, 0)

@@ -52,6 +52,7 @@ HARD_SHAPES = {
     "flat term": "cone(0.8).engrave(field(p => (length(p - 0.3) - 0.8) / 1000), 0.13)",
     "unsigned with a steep term": "intersection(field(p => 100 * (p.x - floor(3 * p.y) / 9)),"
     " field(p => max(length(p) - 1, 0)^2))",
+    "flat beyond its domain": "field(p => asin(noise(2 * p) / (p.y + 0.1)) - 0.1" + CUBE,
     "below tan": "field(p => p.y - 0.2 * tan(3 * p.x)" + CUBE,
     "sheet of 1/r": "field(p => abs(p.y + 0.8 - 0.3 / length(p.xz)) - 0.03" + CUBE,
     "endless sheet of 1/r": "field(p => abs(p.y - 0.5 + 0.3 / length(p.xz)) - 0.03)",

@@ -10,7 +10,7 @@ import subprocess
 from dataclasses import replace
 
 import pytest
-from random_scenes import random_scene
+from random_scenes import RandomScene, random_scene
 from sign_changes import Judge, View, read_depths
 from support import PROGRAM, Sdfc
 
@@ -27,12 +27,18 @@ def is_refused(sdfc: Sdfc, script: str, time: float) -> bool:
     return result.returncode != 0
 
 
+def starts_inside(sdfc: Sdfc, scene: RandomScene) -> bool:
+    """From in there, the members of a sharp union show their faces that lie within each other."""
+    eye = [scene.scale * x for x in scene.eye]
+    return bool(sdfc.probe(str(scene), [eye], "--time", scene.time)[0] <= 0)
+
+
 def check_scene(sdfc: Sdfc, seed: int, backend: str) -> None:
     rng = random.Random(seed)
     scene = random_scene(rng)
-    while is_refused(sdfc, str(scene), scene.time):
+    while is_refused(sdfc, str(scene), scene.time) or starts_inside(sdfc, scene):
         scene = random_scene(rng)
-    small = View((2.1 * scene.scale, 2.4 * scene.scale, 3.4 * scene.scale), 8 * scene.scale)
+    small = View(tuple(scene.scale * x for x in scene.eye), 8 * scene.scale)
     script = sdfc.write(f"{small}{scene}")
     # A few pixels say little of a share as small as 0.3%, so a larger picture has the last word.
     for view in small, replace(small, width=160, height=120):
