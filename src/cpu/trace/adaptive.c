@@ -213,10 +213,8 @@ static bool has_speck(const Tile *tile) {
     return false;
 }
 
-// A scene with more samples has noise to remove, so less contrast counts.
 static int samples_wanted(const Tile *tile, float contrast) {
     if (contrast < FAINT) return 1;
-    if (tile->samples > 16) contrast *= 2;
     return tile->samples / (contrast < CLEAR ? 4 : contrast < STRONG ? 2 : 1);
 }
 
