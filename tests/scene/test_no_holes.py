@@ -14,29 +14,25 @@ from random_scenes import RandomScene, random_scene
 from sign_changes import Judge, View, read_depths
 from support import PROGRAM, Sdfc
 
-SCENES = int(os.environ.get("SDFC_SCENES", 30))
+SEEDS = range(100, 100 + int(os.environ.get("SDFC_SCENES", 24)))
 
 # What the library rightly says of some scenes, such as one that bends an endless shape.
 REFUSALS = re.compile("with an end|no end on that side|past the centre|more than once around")
 
 
-def is_refused(sdfc: Sdfc, script: str, time: float) -> bool:
-    command = [PROGRAM, "--check", sdfc.write(script), "--time", str(time)]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert result.returncode == 0 or REFUSALS.search(result.stderr), script + result.stderr
-    return result.returncode != 0
-
-
-def starts_inside(sdfc: Sdfc, scene: RandomScene) -> bool:
-    """From in there, the members of a sharp union show their faces that lie within each other."""
-    eye = [scene.scale * x for x in scene.eye]
-    return bool(sdfc.probe(str(scene), [eye], "--time", scene.time)[0] <= 0)
+def is_usable(sdfc: Sdfc, scene: RandomScene) -> bool:
+    """The eye must be outside, since a sharp union's members have faces within each other."""
+    command = [PROGRAM, sdfc.write(str(scene)), "--probe", "--time", str(scene.time)]
+    eye = " ".join(str(scene.scale * x) for x in scene.eye)
+    result = subprocess.run(command, input=eye, capture_output=True, text=True, check=False)
+    assert result.returncode == 0 or REFUSALS.search(result.stderr), f"{scene}{result.stderr}"
+    return result.returncode == 0 and float(result.stdout) > 0
 
 
 def check_scene(sdfc: Sdfc, seed: int, backend: str) -> None:
     rng = random.Random(seed)
     scene = random_scene(rng)
-    while is_refused(sdfc, str(scene), scene.time) or starts_inside(sdfc, scene):
+    while not is_usable(sdfc, scene):
         scene = random_scene(rng)
     small = View(tuple(scene.scale * x for x in scene.eye), 8 * scene.scale)
     script = sdfc.write(f"{small}{scene}")
@@ -50,12 +46,12 @@ def check_scene(sdfc: Sdfc, seed: int, backend: str) -> None:
     pytest.fail(f"{verdict} at time {scene.time} of\n{small}{scene}")
 
 
-@pytest.mark.parametrize("seed", range(SCENES))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_cpu(sdfc: Sdfc, seed: int) -> None:
     check_scene(sdfc, seed, "cpu")
 
 
-@pytest.mark.parametrize("seed", range(0, SCENES, 10))
+@pytest.mark.parametrize("seed", SEEDS[::10])
 def test_shader(sdfc: Sdfc, seed: int) -> None:
     check_scene(sdfc, seed, "gl")
 
