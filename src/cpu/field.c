@@ -83,6 +83,10 @@ void field_ranges(FieldWorker *worker, const Tape *tape, const Box *boxes, int c
     for (int i = 0; i < count; i++) ranges[i] = (Interval){result->low[i], result->high[i]};
 }
 
+int field_shortened_length(FieldWorker *worker, int box) {
+    return pruner_shortened_length(&worker->pruner, box);
+}
+
 const Tape *field_shorten(FieldWorker *worker, int box, Arena *arena) {
     return pruner_shorten(&worker->pruner, box, arena);
 }

@@ -144,6 +144,14 @@ static Step settle(const Pruner *pruner, Step step, int box) {
     return (Step){.code = CODE_COPY, .out = step.out, .args = {choices_of(&step)[is_second]}};
 }
 
+int pruner_shortened_length(Pruner *pruner, int box) {
+    if (pruner->survivor_count < 0) find_survivors(pruner, tape_to_shorten(pruner));
+    int length = 0;
+    for (int i = 0; i < pruner->survivor_count; i++)
+        length += pruner->survivors[i].boxes >> box & 1;
+    return length;
+}
+
 const Tape *pruner_shorten(Pruner *pruner, int box, Arena *arena) {
     const Tape *whole = tape_to_shorten(pruner);
     if (pruner->survivor_count < 0) find_survivors(pruner, whole);

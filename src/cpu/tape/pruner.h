@@ -50,3 +50,4 @@ void pruner_start(Pruner *pruner, const Tape *tape, const Box *boxes, int count)
 // After that: the tape for one of the boxes. If the compiled tape is in pieces, this is made of
 // those, and is only good for running.
 const Tape *pruner_shorten(Pruner *pruner, int box, Arena *arena);
+int pruner_shortened_length(Pruner *pruner, int box);
