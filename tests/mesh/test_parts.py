@@ -137,7 +137,7 @@ def test_gap(sdfc, shapes, gap):
 
 def test_a_gap_needs_no_true_distance(sdfc):
     gap = printed(sdfc, "gap(sphere(1).scale([4, 1, 1]), box(2).translate(x: 7))")
-    assert gap == pytest.approx(2, abs=8 / 2500)
+    assert gap == 2
 
 
 def test_what_cannot_be_measured_is_an_error(sdfc):

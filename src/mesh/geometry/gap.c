@@ -1,16 +1,19 @@
 // The meshes show where the solids come closest, but only to within their tolerance. So from each
 // pair of triangles that is about as close as the closest, points are projected onto the two true
-// surfaces in turn (von Neumann's alternating projections).
+// surfaces in turn (von Neumann's alternating projections). Only a true distance leads to the
+// nearest point, so a move that brings the ends no closer is tried again with a shorter stride.
 #include "mesh/geometry/gap.h"
 
 #include "mesh/geometry/triangles.h"
 #include "mesh/sample/sampler.h"
 
-enum { MAX_STARTS = 2048, ROUNDS = 40 };
+enum { MAX_STARTS = 2048, ROUNDS = 48, NEWTON_STEPS = 3 };
 
 typedef struct {
     Vec ends[2];
     float distance;
+    bool is_on_surface[2];
+    float damping[2]; // At 0, an end is projected from the other end, and at 1 from where it is.
 } Pair;
 
 typedef struct {
@@ -47,7 +50,7 @@ static void search_from(Search *search, const BoxTree *tree, int first) {
     Vec own[3], other[3];
     load_triangle(search, 0, first, own);
     BoxNode box = box_node_around(own[0], own[1], own[2], first);
-    Pair best = {.distance = search->least + search->slack}, pair;
+    Pair best = {.distance = search->least + search->slack}, pair = {0};
     bool is_found = false;
     for (int at = 0; at < tree->count;) {
         const BoxNode *node = &tree->nodes[at];
@@ -85,43 +88,61 @@ static void find_pairs(Search *search) {
     search->pairs.count = kept;
 }
 
-// Two steps of Newton's method. Returns the field at the points where they were.
-static const Tangent *project(const Sampler *sampler, Vec *points, const float *steps, int count) {
-    const Tangent *first = sampler_tangents(sampler, points, steps, count);
+static void project(const Sampler *sampler, Vec *points, int count, bool *is_on_surface) {
+    float *steps = SCRATCH(sampler, float, count);
+    for (int i = 0; i < count; i++) steps[i] = grid_step(sampler->grid, 16);
+    const Tangent *tangents = NULL;
+    for (int round = 0; round < NEWTON_STEPS; round++) {
+        tangents = sampler_tangents(sampler, points, steps, count);
+        for (int i = 0; i < count; i++)
+            if (round ? tangents[i].is_smooth : tangents[i].slope > 0)
+                points[i] = tangent_foot(&tangents[i], points[i]);
+    }
+    const float *values = sampler_values(sampler, points, count);
     for (int i = 0; i < count; i++)
-        if (first[i].slope > 0) points[i] = tangent_foot(&first[i], points[i]);
-    const Tangent *second = sampler_tangents(sampler, points, steps, count);
-    for (int i = 0; i < count; i++)
-        if (second[i].is_smooth) points[i] = tangent_foot(&second[i], points[i]);
-    return first;
+        is_on_surface[i] = fabsf(values[i]) <= 4 * sampler->grid->grain * tangents[i].slope;
+}
+
+// Moves one end of each pair. Returns false if the other end of some pair lies in its solid.
+static bool move_ends(const Search *search, const Sampler *sampler, int end) {
+    int count = search->pairs.count;
+    Pair *pairs = search->pairs.items;
+    Vec *points = SCRATCH(sampler, Vec, count);
+    bool *is_on_surface = SCRATCH(sampler, bool, count);
+    for (int i = 0; i < count; i++) points[i] = pairs[i].ends[!end];
+    const float *values = sampler_values(sampler, points, count);
+    for (int i = 0; i < count; i++) {
+        if (pairs[i].is_on_surface[!end] && value_is_inside(values[i])) return false;
+        points[i] += (pairs[i].ends[end] - points[i]) * pairs[i].damping[end];
+    }
+    project(sampler, points, count, is_on_surface);
+    for (int i = 0; i < count; i++) {
+        Pair *pair = &pairs[i];
+        float distance = vec_length(points[i] - pair->ends[!end]), stride = 1 - pair->damping[end];
+        bool is_better =
+            is_on_surface[i] && (!pair->is_on_surface[end] || distance < pair->distance);
+        pair->damping[end] = 1 - fminf(stride * (is_better ? 1.25F : 0.4F), 1);
+        if (is_better)
+            pair->ends[end] = points[i], pair->distance = distance, pair->is_on_surface[end] = true;
+    }
+    return true;
 }
 
 // The least distance between points that are on the true surfaces, or infinity.
 static float polish(const Search *search, const Solid solids[2]) {
-    int count = search->pairs.count;
     Sampler samplers[2];
+    Arena *scratch = arena_child(search->arena);
     for (int i = 0; i < 2; i++)
         samplers[i] = (Sampler){&search->grid, field_worker_new(solids[i].field, search->arena),
-                                .tape = field_tape(solids[i].field), .scratch = search->arena};
-    Vec *points = ARENA_ARRAY(search->arena, Vec, count),
-        *before = ARENA_ARRAY(search->arena, Vec, count);
-    bool *was_on_surface = ARENA_ARRAY(search->arena, bool, count);
-    float *steps = ARENA_ARRAY(search->arena, float, count), least = INFINITY;
-    for (int i = 0; i < count; i++)
-        points[i] = search->pairs.items[i].ends[0], steps[i] = grid_step(&search->grid, 16);
+                                .tape = field_tape(solids[i].field), .scratch = scratch};
     for (int round = 0; round < ROUNDS; round++) {
-        const Sampler *sampler = &samplers[round % 2];
-        memcpy(before, points, sizeof *points * (size_t)count);
-        const Tangent *tangents = project(sampler, points, steps, count);
-        const float *values = sampler_values(sampler, points, count);
-        for (int i = 0; i < count; i++) {
-            bool is_on_surface = fabsf(values[i]) <= 4 * search->grid.grain * tangents[i].slope;
-            if (was_on_surface[i] && value_is_inside(tangents[i].value)) return 0;
-            if (was_on_surface[i] && is_on_surface)
-                least = fminf(least, vec_length(points[i] - before[i]));
-            was_on_surface[i] = is_on_surface;
-        }
+        ArenaMark before = arena_mark(scratch);
+        if (!move_ends(search, &samplers[round % 2], round % 2)) return 0;
+        arena_rewind(scratch, before);
     }
+    float least = INFINITY;
+    LIST_EACH (pair, &search->pairs)
+        if (pair->is_on_surface[0] && pair->is_on_surface[1]) least = fminf(least, pair->distance);
     return least;
 }
 
