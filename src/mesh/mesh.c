@@ -68,7 +68,8 @@ static Mesh finish_work(const Context *context, const char *name, Work *work, in
     plan_report_losses(surface, context->diagnostics);
     float tolerance =
         fmaxf(surface->grid.tolerance, is_decimated ? surface->balance.greatest_sag : 0);
-    Mesh mesh = {name, surface, &surface->patch, tolerance * surface->grid.unit,
+    Mesh mesh = {name, surface, &surface->patch,
+                 fmaxf(tolerance * surface->grid.unit, (float)surface->stopped_cell),
                  context->options->format->is_z_up};
     if (work->materials.renderer) mesh_shade(&mesh, &work->materials);
     work->surface = NULL;

@@ -1,9 +1,9 @@
 // The stages of meshing, in order:
 //
 //   octree      leaves in which the surface is simple (fit)
-//   extract     triangles, region by region (tetrahedra, dips, contour, feature, subdivide,
-//   simplify) decimate    fewer triangles, if a number was given balance     the final vertices,
-//   and a test of all triangles against each other
+//   extract     triangles by region (tetrahedra, dips, contour, creases, corners, simplify)
+//   decimate    fewer triangles, if a number was given
+//   balance     the final vertices, and a test of all triangles against each other
 //
 // The mesh is a manifold from the start, since its triangles follow from the signs alone, and each
 // later step checks that it stays one.
@@ -26,7 +26,7 @@ enum {
     MAX_LEAVES = 30000000, // Their corners are counted in an int.
     PATTERN_CELLS = 100,   // At least so many leaves along the solid, where materials vary.
     MAX_LOSSES = 3,
-    MAX_ATTEMPTS = 4,
+    MAX_ATTEMPTS = 8,
     TIGHTENING_SIDE = 8,
 };
 
@@ -84,20 +84,23 @@ static double leaves_that_fit(void) {
 
 // A component that is smaller than a cell in two directions is a fragment of something finer, or
 // an accident of rounding.
-static bool is_speck(const Grid *grid, const Component *component) {
-    return component->area < grid->cell * (vec_length(box_size(&component->box)) + grid->cell) ||
+static bool is_speck(const Surface *surface, const Component *component) {
+    const Grid *grid = &surface->grid;
+    float cell = fmaxf(grid->cell, (float)surface->stopped_cell / grid->unit);
+    return component->area < cell * (vec_length(box_size(&component->box)) + cell) ||
            fabs(component->volume) < component->area * grid->thinnest / 8;
 }
 
-static void drop_specks(Surface *surface, Positions *suspects, Arena *scratch) {
+static void drop_specks(Surface *surface, Suspects *suspects, Arena *scratch) {
     Patch *patch = &surface->patch;
     Components components = components_of(patch, scratch);
     bool *is_dropped = ARENA_ARRAY(scratch, bool, components.list.count), has_specks = false;
     for (int i = 0; i < components.list.count; i++) {
         const Component *component = &components.list.items[i];
-        has_specks |= is_dropped[i] = is_speck(&surface->grid, component);
+        has_specks |= is_dropped[i] = is_speck(surface, component);
         if (is_dropped[i] && fabs(component->volume) > component->area * 4 * surface->grid.grain)
-            LIST_PUSH(scratch, suspects, patch->vertices[component->first_vertex].position);
+            LIST_PUSH(scratch, suspects,
+                      (Suspect){patch->vertices[component->first_vertex].position});
     }
     if (!has_specks) return;
     for (int corner = 0; corner < patch->corner_count; corner++)
@@ -119,12 +122,13 @@ static void add_loss(Surface *surface, Vec position, Map *places, Arena *scratch
         LIST_PUSH(surface->arena, &surface->losses, position * surface->grid.unit);
 }
 
-static void find_losses(Surface *surface, Positions suspects, Arena *scratch) {
+static void find_losses(Surface *surface, Suspects suspects, Arena *scratch) {
     const Patch *patch = &surface->patch;
     float reach = LOSS_DISTANCE * surface->grid.cell + surface->grid.tolerance;
     BoxNode *leaves = ARENA_ARRAY(scratch, BoxNode, suspects.count);
     for (int i = 0; i < suspects.count; i++)
-        leaves[i] = (BoxNode){suspects.items[i] - reach, suspects.items[i] + reach, i};
+        leaves[i] =
+            (BoxNode){suspects.items[i].position - reach, suspects.items[i].position + reach, i};
     BoxTree tree = box_tree_new(scratch, leaves, suspects.count);
     bool *is_near = ARENA_ARRAY(scratch, bool, suspects.count);
     for (int first = 0; tree.count && first < patch->corner_count; first += 3) {
@@ -133,14 +137,15 @@ static void find_losses(Surface *surface, Positions suspects, Arena *scratch) {
                           patch_position(patch, first + 2)};
         BOX_TREE_EACH (at, &tree, &box) {
             int id = tree.nodes[at].id;
-            Vec suspect = suspects.items[id];
+            Vec suspect = suspects.items[id].position;
             is_near[id] = is_near[id] ||
                           vec_length(triangle_nearest_point(corners, suspect) - suspect) < reach;
         }
     }
     Map places = {0};
     for (int i = 0; i < suspects.count; i++)
-        if (!is_near[i]) add_loss(surface, suspects.items[i], &places, scratch);
+        if (!is_near[i] || suspects.items[i].is_lost)
+            add_loss(surface, suspects.items[i].position, &places, scratch);
 }
 
 // The cell at which the cubes that were left would fit even if all were split down to it.
@@ -150,41 +155,67 @@ static double fitting_cell(const Octree *octree) {
 }
 
 // Under a coarser cell than the default, a ring of three edges may be a real wire's.
-static void mend(Surface *surface, const Octree *octree) {
-    bool has_changed = feature_restore_corners(octree->samplers, &surface->patch);
-    has_changed |= !surface->options.detail.cell &&
-                   handles_cut(&surface->patch, &surface->grid, octree->arena);
-    if (has_changed)
-        simplify_patch(&surface->patch, &surface->grid, octree->max_leaf_side, octree->pool,
-                       octree->arena);
+static bool cut_handles(Surface *surface, Arena *scratch) {
+    return !surface->options.detail.cell && !surface->stopped_cell &&
+           handles_cut(&surface->patch, &surface->grid, scratch);
 }
 
-static void build(Surface *surface, const Solid *solid, BoxTree tangles) {
+static void simplify(Surface *surface, const Octree *octree, Arena *scratch) {
+    simplify_patch(&surface->patch, &surface->grid, octree->max_leaf_side, octree->pool, scratch);
+}
+
+static void mend(Surface *surface, const Octree *octree) {
+    bool has_changed = feature_restore_corners(octree->samplers, &surface->patch);
+    has_changed |= cut_handles(surface, octree->arena);
+    if (has_changed) simplify(surface, octree, octree->arena);
+}
+
+// What is kept until the mesh is finished, in case some of it must be made again.
+typedef struct Draft {
+    Octree octree;
+    Extraction *extraction;
+    Suspects suspects;
+} Draft;
+
+static void extract(Surface *surface, BoxTree tangles, Progress progress) {
+    Draft *draft = surface->draft;
+    Octree *octree = &draft->octree;
+    for (int i = 0; i < pool_size(octree->pool); i++) octree->samplers[i].tangles = tangles;
+    surface->patch = extraction_run(draft->extraction, &draft->suspects, progress);
+    if (surface->grid.is_flat) return;
+    if (!surface->stopped_cell) mend(surface, octree);
+    drop_specks(surface, &draft->suspects, octree->arena);
+}
+
+static void build(Surface *surface, const Solid *solid) {
     const SurfaceOptions *options = &surface->options;
     const Grid *grid = &surface->grid;
     bool is_given = options->detail.cell || options->detail.tolerance;
-    Octree octree = {solid->field, *grid, options->cpu->pool,
-                     options->materials ? surface->pattern_cell : 0,
-                     fmin(leaves_that_fit(), is_given ? INFINITY : DEFAULT_MAX_LEAVES)};
+    Draft *draft = surface->draft = ARENA_NEW(surface->arena, Draft);
+    Octree *octree = &draft->octree;
+    *octree = (Octree){solid->field, *grid, options->cpu->pool,
+                       options->materials ? surface->pattern_cell : 0,
+                       fmin(leaves_that_fit(), is_given ? INFINITY : DEFAULT_MAX_LEAVES)};
     // With a tolerance alone, only what the tolerance needs may go beyond the default.
-    if (is_given && !options->detail.cell) octree.max_rough_leaves = DEFAULT_MAX_LEAVES;
-    Positions suspects = {0};
-    octree_build(&octree, &suspects, progress_part(options->progress, 0, OCTREE_SHARE));
-    for (int i = 0; i < pool_size(octree.pool); i++) octree.samplers[i].tangles = tangles;
-    surface->stopped_cell = octree.stopped_side * grid->unit;
-    surface->stopped_at = octree.stopped_at * grid->unit;
-    if (is_given && octree.wanted_leaves > octree.max_leaves) {
-        surface->fitting_cell = fitting_cell(&octree);
-    } else {
-        surface->patch = extract_surface(&octree, options->materials, &suspects,
-                                         progress_part(options->progress, OCTREE_SHARE, 1));
-        if (!solid->is_flat && !surface->stopped_cell) mend(surface, &octree);
-        if (!solid->is_flat) drop_specks(surface, &suspects, octree.arena);
-        if (!surface->stopped_cell && !tangles.count) find_losses(surface, suspects, octree.arena);
-        if (solid->is_flat)
-            surface->outline = outline_of_patch(&surface->patch, grid, surface->arena);
+    if (is_given && !options->detail.cell) octree->max_rough_leaves = DEFAULT_MAX_LEAVES;
+    octree_build(octree, &draft->suspects, progress_part(options->progress, 0, OCTREE_SHARE));
+    draft->extraction = extraction_new(octree, options->materials);
+    surface->stopped_cell = octree->stopped_side * grid->unit;
+    surface->stopped_at = octree->stopped_at * grid->unit;
+    if (is_given && octree->wanted_leaves > octree->max_leaves) {
+        surface->fitting_cell = fitting_cell(octree);
+        return;
     }
-    octree_free(&octree);
+    extract(surface, (BoxTree){0}, progress_part(options->progress, OCTREE_SHARE, 1));
+    if (!surface->stopped_cell) find_losses(surface, draft->suspects, octree->arena);
+    if (solid->is_flat) surface->outline = outline_of_patch(&surface->patch, grid, surface->arena);
+}
+
+static void close_draft(Surface *surface) {
+    if (!surface->draft) return;
+    extraction_free(surface->draft->extraction);
+    octree_free(&surface->draft->octree);
+    surface->draft = NULL;
 }
 
 Surface *surface_new(const Solid *solid, const SurfaceOptions *options) {
@@ -194,34 +225,45 @@ Surface *surface_new(const Solid *solid, const SurfaceOptions *options) {
     *surface = (Surface){arena, grid, *options};
     surface->pattern_cell =
         options->detail.cell ? 2.5F * grid.cell : fmaxf(grid.size / PATTERN_CELLS, grid.cell);
-    build(surface, solid, (BoxTree){0});
+    build(surface, solid);
     return surface;
 }
 
+// A false handle is often tangled, and shrinks to a ring only while its crossings are repaired.
+static void balance(Surface *surface, const Solid *solid, Arena *scratch) {
+    Draft *draft = surface->draft;
+    for (int round = 0;; round++) {
+        surface->balance = balance_patch(&surface->patch, solid->field, &surface->grid,
+                                         draft->octree.pool, surface->arena, scratch);
+        if (round || !surface->balance.tangles.count || !cut_handles(surface, scratch)) return;
+        simplify(surface, &draft->octree, scratch);
+        drop_specks(surface, &(Suspects){0}, scratch);
+    }
+}
+
 // Where crossings cannot be repaired, the mesh is made again without the vertices that can cause
-// them. The last attempt has none of those anywhere.
+// them, and further around each time.
 void surface_finish(Surface *surface, const Solid *solid, int max_triangles) {
     Pool *pool = surface->options.cpu->pool;
     LIST(BoxNode) tangles = {0};
-    surface->options.progress = (Progress){0};
     for (int attempt = 1; !solid->is_flat; attempt++) {
         Arena *scratch = arena_new();
         if (max_triangles) decimate_patch(&surface->patch, max_triangles, pool, scratch);
-        surface->balance = balance_patch(&surface->patch, solid->field, &surface->grid, pool,
-                                         surface->arena, scratch);
+        balance(surface, solid, scratch);
         arena_free(scratch);
-        if (surface->balance.crossing_count == 0 || attempt == MAX_ATTEMPTS) return;
+        if (surface->balance.crossing_count == 0 || attempt == MAX_ATTEMPTS) break;
         LIST_EACH (box, &surface->balance.tangles)
-            LIST_PUSH(
-                surface->arena, &tangles,
-                box_node_grown(*box, attempt + 1 < MAX_ATTEMPTS ? 0 : 4 * surface->grid.size));
+            LIST_PUSH(surface->arena, &tangles,
+                      box_node_grown(*box, surface->grid.cell * (float)((1 << (attempt - 1)) - 1)));
         patch_free(&surface->patch);
-        build(surface, solid, box_tree_new(surface->arena, tangles.items, tangles.count));
+        extract(surface, box_tree_new(surface->arena, tangles.items, tangles.count), (Progress){0});
     }
+    close_draft(surface);
 }
 
 void surface_free(Surface *surface) {
     if (!surface) return;
+    close_draft(surface);
     patch_free(&surface->patch);
     arena_free(surface->arena);
 }

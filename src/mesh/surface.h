@@ -39,6 +39,7 @@ typedef struct {
     // Points of the true surface that are far from the mesh, one for each place.
     LIST(Vec) losses;
     int loss_count;
+    struct Draft *draft; // Until it is finished.
 } Surface;
 
 // The patch or the outline may be empty.

@@ -25,6 +25,7 @@ def handles(mesh):
         (CASES / "hinge.sdf", [2, 2]),
         (CASES / "lid-thread.sdf", [0]),
         (CASES / "small-holes.sdf", [81]),
+        (ROOT / "examples/bolt.sdf", [0, 1, 1]),
     ],
     ids=lambda value: getattr(value, "stem", ""),
 )
@@ -34,10 +35,17 @@ def test_parts_have_their_pieces_and_holes_and_no_crossings(sdfc, path, genera):
     assert count_crossings(mesh) == 0
 
 
-def test_the_example_bolt_and_its_nuts_are_three_pieces(sdfc):
-    mesh = mesh_of(sdfc, ROOT / "examples/bolt.sdf")
-    assert len(mesh.pieces()) == 3
-    assert count_crossings(mesh) == 0
+def test_repairs_at_lettering_leave_the_plate_its_edges(sdfc):
+    vertices = mesh_of(sdfc, CASES / "engraving.sdf").vertices()
+    rim = vertices[np.abs(vertices).max(axis=1) > 90]
+    assert len(rim) >= 8 and (np.abs(rim) == [125, 1.5, 100]).all(axis=1).sum() == 8
+
+
+def test_a_fractal_is_cut_short_with_a_warning(sdfc):
+    script = sdfc.write("mandelbulb()")
+    assert "too much fine detail" in sdfc(script, "-o", "part.stl", "--cell", 0.05).stderr
+    mesh = mesh_of(sdfc, script, cell=0.05)
+    assert len(mesh) < 20 * mesh.area() / 0.05**2
 
 
 def test_a_lattice_gets_only_the_triangles_that_it_needs(sdfc):
@@ -57,11 +65,12 @@ def test_features_of_a_five_thousandth_survive(sdfc, shape, genera, turn):
     assert handles(mesh_of(sdfc, shape + turn)) == genera
 
 
+@pytest.mark.parametrize("turn", ["", ".rotate(x: 0.3, y: 0.5)", ".rotate(x: 1.1, y: 0.2, z: 0.8)"])
 @pytest.mark.parametrize(
     "cutter, genera", [("box([0.02, 20, 70])", [0, 0]), ("cylinder(2, 12).shell(0.02)", [0, 1])]
 )
-def test_an_upright_gap_of_a_five_thousandth_stays_open(sdfc, cutter, genera):
-    script = f"difference(box([100, 4, 10]), {cutter}.translate(x: 13))"
+def test_a_gap_of_a_five_thousandth_stays_open(sdfc, cutter, genera, turn):
+    script = f"difference(box([100, 4, 10]), {cutter}.translate(x: 13)){turn}"
     assert handles(mesh_of(sdfc, script)) == genera
 
 

@@ -206,7 +206,7 @@ def test_random_scenes_are_sound_on_a_coarse_grid(sdfc, seed):
 def test_random_scenes_lie_within_their_tolerance_and_have_the_probed_volume(sdfc, seed):
     rng = random.Random(100 + seed)
     script = "\n".join(["box(2)", random_shape(rng, 0), random_shape(rng, 2)])
-    mesh, tolerance = mesh_of(sdfc, script, "--tolerance", 0.01), 0.01
+    mesh, tolerance = mesh_of(sdfc, script, "--tolerance", 0.01, cell=0.02), 0.01
     assert count_crossings(mesh) == 0
     # A point is near the surface if both sides of that are within its reach.
     generator = np.random.default_rng(seed)
@@ -215,8 +215,7 @@ def test_random_scenes_lie_within_their_tolerance_and_have_the_probed_volume(sdf
     along = mesh.face_normals()[chosen, None] * np.linspace(-tolerance, tolerance, 9)[:, None]
     values = sdfc.probe(script, to_y_up(points[:, None] + along).reshape(-1, 3)).reshape(1000, -1)
     is_near = ((values.min(1) <= 0) & (values.max(1) > 0)) | (np.abs(values[:, 4]) < tolerance / 4)
-    # Sharp edges that twist can be notched here and there.
-    assert is_near.mean() >= 0.995, points[~is_near]
+    assert is_near.all(), points[~is_near]
     low, high = mesh.vertices().min(axis=0), mesh.vertices().max(axis=0)
     share = np.mean(sdfc.probe(script, to_y_up(generator.uniform(low, high, (40000, 3)))) <= 0)
     noise = 4 * np.sqrt(share * (1 - share) / 40000)

@@ -80,6 +80,12 @@ static int vertex_on(Contour *contour, int inside, int outside) {
     return contour->vertices.count - 1;
 }
 
+// The normals of detail that was not followed say nothing about the triangles.
+static void roughen(Vertex *vertex, const Bracket *edge) {
+    vertex->normals[0] = (Vec){0};
+    vertex->tolerance = vec_length(edge->outside - edge->inside) / 2;
+}
+
 static Section *find_sections(Contour *contour) {
     Complex *complex = &contour->complex;
     Section *sections = SCRATCH(contour->sampler, Section, complex->tetrahedra.count),
@@ -96,8 +102,13 @@ static Section *find_sections(Contour *contour) {
     }
     const SurfacePoint *points =
         roots_describe(contour->sampler, contour->brackets.items, contour->brackets.count);
-    LIST_EACH (vertex, &contour->vertices)
+    const Bracket *edge = contour->brackets.items;
+    LIST_EACH (vertex, &contour->vertices) {
         *vertex = vertex_of(points++, vertex->key, vertex->seam_bits);
+        if (box_tree_touches(&contour->sampler->thickets, vertex->position, vertex->position))
+            roughen(vertex, edge);
+        edge++;
+    }
     return sections;
 }
 
@@ -287,20 +298,17 @@ static void add_triangles(Contour *contour) {
     }
 }
 
-Patch contour_region(const Sampler *sampler, Region region, Positions *suspects) {
+Patch contour_region(const Sampler *sampler, Region region, Suspects *suspects) {
     ArenaMark before = arena_mark(sampler->scratch);
     Contour contour = {sampler, tetrahedra_of(sampler, region)};
-    Positions found = contour.complex.suspects;
-    for (int i = 0; i < found.count; i += found.count / MAX_SUSPECTS + 1)
-        LIST_PUSH(sampler->kept, suspects, found.items[i]);
+    Suspects found = contour.complex.suspects;
+    for (int i = 0; i < found.count; i++)
+        if (found.items[i].is_lost || i % (found.count / MAX_SUSPECTS + 1) == 0)
+            LIST_PUSH(sampler->kept, suspects, found.items[i]);
     add_triangles(&contour);
-    Patch patch = {region.parent->bits - 1, .vertex_count = contour.vertices.count,
-                   .corner_count = contour.corners.count};
-    if (patch.vertex_count > 0) {
-        patch_reserve(&patch, patch.vertex_count, patch.corner_count);
-        memcpy(patch.vertices, contour.vertices.items, sizeof(Vertex) * (size_t)patch.vertex_count);
-        memcpy(patch.corners, contour.corners.items, sizeof(int) * (size_t)patch.corner_count);
-    }
+    Patch patch =
+        patch_copy((Patch){region.parent->bits - 1, false, contour.vertices.items,
+                           contour.corners.items, contour.vertices.count, contour.corners.count});
     arena_rewind(sampler->scratch, before);
     return patch;
 }

@@ -5,4 +5,4 @@
 #include "mesh/contour/tetrahedra.h"
 
 // Gives `suspects` some of those of the region's complex, in the sampler's kept arena.
-Patch contour_region(const Sampler *sampler, Region region, Positions *suspects);
+Patch contour_region(const Sampler *sampler, Region region, Suspects *suspects);

@@ -5,12 +5,15 @@
 // An edge whose ends are near different faces is scanned for where the field comes closest to zero.
 // The deepest place there is found by intersecting tangent lines (Kelley's cutting planes).
 #include "mesh/contour/tetrahedra.h"
+#include "mesh/sample/roots.h"
 
 enum {
     SLOT_EDGES = 400,
     STEPS = 10,
     MAX_ROUNDS = 8,
+    // Each split makes new edges. After some generations of them, only walls and gaps are followed.
     GENERATIONS = 6,
+    THIN_GENERATIONS = 8,
     MAX_TURNS = 4,
     NO_POINT = -1
 };
@@ -31,7 +34,12 @@ typedef struct {
     float length, steepest, sign;
     float place, floor; // Where the tangent lines meet.
     int point;          // That splits the edge.
+    int round;          // Of the search at this place.
     bool needs_scan;
+    bool leaves_start, leaves_end; // The field is known to move away from zero at that end.
+    float values[STEPS + 1];       // Of the scan.
+    unsigned inside_samples;
+    int next_sample;
 } Dip;
 
 typedef struct {
@@ -39,6 +47,7 @@ typedef struct {
     Complex *complex;
     int first_added,
         first_new; // The first point that a dip added, and that the last generation did.
+    int generation;
     LIST(Dip) dips;
     Map dip_on; // By edge.
 } Search;
@@ -62,6 +71,7 @@ static void consider(Search *search, int from, int to) {
     const Point *a = &search->complex->points.items[from], *b = &search->complex->points.items[to];
     bool is_same_side = a->is_inside == b->is_inside;
     if (newer < search->first_new || a->is_in_wall || b->is_in_wall) return;
+    if (!is_same_side && search->generation >= GENERATIONS) return;
     // At a jump the field has no slope to follow.
     if (newer >= search->first_added &&
         !(fabsf(a->value - b->value) <=
@@ -89,10 +99,16 @@ static void consider(Search *search, int from, int to) {
                steepest,
                sign,
                .point = NO_POINT,
-               .needs_scan = !is_one_face};
+               .needs_scan = !is_one_face,
+               .leaves_start = start > 0,
+               .leaves_end = (b->is_inside == a->is_inside ? end : -end) < 0};
     bool may_dip =
         is_one_face ? aim(&dip) : fabsf(a->value) + fabsf(b->value) < 1.1F * steepest * length;
     if (!may_dip || map_get(&search->dip_on, edge_key(from, to))) return;
+    bool is_across_wall =
+        !search->generation && is_same_side && vec_dot(a->direction, b->direction) < -SAME_FACE;
+    if (!is_across_wall && box_tree_touches(&search->sampler->thickets, a->position, b->position))
+        return;
     index_add(search->sampler->scratch, &search->dip_on, edge_key(from, to), search->dips.count);
     LIST_PUSH(search->sampler->scratch, &search->dips, dip);
 }
@@ -132,8 +148,9 @@ static void add_point(Search *search, Dip *dip, float value) {
 
 // The values are those at the dip's place, and a step before and after it. Returns whether the
 // search goes on.
-static bool narrow(Search *search, Dip *dip, const float values[3], float step, int round) {
+static bool narrow(Search *search, Dip *dip, const float values[3], float step) {
     const Grid *grid = search->sampler->grid;
+    int round = ++dip->round;
     float value = dip->sign * values[0], depth = -value / dip->steepest;
     // A field that is zero throughout its solid has no depth, but stays zero to both sides.
     bool is_level = dip->sign > 0 && values[0] == 0 && values[1] == 0 && values[2] == 0;
@@ -148,16 +165,16 @@ static bool narrow(Search *search, Dip *dip, const float values[3], float step, 
         return true;
     if (depth > 6 * grid->grain && depth <= grid->thinnest / 3 && values[0] * dip->sign < 0 &&
         dip->ends[0].slope < -0.5F * dip->steepest)
-        LIST_PUSH(search->sampler->scratch, &search->complex->suspects, position);
+        LIST_PUSH(search->sampler->scratch, &search->complex->suspects, (Suspect){position});
     return false;
 }
 
-// Splits the edge if its values cross the surface more than once. Otherwise aims at the lowest
-// place where they turn back from zero, and returns whether there is one.
+// Splits the edge if its values cross the surface more than once, and deeply. Otherwise keeps them
+// for a closer look, and returns true.
 static bool read_scan(Search *search, Dip *dip, const float *inner) {
     const Point *a = &search->complex->points.items[dip->from],
                 *b = &search->complex->points.items[dip->to];
-    float values[STEPS + 1], spacing = dip->length / STEPS;
+    float *values = dip->values;
     bool sides[STEPS + 1];
     for (int i = 1; i < STEPS; i++) sides[i] = value_is_inside(values[i] = inner[i - 1]);
     values[0] = a->value, values[STEPS] = b->value, sides[0] = a->is_inside,
@@ -168,32 +185,46 @@ static bool read_scan(Search *search, Dip *dip, const float *inner) {
         turn_count += (values[i] > values[i - 1]) != (values[i + 1] > values[i]) &&
                       fabsf(values[i] - values[i - 1]) > 1e-3F * fabsf(values[i]);
     if (turn_count >= MAX_TURNS) return false;
-    int first = 1, last = STEPS - 1, deepest = 0, lowest = -1;
+    int first = 1, last = STEPS - 1, deepest = 0;
     while (first < STEPS && sides[first] == sides[0]) first++;
     while (last > 0 && sides[last] == sides[STEPS]) last--;
     for (int i = first; i <= last; i++)
         if (sides[i] != sides[0] && (!deepest || fabsf(values[i]) > fabsf(values[deepest])))
             deepest = i;
     if (deepest && fabsf(values[deepest]) > search->sampler->grid->thinnest / 3 * dip->steepest) {
-        dip->place = spacing * (float)deepest;
+        dip->place = dip->length / STEPS * (float)deepest;
         add_point(search, dip, values[deepest]);
         return false;
     }
+    // From here on, a sample that only just crossed counts as a low place on its neighbours' side.
     for (int i = 0; i <= STEPS; i++) {
-        int before = i - (i > 0), after = i + (i < STEPS);
-        float here = fabsf(values[i]);
-        if (sides[before] != sides[after] || here > fabsf(values[before]) ||
-            here > fabsf(values[after]) || (i == 0 && dip->ends[0].slope > 0) ||
-            (i == STEPS && dip->ends[1].slope < 0))
-            continue;
-        if (lowest < 0 || here < fabsf(values[lowest])) lowest = i;
+        bool is_inside = i <= last ? sides[0] : sides[STEPS];
+        dip->inside_samples |= (unsigned)is_inside << i;
+        values[i] = sides[i] == is_inside ? fabsf(values[i]) : -fabsf(values[i]);
     }
-    if (lowest < 0 || fabsf(values[lowest]) > 0.6F * dip->steepest * spacing) return false;
-    int before = lowest - (lowest > 0), after = lowest + (lowest < STEPS);
-    dip->sign = sides[before] ? -1 : 1;
-    dip->ends[0] = (End){spacing * (float)before, fabsf(values[before]), -1.1F * dip->steepest};
-    dip->ends[1] = (End){spacing * (float)after, fabsf(values[after]), 1.1F * dip->steepest};
-    return aim(dip);
+    dip->next_sample = 0;
+    return true;
+}
+
+// Aims at the next place in a scan where the values turn back from zero, if there is one.
+static bool aim_at_next_turn(Dip *dip) {
+    const float *values = dip->values;
+    float spacing = dip->length / STEPS, steep = 1.1F * dip->steepest;
+    while (dip->needs_scan && dip->point == NO_POINT && dip->next_sample <= STEPS) {
+        int i = dip->next_sample++, before = i - (i > 0), after = i + (i < STEPS);
+        bool is_inside = dip->inside_samples >> before & 1;
+        if (is_inside != (dip->inside_samples >> after & 1) || values[i] > values[before] ||
+            (i < STEPS && values[i] >= values[after]) ||
+            values[i] > 0.6F * dip->steepest * spacing || (i == 0 && dip->leaves_start) ||
+            (i == STEPS && dip->leaves_end))
+            continue;
+        dip->sign = is_inside ? -1 : 1;
+        dip->round = 0;
+        dip->ends[0] = (End){spacing * (float)before, values[before], -steep};
+        dip->ends[1] = (End){spacing * (float)after, values[after], steep};
+        if (aim(dip)) return true;
+    }
+    return false;
 }
 
 // Lists the dips that are worth a search, and returns their number.
@@ -206,7 +237,8 @@ static int scan(Search *search, Dip **open) {
     const float *values = sampler_values(search->sampler, places, count);
     count = 0;
     LIST_EACH (dip, &search->dips) {
-        if (!dip->needs_scan || read_scan(search, dip, values)) open[count++] = dip;
+        if (!dip->needs_scan || (read_scan(search, dip, values) && aim_at_next_turn(dip)))
+            open[count++] = dip;
         if (dip->needs_scan) values += STEPS - 1;
     }
     return count;
@@ -217,15 +249,42 @@ static void search_dips(Search *search) {
     Dip **open = SCRATCH(search->sampler, Dip *, search->dips.count);
     int count = scan(search, open);
     Vec *places = SCRATCH(search->sampler, Vec, 3 * count);
-    for (int round = 1; count > 0; round++) {
+    while (count > 0) {
         const float shifts[3] = {0, -step, step};
         for (int i = 0; i < 3 * count; i++)
             places[i] = position_on(search, open[i / 3], open[i / 3]->place + shifts[i % 3]);
         const float *values = sampler_values(search->sampler, places, 3 * count);
         int left = 0;
         for (int i = 0; i < count; i++, values += 3)
-            if (narrow(search, open[i], values, step, round)) open[left++] = open[i];
+            if (narrow(search, open[i], values, step) || aim_at_next_turn(open[i]))
+                open[left++] = open[i];
         count = left;
+    }
+}
+
+// A sharp edge that an edge clips only gets a notch, but a gap would get a bridge and a wall a
+// hole. Those dips are told by their faces, which are back to back.
+static void keep_thin_dips(Search *search) {
+    const Point *points = search->complex->points.items;
+    Bracket *brackets = SCRATCH(search->sampler, Bracket, 2 * search->dips.count);
+    int count = 0;
+    LIST_EACH (dip, &search->dips)
+        for (int end = 0; dip->point != NO_POINT && end < 2; end++) {
+            const Point *in = &points[dip->point], *out = &points[end ? dip->to : dip->from];
+            brackets[count++] = in->is_inside
+                                    ? (Bracket){in->position, out->position, in->value, out->value}
+                                    : (Bracket){out->position, in->position, out->value, in->value};
+        }
+    const SurfacePoint *faces = roots_describe(search->sampler, brackets, count);
+    LIST_EACH (dip, &search->dips) {
+        if (dip->point == NO_POINT) continue;
+        bool is_thin = vec_dot(faces[0].normal, faces[1].normal) < -SAME_FACE;
+        bool is_too_late = search->generation == GENERATIONS + THIN_GENERATIONS;
+        if (is_thin && is_too_late)
+            LIST_PUSH(search->sampler->scratch, &search->complex->suspects,
+                      (Suspect){points[dip->point].position, .is_lost = true});
+        if (!is_thin || is_too_late) dip->point = NO_POINT;
+        faces += 2;
     }
 }
 
@@ -257,6 +316,7 @@ static bool split_generation(Search search) {
                      each->points[tetrahedron_edges[edge][1]]);
     search_dips(&search);
     if (complex->points.count == before) return false;
+    if (search.generation >= GENERATIONS) keep_thin_dips(&search);
     bool *has_dip = ARENA_ARRAY(search.sampler->scratch, bool, complex->points.count);
     LIST_EACH (dip, &search.dips)
         if (dip->point != NO_POINT) has_dip[dip->from] = has_dip[dip->to] = true;
@@ -269,7 +329,7 @@ static bool split_generation(Search search) {
 // Near a saddle, the edges that a split adds can have dips of their own.
 void dips_split(const Sampler *sampler, Complex *complex) {
     Search search = {sampler, complex, complex->points.count};
-    for (int generation = 0; generation < GENERATIONS; generation++) {
+    for (;; search.generation++) {
         int before = complex->points.count;
         if (!split_generation(search)) break;
         search.first_new = before;

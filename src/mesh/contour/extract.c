@@ -17,18 +17,20 @@ enum {
 typedef struct {
     Region region;
     Patch patch;
-    Positions suspects;
+    Suspects suspects;
+    bool is_kept;               // Its patch outlasts the joins.
     int first_part, part_count; // Among the pieces of the level before.
 } Piece;
 
 typedef LIST(Piece) Pieces;
 
-typedef struct {
+struct Extraction {
     Octree *octree;
     const Materials *materials;
-    Pieces pieces, parts;
-    int first; // The piece of job 0.
-} Extraction;
+    Pieces regions;
+    Pieces pieces, parts; // What the jobs in hand make, and from what.
+    int first;            // The piece of job 0.
+};
 
 // The largest cubes that have at most so many leaves, in depth-first order.
 static void find_regions(Arena *arena, const Octant *cube, int max_leaves, Pieces *pieces) {
@@ -82,11 +84,14 @@ static void run_in_waves(Extraction *extraction, Progress progress) {
 static Patch join(const Octree *octree, const Piece *parts, int count, int bits, int worker,
                   Pool *pool) {
     const Sampler *sampler = &octree->samplers[worker];
-    if (count == 1 && parts->patch.bits == bits) return parts->patch;
+    if (count == 1 && parts->patch.bits == bits)
+        return parts->is_kept ? patch_copy(parts->patch) : parts->patch;
     ArenaMark before = arena_mark(sampler->scratch);
     Patch *patches = SCRATCH(sampler, Patch, count);
     for (int i = 0; i < count; i++) patches[i] = parts[i].patch;
     Patch whole = patch_join(patches, count, bits, sampler->scratch);
+    for (int i = 0; i < count; i++)
+        if (!parts[i].is_kept) patch_free(&patches[i]);
     arena_rewind(sampler->scratch, before);
     if (!sampler->grid->is_flat) subdivide_patch(&whole, sampler);
     simplify(octree, &whole, pool, sampler->scratch);
@@ -120,24 +125,57 @@ static void join_pieces(Extraction *extraction, int max_leaves, Progress progres
     progress_run(progress, octree->pool, extraction->pieces.count, join_job, extraction);
 }
 
-Patch extract_surface(Octree *octree, const Materials *materials, Positions *suspects,
-                      Progress progress) {
-    Extraction extraction = {octree, materials};
-    find_regions(octree->arena, octree->root, REGION_LEAVES, &extraction.pieces);
-    if (materials)
-        run_in_waves(&extraction, progress_part(progress, 0, 0.8));
+Extraction *extraction_new(Octree *octree, const Materials *materials) {
+    Extraction *extraction = ARENA_NEW(octree->arena, Extraction);
+    *extraction = (Extraction){octree, materials};
+    find_regions(octree->arena, octree->root, REGION_LEAVES, &extraction->regions);
+    return extraction;
+}
+
+void extraction_free(Extraction *extraction) {
+    LIST_EACH (region, &extraction->regions) patch_free(&region->patch);
+}
+
+static bool is_at_tangle(const Octree *octree, Region region) {
+    GridIndex low = octant_child_low(region.parent, region.child);
+    GridIndex high = grid_corner(low, 7, 1 << (region.parent->bits - 1));
+    const Grid *grid = &octree->grid;
+    return box_tree_touches(&octree->samplers->tangles, grid_position(grid, low) - grid->cell,
+                            grid_position(grid, high) + grid->cell);
+}
+
+static void contour_regions(Extraction *extraction, Progress progress) {
+    Octree *octree = extraction->octree;
+    extraction->pieces = (Pieces){0};
+    extraction->first = 0;
+    LIST_EACH (piece, &extraction->regions) {
+        if (piece->is_kept && !is_at_tangle(octree, piece->region)) continue;
+        patch_free(&piece->patch);
+        piece->is_kept = false;
+        LIST_PUSH(octree->arena, &extraction->pieces, (Piece){piece->region, .is_kept = true});
+    }
+    if (extraction->materials)
+        run_in_waves(extraction, progress);
     else
-        progress_run(progress_part(progress, 0, 0.8), octree->pool, extraction.pieces.count,
-                     contour_job, &extraction);
-    LIST_EACH (piece, &extraction.pieces)
+        progress_run(progress, octree->pool, extraction->pieces.count, contour_job, extraction);
+    for (int i = 0, next = 0; next < extraction->pieces.count; i++)
+        if (!extraction->regions.items[i].is_kept)
+            extraction->regions.items[i] = extraction->pieces.items[next++];
+}
+
+Patch extraction_run(Extraction *extraction, Suspects *suspects, Progress progress) {
+    Octree *octree = extraction->octree;
+    contour_regions(extraction, progress_part(progress, 0, 0.8));
+    extraction->pieces = extraction->regions;
+    LIST_EACH (piece, &extraction->pieces)
         LIST_EACH (suspect, &piece->suspects) LIST_PUSH(octree->arena, suspects, *suspect);
     progress = progress_part(progress, 0.8, 1);
     for (int leaves = REGION_LEAVES * JOIN_GROWTH; leaves / 2 < octree->root->leaf_count;
          leaves *= JOIN_GROWTH) {
-        join_pieces(&extraction, leaves, progress_part(progress, 0, 0.6));
+        join_pieces(extraction, leaves, progress_part(progress, 0, 0.6));
         progress = progress_part(progress, 0.6, 1);
     }
     // One bit more than the root's, so that the plane z = 0 of a flat grid is its only seam.
-    return join(octree, extraction.pieces.items, extraction.pieces.count, octree->root->bits + 1, 0,
-                octree->pool);
+    return join(octree, extraction->pieces.items, extraction->pieces.count, octree->root->bits + 1,
+                0, octree->pool);
 }

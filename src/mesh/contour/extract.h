@@ -1,10 +1,15 @@
-// From an octree to one simplified surface.
+// Makes the triangles of an octree's leaves, on all threads.
 #pragma once
 
 #include "mesh/attributes/materials.h"
+#include "mesh/contour/patch.h"
 #include "mesh/sample/octree.h"
 
-// With materials, vertices stay where those change. The patch may be empty. For a flat grid it is
-// not simplified, and is open at z = 0.
-Patch extract_surface(Octree *octree, const Materials *materials, Positions *suspects,
-                      Progress progress);
+typedef struct Extraction Extraction;
+
+// It lives in the octree's arena, but must be freed too. `materials` may be NULL.
+Extraction *extraction_new(Octree *octree, const Materials *materials);
+void extraction_free(Extraction *extraction);
+
+// Adds to `suspects`. A later run contours only the regions that touch the samplers' tangles.
+Patch extraction_run(Extraction *extraction, Suspects *suspects, Progress progress);

@@ -10,6 +10,16 @@ void patch_reserve(Patch *patch, int vertex_count, int corner_count) {
     patch->corners = memory_resize(patch->corners, sizeof(int) * (size_t)corner_count);
 }
 
+Patch patch_copy(Patch patch) {
+    Patch copy = patch;
+    copy.vertices = NULL, copy.corners = NULL;
+    if (patch.vertex_count == 0) return copy;
+    patch_reserve(&copy, patch.vertex_count, patch.corner_count);
+    memcpy(copy.vertices, patch.vertices, sizeof(Vertex) * (size_t)patch.vertex_count);
+    memcpy(copy.corners, patch.corners, sizeof(int) * (size_t)patch.corner_count);
+    return copy;
+}
+
 void patch_free(Patch *patch) {
     free(patch->vertices);
     free(patch->corners);
@@ -36,7 +46,7 @@ static void append(Patch *whole, const Patch *part, Map *seam, Arena *scratch) {
         whole->corners[whole->corner_count++] = renamed[part->corners[i]];
 }
 
-Patch patch_join(Patch *patches, int count, int bits, Arena *scratch) {
+Patch patch_join(const Patch *patches, int count, int bits, Arena *scratch) {
     Patch whole = {bits};
     int vertex_count = 0, corner_count = 0;
     for (int i = 0; i < count; i++) {
@@ -47,10 +57,7 @@ Patch patch_join(Patch *patches, int count, int bits, Arena *scratch) {
     patch_reserve(&whole, vertex_count, corner_count);
     ArenaMark before = arena_mark(scratch);
     Map seam = {0};
-    for (int i = 0; i < count; i++) {
-        append(&whole, &patches[i], &seam, scratch);
-        patch_free(&patches[i]);
-    }
+    for (int i = 0; i < count; i++) append(&whole, &patches[i], &seam, scratch);
     arena_rewind(scratch, before);
     return whole;
 }

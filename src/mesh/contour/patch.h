@@ -45,10 +45,11 @@ static inline Vec vertex_normal_near(const Vertex *vertex, Vec direction) {
 
 // Makes room for this many in all.
 void patch_reserve(Patch *patch, int vertex_count, int corner_count);
+Patch patch_copy(Patch patch);
 void patch_free(Patch *patch);
 
-// The patch of the cube that holds all of these, which are freed.
-Patch patch_join(Patch *patches, int count, int bits, Arena *scratch);
+// The patch of the cube that holds all of these.
+Patch patch_join(const Patch *patches, int count, int bits, Arena *scratch);
 
 // Drops the removed triangles, and the vertices that no other uses.
 void patch_compact(Patch *patch, Arena *scratch);

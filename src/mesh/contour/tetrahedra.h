@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     LIST(Point) points;
     LIST(Tetrahedron) tetrahedra;
-    Positions suspects; // In walls and gaps that were too thin to keep.
+    Suspects suspects; // In walls and gaps that were too thin to keep.
 } Complex;
 
 // A cube of the octree, which may be a leaf.

@@ -56,6 +56,13 @@ static inline int box_tree_next(const BoxTree *tree, const BoxNode *box, int at)
     return at;
 }
 
+// Whether any leaf overlaps the box between two points.
+static inline bool box_tree_touches(const BoxTree *tree, Vec from, Vec to) {
+    if (tree->count == 0) return false;
+    BoxNode box = box_node_around(from, to, to, 0);
+    return box_tree_next(tree, &box, 0) < tree->count;
+}
+
 #define BOX_TREE_EACH(at, tree, box)                                                               \
     for (int at = box_tree_next(tree, box, 0); (at) < (tree)->count;                               \
          (at) = box_tree_next(tree, box, (at) + 1))

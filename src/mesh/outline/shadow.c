@@ -134,6 +134,7 @@ static void link_outer_pieces(Shadow *shadow, int own) {
 }
 
 Outline outline_of_shadow(const Patch *patch, const Grid *grid, Arena *arena) {
+    if (patch->vertex_count <= 0) return (Outline){0};
     Shadow shadow = {arena_new()};
     for (int i = 0; i < patch->vertex_count; i++) {
         uint64_t bits = hash_mix(hash_mix(1, (uint64_t)i), 2);

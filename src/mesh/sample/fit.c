@@ -218,7 +218,9 @@ static void gather_feet(const Block *block, int child, bool is_real, Feet *feet)
         Vec off = foot->position - centre;
         feet->items[feet->count] = foot;
         feet->count += (foot->is_real == is_real) & (fabsf(off[0]) < reach) &
-                       (fabsf(off[1]) < reach) & (fabsf(off[2]) < reach);
+                               (fabsf(off[1]) < reach) & (fabsf(off[2]) < reach)
+                           ? 1
+                           : 0;
     }
 }
 

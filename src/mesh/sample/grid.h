@@ -31,7 +31,7 @@ typedef struct {
 // The finest cell that floats can resolve all over the box.
 double grid_finest_cell(const Box *bounds);
 
-Grid grid_around(const Box *bounds, Detail detail, bool is_flat);
+Grid grid_around(const Box *bounds, Detail given, bool is_flat);
 
 static inline Vec grid_position(const Grid *grid, GridIndex index) {
     Vec cells = {(float)index.at[0], (float)index.at[1], (float)index.at[2]};

@@ -27,6 +27,9 @@ enum {
     MAX_SPIKES = 2000,
     // A cube that is split has about so many children at the surface.
     LEAVES_PER_SPLIT = 5,
+    // A cube of so many leaves a side is a thicket if a whole layer's worth of them fit nothing. A
+    // wire or a rim fills only a few rows.
+    THICKET_SIDE = 8,
     // The fewest leaves whose positions make a batch, for a short tape and for a long one.
     BATCH_LEAVES = 512,
     LONG_TAPE_BATCH_LEAVES = 48,
@@ -42,7 +45,7 @@ typedef LIST(Octant *) Octants;
 typedef struct {
     Octree *octree;
     Octants cubes;
-    Positions *suspects; // For each job.
+    Suspects *suspects; // For each job.
 } Level;
 
 // What is known of the children of the cube in hand.
@@ -79,13 +82,6 @@ static void find_occupied(const Sampler *sampler, Octant *cube, Children *childr
     }
 }
 
-static int shortened_length(const Sampler *sampler, int box) {
-    ArenaMark before = arena_mark(sampler->scratch);
-    int length = field_tape_length(field_shorten(sampler->worker, box, sampler->scratch));
-    arena_rewind(sampler->scratch, before);
-    return length;
-}
-
 static Reason plain_reason(const Octree *octree, const Fit *fit, int bits, bool agrees) {
     float side = grid_side(&octree->grid, bits);
     if (bits == 0) return SPLIT_NOT;
@@ -109,7 +105,7 @@ static void compare_with_spots(const Sampler *sampler, const Tape *tape, int bit
     for (int i = 0; i < 8; i++) {
         if (!(open >> i & 1)) continue;
         const Fit *fit = &children->fits[i];
-        if (fit->spot_count) children->tape_lengths[i] = shortened_length(sampler, i);
+        if (fit->spot_count) children->tape_lengths[i] = field_shortened_length(sampler->worker, i);
         for (int k = 0; k < 2; k++) {
             Vec corner = children->centres[i] + (k ? side / 2 - half : half - side / 2);
             boxes[count++] =
@@ -122,7 +118,7 @@ static void compare_with_spots(const Sampler *sampler, const Tape *tape, int bit
             Interval whole = children->ranges[i];
             if (children->reasons[i] == SPLIT_FOR_SHAPES) continue;
             if (children->fits[i].spot_count &&
-                children->tape_lengths[i] > shortened_length(sampler, box))
+                children->tape_lengths[i] > field_shortened_length(sampler->worker, box))
                 children->reasons[i] = SPLIT_FOR_SHAPES;
             else if (whole.high - whole.low > SPIKE_RATIO * (ranges[box].high - ranges[box].low))
                 children->reasons[i] = SPLIT_FOR_SPIKES;
@@ -145,13 +141,13 @@ static int last_search_bits(Octant *cube, const Children *children) {
     return cube->is_crowded ? CROWDED_SEARCH_BITS : last_bits;
 }
 
-static void split_cube(const Octree *octree, Sampler *sampler, Octant *cube, Positions *suspects) {
+static void split_cube(const Octree *octree, Sampler *sampler, Octant *cube, Suspects *suspects) {
     Children children = {0};
     const Tape *inherited = cube->tape;
     int bits = cube->bits - 1;
     find_occupied(sampler, cube, &children);
     if (!cube->occupied) return;
-    if (4 * shortened_length(sampler, 8) < 3 * field_tape_length(inherited))
+    if (4 * field_shortened_length(sampler->worker, 8) < 3 * field_tape_length(inherited))
         cube->tape = field_shorten(sampler->worker, 8, sampler->kept);
     sampler->tape = cube->tape;
     fit_children(sampler, cube->low, cube->bits, cube->occupied, children.fits);
@@ -162,7 +158,9 @@ static void split_cube(const Octree *octree, Sampler *sampler, Octant *cube, Pos
         if (!(cube->occupied >> i & 1)) continue;
         children.agrees[i] = fit_is_within(fit, cube->faces);
         cube->has_news |= !children.agrees[i];
-        if (bits <= 1 && fit->is_missed) LIST_PUSH(sampler->kept, suspects, fit->spots[0]);
+        if (bits <= 1 && fit->is_missed)
+            LIST_PUSH(sampler->kept, suspects, (Suspect){fit->spots[0]});
+        cube->unfit_count += bits == 0 && fit->faces.count == FIT_FAILED && fit->leaf_count == 0;
         children.reasons[i] = plain_reason(octree, fit, bits, children.agrees[i]);
         if (!children.reasons[i] && bits > (is_wall(&fit->faces) ? CREASE_SEARCH_BITS : last_bits))
             open |= 1U << i;
@@ -195,6 +193,10 @@ static void split_job(void *context, int job, int worker) {
     }
 }
 
+static bool is_rough(const Octant *cube) {
+    return cube->reason == SPLIT_TO_FIT && cube->demand == 0;
+}
+
 // The children that will be split in turn. The others become leaves.
 static Octants next_cubes(Octree *octree, Octants cubes) {
     double demand = 0, rough_demand = 0;
@@ -208,8 +210,7 @@ static Octants next_cubes(Octree *octree, Octants cubes) {
             if (child->reason == SPLIT_FOR_SPIKES) continue;
             // A search costs time but no triangles.
             demand += child->reason == SPLIT_TO_FIT ? fmaxf(child->demand, LEAVES_PER_SPLIT) : 1;
-            if (child->reason == SPLIT_TO_FIT && child->demand == 0)
-                rough_demand += LEAVES_PER_SPLIT;
+            if (is_rough(child)) rough_demand += LEAVES_PER_SPLIT;
             if (!example || child->reason < example->reason) example = child;
         }
     bool must_stop =
@@ -225,12 +226,29 @@ static Octants next_cubes(Octree *octree, Octants cubes) {
     LIST_EACH (cube, &cubes)
         for (Octant **child = (*cube)->children; child < (*cube)->children + 8; child++) {
             if (!*child) continue;
+            (*cube)->unfit_count += must_stop && is_rough(*child);
             if (must_stop || ((*child)->reason == SPLIT_FOR_SPIKES && spike_count > MAX_SPIKES))
                 *child = NULL;
             else
                 LIST_PUSH(octree->arena, &next, *child);
         }
     return next;
+}
+
+typedef LIST(BoxNode) Boxes;
+
+// Counts the unfit leaves. The boxes reach into the neighbours, which may hold less of the same.
+static int find_thickets(Octree *octree, const Octant *cube, float side, Boxes *boxes) {
+    int count = cube->unfit_count;
+    for (int i = 0; i < 8; i++)
+        if (cube->children[i]) count += find_thickets(octree, cube->children[i], side, boxes);
+    if (grid_side(&octree->grid, cube->bits) != side || count < THICKET_SIDE * THICKET_SIDE)
+        return count;
+    Vec low = grid_position(&octree->grid, cube->low);
+    LIST_PUSH(octree->arena, boxes, (BoxNode){low - side / 2, low + 1.5F * side});
+    if (!octree->stopped_side)
+        octree->stopped_side = octree->grid.cell, octree->stopped_at = low + side / 2;
+    return count;
 }
 
 // Joins the cubes whose search found nothing, and counts the leaves.
@@ -252,7 +270,7 @@ static void prune(const Octree *octree, Octant *cube) {
     cube->has_own_batch = cube->leaf_count >= (is_long ? LONG_TAPE_BATCH_LEAVES : BATCH_LEAVES);
 }
 
-void octree_build(Octree *octree, Positions *suspects, Progress progress) {
+void octree_build(Octree *octree, Suspects *suspects, Progress progress) {
     const Grid *grid = &octree->grid;
     Arena *arena = octree->arena = arena_new();
     int thread_count = pool_size(octree->pool);
@@ -266,15 +284,20 @@ void octree_build(Octree *octree, Positions *suspects, Progress progress) {
     for (; level.cubes.count > 0; level.cubes = next_cubes(octree, level.cubes)) {
         int job_count = (level.cubes.count + JOB_SIZE - 1) / JOB_SIZE;
         double share = level.cubes.count > 1000 ? 0.3 : 0;
-        level.suspects = ARENA_ARRAY(arena, Positions, job_count);
+        level.suspects = ARENA_ARRAY(arena, Suspects, job_count);
         progress_run(progress_part(progress, 0, share), octree->pool, job_count, split_job, &level);
         progress = progress_part(progress, share, 1);
         for (int job = 0; job < job_count; job++)
             LIST_EACH (suspect, &level.suspects[job]) LIST_PUSH(arena, suspects, *suspect);
     }
+    Boxes boxes = {0};
+    find_thickets(octree, octree->root, THICKET_SIDE * (octree->stopped_side ?: grid->cell),
+                  &boxes);
+    BoxTree thickets = box_tree_new(arena, boxes.items, boxes.count);
     prune(octree, octree->root);
     for (int i = 0; i < thread_count; i++) {
         octree->samplers[i].root = octree->root;
+        octree->samplers[i].thickets = thickets;
         octree->samplers[i].tape = field_tape(octree->field);
     }
 }

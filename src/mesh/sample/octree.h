@@ -10,17 +10,24 @@ struct Octant {
     const Tape *tape;    // It holds throughout the cube.
     const struct FitFaces *faces; // Of the largest cube around it whose fit it agrees with.
     GridIndex low;
-    int leaf_count;     // Below it.
-    float demand;       // If it is smooth but too curved, how many leaves it will need.
-    uint8_t bits;       // Its side is 1 << bits cells.
-    uint8_t occupied;   // A bit for each child that may hold some surface.
-    uint8_t reason;     // Why it was split.
-    bool has_news;      // Some cell below it has a face that is not among `faces`.
-    bool is_crowded;    // It is small, and near faces that are close together.
-    bool has_own_batch; // It is large enough that positions in it are sampled with its tape.
+    int leaf_count;      // Below it.
+    float demand;        // If it is smooth but too curved, how many leaves it will need.
+    uint8_t bits;        // Its side is 1 << bits cells.
+    uint8_t occupied;    // A bit for each child that may hold some surface.
+    uint8_t reason;      // Why it was split.
+    uint8_t unfit_count; // Of the children that are leaves though no faces fit them.
+    bool has_news;       // Some cell below it has a face that is not among `faces`.
+    bool is_crowded;     // It is small, and near faces that are close together.
+    bool has_own_batch;  // It is large enough that positions in it are sampled with its tape.
 };
 
-typedef LIST(Vec) Positions;
+// A place where something may be too fine to get triangles.
+typedef struct {
+    Vec position;
+    bool is_lost; // For certain, even if the mesh passes close by.
+} Suspect;
+
+typedef LIST(Suspect) Suspects;
 
 typedef struct {
     const Field *field;
@@ -33,16 +40,15 @@ typedef struct {
     Arena *arena;
     Sampler *samplers; // One for each thread of the pool.
     Octant *root;
-    // If refining was stopped by `max_leaves`: the side of the cells that should have been split,
+    // If refining was stopped too soon: the side of the cells that should have been split,
     // the centre of one, and how many leaves were foreseen for how many cubes.
     float stopped_side;
     Vec stopped_at;
     double wanted_leaves, stopped_count;
 } Octree;
 
-// Give it the fields up to `max_rough_leaves`. To `suspects` it adds points of the surface that may
-// be too fine to get triangles.
-void octree_build(Octree *octree, Positions *suspects, Progress progress);
+// Give it the fields up to `max_rough_leaves`. It adds to `suspects`.
+void octree_build(Octree *octree, Suspects *suspects, Progress progress);
 void octree_free(Octree *octree);
 
 // The tape for a cell, or NULL outside the root. All cells in the cube of `bits` around it share

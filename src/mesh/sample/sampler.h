@@ -19,12 +19,14 @@ typedef struct {
     // Places where triangles crossed in an earlier attempt. There the only vertices are those on
     // the tetrahedra's edges, whose triangles cannot cross.
     BoxTree tangles;
+    // Places that are full of detail finer than the leaves, as in a fractal. Following it would
+    // take hundreds of triangles a leaf, so they are treated like tangles.
+    BoxTree thickets;
 } Sampler;
 
 static inline bool sampler_is_at_tangle(const Sampler *sampler, Vec from, Vec to) {
-    if (sampler->tangles.count == 0) return false;
-    BoxNode box = box_node_around(from, to, to, 0);
-    return box_tree_next(&sampler->tangles, &box, 0) < sampler->tangles.count;
+    return box_tree_touches(&sampler->tangles, from, to) ||
+           box_tree_touches(&sampler->thickets, from, to);
 }
 
 // The solid is where the value is not above zero. NaN is outside.

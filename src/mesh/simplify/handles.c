@@ -36,14 +36,11 @@ static bool lies_on_a_face(const Vertex *a, const Vertex *b) {
 }
 
 // The ring around a real pin or hole of three sides runs along those sides.
-static bool is_false(const Patch *patch, const Grid *grid, const int ring[3]) {
-    bool is_on_surface = true, is_small = false;
-    for (int i = 0; i < 3; i++) {
-        const Vertex *a = &patch->vertices[ring[i]], *b = &patch->vertices[ring[(i + 1) % 3]];
-        is_on_surface &= lies_on_a_face(a, b);
-        is_small |= vec_length(b->position - a->position) < MAX_EDGE * grid->cell;
-    }
-    return is_small && !is_on_surface;
+static bool is_false(const Patch *patch, const int ring[3]) {
+    for (int i = 0; i < 3; i++)
+        if (!lies_on_a_face(&patch->vertices[ring[i]], &patch->vertices[ring[(i + 1) % 3]]))
+            return true;
+    return false;
 }
 
 static bool is_in_ring(const int ring[3], int vertex) {
@@ -71,6 +68,9 @@ static bool has_detour(Cutter *cutter, const int ring[3]) {
 static bool find_ring(Cutter *cutter, const Grid *grid, int corner, int ring[3]) {
     const int *corners = cutter->patch->corners;
     ring[0] = corners[corner], ring[1] = corners[corner_next(corner)];
+    Vec edge =
+        patch_position(cutter->patch, corner_next(corner)) - patch_position(cutter->patch, corner);
+    if (vec_length(edge) >= MAX_EDGE * grid->cell) return false;
     RING_EACH (other, &cutter->rings, ring[1]) {
         ring[2] = corners[corner_next(other)];
         if (ring[2] == ring[0] || ring[2] == corners[corner_previous(corner)] ||
@@ -79,14 +79,15 @@ static bool find_ring(Cutter *cutter, const Grid *grid, int corner, int ring[3])
         int closing = find_edge(cutter, ring[2], ring[0]);
         if (closing != NO_CORNER &&
             corners[corner_previous(find_edge(cutter, ring[1], ring[0]))] != ring[2] &&
-            is_false(cutter->patch, grid, ring) && has_detour(cutter, ring))
+            is_false(cutter->patch, ring) && has_detour(cutter, ring))
             return true;
     }
     return false;
 }
 
-// The triangles to the left of the ring get copies of its vertices.
-static void cut(Cutter *cutter, const int ring[3], Arena *scratch) {
+// The triangles to the left of the ring get copies of its vertices, which draw back so that the
+// caps do not touch.
+static void cut(Cutter *cutter, const Grid *grid, const int ring[3], Arena *scratch) {
     Patch *patch = cutter->patch;
     LIST(int) left = {0};
     for (int i = 0; i < 3; i++)
@@ -94,10 +95,18 @@ static void cut(Cutter *cutter, const int ring[3], Arena *scratch) {
             LIST_PUSH(scratch, &left, find_edge(cutter, ring[i], to));
             to = patch->corners[corner_previous(left.items[left.count - 1])];
         }
+    Vec start = patch->vertices[ring[0]].position, inward = {0};
+    Vec axis = vec_unit(vec_cross(patch->vertices[ring[1]].position - start,
+                                  patch->vertices[ring[2]].position - start));
+    LIST_EACH (corner, &left)
+        inward += vec_unit(patch_position(patch, corner_previous(*corner)) -
+                           patch_position(patch, *corner));
     int first = patch->vertex_count;
     patch_reserve(patch, patch->vertex_count += 3, patch->corner_count + 6);
     for (int i = 0; i < 3; i++) {
         patch->vertices[first + i] = patch->vertices[ring[i]];
+        patch->vertices[first + i].position +=
+            axis * copysignf(grid->thinnest, vec_dot(axis, inward));
         patch->vertices[first + i].key = hash_mix(patch->vertices[ring[i]].key, 1);
         patch->corners[patch->corner_count + i] = ring[i];
         patch->corners[patch->corner_count + 3 + i] = first + 2 - i;
@@ -115,10 +124,8 @@ bool handles_cut(Patch *patch, const Grid *grid, Arena *scratch) {
         ArenaMark before = arena_mark(scratch);
         Cutter cutter = {patch, rings_new(patch, scratch),
                          ARENA_ARRAY(scratch, int, patch->corner_count / 3)};
-        while (corner < patch->corner_count && !(patch->vertices[patch->corners[corner]].rank &&
-                                                 find_ring(&cutter, grid, corner, ring)))
-            corner++;
-        if (corner < patch->corner_count) cut(&cutter, ring, scratch), has_cut = true;
+        while (corner < patch->corner_count && !find_ring(&cutter, grid, corner, ring)) corner++;
+        if (corner < patch->corner_count) cut(&cutter, grid, ring, scratch), has_cut = true;
         arena_rewind(scratch, before);
     }
     return has_cut;
