@@ -35,6 +35,13 @@ enum {
 // A suspect that lies more cells than this from the mesh, beyond its tolerance, is lost.
 #define LOSS_DISTANCE 4
 
+// What is kept until the mesh is finished, in case some of it must be made again.
+typedef struct Draft {
+    Octree octree;
+    Extraction *extraction;
+    Suspects suspects;
+} Draft;
+
 static Box part_of(const Box *whole, int number) {
     Box part;
     for (int axis = 0; axis < 3; axis++, number /= TIGHTENING_SIDE) {
@@ -157,7 +164,8 @@ static double fitting_cell(const Octree *octree) {
 // Under a coarser cell than the default, a ring of three edges may be a real wire's.
 static bool cut_handles(Surface *surface, Arena *scratch) {
     return !surface->options.detail.cell && !surface->stopped_cell &&
-           handles_cut(&surface->patch, &surface->grid, scratch);
+           handles_cut(&surface->patch, &surface->grid, &surface->draft->octree.samplers->tangles,
+                       scratch);
 }
 
 static void simplify(Surface *surface, const Octree *octree, Arena *scratch) {
@@ -169,13 +177,6 @@ static void mend(Surface *surface, const Octree *octree) {
     has_changed |= cut_handles(surface, octree->arena);
     if (has_changed) simplify(surface, octree, octree->arena);
 }
-
-// What is kept until the mesh is finished, in case some of it must be made again.
-typedef struct Draft {
-    Octree octree;
-    Extraction *extraction;
-    Suspects suspects;
-} Draft;
 
 static void extract(Surface *surface, BoxTree tangles, Progress progress) {
     Draft *draft = surface->draft;

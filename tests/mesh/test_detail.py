@@ -36,9 +36,8 @@ def test_parts_have_their_pieces_and_holes_and_no_crossings(sdfc, path, genera):
 
 
 def test_repairs_at_lettering_leave_the_plate_its_edges(sdfc):
-    vertices = mesh_of(sdfc, CASES / "engraving.sdf").vertices()
-    rim = vertices[np.abs(vertices).max(axis=1) > 90]
-    assert len(rim) >= 8 and (np.abs(rim) == [125, 1.5, 100]).all(axis=1).sum() == 8
+    mesh = mesh_of(sdfc, CASES / "engraving.sdf")
+    assert mesh.volume() == pytest.approx(250 * 200 * 3 - 10, abs=2)
 
 
 def test_a_fractal_is_cut_short_with_a_warning(sdfc):

@@ -121,7 +121,7 @@ static bool keeps_planes(const Grid *grid, const Patch *patch, const Rings *ring
     RING_EACH (corner, rings, vertex) {
         Vec area = patch_area(patch, corner - corner % 3);
         if (vec_length(area) > 16 * vec_square(move) &&
-            fabsf(vec_dot(vec_unit(area), move)) > grid->cell / 2)
+            fabsf(vec_dot(vec_unit(area), move)) > grid->tolerance)
             return false;
     }
     return true;

@@ -160,7 +160,8 @@ static void split_cube(const Octree *octree, Sampler *sampler, Octant *cube, Sus
         cube->has_news |= !children.agrees[i];
         if (bits <= 1 && fit->is_missed)
             LIST_PUSH(sampler->kept, suspects, (Suspect){fit->spots[0]});
-        cube->unfit_count += bits == 0 && fit->faces.count == FIT_FAILED && fit->leaf_count == 0;
+        cube->unfit_count +=
+            bits == 0 && fit->faces.count == FIT_FAILED && fit->leaf_count == 0 && fit->spot_count;
         children.reasons[i] = plain_reason(octree, fit, bits, children.agrees[i]);
         if (!children.reasons[i] && bits > (is_wall(&fit->faces) ? CREASE_SEARCH_BITS : last_bits))
             open |= 1U << i;

@@ -14,6 +14,7 @@ enum { MAX_DETOUR = 150 };
 
 typedef struct {
     Patch *patch;
+    const BoxTree *tangles;
     Rings rings;
     int *visits; // For each triangle, the last search that reached it.
     int search;
@@ -36,11 +37,14 @@ static bool lies_on_a_face(const Vertex *a, const Vertex *b) {
 }
 
 // The ring around a real pin or hole of three sides runs along those sides.
-static bool is_false(const Patch *patch, const int ring[3]) {
-    for (int i = 0; i < 3; i++)
-        if (!lies_on_a_face(&patch->vertices[ring[i]], &patch->vertices[ring[(i + 1) % 3]]))
-            return true;
-    return false;
+static bool is_false(const Patch *patch, const Grid *grid, const int ring[3]) {
+    bool is_on_surface = true, is_small = false;
+    for (int i = 0; i < 3; i++) {
+        const Vertex *a = &patch->vertices[ring[i]], *b = &patch->vertices[ring[(i + 1) % 3]];
+        is_on_surface &= lies_on_a_face(a, b);
+        is_small |= vec_length(b->position - a->position) < MAX_EDGE * grid->cell;
+    }
+    return is_small && !is_on_surface;
 }
 
 static bool is_in_ring(const int ring[3], int vertex) {
@@ -68,9 +72,10 @@ static bool has_detour(Cutter *cutter, const int ring[3]) {
 static bool find_ring(Cutter *cutter, const Grid *grid, int corner, int ring[3]) {
     const int *corners = cutter->patch->corners;
     ring[0] = corners[corner], ring[1] = corners[corner_next(corner)];
-    Vec edge =
-        patch_position(cutter->patch, corner_next(corner)) - patch_position(cutter->patch, corner);
-    if (vec_length(edge) >= MAX_EDGE * grid->cell) return false;
+    // A ring with no crease may be that of a fine, round hole. At tangles no creases were sought.
+    const Vertex *start = &cutter->patch->vertices[ring[0]];
+    if (!start->rank && !box_tree_touches(cutter->tangles, start->position, start->position))
+        return false;
     RING_EACH (other, &cutter->rings, ring[1]) {
         ring[2] = corners[corner_next(other)];
         if (ring[2] == ring[0] || ring[2] == corners[corner_previous(corner)] ||
@@ -79,7 +84,7 @@ static bool find_ring(Cutter *cutter, const Grid *grid, int corner, int ring[3])
         int closing = find_edge(cutter, ring[2], ring[0]);
         if (closing != NO_CORNER &&
             corners[corner_previous(find_edge(cutter, ring[1], ring[0]))] != ring[2] &&
-            is_false(cutter->patch, ring) && has_detour(cutter, ring))
+            is_false(cutter->patch, grid, ring) && has_detour(cutter, ring))
             return true;
     }
     return false;
@@ -118,11 +123,11 @@ static void cut(Cutter *cutter, const Grid *grid, const int ring[3], Arena *scra
     }
 }
 
-bool handles_cut(Patch *patch, const Grid *grid, Arena *scratch) {
+bool handles_cut(Patch *patch, const Grid *grid, const BoxTree *tangles, Arena *scratch) {
     bool has_cut = false;
     for (int corner = 0, ring[3]; corner < patch->corner_count;) {
         ArenaMark before = arena_mark(scratch);
-        Cutter cutter = {patch, rings_new(patch, scratch),
+        Cutter cutter = {patch, tangles, rings_new(patch, scratch),
                          ARENA_ARRAY(scratch, int, patch->corner_count / 3)};
         while (corner < patch->corner_count && !find_ring(&cutter, grid, corner, ring)) corner++;
         if (corner < patch->corner_count) cut(&cutter, grid, ring, scratch), has_cut = true;

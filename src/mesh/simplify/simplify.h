@@ -3,6 +3,7 @@
 
 #include "base/pool.h"
 #include "mesh/contour/patch.h"
+#include "mesh/geometry/box_tree.h"
 #include "mesh/geometry/crossings.h"
 
 // Removes the fresh vertices that add nothing to a patch's shape or colours. Edges shorter than
@@ -11,7 +12,7 @@ void simplify_patch(Patch *patch, const Grid *grid, float pattern_cell, Pool *po
 
 // Cuts the tiny handles of a closed patch that are not the solid's. Returns whether there were any.
 // The two sides of a cut lie on each other until the patch is simplified again.
-bool handles_cut(Patch *patch, const Grid *grid, Arena *scratch);
+bool handles_cut(Patch *patch, const Grid *grid, const BoxTree *tangles, Arena *scratch);
 
 // Removes the vertices that matter least, until at most `triangle_count` are left or no more can
 // go.
