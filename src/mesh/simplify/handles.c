@@ -11,6 +11,8 @@ enum { MAX_DETOUR = 150 };
 #define SAME_FACE 0.8F
 // In cells: the shortest edge of a false ring is below this.
 #define MAX_EDGE 16
+// In cells: the way round a false handle stays so near, while that of a hole leads round the part.
+#define MAX_REACH 64
 
 typedef struct {
     Patch *patch;
@@ -52,8 +54,10 @@ static bool is_in_ring(const int ring[3], int vertex) {
 }
 
 // Whether a short way leads from one side of a ring to the other without crossing it.
-static bool has_detour(Cutter *cutter, const int ring[3]) {
+static bool has_detour(Cutter *cutter, const Grid *grid, const int ring[3]) {
     const int *corners = cutter->patch->corners;
+    const Vertex *vertices = cutter->patch->vertices;
+    Vec start = vertices[ring[0]].position;
     int queue[MAX_DETOUR + 3], count = 0, goal = find_edge(cutter, ring[1], ring[0]) / 3;
     queue[count++] = find_edge(cutter, ring[0], ring[1]) / 3;
     cutter->visits[queue[0]] = ++cutter->search;
@@ -61,6 +65,9 @@ static bool has_detour(Cutter *cutter, const int ring[3]) {
         for (int corner = 3 * queue[at]; corner < 3 * queue[at] + 3; corner++) {
             int from = corners[corner], to = corners[corner_next(corner)];
             if (is_in_ring(ring, from) && is_in_ring(ring, to)) continue;
+            if (fminf(vec_length(vertices[from].position - start),
+                      vec_length(vertices[to].position - start)) > MAX_REACH * grid->cell)
+                continue;
             int next = find_edge(cutter, to, from) / 3;
             if (next == goal) return true;
             if (cutter->visits[next] != cutter->search) queue[count++] = next;
@@ -84,7 +91,7 @@ static bool find_ring(Cutter *cutter, const Grid *grid, int corner, int ring[3])
         int closing = find_edge(cutter, ring[2], ring[0]);
         if (closing != NO_CORNER &&
             corners[corner_previous(find_edge(cutter, ring[1], ring[0]))] != ring[2] &&
-            is_false(cutter->patch, grid, ring) && has_detour(cutter, ring))
+            is_false(cutter->patch, grid, ring) && has_detour(cutter, grid, ring))
             return true;
     }
     return false;
