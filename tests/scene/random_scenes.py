@@ -99,7 +99,7 @@ SHEETS = """
     abs(q.y - <.1 .4> * tan(<1 3> * q.x)) - <.03 .1>
     abs(q.y + 0.5 - <.05 .4> / length(q.xz)) - <.03 .1>
     q.y - <.05 .3> / (q.x - <-.5 .5>)
-    q.y - <.2 .7> * @bump
+    q.y + 0.05 - <.2 .7> * @bump
     abs(q.y - <.2 .5> * @bump) - <.02 .1>
     abs(dot(sin(<2 6> * q), cos(4 * q.yzx))) - <.1 .3>
     length(q.xz) / (<.6 1.2> - q.y) - <.4 1>
