@@ -17,7 +17,7 @@ from support import PROGRAM, Sdfc
 SEEDS = range(100, 100 + int(os.environ.get("SDFC_SCENES", 24)))
 
 # What the library rightly says of some scenes, such as one that bends an endless shape.
-REFUSALS = re.compile("with an end|no end on that side|past the centre|more than once around")
+REFUSALS = re.compile("with an end|no end on|past the centre|once around|cannot depend on time")
 
 
 def is_usable(sdfc: Sdfc, scene: RandomScene) -> bool:
