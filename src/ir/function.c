@@ -211,8 +211,8 @@ static bool same_function(const void *stored, const void *wanted) {
     const Function *a = stored, *b = wanted;
     return a->input_count == b->input_count && a->result_count == b->result_count &&
            same_nodes(a->inputs, b->inputs, a->input_count) &&
-           same_nodes(a->results, b->results, a->result_count) &&
-           same_bound(a->bound, b->bound) && strcmp(a->name ? a->name : "", b->name ? b->name : "") == 0;
+           same_nodes(a->results, b->results, a->result_count) && same_bound(a->bound, b->bound) &&
+           strcmp(a->name ? a->name : "", b->name ? b->name : "") == 0;
 }
 
 static const Node *const *copy_nodes(Arena *arena, const Node *const *nodes, int count) {

@@ -62,8 +62,9 @@ void scene_print(const Scene *scene, FILE *stream) {
             scene->high[0], scene->high[1], scene->high[2]);
     LIST_EACH (instance, &scene->instances) print_instance(scene, instance, stream);
     LIST_EACH (kernel, &scene->kernels) {
-        fprintf(stream, "kernel %d: %d instances, %d operands\n", (int)(kernel - scene->kernels.items),
-                kernel->instance_count, kernel->operand_count);
+        fprintf(stream, "kernel %d: %d instances, %d operands\n",
+                (int)(kernel - scene->kernels.items), kernel->instance_count,
+                kernel->operand_count);
         function_print(kernel->function, stream);
     }
 }

@@ -158,8 +158,9 @@ bool pattern_mix(const Patterns *patterns, int position, int parts[3]) {
     const Instruction *in = &patterns->program->code[position];
     for (int way = 0; way < 4 && in->op == OP_ADD; way++) {
         const Instruction *product = &patterns->program->code[in->args[way / 2]];
-        if (product->op == OP_MUL && find_mix(patterns, in->args[!(way / 2)],
-                                              product->args[way % 2], product->args[!(way % 2)], parts))
+        if (product->op == OP_MUL &&
+            find_mix(patterns, in->args[!(way / 2)], product->args[way % 2],
+                     product->args[!(way % 2)], parts))
             return true;
     }
     return false;

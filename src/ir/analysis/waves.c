@@ -59,7 +59,8 @@ static Polynomial classify(const Patterns *patterns, const Polynomial *known, in
     }
 }
 
-// The instructions of one polynomial, whose arguments are places in this list. A wave's is its phase.
+// The instructions of one polynomial, whose arguments are places in this list. A wave's is its
+// phase.
 typedef struct {
     Instruction code[MAX_INSTRUCTIONS];
     int length;
@@ -69,7 +70,8 @@ static int list_instructions(const Program *program, const Polynomial *whole, in
                              Listing *listing, int depth) {
     Instruction in = program->code[position];
     if (depth == MAX_INSTRUCTIONS) return -1;
-    if (in.op == OP_SIN || in.op == OP_COS) in.index = phase_index(whole, in.args[0]), in.args[0] = -1;
+    if (in.op == OP_SIN || in.op == OP_COS)
+        in.index = phase_index(whole, in.args[0]), in.args[0] = -1;
     for (int k = 0; k < 2 && in.args[k] >= 0; k++)
         if ((in.args[k] = list_instructions(program, whole, in.args[k], listing, depth + 1)) < 0)
             return -1;
@@ -89,7 +91,8 @@ static Dual differentiate(const Listing *listing, const double *sines, const dou
     for (int i = 0; i < listing->length; values[i++] = last) {
         const Instruction *in = &listing->code[i];
         if (in->args[0] < 0) {
-            last = (Dual){in->op == OP_CONSTANT ? in->value : (in->op == OP_SIN ? sines : cosines)[in->index]};
+            last = (Dual){in->op == OP_CONSTANT ? in->value
+                                                : (in->op == OP_SIN ? sines : cosines)[in->index]};
             if (in->op != OP_CONSTANT)
                 last.by[in->index] = in->op == OP_SIN ? cosines[in->index] : -sines[in->index];
             continue;

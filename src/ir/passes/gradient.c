@@ -47,7 +47,8 @@ static void note_border(Lifter *lifter, const Jet *along, const Node *gap, bool 
     const Node *distance = OP2(DIV, OP2(MAX, OP1(ABS, gap), NUM(1e-30)), slope);
     Jet away = chained(graph, NULL, along, sign_of(graph, gap), NULL, NULL);
     const Node *is_nearer = OP2(LESS, distance, OP1(ABS, lifter->notes.at[BORDER]));
-    distance = OP3(SELECT, is_nearer, is_pole ? OP1(NEG, distance) : distance, lifter->notes.at[BORDER]);
+    distance =
+        OP3(SELECT, is_nearer, is_pole ? OP1(NEG, distance) : distance, lifter->notes.at[BORDER]);
     lifter->notes = chosen(graph, distance, is_nearer, &away, &lifter->notes);
 }
 
@@ -61,7 +62,8 @@ const Function *gradient_function(Graph *graph, const Function *function) {
     Derivatives found = pass_gradient(graph, (PassInput){function, 0, inputs});
     const char *name = arena_format(graph->arena, "%s_gradient", function->name ?: "shape");
     known = ir_close(graph, name, CAPTURE_NOTHING, inputs, function->input_count,
-                     (const Node *[]){found.value, found.gradient}, 2).function;
+                     (const Node *[]){found.value, found.gradient}, 2)
+                .function;
     map_put(graph->arena, &graph->gradients, (uintptr_t)function, known);
     return known;
 }
@@ -82,8 +84,9 @@ static Jet of_call(const Lifter *lifter, int position) {
 static const Node *texture_slope(Graph *graph, const Instruction *in, const Node *place, int axis) {
     double half[3] = {0};
     half[axis] = 0.5;
-    const Node *span = in->texture->polyhedron ? OP2(MAX, OP2(MUL, OP1(LENGTH, place), NUM(1e-4)), NUM(1e-12))
-                                               : NUM(1.0 / (axis ? in->texture->height : in->texture->width));
+    const Node *span = in->texture->polyhedron
+                           ? OP2(MAX, OP2(MUL, OP1(LENGTH, place), NUM(1e-4)), NUM(1e-12))
+                           : NUM(1.0 / (axis ? in->texture->height : in->texture->width));
     const Node *shift = OP2(MUL, ir_constant(graph, half, place->width, true, NULL), span);
     const Node *rise = OP2(SUB, ir_texture(graph, in->texture, OP2(ADD, place, shift)),
                            ir_texture(graph, in->texture, OP2(SUB, place, shift)));
@@ -158,8 +161,11 @@ static Jet rule(Lifter *lifter, int position) {
     }
     case OP_TEXTURE: {
         const Node *place = ir_vector(graph, (const Node *[]){x, y, c->at[VALUE]}, texel_width(in));
-        Jet jet = chained(graph, value, a, texture_slope(graph, in, place, 0), b, texture_slope(graph, in, place, 1));
-        return place->width == 2 ? jet : chained(graph, value, &jet, NUM(1), c, texture_slope(graph, in, place, 2));
+        Jet jet = chained(graph, value, a, texture_slope(graph, in, place, 0), b,
+                          texture_slope(graph, in, place, 1));
+        return place->width == 2
+                   ? jet
+                   : chained(graph, value, &jet, NUM(1), c, texture_slope(graph, in, place, 2));
     }
     case OP_MIN: return chosen(graph, value, OP2(LESS, x, y), a, b);
     case OP_MAX: return chosen(graph, value, OP2(LESS, y, x), a, b);

@@ -18,7 +18,7 @@ typedef struct {
     int may_hold; // Which of a boolean's jet tells whether a loop must go on.
     bool keeps_calls;
     Jet (*fixed)(const Lifter *lifter, const Node *value); // For what the point does not change.
-    Jet (*rule)(Lifter *lifter, int position);             // For any other operation, texture or call.
+    Jet (*rule)(Lifter *lifter, int position); // For any other operation, texture or call.
 } Pass;
 
 struct Lifter {

@@ -13,7 +13,8 @@ static Changes changes_of(const ProgramBuilder *builder, const Instruction *in) 
     for (int k = 0; k < 3 && in->args[k] >= 0; k++)
         if (instruction_at(builder, in->args[k])->changes > changes)
             changes = instruction_at(builder, in->args[k])->changes;
-    bool is_stepped = in->is_boolean || in->op == OP_FLOOR || in->op == OP_ROUND || in->op == OP_HASH;
+    bool is_stepped =
+        in->is_boolean || in->op == OP_FLOOR || in->op == OP_ROUND || in->op == OP_HASH;
     return is_stepped && changes ? CHANGES_IN_STEPS : changes;
 }
 

@@ -159,10 +159,13 @@ static void emit_loop(Lowering *lowering, const Function *body, int trips, int e
                       Lanes *state) {
     ProgramBuilder *builder = &lowering->builder;
     int outer_mask = lowering->mask;
-    int running = carry(builder, builder_op(builder, OP_AND, outer_mask, enter, -1), CHANGES_FREELY);
+    int running =
+        carry(builder, builder_op(builder, OP_AND, outer_mask, enter, -1), CHANGES_FREELY);
     for (int i = 0; i < body->result_count; i++) {
         int width = body->inputs[i]->width;
-        for (int k = 0; k < width; k++) state[i].at[k] = carry(builder, state[i].at[k], i == 0 ? CHANGES_NEVER : CHANGES_FREELY);
+        for (int k = 0; k < width; k++)
+            state[i].at[k] =
+                carry(builder, state[i].at[k], i == 0 ? CHANGES_NEVER : CHANGES_FREELY);
         if (width == 1) state[i] = single(state[i].at[0]);
     }
     int loop = builder->loop = builder_append(builder, instruction(OP_LOOP, running, -1, trips));
@@ -291,7 +294,8 @@ static Lanes *lower_inputs(Lowering *lowering, const Function *function, int *co
     return inputs;
 }
 
-static const Program *lower_program(Arena *arena, const Function *function, uint32_t wanted, Lowering lowering) {
+static const Program *lower_program(Arena *arena, const Function *function, uint32_t wanted,
+                                    Lowering lowering) {
     lowering.builder = (ProgramBuilder){.arena = arena_new(), .loop = -1};
     ProgramBuilder *builder = &lowering.builder;
     lowering.mask = builder_boolean(builder, true);
@@ -316,7 +320,8 @@ const Program *program_new(Arena *arena, const Function *function, uint32_t want
 
 const Program *program_for_analysis(Arena *arena, const Function *function, int result,
                                     int point_width, bool keeps_calls) {
-    return lower_program(arena, function, 1U << result, (Lowering){.point_width = point_width, .keeps_calls = keeps_calls});
+    return lower_program(arena, function, 1U << result,
+                         (Lowering){.point_width = point_width, .keeps_calls = keeps_calls});
 }
 
 const Program *program_of_nodes(Arena *arena, const Node *const *nodes, int count) {

@@ -13,7 +13,8 @@
 //   PASS      hands args[0] to the next QUERY
 //   QUERY     asks query `index` where args[0] holds
 //   RESULT    number `index` of the answer to the QUERY at args[0]
-//   CALL      only for analysis: `function`, which has a slope bound, of the `index` PASSes before it
+//   CALL      only for analysis: `function`, which has a slope bound, of the `index` PASSes before
+//   it
 #pragma once
 
 #include "ir/function.h"

@@ -32,8 +32,10 @@ static double trial_value(Evaluator *evaluator, const Unknown *unknown, int tria
     if (trial == 0) return unknown->present;
     if (unknown->allowed.high < UNKNOWN_LIMIT) return evaluator_random(evaluator, unknown->allowed);
     if (trial % 2) return exp(evaluator_random(evaluator, (Interval){0, log(UNKNOWN_LIMIT)}));
-    if (unknown->slot == UNIFORM_TIME) return evaluator_random(evaluator, (Interval){0, USUAL_SECONDS});
-    return unknown->present + (fabs(unknown->present) ?: 1) * evaluator_random(evaluator, (Interval){-0.5, 0.5});
+    if (unknown->slot == UNIFORM_TIME)
+        return evaluator_random(evaluator, (Interval){0, USUAL_SECONDS});
+    return unknown->present +
+           (fabs(unknown->present) ?: 1) * evaluator_random(evaluator, (Interval){-0.5, 0.5});
 }
 
 // Returns false if a find lies so far away that the shape must be endless.
@@ -74,7 +76,8 @@ Cuboid contract_by_descent(Evaluator *evaluator, const Cuboid *box) {
     bool is_open = false;
     for (int i = 0; i < evaluator->width; i++) {
         if (!evaluator->uses_axis[i]) return *box;
-        is_open |= bounds_side_is_endless(box->axes[i].low) || bounds_side_is_endless(box->axes[i].high);
+        is_open |=
+            bounds_side_is_endless(box->axes[i].low) || bounds_side_is_endless(box->axes[i].high);
     }
     Cuboid guess = is_open ? search(evaluator, box) : *box;
     LIST_EACH (unknown, &evaluator->unknowns) evaluator_set(evaluator, unknown, unknown->present);

@@ -21,7 +21,8 @@ static void add_unknown(Evaluator *evaluator, int slot, double present, Interval
 
 static void add_variable(Evaluator *evaluator, const Node *variable) {
     const Interval *cell = map_get(&evaluator->builder->cells, variable->id);
-    Interval any = variable->is_boolean ? (Interval){0, 1} : (Interval){-UNKNOWN_LIMIT, UNKNOWN_LIMIT};
+    Interval any =
+        variable->is_boolean ? (Interval){0, 1} : (Interval){-UNKNOWN_LIMIT, UNKNOWN_LIMIT};
     for (int i = 0; i < variable->width; i++) add_unknown(evaluator, -1, 0, cell ? cell[i] : any);
 }
 
@@ -32,7 +33,8 @@ static void find_inputs(Evaluator *evaluator) {
     bool *is_known = ARENA_ARRAY(evaluator->arena, bool, count);
     for (int i = 0; i < evaluator->program->length; i++) {
         const Instruction *in = &evaluator->program->code[i];
-        if (in->op == OP_INPUT && in->index < evaluator->width) evaluator->uses_axis[in->index] = true;
+        if (in->op == OP_INPUT && in->index < evaluator->width)
+            evaluator->uses_axis[in->index] = true;
         if (in->op != OP_UNIFORM || is_known[in->index]) continue;
         is_known[in->index] = true;
         add_unknown(evaluator, in->index, present[in->index],
@@ -51,12 +53,13 @@ Evaluator *evaluator_new(SceneBuilder *builder, const Node *point, const Node *f
         LIST_PUSH(arena, &inputs, *variable);
         add_variable(evaluator, *variable);
     }
-    const Function *function =
-        ir_close(builder->graph, "formula", CAPTURE_NOTHING, inputs.items, inputs.count, &formula, 1)
-            .function;
+    const Function *function = ir_close(builder->graph, "formula", CAPTURE_NOTHING, inputs.items,
+                                        inputs.count, &formula, 1)
+                                   .function;
     evaluator->key = hash_mix(evaluator->key, (uintptr_t)function);
     const Program *program = evaluator->program = program_new(arena, function, PROGRAM_ALL_RESULTS);
-    evaluator->enclosure = enclosure_new(arena, program_for_analysis(arena, function, 0, point->width, true));
+    evaluator->enclosure =
+        enclosure_new(arena, program_for_analysis(arena, function, 0, point->width, true));
     evaluator->cost = fmax(program->length, function->size);
     evaluator->inputs = ARENA_ARRAY(arena, double, program->input_count);
     evaluator->input_ranges = ARENA_ARRAY(arena, Interval, program->input_count);
@@ -72,7 +75,8 @@ void evaluator_free(Evaluator *evaluator) {
 double evaluator_value(Evaluator *evaluator, const double point[3]) {
     double value;
     memcpy(evaluator->inputs, point, (size_t)evaluator->width * sizeof *point);
-    program_run(evaluator->program, evaluator->uniforms, evaluator->inputs, evaluator->values, &value);
+    program_run(evaluator->program, evaluator->uniforms, evaluator->inputs, evaluator->values,
+                &value);
     evaluator->builder->work += (int64_t)evaluator->cost;
     return value;
 }

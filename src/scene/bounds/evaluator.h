@@ -50,6 +50,6 @@ void evaluator_random_point(Evaluator *evaluator, const Cuboid *cuboid, double p
 // Sets an unknown for `evaluator_value`.
 void evaluator_set(Evaluator *evaluator, const Unknown *unknown, double value);
 
-// A quantile of the slopes at random points of a box. It only ever decides what is quickest, or what to
-// trust of a fractal or a model.
+// A quantile of the slopes at random points of a box. It only ever decides what is quickest, or
+// what to trust of a fractal or a model.
 double evaluator_typical_slope(Evaluator *evaluator, const Bounds *bounds, double quantile);

@@ -35,7 +35,8 @@ Placed placed_piece(SceneBuilder *builder, const Shape *shape, const Pose *pose)
     if (!operand_is(pose->scale, 1) && !(shape->kind == SHAPE_LEAF && shape->leaf->is_plane))
         shape = shape_pose(builder, shape, &(Pose){affine_identity(), pose->scale});
     Bounds bounds = shape_bounds_at(builder, shape, operand_constant(0));
-    return (Placed){shape, &pose->motion, bounds_resolved(builder, bounds, false), bounds_resolved(builder, bounds, true)};
+    return (Placed){shape, &pose->motion, bounds_resolved(builder, bounds, false),
+                    bounds_resolved(builder, bounds, true)};
 }
 
 static double longest_side(const double sides[6]) {

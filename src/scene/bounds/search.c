@@ -54,7 +54,8 @@ static Bounds settled(SceneBuilder *builder, Bounds bounds) {
     return bounds;
 }
 
-static Operand side_over_cells(SceneBuilder *builder, Operand side, const Node *cell, bool is_high) {
+static Operand side_over_cells(SceneBuilder *builder, Operand side, const Node *cell,
+                               bool is_high) {
     if (!side.live || !(side.live->varies & VARIES_POINT)) return side;
     Graph *graph = builder->graph;
     Closure closure = ir_close(graph, NULL, CAPTURE_OPERANDS, &cell, 1, &side.live, 1);
@@ -67,9 +68,12 @@ static Operand side_over_cells(SceneBuilder *builder, Operand side, const Node *
     if (!is_live) return furthest;
     const Interval *cells = map_get(&builder->cells, cell->id);
     const Node *range[2];
-    args[0] = ir_constant(graph, (double[]){cells[0].low, cells[1].low, cells[2].low}, 3, true, NULL);
-    pass_range(graph, (PassInput){closure.function, 0, args},
-               ir_constant(graph, (double[]){cells[0].high, cells[1].high, cells[2].high}, 3, true, NULL), range);
+    args[0] =
+        ir_constant(graph, (double[]){cells[0].low, cells[1].low, cells[2].low}, 3, true, NULL);
+    pass_range(
+        graph, (PassInput){closure.function, 0, args},
+        ir_constant(graph, (double[]){cells[0].high, cells[1].high, cells[2].high}, 3, true, NULL),
+        range);
     Operand now = operand_from_node(builder, range[is_high]);
     if (bounds_side_is_endless(furthest.value)) return now;
     return operand_binary(builder, is_high ? OP_MIN : OP_MAX, now, furthest);
@@ -101,7 +105,8 @@ static const Node *pin(Evaluator *evaluator, bool pins_time, const Node *conditi
     return condition;
 }
 
-static Operand either(SceneBuilder *builder, const Node *condition, Operand now, Operand otherwise) {
+static Operand either(SceneBuilder *builder, const Node *condition, Operand now,
+                      Operand otherwise) {
     if (!now.live && !otherwise.live && now.value == otherwise.value) return now;
     now.live = ir_op(builder->graph, OP_SELECT, condition, operand_node(builder, now),
                      operand_node(builder, otherwise));
@@ -109,7 +114,8 @@ static Operand either(SceneBuilder *builder, const Node *condition, Operand now,
 }
 
 // The first box where the condition holds, as it does at present, and otherwise the second.
-static Bounds either_box(SceneBuilder *builder, const Node *condition, Bounds now, const Bounds *otherwise) {
+static Bounds either_box(SceneBuilder *builder, const Node *condition, Bounds now,
+                         const Bounds *otherwise) {
     for (int i = 0; i < 3; i++) {
         now.low[i] = either(builder, condition, now.low[i], otherwise->low[i]);
         now.high[i] = either(builder, condition, now.high[i], otherwise->high[i]);
@@ -150,8 +156,10 @@ static Bounds live_bounds(Evaluator *evaluator, const Bounds *within) {
         !bounds_is_endless(&wide) && bounds_size(&wide) <= ACCEPTABLE_GROWTH * bounds_size(&tight);
     if (will_do) return wide;
     Bounds proved = condition ? either_box(builder, condition, tight, &wide) : wide;
-    if (bounds_is_endless(&guess) && bounds_is_endless(&tight) && condition) guess = guessed(evaluator, &tight);
-    bool has_guess = !bounds_is_endless(&guess) && (bounds_is_endless(&tight) || bounds_is_endless(&wide));
+    if (bounds_is_endless(&guess) && bounds_is_endless(&tight) && condition)
+        guess = guessed(evaluator, &tight);
+    bool has_guess =
+        !bounds_is_endless(&guess) && (bounds_is_endless(&tight) || bounds_is_endless(&wide));
     if (!has_guess) return proved;
     return either_box(builder, node_op(builder, OP_NOT, builder->is_drawn, NULL), guess, &proved);
 }

@@ -18,7 +18,8 @@ static Closure distances_about(SceneBuilder *builder, const Shape *shape, const 
     const Node *value = shape_distance(builder, shape, far);
     const Function *function = ir_close(graph, NULL, CAPTURE_NOTHING, &far, 1, &value, 1).function;
     value = pass_recentre(graph, (PassInput){function, 0, &near}, origin);
-    return ir_close(graph, "shape", CAPTURE_OPERANDS, &near, 1, (const Node *[]){value, value, value}, 3);
+    return ir_close(graph, "shape", CAPTURE_OPERANDS, &near, 1,
+                    (const Node *[]){value, value, value}, 3);
 }
 
 Closure recentre(SceneBuilder *builder, Placed *placed, double size) {
@@ -36,7 +37,8 @@ Closure recentre(SceneBuilder *builder, Placed *placed, double size) {
     }
     Closure distances = distances_about(builder, placed->shape, origin);
     Affine motion = affine_compose(builder, placed->motion, &back);
-    *placed = (Placed){shape_move(builder, placed->shape, &there), arena_copy(builder->arena, &motion, sizeof motion),
+    *placed = (Placed){shape_move(builder, placed->shape, &there),
+                       arena_copy(builder->arena, &motion, sizeof motion),
                        bounds_transform(builder, &placed->bounds, &there),
                        bounds_transform(builder, &placed->drawn_bounds, &there)};
     return distances;

@@ -4,6 +4,6 @@
 #include "scene/bounds/extent.h"
 
 // If a shape's own origin lies so far from the world's that floats cannot show things of the given
-// size on it, this moves its coordinates to the world's origin, and gives its three distances there.
-// Otherwise the closure has no function.
+// size on it, this moves its coordinates to the world's origin, and gives its three distances
+// there. Otherwise the closure has no function.
 Closure recentre(SceneBuilder *builder, Placed *placed, double size);

@@ -15,8 +15,8 @@ typedef struct SceneBuilder {
     double time;
     LIST(float) uniforms; // At the time of compiling; see `scene_builder_uniforms`.
     int param_count;      // Those that are in `uniforms` so far.
-    int64_t work;    // Instructions run so far to search formulas.
-    Map cells;       // The range of each variable that stands for a cell of a repeat.
+    int64_t work;         // Instructions run so far to search formulas.
+    Map cells;            // The range of each variable that stands for a cell of a repeat.
     Map found_bounds, proved_slopes;
     // A boolean variable in the sides of boxes that ranges could not close. It chooses between the
     // proved side, which is drawn, and the guessed one.

@@ -126,7 +126,8 @@ static const Node *lower_as_group(SceneBuilder *builder, const Shape *shape, con
     builder->groups_distances = false;
     const Node *value = shape_distance(builder, shape, inner);
     builder->groups_distances = true;
-    Closure group = ir_close(builder->graph, shape->name ?: "group", CAPTURE_OPERANDS, &inner, 1, &value, 1);
+    Closure group =
+        ir_close(builder->graph, shape->name ?: "group", CAPTURE_OPERANDS, &inner, 1, &value, 1);
     group = ir_bound_slope(builder->graph, group, (SlopeBound){1, 0, {-INFINITY, INFINITY}});
     return closure_apply(builder, group, &point);
 }

@@ -15,8 +15,8 @@ const Node *shape_cell(SceneBuilder *builder, const Operand count[3]) {
     Interval *ranges = ARENA_ARRAY(builder->arena, Interval, 3);
     for (int i = 0; i < 3; i++) {
         bool is_counted = !count[i].live && count[i].value > 0;
-        ranges[i] =
-            is_counted ? (Interval){0, count[i].value - 1} : (Interval){-UNKNOWN_LIMIT, UNKNOWN_LIMIT};
+        ranges[i] = is_counted ? (Interval){0, count[i].value - 1}
+                               : (Interval){-UNKNOWN_LIMIT, UNKNOWN_LIMIT};
     }
     map_put(builder->arena, &builder->cells, cell->id, ranges);
     return cell;
@@ -57,13 +57,13 @@ static const Node *first_cell(SceneBuilder *builder, const Tiling *tiling, const
     Operand density = operand_binary(builder, OP_DIV, operand_constant(1), repeat->spacing[axis]);
     Operand shift = operand_sub(builder, middle_cell(builder, repeat, axis),
                                 operand_mul(builder, tiling->centre[axis], density));
-    shift = operand_sub(builder, operand_add(builder, shift, operand_constant(1)), operand_mul(builder, tiling->copies[axis], operand_constant(0.5)));
+    shift = operand_sub(builder, operand_add(builder, shift, operand_constant(1)),
+                        operand_mul(builder, tiling->copies[axis], operand_constant(0.5)));
     const Node *place = node_times(builder, ir_lane(graph, point, axis), density);
     const Node *cell = node_op(builder, OP_FLOOR,
                                node_op(builder, OP_ADD, place, operand_node(builder, shift)), NULL);
     if (operand_is(repeat->count[axis], 0)) return cell;
-    Operand last =
-        operand_sub(builder, repeat->count[axis], tiling->copies[axis]);
+    Operand last = operand_sub(builder, repeat->count[axis], tiling->copies[axis]);
     last = operand_binary(builder, OP_MAX, last, operand_constant(0));
     return ir_op(graph, OP_CLAMP, cell, zero, operand_node(builder, last));
 }
@@ -121,7 +121,9 @@ static void loop_over_copies(const Copies *copies, Operand count, const Node **r
     }
     merge_copy(copies, ir_op(graph, OP_ADD, inputs[0], ir_number(graph, 1), NULL), outputs + 1);
     if (count.live) {
-        outputs[0] = ir_op(graph, OP_LESS, ir_op(graph, OP_ADD, inputs[0], ir_number(graph, 2), NULL), count.live, NULL);
+        outputs[0] =
+            ir_op(graph, OP_LESS, ir_op(graph, OP_ADD, inputs[0], ir_number(graph, 2), NULL),
+                  count.live, NULL);
         start[0] = ir_op(graph, OP_LESS, ir_number(graph, 1), count.live, NULL);
     }
     Closure body = ir_close(graph, "copies", CAPTURE_OPERANDS, inputs, COUNT_OF(inputs), outputs,
@@ -143,7 +145,8 @@ void tiling_fold(SceneBuilder *builder, const Shape *repeat, const Node *point,
     for (int i = 0; i < 3; i++) lanes[i] = first_cell(builder, tiling, point, i);
     copies.first = ir_vector(graph, lanes, 3);
     call_copy(&copies, ir_number(graph, 0), results);
-    Operand count = operand_mul(builder, operand_mul(builder, tiling->copies[0], tiling->copies[1]), tiling->copies[2]);
+    Operand count = operand_mul(builder, operand_mul(builder, tiling->copies[0], tiling->copies[1]),
+                                tiling->copies[2]);
     if (count.live || count.value > MAX_WRITTEN_OUT)
         loop_over_copies(&copies, count, results);
     else
@@ -159,17 +162,22 @@ static Operand copies_needed(SceneBuilder *builder, const Shape *child, const Ti
     Operand width = operand_sub(builder, bounds->high[axis], bounds->low[axis]);
     Operand cells = operand_binary(builder, OP_DIV, width, repeat->spacing[axis]);
     cells = operand_unary(builder, OP_CEIL, operand_sub(builder, cells, operand_constant(1e-6)));
-    Operand copies = operand_add(builder, operand_binary(builder, OP_MAX, cells, operand_constant(1)), operand_constant(1));
-    if (!repeat->cell && shape_is_symmetric(builder, child, axis, tiling->centre[axis], width.value)) {
+    Operand copies = operand_add(
+        builder, operand_binary(builder, OP_MAX, cells, operand_constant(1)), operand_constant(1));
+    if (!repeat->cell &&
+        shape_is_symmetric(builder, child, axis, tiling->centre[axis], width.value)) {
         // That is 1 in place of 2, and any more as it is.
-        Operand fewer = operand_sub(builder, operand_add(builder, copies, copies), operand_constant(3));
+        Operand fewer =
+            operand_sub(builder, operand_add(builder, copies, copies), operand_constant(3));
         copies = operand_binary(builder, OP_MIN, copies, fewer);
     }
-    return operand_is(repeat->count[axis], 0) ? copies : operand_binary(builder, OP_MIN, copies, repeat->count[axis]);
+    return operand_is(repeat->count[axis], 0)
+               ? copies
+               : operand_binary(builder, OP_MIN, copies, repeat->count[axis]);
 }
 
-// Returns the most copies that are ever needed. A live number of them is a loop, which is only worth
-// while if it saves many.
+// Returns the most copies that are ever needed. A live number of them is a loop, which is only
+// worth while if it saves many.
 static double choose_copies(SceneBuilder *builder, const Shape *child, Tiling *tiling,
                             const Bounds *bounds, int axis) {
     if (bounds_axis_is_endless(bounds, axis)) {

@@ -145,9 +145,9 @@ static void run_range(Eval *eval, const Ast *node, Value range, Remainder *remai
     Reroll rest = reroll_new(eval, node, range), whole = reroll_new(eval, node, range);
     reroll_start_at(eval, &whole, 0);
     if (run_range_trips(eval, &rest, &whole, &before, remainder) &&
-        value_count(range) > max_trips_unrolled(node) &&
-        eval->operations > before.operations && may_reroll(eval, &before) &&
-        remainder->depth == 0 && !exits_any(eval, &eval->now.activation->exits))
+        value_count(range) > max_trips_unrolled(node) && eval->operations > before.operations &&
+        may_reroll(eval, &before) && remainder->depth == 0 &&
+        !exits_any(eval, &eval->now.activation->exits))
         reroll_whole(eval, &whole);
     arena_rewind(eval->scratch, mark);
 }
