@@ -239,9 +239,9 @@ GlslPasses glsl_passes(Arena *arena, const Scene *scene, const char *title, bool
     return passes;
 }
 
-const char *glsl_warning(const Scene *scene) {
+const char *glsl_warning(const Scene *scene, bool has_tables) {
     Arena *arena = arena_new();
-    bool is_too_long = layout_is_too_long(layout_new(arena, scene, false));
+    bool is_too_long = has_tables && layout_is_too_long(layout_new(arena, scene, false));
     arena_free(arena);
     if (!is_too_long && polyhedra_need_grids(scene))
         return "this shader has room for only a coarse copy of the scene's meshes and measured "

@@ -14,7 +14,7 @@ const char *glsl_shader(Arena *arena, const Scene *scene, const char *title, Gls
                         double time);
 
 // Why that shader may not run everywhere, or NULL.
-const char *glsl_warning(const Scene *scene);
+const char *glsl_warning(const Scene *scene, bool has_tables);
 
 // For pasting into a shader of any target: `scene_distance(p)`, `scene_step(p)` and
 // `scene_surface(p, normal)`. Every global name starts with the prefix, which may be empty.

@@ -422,7 +422,7 @@ def test_passes_and_back_ends(sdfc, show):
     window = show(BOX)
     window.key("p", "p")
     assert_shows(window, picture_of(sdfc, BOX, "--pass", "normal"))
-    window.key("p", "p")
+    window.key("p", "p", "p")
     with window.expecting("drawing with OpenGL"):
         window.key("b")
     assert_shows(window, picture_of(sdfc, BOX, "--backend", "gl"))
@@ -465,7 +465,7 @@ def test_escape_closes_the_help_first(show):
 def test_a_small_window_shows_the_help_in_pages(show):
     window = show(BOX, "--size", "400x250")
     shown = [window.grab()]
-    for _ in range(2):
+    for _ in range(3):
         window.key("h")
         wait_until(lambda: all(share_off(window.grab(), old) > 0.05 for old in shown), "a page")
         shown.append(window.grab())
@@ -486,6 +486,7 @@ def test_quitting(show, how):
 def test_a_key_switches_to_full_light_which_refines_into_the_files_picture(sdfc, show):
     script = (
         CAMERA + STAGE.replace("samples: 2", "samples: 6") + "plane(offset: -1); sphere().glass()"
+        + "; box(0.6).translate(x: 1.5).emissive(#f80, 9)"
     )
     window = show(script)
     fast, full = (picture_of(sdfc, script, "--light", kind) for kind in ("fast", "full"))

@@ -405,7 +405,8 @@ def random_shape(draw, depth):
         f"union({a}, {b}.translate({vector(-1, 1)}))",
         f"{a}.rotate(x: {number()} * time, z: {number()})",
         f"{a}.scale({vector(0.5, 2)})",
-        f"{a}.twist({number()}).shell({number(0.1, 0.2)})",
+        # A shape that moves keeps its formula under `shell`; a still one may be measured.
+        f"{a}.twist({number()} * time / 1.25).shell({number(0.1, 0.2)})",
         f"{a}.displace(p => noise(p * {number(1, 3)}) / 9)",
         f"{a}.repeat([{number(2, 3)}, 0, 0], count: 3)",
     ])  # fmt: skip
@@ -419,6 +420,12 @@ def test_random_shapes_have_the_same_distances_as_on_the_cpu(sdfc, seed):
     np.testing.assert_allclose(
         shader_distances(sdfc, script, points, time=1.25), expected, atol=1e-4
     )
+
+
+@pytest.mark.parametrize("emit", [(), ("--emit", "distance")])
+def test_a_coarse_copy_of_a_measured_shape_is_warned_of(sdfc, emit):
+    script = sdfc.write("box([2, 3, 1]).twist(0.6).shell(0.1)")
+    assert "coarse copy" in sdfc(script, "-o", "a.glsl", *emit).stderr
 
 
 def scattered(count, shape):

@@ -30,10 +30,10 @@ static const char *make_glsl(const Options *options, const Scene *scene) {
     Arena *arena = options->arena;
     const char *title = title_of(options);
     double time = options->script.time;
+    const char *warning = glsl_warning(scene, !options->emits_distance);
+    if (warning) report_warning("%s", warning);
     if (options->emits_distance)
         return glsl_distance(arena, scene, title, options->prefix ? options->prefix : "", time);
-    const char *warning = glsl_warning(scene);
-    if (warning) report_warning("%s", warning);
     return glsl_shader(arena, scene, title, options->target, time);
 }
 

@@ -45,7 +45,7 @@ static const struct {
      "colours have no names: write one as `#ff0000`"},
     {" light light_source ", "the lights are `sun`, `lamp`, `spot` and `ambient`"},
     {" texture texture2D textureLod tex2D sampler2D ", WRITE("image(\"file.png\", uv)")},
-    {" fillet fillets ",
+    {" fillets ",
      "`round:` rounds a shape's own edges, and `union(blend: 0.2)` or `round_union` fills a joint"},
     {" chamfer bevel ",
      "`chamfer_union`, `chamfer_difference` and `chamfer_intersection` bevel a joint"},

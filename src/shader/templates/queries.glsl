@@ -401,6 +401,9 @@ vec2 $visitor(${instance}vec3 point, vec2 least) {
     vec3 p = ${turn}point$shift;
     if (box_gap(instance, p) > max(least.x, 0.0)) return least;
     float room = room_at(instance, p, instance_distance(instance, p)$clearance);
+@if is_plane
+    if ($is_plane) return room < least.x ? vec2(room, -1.0) : least;
+@end
     return room < least.x ? vec2(room, $understates ? float(instance.id) : -1.0) : least;
 }
 
