@@ -52,3 +52,11 @@ def test_a_field_from_a_picture_casts_no_square(sdfc):
     rows, columns = np.mgrid[:90, :160]
     is_outside = np.hypot(rows - 45, columns - 80) > 26
     assert (expected - drawn)[is_outside].max() <= 8
+
+
+def test_moving_unlike_copies_can_be_repeated(sdfc):
+    script = """
+        repeat(c => sphere(0.2).translate(x: time * hash(c) / 9), [0.8, 0, 0.8], count: 17)
+          .repeat([2, 2.5 + 0.3 * sin(time), 2.5])
+    """
+    assert sdfc.probe(script, [[0, 0, 0]]) == pytest.approx(-0.2)

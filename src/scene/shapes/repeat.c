@@ -7,6 +7,7 @@
 
 enum {
     MAX_WRITTEN_OUT = 9, // More copies than this are a loop in the formula.
+    NESTED_GROWTH = 8,   // How many times more copies of unlike copies may come to overlap.
     MAX_UNFOLDED = 32,   // Up to so many, an instance for each copy is quicker than one for all.
 };
 
@@ -205,6 +206,8 @@ const Shape *shape_repeat(SceneBuilder *builder, const Shape *child, const Repea
         if (i < shape_width(child) && !operand_is(repeat->spacing[i], 0))
             most *= choose_copies(builder, child, tiling, &bounds, i);
     }
+    // Loops within loops multiply their limits, and would pass that of a formula's length.
+    if (child->flags & HAS_CELLS) most = fmin(most, NESTED_GROWTH * tiling_weight(tiling, child));
     tiling->max_copies = (int)fmin(most, SHAPE_MAX_OVERLAP);
     return shape_wrap(builder, &(Shape){.kind = SHAPE_REPEAT, .tiling = tiling}, child);
 }
