@@ -158,8 +158,9 @@ double gap_between(const Solid solids[2], Surface *const surfaces[2], Pool *pool
         !has_vertex_inside(surfaces[1], &solids[0], pool, search.arena)) {
         find_pairs(&search);
         float polished = polish(&search, solids);
-        gap =
-            (polished <= search.least + search.slack ? polished : search.least) * search.grid.unit;
+        // A mesh keeps its tolerance at its samples, and may stray a little further between them.
+        bool agrees = polished <= search.least + 2 * search.slack;
+        gap = (agrees ? polished : search.least) * search.grid.unit;
     }
     arena_free(search.arena);
     // Rounding lets a gap that was drawn as 0.3 pass the test `>= 0.3`.
