@@ -485,7 +485,9 @@ def test_quitting(show, how):
 
 def test_a_key_switches_to_full_light_which_refines_into_the_files_picture(sdfc, show):
     script = (
-        CAMERA + STAGE.replace("samples: 2", "samples: 6") + "plane(offset: -1); sphere().glass()"
+        CAMERA
+        + STAGE.replace("samples: 2", "samples: 6")
+        + "plane(offset: -1); sphere().glass()"
         + "; box(0.6).translate(x: 1.5).emissive(#f80, 9)"
     )
     window = show(script)

@@ -217,10 +217,8 @@ static void gather_feet(const Block *block, int child, bool is_real, Feet *feet)
     for (const Foot *foot = block->feet; foot < block->feet + block->foot_count; foot++) {
         Vec off = foot->position - centre;
         feet->items[feet->count] = foot;
-        feet->count += (foot->is_real == is_real) & (fabsf(off[0]) < reach) &
-                               (fabsf(off[1]) < reach) & (fabsf(off[2]) < reach)
-                           ? 1
-                           : 0;
+        bool is_near = fabsf(off[0]) < reach && fabsf(off[1]) < reach && fabsf(off[2]) < reach;
+        feet->count += foot->is_real == is_real && is_near;
     }
 }
 
