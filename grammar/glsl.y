@@ -9,6 +9,7 @@
 %define api.location.type {Span}
 %define parse.error custom
 %define parse.lac full
+%define parse.lac.es-capacity-initial {10000}
 %expect 0
 %locations
 %param {GlslParser *parser}
@@ -24,8 +25,8 @@ _Noreturn void glsl_refuse_token(GlslParser *parser, bool may_end_statement);
 }
 
 %code {
-// A mistake leaves by a long jump, so the parser's stack must not come from malloc.
-#define YYSTACK_USE_ALLOCA 1
+// An error leaves by a long jump, so the stacks start at full size and are never allocated.
+#define YYINITDEPTH 10000
 
 #define YYLLOC_DEFAULT(current, rhs, count)                                                        \
     ((current) = (count) ? span_through(YYRHSLOC(rhs, 1), YYRHSLOC(rhs, count)) : YYRHSLOC(rhs, 0))

@@ -13,11 +13,13 @@ SIZE = (640, 360)
 
 
 @pytest.mark.parametrize("name", ["trio", "blend-12", "crowd-100", "gyroid", "sponge", "glass"])
-def test_pictures_match_the_peer(name):
+def test_pictures_match_the_peer(name: str) -> None:
     script = runners.SCENES / f"{name}.sdf"
     if script.with_suffix(".pov").exists():
         peer = runners.draw_povray(script.with_suffix(".pov"), SIZE)
     else:
         peer = runners.draw_shader(script.with_suffix(".frag"), SIZE)
+    allowed = runners.allowed_share(name)
+    assert allowed is not None
     for ours in runners.draw_sdfc(script, SIZE), runners.draw_export(script, SIZE):
-        assert runners.share_off(ours.picture, peer.picture) <= runners.allowed_share(name)
+        assert runners.share_off(ours.picture, peer.picture) <= allowed
