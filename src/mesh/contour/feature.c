@@ -28,7 +28,7 @@ Vec planes_meet(const Plane planes[3], Vec origin, float *weight) {
 
 Guess guess_from(const Vertices *vertices, const int *sources, Rank rank) {
     Guess guess = {{.rank = rank, .is_fresh = true}};
-    for (int i = 0; i <= (int)rank; i++) {
+    for (int i = 0; i <= (int)rank && i < COUNT_OF(guess.planes); i++) {
         const Vertex *source = &vertices->items[sources[i]];
         guess.planes[i] = (Plane){source->position, source->normals[0]};
         guess.vertex.key = key_between(guess.vertex.key, source->key);
