@@ -2,6 +2,8 @@
 // component to each of its triangles.
 #include "mesh/geometry/components.h"
 
+#include <assert.h>
+
 static int find(int *parents, int vertex) {
     while (parents[vertex] != vertex) vertex = parents[vertex] = parents[parents[vertex]];
     return vertex;
@@ -22,6 +24,7 @@ Components components_of(const Patch *patch, Arena *arena) {
         if (root == i)
             LIST_PUSH(arena, &components.list,
                       (Component){.box = box_of_nothing(), .first_vertex = i});
+        assert(components.list.items); // A root comes before the rest of its component.
         box_add_point(&components.list.items[components.of_vertex[i]].box,
                       patch->vertices[i].position);
     }
