@@ -1,5 +1,6 @@
 // The vector interpreter. Each step is a tight loop over the batch, so the cost of choosing it is
 // shared by up to 256 lanes.
+#include "cpu/simd/compaction.h"
 #include "cpu/simd/operations.h"
 #include "cpu/simd/polyhedron.h"
 #include "cpu/simd/recall.h"
@@ -91,13 +92,6 @@ static const Mask *mask_of(const Machine *machine, Ref ref) {
     return mask;
 }
 
-static bool any_lane(const Machine *machine, Ref ref) {
-    const Mask *mask = mask_of(machine, ref);
-    for (int v = 0; v < machine->vectors; v++)
-        if (bits_of(mask[v])) return true;
-    return false;
-}
-
 static void ask(Tracer *tracer, const Machine *machine, const Step *step) {
     const QueryCall *call = machine->tape->attachments[step->index].call;
     Question question = {.query = call->query, .same_args = call->same_args};
@@ -116,9 +110,49 @@ static void ask(Tracer *tracer, const Machine *machine, const Step *step) {
         answer_points(tracer, &question);
 }
 
-// A loop keeps the number of trips that are left in its slot.
-static int *trips_left(const Machine *machine, int slot) {
-    return (int *)vectors_of(&machine->slots[slot]);
+static void run_loop(Tracer *tracer, const Machine *machine, const Step *loop, int trips);
+
+ALWAYS_INLINE void run_steps(Tracer *tracer, const Machine *machine, const Step *step,
+                             const Step *end) {
+    const Tape *tape = machine->tape;
+    for (; step < end; step++) {
+        switch (step->code) {
+        case CODE_NATIVE:
+            tape->attachments[step->index].block->native(machine->slots, tape->native_constants,
+                                                         machine->operands,
+                                                         (size_t)machine->vectors * sizeof(Floats));
+            break;
+        case OP_QUERY: ask(tracer, machine, step); break;
+        case OP_LOOP:
+            run_loop(tracer, machine, step, step->index);
+            step += step->span;
+            break;
+        default:
+            if (!step->is_done) compute(machine, step);
+        }
+    }
+}
+
+// Once few lanes are left in a loop, they are packed into slots of their own for the other trips.
+static void run_loop(Tracer *tracer, const Machine *machine, const Step *loop, int trips) {
+    const Step *end = loop + loop->span;
+    const LoopSummary *summary = machine->tape->attachments[end->index].loop;
+    for (; trips > 0; trips--) {
+        const Mask *running = mask_of(machine, loop->args[0]);
+        int count = count_lanes(running, machine->vectors);
+        if (count == 0) return;
+        if (compaction_pays(summary, machine->vectors, count)) {
+            Compaction packed;
+            compact(&packed, summary, machine->slots, machine->tape->slot_count, running,
+                    machine->vectors);
+            Machine fewer = {machine->tape, packed.slots, machine->operands, count,
+                             vectors_for(count)};
+            run_loop(tracer, &fewer, loop, trips);
+            expand(&packed, summary, machine->slots);
+            return;
+        }
+        run_steps(tracer, machine, loop + 1, end);
+    }
 }
 
 void interpret(Tracer *tracer, const Tape *tape, Slot *slots, const float *operands, int count) {
@@ -128,24 +162,5 @@ void interpret(Tracer *tracer, const Tape *tape, Slot *slots, const float *opera
     }
     if (tape->compiled) tape = tape->compiled;
     const Machine machine = {tape, slots, operands, count, vectors_for(count)};
-    for (const Step *step = tape->steps, *end = step + tape->length; step < end; step++) {
-        switch (step->code) {
-        case CODE_NATIVE:
-            tape->attachments[step->index].block->native(slots, tape->native_constants, operands,
-                                                         (size_t)machine.vectors * sizeof(Floats));
-            break;
-        case OP_QUERY: ask(tracer, &machine, step); break;
-        case OP_LOOP:
-            *trips_left(&machine, step->out) = step->index;
-            if (!any_lane(&machine, step->args[0])) step += step->span;
-            break;
-        case OP_END:
-            if (--*trips_left(&machine, (int)step->args[1].index) > 0 &&
-                any_lane(&machine, step->args[0]))
-                step -= step->span;
-            break;
-        default:
-            if (!step->is_done) compute(&machine, step);
-        }
-    }
+    run_steps(tracer, &machine, tape->steps, tape->steps + tape->length);
 }

@@ -3,6 +3,7 @@
 #include "cpu/simd/recall.h"
 
 #include "base/map.h"
+#include "cpu/tape/scratch.h"
 #include "cpu/trace/tracer.h"
 
 // A run is a row of lanes in the same cell. Runs are filled in order, each with whole vectors, so

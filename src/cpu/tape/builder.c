@@ -158,6 +158,12 @@ static Ref lower_query(Lowering *lowering, const Instruction *in) {
     return attach(lowering, query, (Attachment){.call = call});
 }
 
+static Ref lower_end(Lowering *lowering, int loop) {
+    Ref end = emit(lowering, OP_END, lowering->program->code[loop].args[0], loop, -1);
+    LoopSummary *summary = ARENA_NEW(lowering->builder->tables->arena, LoopSummary);
+    return attach(lowering, end, (Attachment){.loop = summary});
+}
+
 static Ref lower_input(Lowering *lowering, int index) {
     TapeLayout layout = lowering->layout;
     if (index >= layout.input_count)
@@ -198,8 +204,7 @@ static Ref lower(Lowering *lowering, const Instruction *in, bool is_joint) {
     case OP_CARRY: return emit(lowering, CODE_COPY, a, -1, -1);
     case OP_ASSIGN: return emit(lowering, OP_ASSIGN, b, a, -1);
     case OP_LOOP: return with_index(lowering, emit(lowering, OP_LOOP, a, -1, -1), in->index);
-    case OP_END:
-        return emit(lowering, OP_END, lowering->program->code[in->index].args[0], in->index, -1);
+    case OP_END: return lower_end(lowering, in->index);
     case OP_PASS: return lower_pass(lowering, a);
     case OP_QUERY: return lower_query(lowering, in);
     case OP_RESULT: return with_index(lowering, emit(lowering, OP_RESULT, a, -1, -1), in->index);

@@ -1,9 +1,7 @@
 // Finds the part of a program that is worth remembering, and cuts the program in three around it.
 #include "cpu/tape/memo.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
 #include "base/map.h"
 
@@ -195,21 +193,4 @@ void memo_set_uniforms(Memo *memo, const float *uniforms) {
     tape_set_uniforms(memo->keys, uniforms);
     tape_set_uniforms(memo->cell, uniforms);
     tape_set_uniforms(memo->rest, uniforms);
-}
-
-static pthread_key_t table_key;
-
-static void make_table_key(void) {
-    if (pthread_key_create(&table_key, free) != 0) abort();
-}
-
-MemoEntry *memo_table(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, make_table_key);
-    MemoEntry *table = pthread_getspecific(table_key);
-    if (table) return table;
-    size_t size = sizeof *table << MEMO_ENTRY_BITS;
-    table = memset(memory_resize(NULL, size), 0, size);
-    pthread_setspecific(table_key, table);
-    return table;
 }

@@ -29,6 +29,3 @@ Memo *memo_new(Arena *arena, const Program *program, TapeLayout layout, Assembly
                int *slot_count);
 
 void memo_set_uniforms(Memo *memo, const float *uniforms);
-
-// The calling thread's direct-mapped table, which all memos share.
-MemoEntry *memo_table(void);

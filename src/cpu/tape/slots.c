@@ -6,6 +6,9 @@
 // overlap is what hides the wait for each root and each link of a chain.
 enum { LONGEST_BLOCK = 96 };
 
+// A query skips idle vectors by itself, but loses about this many steps to half-empty ones.
+enum { QUERY_COST = 100 };
+
 typedef LIST(int) Numbers;
 
 typedef struct {
@@ -101,6 +104,32 @@ static void give_slots(Placing *placing) {
     }
 }
 
+// `seen` holds, for each value, one more than the last loop that listed it.
+static void note_input(const Placing *placing, int loop, int value, int *seen,
+                       LoopSummary *summary) {
+    if (value >= loop || seen[value] == loop + 1) return;
+    seen[value] = loop + 1;
+    LIST_PUSH(placing->builder->tables->arena, &summary->inputs, placing->steps[value].out);
+}
+
+static void summarise_loop(const Placing *placing, int loop, int *seen) {
+    const Tables *tables = placing->builder->tables;
+    int end = placing->end[loop];
+    LoopSummary *summary = tables->attachments.items[placing->steps[end].index].loop;
+    for (int i = loop + 1; i <= end; i++) {
+        const Step *step = &placing->steps[i];
+        if (placing->last_use[i] < 0) continue;
+        summary->cost += step->code == OP_QUERY ? QUERY_COST : 1;
+        for (int k = 0; k < 3; k++)
+            if (step->args[k].kind == REF_SLOT)
+                note_input(placing, loop, (int)step->args[k].index, seen, summary);
+        for (int k = 0; step->code == OP_QUERY && k < call_of(placing, step)->arg_count; k++)
+            note_input(placing, loop, call_of(placing, step)->args[k], seen, summary);
+        if (step->code == OP_ASSIGN && placing->loop[i] == loop)
+            LIST_PUSH(tables->arena, &summary->outputs, placing->steps[step->args[1].index].out);
+    }
+}
+
 // The step in terms of slots. False for one that does nothing when the tape runs.
 static bool resolve(const Placing *placing, Step *step) {
     const Step *steps = placing->steps;
@@ -133,6 +162,9 @@ int allocate_slots(TapeBuilder *builder, TapeLayout layout) {
     find_structure(&placing);
     find_uses(&placing);
     give_slots(&placing);
+    int *seen = ARENA_ARRAY(builder->arena, int, count);
+    for (int i = 0; i < count; i++)
+        if (placing.steps[i].code == OP_LOOP) summarise_loop(&placing, i, seen);
 
     Step *placed = ARENA_ARRAY(builder->arena, Step, count);
     int length = 0;

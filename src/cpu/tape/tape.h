@@ -64,7 +64,7 @@ typedef struct {
     bool is_done : 1;  // Of a joint: the machine code before it has worked it out as well.
     int out;
     Ref args[3];
-    int index; // For a texture, a query or machine code: among the tape's attachments.
+    int index; // For a texture, a query, a loop's end or machine code: among the attachments.
     int span;
 } Step;
 
@@ -87,8 +87,16 @@ typedef struct {
     LIST(int) reads, writes; // Slots.
 } BasicBlock;
 
+// What it takes to run a loop on fewer lanes.
+typedef struct {
+    LIST(int) inputs;  // The slots that it reads and that are set before it.
+    LIST(int) outputs; // Those of them that it changes.
+    int cost;          // Of a trip, in steps.
+} LoopSummary;
+
 typedef union {
     const Instruction *fetch; // OP_TEXTURE
+    LoopSummary *loop;        // OP_END
     QueryCall *call;
     BasicBlock *block;
 } Attachment;
