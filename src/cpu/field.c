@@ -31,7 +31,7 @@ Field *field_new(const Function *function, const float *uniforms, const Engine *
     Field *field = ARENA_NEW(arena, Field);
     *field = (Field){arena, engine};
     field->assembly = engine_assembly(field->engine, arena);
-    field->tape = tape_new(arena, program_new(arena, function, PROGRAM_ALL_RESULTS),
+    field->tape = tape_new(arena, program_for_tape(arena, function, PROGRAM_ALL_RESULTS),
                            (TapeLayout){0, 3, VALUE_SLOT, VALUE_SLOT + 1}, field->assembly);
     assembly_seal(field->assembly);
     tape_set_uniforms(field->tape, uniforms);

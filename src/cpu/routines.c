@@ -29,7 +29,7 @@ static void order(Maker *maker, const Tape **tape, const Function *function, Tap
 // The spare slots start after the inputs and the results, and not before `first_spare`.
 static const Tape *make(TapeFactory factory, const Function *function, uint32_t wanted,
                         TapeLayout layout) {
-    const Program *program = program_new(factory.arena, function, wanted);
+    const Program *program = program_for_tape(factory.arena, function, wanted);
     int after_inputs = layout.first_input + layout.input_count;
     int after_results = layout.first_result + program->result_count;
     if (layout.first_spare < after_inputs) layout.first_spare = after_inputs;

@@ -212,7 +212,7 @@ static bool same_function(const void *stored, const void *wanted) {
     return a->input_count == b->input_count && a->result_count == b->result_count &&
            same_nodes(a->inputs, b->inputs, a->input_count) &&
            same_nodes(a->results, b->results, a->result_count) && same_bound(a->bound, b->bound) &&
-           strcmp(a->name ? a->name : "", b->name ? b->name : "") == 0;
+           a->word_op == b->word_op && strcmp(a->name ? a->name : "", b->name ? b->name : "") == 0;
 }
 
 static const Node *const *copy_nodes(Arena *arena, const Node *const *nodes, int count) {
@@ -256,14 +256,24 @@ static const Function *function_share(Graph *graph, Function model) {
     return function;
 }
 
-Closure ir_bound_slope(Graph *graph, Closure closure, SlopeBound bound) {
-    Function model = *closure.function;
+static Closure with_function(Graph *graph, Closure closure, Function model) {
     model.size = 0;
-    model.bound = &bound;
     ArenaMark mark = arena_mark(graph->scratch);
     closure.function = function_share(graph, model);
     arena_rewind(graph->scratch, mark);
     return closure;
+}
+
+Closure ir_bound_slope(Graph *graph, Closure closure, SlopeBound bound) {
+    Function model = *closure.function;
+    model.bound = &bound;
+    return with_function(graph, closure, model);
+}
+
+Closure ir_mark_word_op(Graph *graph, Closure closure, WordOp op) {
+    Function model = *closure.function;
+    model.word_op = op;
+    return with_function(graph, closure, model);
 }
 
 Closure ir_close(Graph *graph, const char *name, Capture kind, const Node *const *inputs,

@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 #include "ir/graph.h"
+#include "ir/word.h"
 
 // What is known of a function of a point, beyond what its operations show. It holds for any values
 // of the other inputs.
@@ -27,6 +28,7 @@ struct Function {
     uint8_t varies; // Through uniforms and queries in the body.
     double size;    // Its operations, with calls spelled out and each trip of a loop counted.
     const SlopeBound *bound; // For its one result, as a function of its first input; or NULL.
+    WordOp word_op;          // What it works out, if it is an operation on words.
 };
 
 // A function with values for its last inputs.
@@ -55,6 +57,9 @@ Closure ir_close(Graph *graph, const char *name, Capture kind, const Node *const
 
 // The same function with a bound that the passes may rely on, in place of its operations.
 Closure ir_bound_slope(Graph *graph, Closure closure, SlopeBound bound);
+
+// The same function, marked as an operation on words.
+Closure ir_mark_word_op(Graph *graph, Closure closure, WordOp op);
 
 // Calls a closure, with values for the inputs that it did not capture.
 const Node *ir_call(Graph *graph, Closure closure, const Node *const *args);

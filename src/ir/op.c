@@ -71,6 +71,7 @@ const OpInfo op_table[OP_COUNT] = {
     [OP_ASSIGN] = {.name = "assign"},
     [OP_END] = {.name = "end"},
     [OP_PASS] = {.name = "pass"},
+    [OP_WORD] = {.name = "word"},
 };
 // clang-format on
 

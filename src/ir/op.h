@@ -90,6 +90,7 @@ typedef enum {
     OP_ASSIGN,
     OP_END,
     OP_PASS,
+    OP_WORD,
 
     OP_COUNT
 } Op;

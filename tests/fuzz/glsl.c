@@ -57,7 +57,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Source source = {"fuzz.glsl", arena_string(arena, (const char *)data, size), (uint32_t)size};
     Run run = {.graph = graph_new(arena)};
     run.unit = glsl_unit_new(arena, (GlslHost){&run, .spend = spend});
-    run.tracing = tracing_new(run.unit, run.graph, size % 2);
+    run.tracing = tracing_new(run.unit, run.graph);
     bool is_small = import(&run, &source);
     for (DialectKind kind = DIALECT_WGSL; is_small && kind < DIALECT_COUNT; kind++) {
         const char *fault = NULL;

@@ -30,6 +30,7 @@ OPERATORS = {
     "a % (b == T(0) ? T(1) : b)": lambda a, b: a - divide(a, b or 1) * (b or 1),
     "a << (b & T(31))": lambda a, b: a << (b & 31),
     "a >> (b & T(31))": lambda a, b: a >> (b & 31),
+    "(a << 13) ^ (b >> 7) ^ (a >> 19)": lambda a, b: (a << 13) ^ (b >> 7) ^ (a >> 19),
     "a & b": operator.and_,
     "a | b": operator.or_,
     "a ^ b": operator.xor,
@@ -80,5 +81,30 @@ def test_an_operator_is_exact(sdfc, formula, kind):
             expected += [bits % 65536, bits >> 16]
     script = sdfc.write('import "model.glsl"\nfield(sdf, lipschitz: 1)')
     assert list(sdfc.probe(script, points)) == expected
-    if kind == "uint" and formula in ("a * b", "a >> (b & T(31))"):
+    if formula in ("a - b", "a * b", "a ^ b", "a >> (b & T(31))"):
         assert list(shader_distances(sdfc, script, points)) == expected
+
+
+@pytest.mark.parametrize("engine", ["avx2", "portable"])
+def test_ranges_of_a_hash_prune_nothing_that_matters(sdfc, engine, monkeypatch):
+    """Points within one cell know its hash, and those across cells do not."""
+    balls = "".join(f"d = min(d, ball(p, {i}u));" for i in range(24))
+    sdfc.write(
+        f"""float ball(vec3 p, uint n) {{
+            n = (n + uint(int(floor(p.x)))) * 2654435761u;
+            n = (n ^ n >> 15) * 0x7f800001u;
+            return length(vec3(fract(p.x), p.yz) - vec3(n >> 24, n >> 16 & 255u, n & 255u) / 256.);
+        }}
+        float sdf(vec3 p) {{ float d = 9.; {balls} return d; }}""",
+        "model.glsl",
+    )
+    points = np.random.default_rng(3).uniform([-2, 0, 0], [2, 1, 1], (20000, 3)).astype("f4")
+    n = np.arange(24, dtype="u4") + np.floor(points[:, :1]).astype("i4").view("u4")
+    n *= np.uint32(2654435761)
+    n = (n ^ n >> 15) * np.uint32(0x7F800001)
+    centres = np.stack([n >> 24, n >> 16 & 255, n & 255], axis=2) / 256
+    inside = np.column_stack([points[:, 0] % 1, points[:, 1:]])
+    expected = np.linalg.norm(inside[:, None] - centres, axis=2).min(axis=1)
+    script = sdfc.write('import "model.glsl"\nfield(sdf, lipschitz: 1)')
+    monkeypatch.setenv("SDFC_CPU", engine)
+    assert sdfc.probe(script, points) == pytest.approx(expected, abs=1e-5)

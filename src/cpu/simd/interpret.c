@@ -21,13 +21,10 @@ typedef struct {
     int count, vectors;
 } Machine;
 
-static inline float number_of(const Machine *machine, Ref ref) {
-    return (ref.kind == REF_CONSTANT ? machine->tape->constants : machine->operands)[ref.index];
-}
-
 ALWAYS_INLINE Cursor cursor_for(const Machine *machine, Ref ref, Floats *room) {
     if (ref.kind == REF_SLOT) return (Cursor){vectors_of(&machine->slots[ref.index]), 1};
-    *room = splat(number_of(machine, ref));
+    *room = splat_bits((ref.kind == REF_CONSTANT ? machine->tape->constants : machine->operands) +
+                       ref.index);
     return (Cursor){room, 0};
 }
 
@@ -57,6 +54,8 @@ static Floats fetch(const Instruction *in, Floats u, Floats v) {
 #define OF_2(op) TWO(apply(op, a, b, b))
 #define OF_3(op) THREE(apply(op, a, b, c))
 #define CASE(suffix, name, arity, ...) case OP_##suffix: OF_##arity(OP_##suffix);
+#define BITS_1(code) case code: ONE(apply_to_bits(code, a, a, step->index))
+#define BITS_2(code) case code: TWO(apply_to_bits(code, a, b, 0))
 // clang-format on
 
 // NOLINTNEXTLINE(readability-function-size): one line for each operation.
@@ -64,6 +63,13 @@ ALWAYS_INLINE void compute(const Machine *machine, const Step *step) {
     Floats *out = vectors_of(&machine->slots[step->out]), *end = out + machine->vectors;
     switch (step->code) {
         PRIMITIVE_OPS(CASE)
+        BITS_2(CODE_XOR);
+        BITS_1(CODE_SHIFT_LEFT);
+        BITS_1(CODE_SHIFT_RIGHT);
+        BITS_1(CODE_FROM_INTEGER);
+        BITS_1(CODE_TO_INTEGER);
+        BITS_2(CODE_INTEGER_ADD);
+        BITS_2(CODE_INTEGER_MUL);
     case CODE_COPY: ONE(a);
     case OP_TEXTURE: {
         const Instruction *in = machine->tape->attachments[step->index].fetch;

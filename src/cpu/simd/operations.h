@@ -51,6 +51,27 @@ typedef Words Word;
 #define WORD_SHIFT(a, bits) ((a) >> (bits))
 #include "ir/rules/operations.h"
 
+// The codes of a tape that work on bits. `count` is that of a shift.
+ALWAYS_INLINE Floats apply_to_bits(int code, Floats a, Floats b, int count) {
+    switch (code) {
+    case CODE_XOR: return (Floats)((Words)a ^ (Words)b);
+    case CODE_SHIFT_LEFT: return (Floats)((Words)a << count);
+    case CODE_SHIFT_RIGHT: return (Floats)((Words)a >> count);
+    case CODE_FROM_INTEGER: return FROM_WORD(a);
+    case CODE_TO_INTEGER: return (Floats)TO_WORD(a);
+    case CODE_INTEGER_ADD: return (Floats)((Words)a + (Words)b);
+    case CODE_INTEGER_MUL: return (Floats)((Words)a * (Words)b);
+    default: __builtin_trap();
+    }
+}
+
+// A constant or an operand in every lane. It may be any bits, which arithmetic could change.
+ALWAYS_INLINE Floats splat_bits(const float *number) {
+    uint32_t bits;
+    memcpy(&bits, number, sizeof bits);
+    return (Floats)((Words){0} + bits);
+}
+
 ALWAYS_INLINE Floats apply(Op op, Floats a, Floats b, Floats c) {
     switch (op) {
     case OP_EXP2: return sleef_exp2(greater(a, splat(-INFINITY)));

@@ -1,5 +1,5 @@
 // Runs a tape on intervals, with one box in each lane, and notes which way each choice goes. A
-// boolean's range is two masks: surely, and maybe.
+// boolean's range is two masks: surely, and maybe. So is a word's, bit by bit.
 #include "cpu/simd/operations.h"
 #include "cpu/simd/polyhedron.h"
 #include "cpu/trace/tracer.h"
@@ -27,8 +27,9 @@ ALWAYS_INLINE Range range_of(const Ranger *ranger, Ref ref) {
         return (Range){*(const Floats *)(ranges->low + ranger->first_lane),
                        *(const Floats *)(ranges->high + ranger->first_lane)};
     }
-    float value = (ref.kind == REF_CONSTANT ? ranger->constants : ranger->operands)[ref.index];
-    return (Range){splat(value), splat(value)};
+    Floats value =
+        splat_bits((ref.kind == REF_CONSTANT ? ranger->constants : ranger->operands) + ref.index);
+    return (Range){value, value};
 }
 
 ALWAYS_INLINE Range of_two(Op op, Range a, Range b) {
@@ -85,6 +86,19 @@ static Range texel_range(const Ranger *ranger, const Step *step) {
     return (Range){centre - length3(x, y, z), centre + length3(x, y, z)};
 }
 
+// A step that keeps the order of bits and of numbers.
+static Range rising_bits(const Step *step, Range a) {
+    return (Range){apply_to_bits(step->code, a.low, a.low, step->index),
+                   apply_to_bits(step->code, a.high, a.high, step->index)};
+}
+
+// A word that is either known, or could be anything.
+static Range mixed_bits(const Step *step, Range a, Range b) {
+    Mask is_known = ((Mask)a.low == (Mask)a.high) & ((Mask)b.low == (Mask)b.high);
+    Mask bits = (Mask)apply_to_bits(step->code, a.low, b.low, 0);
+    return (Range){(Floats)(bits & is_known), (Floats)(bits | ~is_known)};
+}
+
 #define CASE(suffix, name, arity, ...)                                                             \
     case OP_##suffix: return primitive(ranger, step, OP_##suffix, arity);
 
@@ -98,6 +112,13 @@ ALWAYS_INLINE Range range_of_step(const Ranger *ranger, const Step *step) {
     case CODE_ABS_SUB: return of_two(OP_SUB, range_magnitude(0, A), B);
     case CODE_LENGTH2: return length(A, B, (Range){zero, zero});
     case CODE_LENGTH3: return length(A, B, C);
+    case CODE_SHIFT_LEFT:
+    case CODE_SHIFT_RIGHT:
+    case CODE_FROM_INTEGER: return rising_bits(step, A);
+    case CODE_TO_INTEGER: return mixed_bits(step, A, A);
+    case CODE_XOR:
+    case CODE_INTEGER_ADD:
+    case CODE_INTEGER_MUL: return mixed_bits(step, A, B);
     case OP_TEXTURE: return texel_range(ranger, step);
     default: return A; // A copy.
     }

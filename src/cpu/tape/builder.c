@@ -178,6 +178,21 @@ static Ref with_index(Lowering *lowering, Ref ref, int index) {
     return ref;
 }
 
+static Ref lower_word(Lowering *lowering, const Instruction *in) {
+    static const int CODES[] = {[WORD_OP_ADD] = CODE_INTEGER_ADD,
+                                [WORD_OP_MULTIPLY] = CODE_INTEGER_MUL,
+                                [WORD_OP_AND] = OP_AND,
+                                [WORD_OP_XOR] = CODE_XOR,
+                                [WORD_OP_OR] = OP_OR,
+                                [WORD_OP_SHIFT_LEFT] = CODE_SHIFT_LEFT,
+                                [WORD_OP_SHIFT_RIGHT] = CODE_SHIFT_RIGHT,
+                                [WORD_OP_FROM_HALF] = CODE_TO_INTEGER,
+                                [WORD_OP_TO_HALF] = CODE_FROM_INTEGER};
+    if (in->index == WORD_OP_CONSTANT) return tape_bits(lowering->builder, (uint32_t)in->value);
+    Ref ref = emit(lowering, CODES[in->index], in->args[0], in->args[1], -1);
+    return with_index(lowering, ref, (int)in->value);
+}
+
 static Ref lower_choice(Lowering *lowering, const Instruction *in, bool is_joint) {
     if (lowering->is_native && !is_joint)
         return emit(lowering, in->op, in->args[0], in->args[1], in->args[2]);
@@ -205,6 +220,7 @@ static Ref lower(Lowering *lowering, const Instruction *in, bool is_joint) {
     case OP_ASSIGN: return emit(lowering, OP_ASSIGN, b, a, -1);
     case OP_LOOP: return with_index(lowering, emit(lowering, OP_LOOP, a, -1, -1), in->index);
     case OP_END: return lower_end(lowering, in->index);
+    case OP_WORD: return lower_word(lowering, in);
     case OP_PASS: return lower_pass(lowering, a);
     case OP_QUERY: return lower_query(lowering, in);
     case OP_RESULT: return with_index(lowering, emit(lowering, OP_RESULT, a, -1, -1), in->index);

@@ -148,8 +148,10 @@ void tape_set_uniforms(const Tape *tape, const float *uniforms) {
 }
 
 static const char *code_name(int code) {
-    static const char *const NAMES[] = {"copy",    "mul_add", "mul_sub", "neg_mul_add",
-                                        "abs_sub", "length2", "length3"};
+    static const char *const NAMES[] = {"copy",       "mul_add",     "mul_sub",     "neg_mul_add",
+                                        "abs_sub",    "length2",     "length3",     "native",
+                                        "xor",        "shift_left",  "shift_right", "from_integer",
+                                        "to_integer", "integer_add", "integer_mul"};
     return code < OP_COUNT ? op_table[code].name : NAMES[code - OP_COUNT];
 }
 

@@ -31,7 +31,7 @@ enum {
     CODE_LENGTH2,
     CODE_LENGTH3,
     CODE_NATIVE,
-    // Only in machine code, where a number is also its bits.
+    // On the bits of numbers, as OP_AND and OP_OR are.
     CODE_XOR,
     CODE_SHIFT_LEFT,  // By `index` bits.
     CODE_SHIFT_RIGHT, // Likewise.

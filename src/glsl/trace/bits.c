@@ -10,31 +10,37 @@ static const Node *halves_of(Tracing *tracing, const Node *low, const Node *high
     return ir_vector(tracing->graph, (const Node *[]){low, high}, 2);
 }
 
-static GlslLeaf shift(Tracing *tracing, GlslOperator op, GlslLeaf a, GlslLeaf b) {
-    GlslLeaf count =
-        integer_operate(tracing, GLSL_BIT_AND, b, integer_constant(tracing, b.base, 31));
-    const Node *scale = OP1(OP_EXP2, op == GLSL_SHIFT_LEFT ? count.node : OP1(OP_NEG, count.node));
-    if (integer_is_narrow(a)) {
-        const Node *scaled = OP2(OP_MUL, a.node, scale);
-        if (op == GLSL_SHIFT_LEFT) return integer_of_whole(tracing, a.base, scaled);
-        return (GlslLeaf){OP1(OP_FLOOR, scaled), a.base};
-    }
-    const Node *halves = integer_halves(tracing, a), *high = ir_lane(tracing->graph, halves, 1);
-    if (a.base == GLSL_INT && op == GLSL_SHIFT_RIGHT)
+// Each half is shifted as a number of its own, and the bits of the two never meet.
+static const Node *shifted(Tracing *tracing, WordOp op, const Node *a, const Node *b) {
+    bool is_left = op == WORD_OP_SHIFT_LEFT;
+    const Node *count = ir_lane(tracing->graph, b, 0), *high = ir_lane(tracing->graph, a, 1);
+    const Node *scale = OP1(OP_EXP2, is_left ? count : OP1(OP_NEG, count));
+    if (op == WORD_OP_SHIFT_SIGNED)
         high = OP3(OP_SELECT, OP2(OP_LESS, high, NUMBER(HALF / 2)), high,
                    OP2(OP_SUB, high, NUMBER(HALF)));
-    // Each half is shifted as a number of its own, and the bits of the two never meet.
-    const Node *low = OP2(OP_MUL, ir_lane(tracing->graph, halves, 0), scale), *results[2];
+    const Node *low = OP2(OP_MUL, ir_lane(tracing->graph, a, 0), scale), *results[2];
     high = OP2(OP_MUL, high, scale);
     for (int i = 0; i < 2; i++) {
         const Node *from_low = OP1(OP_FLOOR, OP2(OP_MUL, low, NUMBER(i ? 1 / HALF : 1)));
         const Node *from_high = OP1(OP_FLOOR, OP2(OP_MUL, high, NUMBER(i ? 1 : HALF)));
-        if (op == GLSL_SHIFT_LEFT && i == 0) from_high = NUMBER(0);
-        if (op == GLSL_SHIFT_RIGHT && i == 1) from_low = NUMBER(0);
+        if (is_left && i == 0) from_high = NUMBER(0);
+        if (!is_left && i == 1) from_low = NUMBER(0);
         results[i] = OP2(OP_ADD, integer_low_bits(tracing, from_low, HALF),
                          integer_low_bits(tracing, from_high, HALF));
     }
-    return integer_of_halves(tracing, a.base, halves_of(tracing, results[0], results[1]));
+    return halves_of(tracing, results[0], results[1]);
+}
+
+static const Node *shifted_left(Tracing *tracing, const Node *a, const Node *b) {
+    return shifted(tracing, WORD_OP_SHIFT_LEFT, a, b);
+}
+
+static const Node *shifted_right(Tracing *tracing, const Node *a, const Node *b) {
+    return shifted(tracing, WORD_OP_SHIFT_RIGHT, a, b);
+}
+
+static const Node *shifted_signed(Tracing *tracing, const Node *a, const Node *b) {
+    return shifted(tracing, WORD_OP_SHIFT_SIGNED, a, b);
 }
 
 // The bits that are set in both, from the top down.
@@ -77,14 +83,31 @@ static GlslLeaf masked(Tracing *tracing, GlslLeaf a, double size) {
     return integer_of_halves(tracing, a.base, halves_of(tracing, low, high));
 }
 
+static GlslLeaf shift(Tracing *tracing, GlslOperator op, GlslLeaf a, GlslLeaf b) {
+    GlslLeaf count =
+        integer_operate(tracing, GLSL_BIT_AND, b, integer_constant(tracing, b.base, 31));
+    if (integer_is_narrow(a) && op == GLSL_SHIFT_LEFT)
+        return integer_of_whole(tracing, a.base, OP2(OP_MUL, a.node, OP1(OP_EXP2, count.node)));
+    if (integer_is_narrow(a)) {
+        const Node *scale = OP1(OP_EXP2, OP1(OP_NEG, count.node));
+        return (GlslLeaf){OP1(OP_FLOOR, OP2(OP_MUL, a.node, scale)), a.base};
+    }
+    if (op == GLSL_SHIFT_LEFT)
+        return integer_call(tracing, WORD_OP_SHIFT_LEFT, shifted_left, a, count);
+    if (a.base == GLSL_INT)
+        return integer_call(tracing, WORD_OP_SHIFT_SIGNED, shifted_signed, a, count);
+    GlslLeaf result = integer_call(tracing, WORD_OP_SHIFT_RIGHT, shifted_right, a, count);
+    double size = exp2(32 - integer_range(tracing, count).low);
+    return size <= HALF ? masked(tracing, result, size) : result;
+}
+
 GlslLeaf bits_operate(Tracing *tracing, GlslOperator op, GlslLeaf a, GlslLeaf b) {
-    static const char *const names[] = {"int_and", "int_xor", "int_or"};
     static HalvesFunction *const functions[] = {common_bits, differing_bits, either_bits};
     if (glsl_is_shift(op)) return shift(tracing, op, a, b);
     if (op == GLSL_BIT_AND && (mask_size(a) || mask_size(b)))
         return mask_size(b) ? masked(tracing, a, mask_size(b)) : masked(tracing, b, mask_size(a));
-    GlslLeaf result =
-        integer_call(tracing, names[op - GLSL_BIT_AND], functions[op - GLSL_BIT_AND], a, b);
+    GlslLeaf result = integer_call(tracing, WORD_OP_AND + (op - GLSL_BIT_AND),
+                                   functions[op - GLSL_BIT_AND], a, b);
     Interval x = integer_range(tracing, a), y = integer_range(tracing, b);
     double tops[] = {x.low < 0 ? INFINITY : x.high, y.low < 0 ? INFINITY : y.high};
     double top = op == GLSL_BIT_AND ? fmin(tops[0], tops[1]) : fmax(tops[0], tops[1]);

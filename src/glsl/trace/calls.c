@@ -18,25 +18,24 @@ typedef struct {
     Declared declared;
 } Invocation;
 
-static bool is_passed(const Tracing *tracing, GlslLeaf leaf) {
-    if (!tracing->is_for_reading) return leaf.node->varies & VARIES_POINT;
+static bool is_passed(GlslLeaf leaf) {
     return leaf.node->op != OP_CONSTANT || leaf.base == GLSL_FLOAT;
 }
 
-static bool stays_a_matrix(const Tracing *tracing, const GlslType *type) {
-    return tracing->is_for_reading && glsl_is_matrix(type) && type->length == type->element->length;
+static bool stays_a_matrix(const GlslType *type) {
+    return glsl_is_matrix(type) && type->length == type->element->length;
 }
 
 static const GlslLeaf *stand_ins(Invocation *call, const GlslVariable *parameter, GlslValue value) {
     Tracing *tracing = call->tracing;
     const GlslType *type = value.type;
     if (type->leaf_count > MAX_LEAVES_PASSED) return value.leaves;
-    if (stays_a_matrix(tracing, type) && call->inputs.count < MAX_DECLARED)
+    if (stays_a_matrix(type) && call->inputs.count < MAX_DECLARED)
         call->declared.matrices |= 1U << call->inputs.count;
     GlslLeaf *leaves = leaves_new(tracing, type->leaf_count);
     for (int i = 0; i < type->leaf_count; i++) {
         leaves[i] = value.leaves[i];
-        if (!is_passed(tracing, leaves[i])) continue;
+        if (!is_passed(leaves[i])) continue;
         const Name *name =
             type->fields.count == type->leaf_count ? type->fields.items[i]->name : parameter->name;
         LIST_PUSH(tracing->scratch, &call->args, leaves[i].node);
@@ -88,18 +87,16 @@ static void close_call(Invocation *call, const Slot *before) {
         GlslLeaf *leaves = leaves_new(tracing, count);
         for (int k = 0; k < count; k++) {
             leaves[k] = slot->leaves[k];
-            if (!is_result(call, leaves[k].node) && !(n == 0 && stays_a_matrix(tracing, type)))
-                continue;
+            if (!is_result(call, leaves[k].node) && !(n == 0 && stays_a_matrix(type))) continue;
             LIST_PUSH(tracing->scratch, &results, leaves[k].node);
             LIST_PUSH(tracing->scratch, &places, &leaves[k]);
         }
         slot->leaves = leaves;
     }
     if (!results.count) return;
-    const char *name = call->function->name->text;
     call->declared.input_count = call->inputs.count;
-    call->declared.gives_matrix = stays_a_matrix(tracing, type) && results.count == type->length;
-    if (tracing->is_for_reading) name = declared_mangle(tracing->arena, name, call->declared);
+    call->declared.gives_matrix = stays_a_matrix(type) && results.count == type->length;
+    const char *name = declared_mangle(tracing->arena, call->function->name->text, call->declared);
     Closure closure = ir_close(tracing->graph, name, CAPTURE_OLDER, call->inputs.items,
                                call->inputs.count, results.items, results.count);
     const Node *node = ir_call(tracing->graph, closure, call->args.items);

@@ -26,13 +26,12 @@ typedef struct {
     const Step *step;
 } Job;
 
-Tracing *tracing_new(GlslUnit *unit, Graph *graph, bool is_for_reading) {
+Tracing *tracing_new(GlslUnit *unit, Graph *graph) {
     Tracing *tracing = ARENA_NEW(unit->arena, Tracing);
     *tracing = (Tracing){unit,
                          unit->arena,
                          arena_child(unit->arena),
                          graph,
-                         is_for_reading,
                          ir_boolean(graph, true),
                          ir_boolean(graph, false)};
     return tracing;

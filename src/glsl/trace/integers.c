@@ -88,7 +88,7 @@ GlslLeaf integer_of_whole(Tracing *tracing, GlslBase base, const Node *whole) {
 // The halves with the sign in the high one.
 static const Node *signed_halves(Tracing *tracing, GlslLeaf leaf) {
     const Node *halves = integer_halves(tracing, leaf), *high = ir_lane(tracing->graph, halves, 1);
-    if (leaf.base == GLSL_UINT) return halves;
+    if (leaf.base == GLSL_UINT || tracing_range(tracing, high).high < HALF / 2) return halves;
     high =
         OP3(OP_SELECT, OP2(OP_LESS, high, NUMBER(HALF / 2)), high, OP2(OP_SUB, high, NUMBER(HALF)));
     return pair(tracing, ir_lane(tracing->graph, halves, 0), high);
@@ -104,8 +104,12 @@ const Node *integer_to_float(Tracing *tracing, GlslLeaf leaf) {
     return leaf.node->width == 1 ? leaf.node : joined(tracing, signed_halves(tracing, leaf));
 }
 
-GlslLeaf integer_call(Tracing *tracing, const char *name, HalvesFunction *function, GlslLeaf a,
+#define WORD_NAME(suffix, name, glsl) [WORD_OP_##suffix] = name,
+
+GlslLeaf integer_call(Tracing *tracing, WordOp op, HalvesFunction *function, GlslLeaf a,
                       GlslLeaf b) {
+    static const char *const NAMES[] = {WORD_OPS(WORD_NAME)};
+    const char *name = NAMES[op];
     Graph *graph = tracing->graph;
     Closure *closure = map_get(&tracing->constants, (uintptr_t)name);
     if (!closure) {
@@ -114,6 +118,7 @@ GlslLeaf integer_call(Tracing *tracing, const char *name, HalvesFunction *functi
         const Node *result = function(tracing, inputs[0], inputs[1]);
         closure = ARENA_NEW(tracing->arena, Closure);
         *closure = ir_close(graph, name, CAPTURE_NOTHING, inputs, 2, &result, 1);
+        *closure = ir_mark_word_op(graph, *closure, op);
         map_put(tracing->arena, &tracing->constants, (uintptr_t)name, closure);
     }
     const Node *args[] = {integer_halves(tracing, a), integer_halves(tracing, b)};
@@ -166,7 +171,6 @@ static GlslLeaf compare(Tracing *tracing, Op op, GlslLeaf a, GlslLeaf b) {
 }
 
 static GlslLeaf arithmetic(Tracing *tracing, GlslOperator op, GlslLeaf a, GlslLeaf b) {
-    static const char *const names[] = {"int_add", "int_subtract", "int_multiply"};
     static HalvesFunction *const functions[] = {add, subtract, multiply};
     Op plain = OP_ADD + (op - GLSL_ADD);
     Interval y = integer_range(tracing, b);
@@ -174,7 +178,7 @@ static GlslLeaf arithmetic(Tracing *tracing, GlslOperator op, GlslLeaf a, GlslLe
     if (y.low == y.high && y.low == (op == GLSL_MULTIPLY)) return a;
     if (!integer_is_narrow(a) || !integer_is_narrow(b) ||
         !is_within(range, (Interval){-LARGEST_EXACT, LARGEST_EXACT}))
-        return integer_call(tracing, names[op - GLSL_ADD], functions[op - GLSL_ADD], a, b);
+        return integer_call(tracing, WORD_OP_ADD + (op - GLSL_ADD), functions[op - GLSL_ADD], a, b);
     const Node *node = OP2(plain, a.node, b.node);
     if (node->op == plain) tracing_know_range(tracing, node, range);
     return integer_of_whole(tracing, a.base, node);

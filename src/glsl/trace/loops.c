@@ -298,7 +298,8 @@ void tracing_loop(Tracing *tracing, const GlslStatement *statement) {
                                 "no constant bounds this loop, so it stops after %d "
                                 "trips at most",
                                 loop.trips));
-    bool is_read = tracing->is_for_reading && !tracing->now.is_in_builtin;
+    // Even a short loop stays one for a shader's reader, unless it is in a built-in.
+    bool is_read = !tracing->now.is_in_builtin;
     bool is_long = loop.trips > (is_read || loop.leaves_early ? 1 : MAX_TRIPS_UNROLLED);
     if (loop.is_endless || (is_long && close_calls == tracing->close_calls &&
                             (loop.leaves_early || varies_with_point(&loop))))

@@ -18,8 +18,7 @@ typedef struct {
 
 typedef struct Tracing Tracing;
 
-// With `is_for_reading`, short loops stay loops, and a function keeps its constant parameters.
-Tracing *tracing_new(GlslUnit *unit, Graph *graph, bool is_for_reading);
+Tracing *tracing_new(GlslUnit *unit, Graph *graph);
 
 // A value for a uniform or another global, in place of its own.
 typedef struct {

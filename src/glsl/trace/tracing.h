@@ -35,7 +35,6 @@ struct Tracing {
     Arena *arena;
     Arena *scratch; // For copies of the slots, used like a stack.
     Graph *graph;
-    bool is_for_reading;
     const Node *yes, *no;
     Course now;
     LIST(Slot) slots;
@@ -103,9 +102,9 @@ GlslLeaf integer_divide(Tracing *tracing, GlslOperator op, GlslLeaf a, GlslLeaf 
 GlslLeaf bits_operate(Tracing *tracing, GlslOperator op, GlslLeaf a, GlslLeaf b);
 GlslLeaf bits_cast(Tracing *tracing, GlslLeaf leaf, GlslBase base);
 
-// A call of a function of two pairs of halves, so that a shader spells it out only once.
+// A call of an operation on words, whose body is `function`; see ir/word.h.
 typedef const Node *HalvesFunction(Tracing *tracing, const Node *a, const Node *b);
-GlslLeaf integer_call(Tracing *tracing, const char *name, HalvesFunction *function, GlslLeaf a,
+GlslLeaf integer_call(Tracing *tracing, WordOp op, HalvesFunction *function, GlslLeaf a,
                       GlslLeaf b);
 
 // operators.c

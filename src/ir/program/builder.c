@@ -97,6 +97,22 @@ static int rescaled(ProgramBuilder *builder, int product, int power) {
     return -1;
 }
 
+// Whether a value is plainly a whole number, from its last `depth` operations.
+static bool is_whole(const ProgramBuilder *builder, int position, int depth) {
+    const Instruction *in = instruction_at(builder, position);
+    switch (in->op) {
+    case OP_FLOOR:
+    case OP_ROUND: return true;
+    case OP_CONSTANT: return in->value == floor(in->value);
+    case OP_NEG: return depth > 0 && is_whole(builder, in->args[0], depth - 1);
+    case OP_ADD:
+    case OP_SUB:
+        return depth > 0 && is_whole(builder, in->args[0], depth - 1) &&
+               is_whole(builder, in->args[1], depth - 1);
+    default: return false;
+    }
+}
+
 // A position with the same value that costs less, or -1. Dividing by a power of two is the one
 // division that a product matches exactly.
 static int cheapen(ProgramBuilder *builder, Op op, int a, int b, int c) {
@@ -117,6 +133,7 @@ static int cheapen(ProgramBuilder *builder, Op op, int a, int b, int c) {
     case OP_DIV:
         if (!builder_is_power_of_two(builder, b)) return -1;
         return builder_op(builder, OP_MUL, a, builder_number(builder, 1 / known), -1);
+    case OP_FLOOR: return is_whole(builder, a, 3) ? a : -1;
     case OP_MIN:
     case OP_MAX: return a == b ? a : -1;
     case OP_SELECT: return b == c ? b : -1;

@@ -27,6 +27,11 @@ int builder_primitive(ProgramBuilder *builder, Op op, int a, int b, int c);
 // Any elementwise operation, spelled out in primitive ones.
 int builder_op(ProgramBuilder *builder, Op op, int a, int b, int c);
 
+// An operation on two words, each given as its halves, in WORD instructions. False if the body of
+// its function must serve instead.
+bool builder_word_op(ProgramBuilder *builder, WordOp op, const int a[2], const int b[2],
+                     int halves[2]);
+
 // The value at a position if it is constant, else NaN.
 double builder_known(const ProgramBuilder *builder, int position);
 bool builder_is_power_of_two(const ProgramBuilder *builder, int position);

@@ -22,7 +22,7 @@ typedef struct {
     Map outlines; // For each function met so far.
     int mask;     // The boolean that says which rays are in the innermost loop.
     int point_width;
-    bool keeps_calls;
+    bool keeps_calls, has_words;
 } Lowering;
 
 static Lanes *lower_function(Lowering *lowering, const Function *function, const Lanes *inputs);
@@ -215,8 +215,12 @@ static bool stays_a_call(const Lowering *lowering, const Function *function, con
 }
 
 static Lanes *lower_call(Lowering *lowering, const Function *function, const Lanes *args) {
-    if (!stays_a_call(lowering, function, args)) return lower_function(lowering, function, args);
     ProgramBuilder *builder = &lowering->builder;
+    Lanes halves = {0};
+    if (lowering->has_words && function->word_op &&
+        builder_word_op(builder, function->word_op, args[0].at, args[1].at, halves.at))
+        return arena_copy(builder->arena, &halves, sizeof halves);
+    if (!stays_a_call(lowering, function, args)) return lower_function(lowering, function, args);
     int first = builder->entries.count;
     for (int i = 0; i < function->input_count; i++)
         for (int k = 0; k < function->inputs[i]->width; k++)
@@ -316,6 +320,10 @@ static const Program *lower_program(Arena *arena, const Function *function, uint
 
 const Program *program_new(Arena *arena, const Function *function, uint32_t wanted) {
     return lower_program(arena, function, wanted, (Lowering){0});
+}
+
+const Program *program_for_tape(Arena *arena, const Function *function, uint32_t wanted) {
+    return lower_program(arena, function, wanted, (Lowering){.has_words = true});
 }
 
 const Program *program_for_analysis(Arena *arena, const Function *function, int result,

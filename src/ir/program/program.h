@@ -13,6 +13,8 @@
 //   PASS      hands args[0] to the next QUERY
 //   QUERY     asks query `index` where args[0] holds
 //   RESULT    number `index` of the answer to the QUERY at args[0]
+//   WORD      only for tapes: the WordOp `index` on 32 bits, which only another WORD may read. A
+//             constant or a shift's count is in `value`. A half is a float below 2^16.
 //   CALL      only for analysis: `function`, which has a slope bound, of the `index` PASSes before
 //   it
 #pragma once
@@ -46,6 +48,9 @@ enum { PROGRAM_ALL_RESULTS = 0 };
 
 // `wanted` has bit i set for each result i of the function that the program should give.
 const Program *program_new(Arena *arena, const Function *function, uint32_t wanted);
+
+// The same with WORD instructions, which only a tape can run.
+const Program *program_for_tape(Arena *arena, const Function *function, uint32_t wanted);
 
 // For analysis: one result of a function whose first `point_width` numbers are the point. With
 // `keeps_calls`, a function with a slope bound stays a CALL unless the point also reaches its other

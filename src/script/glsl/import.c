@@ -132,7 +132,7 @@ bool glsl_import(Eval *eval, const Source *source, GlslIncluder *include, Variab
     if (!eval_try(eval, read_unit, &(Reading){unit, source})) {
         return false;
     }
-    GlslOverloads file = {unit, tracing_new(unit, eval->graph, true)};
+    GlslOverloads file = {unit, tracing_new(unit, eval->graph)};
     add_constants(eval, file, unit->globals, names);
     add_constants(eval, file, glsl_macro_constants(unit), names);
     LIST_EACH (function, &unit->functions) {

@@ -121,12 +121,24 @@ static void print_function(Printer *printer, const Function *function, const cha
                              name, text_string(&list)));
 }
 
+#define WORD_GLSL(suffix, name, glsl) [WORD_OP_##suffix] = glsl,
+
+static void print_word_op(Printer *printer, WordOp op, const char *name) {
+    static const char *const EXPRESSIONS[] = {WORD_OPS(WORD_GLSL)};
+    template_set(&printer->template, "word_function", name);
+    template_set(&printer->template, "word_expression", EXPRESSIONS[op]);
+    printer_section(printer, "word operation");
+}
+
 const char *printer_function(Printer *printer, const Function *function) {
     const char *name = map_get(&printer->printed, (uintptr_t)function);
     if (name) return name;
     name = printer_global(printer, declared_name(printer->arena, function));
     map_put(printer->arena, &printer->printed, (uintptr_t)function, name);
-    print_function(printer, function, name);
+    if (function->word_op)
+        print_word_op(printer, function->word_op, name);
+    else
+        print_function(printer, function, name);
     return name;
 }
 

@@ -149,6 +149,8 @@ static void close_variant(Specializer *spec, Variant *variant, const Usage *usag
             LIST_PUSH(spec->arena, &variant->passed, variant->inputs[i]);
     variant->closure = ir_close(spec->graph, usage->name, CAPTURE_NOTHING, variant->passed.items,
                                 variant->passed.count, returned->items, returned->count);
+    if (original->word_op)
+        variant->closure = ir_mark_word_op(spec->graph, variant->closure, original->word_op);
 }
 
 static bool same_variant(const void *stored, const void *wanted) {
@@ -216,6 +218,7 @@ static const Node **call_variant(Specializer *spec, const Variant *variant,
 // Whether a constant argument stays in the call for the reader's sake: `sphere(p, 2.0)`.
 static bool is_informative(const Function *function, int input, const Node *arg) {
     int declared = declared_of(function).input_count;
+    if (function->word_op) return true;
     if (declared > 0) return input < declared;
     bool is_zero = arg->op == OP_CONSTANT;
     for (int i = 0; i < arg->width; i++) is_zero &= arg->values[i] == 0;

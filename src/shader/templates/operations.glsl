@@ -49,3 +49,11 @@ float ${prefix}sdf_hash(float x, float seed) {
     bits = (bits ^ bits >> 15) * 0x846ca68bu;
     return float((bits ^ bits >> 16) >> 8) / 16777216.0;
 }
+
+@section word operation
+// Each vec2 holds the low and the high 16 bits of an integer.
+vec2 $word_function(vec2 a, vec2 b) {
+    uint x = uint(a.x) | uint(a.y) << 16, y = uint(b.x) | uint(b.y) << 16;
+    uint bits = $word_expression;
+    return vec2(bits & 0xffffu, bits >> 16);
+}
