@@ -29,6 +29,9 @@ typedef enum {
     QUERY_NORMAL,
     QUERY_SURFACE, // (instance, point, normal, view, matcap's uv) -> the material's fields.
     QUERY_PHOTONS, // (key: two hashes) -> the power that photons have left under that key.
+    // (1 if a witness has shown a face to be hidden, else 0) -> the same. A back end that has heard
+    // of none from many rays may stop giving sources to others among them.
+    QUERY_NOTE_HIDDEN,
     QUERY_COUNT
 } Query;
 

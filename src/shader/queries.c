@@ -300,6 +300,7 @@ void queries_write(Emitter *emitter, const Node *const *roots, int count) {
     if (queries[QUERY_SURFACE] || queries[QUERY_GLOW])
         instances_write_surface(emitter, needs.fields);
     if (queries[QUERY_PHOTONS]) printer_section(emitter->printer, "photons_in");
+    if (queries[QUERY_NOTE_HIDDEN]) printer_section(emitter->printer, "note_hidden");
     if (queries[QUERY_NORMAL]) printer_section(emitter->printer, "normal_at");
     if (emitter->layout->has_table) write_nodes(emitter);
     write_traces(emitter, &needs);

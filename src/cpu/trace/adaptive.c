@@ -245,15 +245,20 @@ void sample_adaptively(Tracer *tracer, const RenderJob *job, float left, float t
     tile.rows = (int)fminf(top + 1, TILE_SIDE);
     tile.samples = tracer->routines->scene->samples;
     tile.count = 0;
+    tracer->has_met_hidden_face = false;
     trace_centres(&tile);
     start_pixels(&tile);
     look_out(&tile);
+    run_round(&tile);
+    // A hidden face that no centre and no probe has come near darkens nothing that would show.
+    tracer->trusts_distances = !tracer->has_met_hidden_face;
     while (run_round(&tile) && !job_is_cancelled(job)) continue;
     // Only luck finds a speck, such as a star in a painted sky, so there may well be more.
     if (has_speck(&tile)) {
         for (int i = 0; i < BATCH_SIZE; i++) tile.pixels[i].contrast = STRONG;
         run_round(&tile);
     }
+    tracer->trusts_distances = false;
     for (int i = 0; i < BATCH_SIZE; i++) {
         const Pixel *pixel = &tile.pixels[i];
         Color mean =

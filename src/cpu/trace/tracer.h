@@ -28,7 +28,9 @@ struct Tracer {
     Slot waiting[MARCH_SLOTS];         // Rays that have paused in an instance.
     Slot finished[FINISHED_STEPS + 1]; // Rays that are through with it.
     int waiting_count, finished_count;
-    bool has_met_shape; // Other than a plane, since the tracer was made.
+    bool has_met_shape;       // Other than a plane, since the tracer was made.
+    bool has_met_hidden_face; // In this tile.
+    bool trusts_distances;    // No source is given, so that shading looks for no witness.
     Pruner pruner;
     LIST(RayBatch *) pending; // A stack; those above `pending_count` are spare.
     int pending_count;
@@ -119,7 +121,8 @@ static inline unsigned traits_of(const Tracer *tracer, const Instance *instance)
 
 // What a query about a source gives for an instance.
 static inline float source_number(const Tracer *tracer, int index) {
-    return traits_of(tracer, instance_at(tracer, index)) & KERNEL_UNDERSTATES ? (float)index : -1;
+    bool understates = traits_of(tracer, instance_at(tracer, index)) & KERNEL_UNDERSTATES;
+    return understates && !tracer->trusts_distances ? (float)index : -1;
 }
 
 static inline const float *data_of(const Tracer *tracer, const Instance *instance) {

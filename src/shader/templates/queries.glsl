@@ -88,6 +88,9 @@ vec4 normal_at(float id, vec3 point, vec3 onto, float spacing) {
 @end
 }
 
+@section note_hidden
+float note_hidden(float is_hidden) { return is_hidden; }
+
 @section to_local
 @if is_moved
 origin = ${turn}origin$shift;
