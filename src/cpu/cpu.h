@@ -23,7 +23,7 @@ typedef struct {
 Cpu cpu_open(CpuOptions options);
 void cpu_close(Cpu *cpu);
 
-// "avx512", "avx2" or "portable".
+// "avx512", "avx2", "neon" or "portable".
 const char *cpu_instruction_set(const Cpu *cpu);
 
 // The engines that this processor can run, widest first, and then NULL.

@@ -3,7 +3,7 @@
 
 #include "cpu/jit/assembly.h"
 
-extern const Engine engine_portable, engine_avx2, engine_avx512;
+extern const Engine engine_portable, engine_avx2, engine_avx512, engine_neon;
 
 const Engine *engine_at(int index) {
 #ifdef __x86_64__
@@ -14,6 +14,8 @@ const Engine *engine_at(int index) {
                       __builtin_cpu_supports("avx512bw");
     if (has_avx512 && index-- == 0) return &engine_avx512;
     if (has_avx2 && index-- == 0) return &engine_avx2;
+#elif defined(__AARCH64EL__)
+    if (index-- == 0) return &engine_neon;
 #endif
     return index == 0 ? &engine_portable : NULL;
 }
@@ -37,5 +39,5 @@ const char *cpu_instruction_set(const Cpu *cpu) {
 }
 
 Assembly *engine_assembly(const Engine *engine, Arena *arena) {
-    return engine->has_jit ? assembly_new(arena, engine->lanes) : NULL;
+    return engine->target ? assembly_new(arena, engine->target) : NULL;
 }

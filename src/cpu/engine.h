@@ -14,7 +14,7 @@ typedef struct Tracer Tracer;
 struct Engine {
     const char *name;
     int lanes;
-    bool has_jit; // Tapes can become machine code.
+    const struct Target *target; // What tapes are compiled for, or NULL.
 
     // Runs a tape that has no queries on the first `count` lanes.
     void (*run)(const Tape *tape, Slot *slots, const float *operands, int count);

@@ -168,7 +168,7 @@ static void test_machine_code_in_pieces_gives_the_same_numbers(void **state) {
         Arena *arena = arena_new();
         const Function *function = any_fold(graph_new(arena), formula);
         uint64_t seed = ~formula;
-        for (int i = 0; engine_at(i) && engine_at(i)->has_jit; i++) {
+        for (int i = 0; engine_at(i) && engine_at(i)->target; i++) {
             Rig rig = rig_new(function, engine_at(i), true);
             assert_non_null(rig.tape->compiled->in_pieces);
             check_values(&rig, &seed, BATCH_SIZE);

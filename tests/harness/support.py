@@ -11,6 +11,9 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SDFC_BUILD", ROOT / "build"))
 PROGRAM = BUILD / "sdfc"
 
+# What runs a build for another processor.
+EMULATOR = os.environ.get("SDFC_EMULATOR", "").split()
+
 # A sanitizer reserves terabytes of address space, and holds on to freed memory.
 IS_SANITIZED = PROGRAM.exists() and b"__sanitizer_" in PROGRAM.read_bytes()
 
@@ -48,7 +51,7 @@ class Sdfc:
             options.setdefault("stdin", subprocess.DEVNULL)
         options.setdefault("stdout", subprocess.PIPE)
         result = subprocess.run(
-            [PROGRAM, *map(str, arguments)],
+            [*EMULATOR, PROGRAM, *map(str, arguments)],
             cwd=self.folder,
             env={**os.environ, **(env or {})},
             stderr=subprocess.PIPE,

@@ -2,10 +2,9 @@
 // once.
 #pragma once
 
-#include "cpu/tape/tape.h"
+#include "cpu/jit/target.h"
 
-// `lanes` is 8 for AVX2 and 16 for AVX-512.
-Assembly *assembly_new(Arena *arena, int lanes);
+Assembly *assembly_new(Arena *arena, const Target *target);
 void assembly_free(Assembly *assembly);
 
 // Whether a step is to be machine code.
@@ -14,8 +13,8 @@ bool assembly_has_code(const Step *step);
 // How many times over machine code wants each constant.
 int assembly_constant_copies(const Assembly *assembly);
 
-// Adds a Native that does these steps, and returns its offset.
-size_t assembly_add(Assembly *assembly, const Step *steps, int count, int slot_count);
+// Adds a Native that does these steps, and returns its offset. It may need more slots.
+size_t assembly_add(Assembly *assembly, const Step *steps, int count, int *slot_count);
 
 // Notes that `tape` is to have this compiled tape.
 void assembly_promise(Assembly *assembly, Tape *tape, Tape *compiled);

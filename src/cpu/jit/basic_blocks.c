@@ -68,7 +68,7 @@ void compile_blocks(TapeBuilder *builder, Assembly *assembly, int *slot_count, b
             steps[end].is_done = true;
         }
         BasicBlock *block = ARENA_NEW(tables->arena, BasicBlock);
-        block->offset = assembly_add(assembly, code.steps.items, code.steps.count, *slot_count);
+        block->offset = assembly_add(assembly, code.steps.items, code.steps.count, slot_count);
         if (is_in_pieces) list_slots(tables->arena, block, steps + i, end - i);
         steps[length++] =
             (Step){.code = CODE_NATIVE, .out = -1, .index = tables->attachments.count};

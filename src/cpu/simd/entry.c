@@ -1,4 +1,5 @@
 // The engine's table, through which the rest of the program reaches this build of the vector code.
+#include "cpu/jit/target.h"
 #include "cpu/trace/tracer.h"
 
 static void run(const Tape *tape, Slot *slots, const float *operands, int count) {
@@ -58,5 +59,5 @@ static void paint(Tracer *tracer, const Frame *frame, const float (*points)[3],
 }
 
 extern const Engine engine PER_ENGINE(engine);
-const Engine engine = {ENGINE_NAME, LANES, LANES > 4, run,  find_ranges,
-                       tracer_new,  draw,  ask,       paint};
+const Engine engine = {ENGINE_NAME, LANES, ENGINE_TARGET, run,  find_ranges,
+                       tracer_new,  draw,  ask,           paint};

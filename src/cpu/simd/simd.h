@@ -10,17 +10,26 @@
 #if defined(ENGINE_AVX512)
 #include <immintrin.h>
 #define ENGINE_NAME "avx512"
+#define ENGINE_TARGET (&target_avx512)
 #define LANES 16
 #define INTRINSIC(name) _mm512_##name
 #define SLEEF_NAME(name, accuracy) "Sleef_" #name "f16_" #accuracy "avx512f"
 #elif defined(ENGINE_AVX2)
 #include <immintrin.h>
 #define ENGINE_NAME "avx2"
+#define ENGINE_TARGET (&target_avx2)
 #define LANES 8
 #define INTRINSIC(name) _mm256_##name
 #define SLEEF_NAME(name, accuracy) "Sleef_" #name "f8_" #accuracy "avx2"
+#elif defined(ENGINE_NEON)
+#include <arm_neon.h>
+#define ENGINE_NAME "neon"
+#define ENGINE_TARGET (&target_neon)
+#define LANES 4
+#define SLEEF_NAME(name, accuracy) "Sleef_" #name "f4_" #accuracy "advsimd"
 #else
 #define ENGINE_NAME "portable"
+#define ENGINE_TARGET NULL
 #define LANES 4
 #define SLEEF_NAME(name, accuracy) "Sleef_" #name "f4_" #accuracy
 #endif
@@ -66,6 +75,8 @@ static inline Floats lane_numbers(void) {
 static inline Floats choose(Mask mask, Floats yes, Floats no) {
 #if defined(ENGINE_AVX2)
     return _mm256_blendv_ps(no, yes, (Floats)mask);
+#elif defined(ENGINE_NEON)
+    return vbslq_f32((Words)mask, yes, no);
 #else
     return (Floats)((mask & (Mask)yes) | (~mask & (Mask)no));
 #endif
@@ -97,6 +108,25 @@ static inline Floats mul_add(Floats a, Floats b, Floats c) {
 
 static inline Floats root(Floats a) {
     return INTRINSIC(sqrt_ps)(a);
+}
+
+#elif defined(ENGINE_NEON)
+
+// These two pass over a NaN in either argument.
+static inline Floats lesser(Floats a, Floats b) {
+    return vminnmq_f32(a, b);
+}
+
+static inline Floats greater(Floats a, Floats b) {
+    return vmaxnmq_f32(a, b);
+}
+
+static inline Floats mul_add(Floats a, Floats b, Floats c) {
+    return vfmaq_f32(c, a, b);
+}
+
+static inline Floats root(Floats a) {
+    return vsqrtq_f32(a);
 }
 
 #else
@@ -175,6 +205,34 @@ static inline Floats pack(Floats a, Packer packer) {
     return _mm256_permutevar8x32_ps(a, packer);
 }
 
+#elif defined(ENGINE_NEON)
+
+typedef uint8x16_t Packer;
+
+static inline unsigned bits_of(Mask mask) {
+    return vaddvq_u32((Words)mask & (Words){1, 2, 4, 8});
+}
+
+static inline Floats nearest_whole(Floats a) {
+    return vrndnq_f32(a);
+}
+
+static inline Floats whole_below(Floats a) {
+    return vrndmq_f32(a);
+}
+
+static inline Packer packer_for(unsigned bits) {
+    enum { A = 0x03020100, B = 0x07060504, C = 0x0b0a0908, D = 0x0f0e0d0c }; // Each lane's bytes.
+    static const Words PLACES[16] = {{0},    {A},       {B},       {A, B},      {C},    {A, C},
+                                     {B, C}, {A, B, C}, {D},       {A, D},      {B, D}, {A, B, D},
+                                     {C, D}, {A, C, D}, {B, C, D}, {A, B, C, D}};
+    return (Packer)PLACES[bits];
+}
+
+static inline Floats pack(Floats a, Packer packer) {
+    return (Floats)vqtbl1q_u8((uint8x16_t)a, packer);
+}
+
 #else
 
 typedef unsigned Packer;
@@ -219,6 +277,8 @@ static inline float min_lane(Floats a) {
     a = lesser(a, _mm256_permute2f128_ps(a, a, 1));
     a = lesser(a, _mm256_permute_ps(a, 0x4e));
     return lesser(a, _mm256_permute_ps(a, 0xb1))[0];
+#elif defined(ENGINE_NEON)
+    return vminnmvq_f32(a);
 #else
     a = lesser(a, (Floats){a[2], a[3], a[0], a[1]});
     return a[0] < a[1] ? a[0] : a[1];

@@ -2,7 +2,7 @@
 //
 // Each step of a tape does one operation for the whole batch, between *slots* that hold one number
 // for each lane. What is the same in every lane is not in a slot: it is a constant, which the tape
-// works out once a frame, or an operand from an instance's row. On x86-64 a tape also has a
+// works out once a frame, or an operand from an instance's row. On x86-64 and ARM a tape also has a
 // compiled tape whose basic blocks of plain arithmetic are machine code.
 #pragma once
 
