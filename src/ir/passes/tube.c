@@ -78,7 +78,7 @@ static Tube of_convex(Graph *graph, Op op, Number value, const Tube *a) {
                                       : OP1(EXP2, OP2(MIN, x.high, NUM(LARGEST_POWER)));
         tube.at[e] = (Range){tangent(graph, value, a, slope, e).low, high};
     }
-    return held_above(graph, anchored_like(tube, a, 1), 0, op == OP_EXP2);
+    return held_above(graph, anchored_like(tube, a, 1), 0, op != OP_SQUARE);
 }
 
 // One side of a minimum or maximum follows whichever argument starts further out that way.
