@@ -64,14 +64,25 @@ static Sawtooth find_sawtooth(const Program *program, const Linear *linear, int 
     return (Sawtooth){.phase = -1};
 }
 
+static void mark_summands(const Program *program, const Linear *linear, int position, bool *marks) {
+    const Instruction *in = &program->code[position];
+    if (in->op != OP_ADD && in->op != OP_SUB) return;
+    if (!program->code[in->args[0]].changes || !program->code[in->args[1]].changes) return;
+    for (int k = 0; k < 2; k++)
+        for (int i = 0; i < linear[in->args[k]].count; i++)
+            marks[linear[in->args[k]].terms[i]] = true;
+}
+
 Patterns patterns_find(Arena *arena, const Program *program) {
     Linear *linear = ARENA_ARRAY(arena, Linear, program->length);
     Sawtooth *sawteeth = ARENA_ARRAY(arena, Sawtooth, program->length);
+    bool *is_summand = ARENA_ARRAY(arena, bool, program->length);
     for (int i = 0; i < program->length; i++) {
         if (!find_sum(&program->code[i], linear, &linear[i])) linear[i] = (Linear){1, {i}, {1}, 0};
         sawteeth[i] = find_sawtooth(program, linear, i);
+        mark_summands(program, linear, i, is_summand);
     }
-    return (Patterns){program, linear, sawteeth};
+    return (Patterns){program, linear, sawteeth, is_summand};
 }
 
 bool sawtooth_is_symmetric(const Sawtooth *sawtooth) {

@@ -23,6 +23,7 @@ typedef struct {
     const Program *program;
     const Linear *linear;     // For each instruction.
     const Sawtooth *sawteeth; // Likewise.
+    const bool *is_summand;   // Whether a multiple of it is added to something else that changes.
 } Patterns;
 
 Patterns patterns_find(Arena *arena, const Program *program);

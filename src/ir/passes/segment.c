@@ -180,6 +180,9 @@ static Tube of_continuous(Lifter *lifter, int position, Number value, const Tube
     Tube tube = tube_of_op(graph, in->op, value, args);
     if (in->op == OP_DIV && lifted_at(lifter, in->args[1])->changes)
         return across_pole(lifter, &tube, &args[1]);
+    // Where its own zero is sought, as of a sheet, only the line shows the way there.
+    if (in->op == OP_ABS && lifter->patterns.is_summand[position])
+        return tube_held_above(graph, tube, 0);
     if (in->op == OP_ATAN2) return across_cut(lifter, &tube);
     const Sawtooth *sawtooth = &lifter->patterns.sawteeth[position];
     if (sawtooth->phase < 0) return tube;

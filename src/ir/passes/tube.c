@@ -50,6 +50,10 @@ static Tube held_above(Graph *graph, Tube tube, double bound, bool checks_end) {
     return tube;
 }
 
+Tube tube_held_above(Graph *graph, Tube tube, double bound) {
+    return held_above(graph, tube, bound, true);
+}
+
 static Tube negated(Graph *graph, Tube tube) {
     tube.value = OP1(NEG, tube.value);
     EACH_END(e) tube.at[e] = (Range){OP1(NEG, tube.at[e].high), OP1(NEG, tube.at[e].low)};
@@ -78,7 +82,7 @@ static Tube of_convex(Graph *graph, Op op, Number value, const Tube *a) {
                                       : OP1(EXP2, OP2(MIN, x.high, NUM(LARGEST_POWER)));
         tube.at[e] = (Range){tangent(graph, value, a, slope, e).low, high};
     }
-    return held_above(graph, anchored_like(tube, a, 1), 0, op != OP_SQUARE);
+    return held_above(graph, anchored_like(tube, a, 1), 0, op == OP_EXP2);
 }
 
 // One side of a minimum or maximum follows whichever argument starts further out that way.
@@ -255,6 +259,7 @@ Tube tube_of_op(Graph *graph, Op op, Number value, const Tube args[3]) {
     if (op == OP_ABS || op == OP_SQUARE || op == OP_EXP2) return of_convex(graph, op, value, args);
     if (op == OP_SQRT || op == OP_LOG2) return of_concave(graph, op, value, args);
     Tube tube = anchored_like(unanchored_op(graph, op, value, args), args, op_table[op].arity);
+    if (op == OP_SIN || op == OP_COS) return held_within(graph, tube, (Interval){-1, 1});
     return op == OP_ASIN ? held_within(graph, tube, (Interval){-M_PI_2, M_PI_2}) : tube;
 }
 

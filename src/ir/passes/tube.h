@@ -54,6 +54,9 @@ static inline Range range_plus(Graph *graph, Range a, Range b) {
 // The tube itself, or a flat one where the condition holds.
 Tube tube_or_flat(Graph *graph, const Tube *tube, Number condition, Range flat);
 
+// For a value that is never below `bound`: that takes the place of a line which runs far past it.
+Tube tube_held_above(Graph *graph, Tube tube, double bound);
+
 // The tube of a continuous operation, whose result has this value at the start.
 Tube tube_of_op(Graph *graph, Op op, Number value, const Tube args[3]);
 Tube tube_of_length(Graph *graph, Number value, const Tube *elements, int count);

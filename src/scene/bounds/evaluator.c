@@ -154,3 +154,30 @@ double evaluator_typical_slope(Evaluator *evaluator, const Bounds *bounds, doubl
     qsort(slopes, SAMPLES, sizeof *slopes, ascending);
     return slopes[(int)(SAMPLES * quantile)];
 }
+
+// Newton's steps, none longer than a share of `size`. Gives 0 if they end far from the surface.
+static double slope_at_surface(Evaluator *evaluator, double point[3], double size) {
+    for (int step = 0; step < 4; step++) {
+        double gradient[3], value = evaluator_value(evaluator, point);
+        double slope = evaluator_gradient(evaluator, point, value, 1e-5 * size, gradient);
+        if (!isnormal(slope)) return 0;
+        if (fabs(value) < 0.01 * size * slope) return slope;
+        double way = fmax(fmin(value / slope, size / 4), -size / 4);
+        for (int i = 0; i < 3; i++) point[i] -= way * gradient[i] / slope;
+    }
+    return 0;
+}
+
+double evaluator_gentle_slope(Evaluator *evaluator, const Bounds *bounds) {
+    enum { WANTED = 10, TRIES = 30 };
+    double size = bounds_size(bounds) ?: 4, slopes[WANTED], point[3];
+    Cuboid box = cuboid_near(bounds, size);
+    int count = 0;
+    for (int i = 0; i < TRIES && count < WANTED; i++) {
+        evaluator_random_point(evaluator, &box, point);
+        slopes[count] = slope_at_surface(evaluator, point, size);
+        count += slopes[count] > 0;
+    }
+    qsort(slopes, (size_t)count, sizeof *slopes, ascending);
+    return count ? slopes[count / 5] : 1;
+}

@@ -53,3 +53,6 @@ void evaluator_set(Evaluator *evaluator, const Unknown *unknown, double value);
 // A quantile of the slopes at random points of a box. It only ever decides what is quickest, or
 // what to trust of a fractal or a model.
 double evaluator_typical_slope(Evaluator *evaluator, const Bounds *bounds, double quantile);
+
+// A slope that most of the surface in a box exceeds, or 1 if none is found. It only serves shading.
+double evaluator_gentle_slope(Evaluator *evaluator, const Bounds *bounds);

@@ -164,16 +164,11 @@ static Bounds live_bounds(Evaluator *evaluator, const Bounds *within) {
     return either_box(builder, node_op(builder, OP_NOT, builder->is_drawn, NULL), guess, &proved);
 }
 
-Bounds search_bounds(SceneBuilder *builder, const Shape *shape, Operand level,
-                     const Bounds *within) {
+static Bounds search_formula(SceneBuilder *builder, const Node *point, const Node *formula,
+                             const Bounds *within) {
     bool has_end = !bounds_is_endless(within);
-    if (has_end && bounds_is_live(within)) return *within;
     Bounds fixed = settled(builder, *within);
-    const Node *point = new_point(builder, shape_width(shape));
-    Evaluator *evaluator =
-        evaluator_new(builder, point,
-                      node_op(builder, OP_SUB, shape_distance(builder, shape, point),
-                              operand_node(builder, level)));
+    Evaluator *evaluator = evaluator_new(builder, point, formula);
     uint64_t key = hash_mix(evaluator->key, hash_bytes(&fixed, sizeof fixed));
     const Bounds *found = map_get(&builder->found_bounds, key);
     if (!found) {
@@ -184,6 +179,22 @@ Bounds search_bounds(SceneBuilder *builder, const Shape *shape, Operand level,
     }
     evaluator_free(evaluator);
     return bounds_meet(builder, found, within);
+}
+
+Bounds search_bounds(SceneBuilder *builder, const Shape *shape, Operand level,
+                     const Bounds *within) {
+    if (!bounds_is_endless(within) && bounds_is_live(within)) return *within;
+    const Node *point = new_point(builder, shape_width(shape));
+    const Node *distance = shape_distance(builder, shape, point);
+    return search_formula(builder, point,
+                          node_op(builder, OP_SUB, distance, operand_node(builder, level)), within);
+}
+
+Bounds search_preimage(SceneBuilder *builder, const Shape *map, const Bounds *inner) {
+    const Node *point = new_point(builder, shape_width(map));
+    const Node *gap = bounds_distance(builder, inner, shape_inner_point(builder, map, point));
+    Bounds everywhere = bounds_endless();
+    return search_formula(builder, point, gap, &everywhere);
 }
 
 bool shape_is_void(SceneBuilder *builder, const Shape *shape) {

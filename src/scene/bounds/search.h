@@ -7,6 +7,9 @@
 Bounds search_bounds(SceneBuilder *builder, const Shape *shape, Operand level,
                      const Bounds *within);
 
+// A box around the points that a map takes into a box of its child's.
+Bounds search_preimage(SceneBuilder *builder, const Shape *map, const Bounds *inner);
+
 // The most that a function of the point can ever be, which may be infinite.
 double search_greatest(SceneBuilder *builder, Closure function);
 

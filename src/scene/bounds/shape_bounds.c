@@ -29,11 +29,15 @@ static Bounds map_bounds(SceneBuilder *builder, const Shape *shape, Operand leve
     if (map->outward.function) reach.value = search_greatest(builder, map->outward);
     bool knows_reach =
         map->distance.function ? map->has_reach : !bounds_side_is_endless(reach.value);
-    if (!knows_reach || (map->point.function && !map->bounds.function))
-        return searched(builder, shape, level);
+    if (!knows_reach) return searched(builder, shape, level);
     Bounds inner = shape_bounds_at(builder, shape->child, operand_add(builder, level, reach));
-    if (!map->bounds.function || bounds_is_empty(&inner)) return inner;
-    return apply_rule(builder, shape, &inner, level);
+    if (bounds_is_empty(&inner)) return inner;
+    if (map->bounds.function) return apply_rule(builder, shape, &inner, level);
+    if (!map->point.function) return inner;
+    // Intervals may lose a child whose box is known, such as a twist.
+    Bounds within =
+        bounds_is_endless(&inner) ? bounds_endless() : search_preimage(builder, shape, &inner);
+    return search_bounds(builder, shape, level, &within);
 }
 
 static Bounds repeat_bounds(SceneBuilder *builder, const Shape *shape, Operand level) {

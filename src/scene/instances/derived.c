@@ -1,5 +1,6 @@
 // The functions that the passes derive from a kernel which has no safe step of its own.
 #include "ir/passes/passes.h"
+#include "ir/program/program.h"
 #include "scene/instances/kernel.h"
 
 // A ray ends within this many of a normal's spacings from the surface that stopped it.
@@ -35,18 +36,29 @@ static const Function *derived_close(const Derived *derived, const char *name,
         .function;
 }
 
-// The distance to where the formula would be zero if its slope held.
-static const Node *linear_distance(SceneBuilder *builder, const Derivatives *found) {
-    const Node *slope = node_op(builder, OP_MAX, node_op(builder, OP_LENGTH, found->gradient, NULL),
-                                ir_number(builder->graph, 1e-30));
-    return ir_op(builder->graph, OP_CLAMP, node_op(builder, OP_DIV, found->value, slope),
+static const Node *over_slope(SceneBuilder *builder, const Node *value, const Node *slope) {
+    slope = node_op(builder, OP_MAX, slope, ir_number(builder->graph, 1e-30));
+    return ir_op(builder->graph, OP_CLAMP, node_op(builder, OP_DIV, value, slope),
                  ir_number(builder->graph, -SCENE_ENDLESS),
                  ir_number(builder->graph, SCENE_ENDLESS));
 }
 
+// The distance to where the formula would be zero if its slope held.
+static const Node *linear_distance(SceneBuilder *builder, const Derivatives *found) {
+    return over_slope(builder, found->value, node_op(builder, OP_LENGTH, found->gradient, NULL));
+}
+
+// A steep slope seldom holds for long, and would show each bump of a formula in its shadow. So none
+// counts as steeper than 1, which is gentle for the formula as it has been scaled.
+static const Node *clearance(SceneBuilder *builder, const Derivatives *found) {
+    const Node *slope = node_op(builder, OP_LENGTH, found->gradient, NULL);
+    return over_slope(builder, found->value,
+                      node_op(builder, OP_MIN, slope, ir_number(builder->graph, 1)));
+}
+
 // A surface is the wall of a jump if one is near and no zero is. A pole only looks like a zero.
-static const Node *at_wall(SceneBuilder *builder, const Derivatives *found, const Node *distance,
-                           const Node *spacing) {
+static const Node *at_wall(SceneBuilder *builder, const Derivatives *found, const Node *spacing) {
+    const Node *distance = linear_distance(builder, found);
     const Node *near = node_times(builder, spacing, operand_constant(NEAR_IN_SPACINGS));
     const Node *is_pole = node_op(builder, OP_LESS, found->border, ir_number(builder->graph, 0));
     const Node *is_no_zero =
@@ -76,9 +88,9 @@ static const Function *derive_normal(SceneBuilder *builder, const Function *kern
     args[0] = point_for_normal(builder, &derived, traits);
     Derivatives found = pass_gradient(graph, (PassInput){kernel, DISTANCE_STEP, args});
     const Node *normal = node_op(builder, OP_NORMALIZE, found.gradient, NULL);
-    const Node *distance = linear_distance(builder, &found);
+    const Node *distance = clearance(builder, &found);
     if (found.border) {
-        const Node *is_wall = at_wall(builder, &found, distance, ir_lane(graph, derived.extra, 3));
+        const Node *is_wall = at_wall(builder, &found, ir_lane(graph, derived.extra, 3));
         const Node *side = node_op(builder, OP_SIGN, found.value, NULL);
         const Node *to_wall = node_op(builder, OP_ABS, found.border, NULL);
         normal = ir_op(graph, OP_SELECT, is_wall,
@@ -94,7 +106,7 @@ static const Function *derive_segment(SceneBuilder *builder, const Function *ker
     Segment segment = pass_segment(builder->graph, derived.input, derived.extra);
     Derivatives found = pass_gradient(builder->graph, derived.input);
     const Node *results[] = {[SEGMENT_VALUE] = segment.value,
-                             [SEGMENT_CLEARANCE] = linear_distance(builder, &found),
+                             [SEGMENT_CLEARANCE] = clearance(builder, &found),
                              [SEGMENT_SHARE] = segment.share,
                              [SEGMENT_BORDER] = segment.border};
     return derived_close(&derived, "shape_along", results, COUNT_OF(results));
@@ -105,11 +117,28 @@ static const Function *derive_distances(SceneBuilder *builder, const Function *k
     Derivatives found = pass_gradient(builder->graph, derived.input);
     const Node *results[3];
     ir_inline(builder->graph, (Closure){kernel}, derived.input.args, results);
-    results[DISTANCE_STEP] = results[DISTANCE_CLEARANCE] = linear_distance(builder, &found);
+    results[DISTANCE_STEP] = results[DISTANCE_CLEARANCE] = clearance(builder, &found);
     return derived_close(&derived, kernel->name, results, COUNT_OF(results));
 }
 
+// Only a choice or a jump can leave a face where there is no surface.
+static bool may_hide_faces(const Function *kernel) {
+    Arena *arena = arena_new();
+    const Program *program = program_for_analysis(arena, kernel, DISTANCE_STEP, 3, false);
+    bool may_hide = false;
+    for (int i = 0; i < program->length; i++) {
+        const Instruction *in = &program->code[i];
+        bool picks = in->op == OP_MIN || in->op == OP_MAX || in->op == OP_BLEND;
+        may_hide |=
+            in->changes == CHANGES_IN_STEPS || in->op == OP_TEXTURE ||
+            (picks && program->code[in->args[0]].changes && program->code[in->args[1]].changes);
+    }
+    arena_free(arena);
+    return may_hide;
+}
+
 void kernel_derive(SceneBuilder *builder, Kernel *kernel) {
+    if (!may_hide_faces(kernel->function)) kernel->traits &= ~(unsigned)KERNEL_UNDERSTATES;
     double largest = graph_largest(builder->graph);
     kernel->segment = derive_segment(builder, kernel->function);
     kernel->normal = derive_normal(builder, kernel->function, kernel->traits);

@@ -105,6 +105,19 @@ static bool needs_ranges(SceneBuilder *builder, const Shape *shape, const Bounds
     return is_steep;
 }
 
+// What rays prove their way by. It is scaled to stand in for a distance; see instances/derived.c.
+static const Node *ranged_value(SceneBuilder *builder, const Shape *shape, const Bounds *bounds,
+                                const Node *point) {
+    const Node *variable = ir_variable(builder->graph, point->width, false, "p");
+    Evaluator *evaluator =
+        evaluator_new(builder, variable, shape_distance(builder, shape, variable));
+    double slope = evaluator_gentle_slope(evaluator, bounds);
+    evaluator_free(evaluator);
+    const Node *value = node_over(builder, shape_distance_in_groups(builder, shape, point), slope);
+    if (!(shape->flags & HAS_UNSIGNED)) return value;
+    return node_op(builder, OP_SUB, value, ir_number(builder->graph, SINK));
+}
+
 bool shape_distances(SceneBuilder *builder, const Shape *shape, const Bounds *bounds,
                      const Node *point, const Node *distances[3]) {
     bool is_ranged = needs_ranges(builder, shape, bounds);
@@ -122,9 +135,7 @@ bool shape_distances(SceneBuilder *builder, const Shape *shape, const Bounds *bo
         is_ranged ? NULL
                   : prove_step(builder, variable, shape_distance(builder, shape, variable), bounds);
     if (step) ir_substitute(builder->graph, &variable, &point, 1, &step, 1);
-    const Node *drawn = step ?: shape_distance_in_groups(builder, shape, point);
-    if (!step && shape->flags & HAS_UNSIGNED)
-        drawn = node_op(builder, OP_SUB, drawn, ir_number(builder->graph, SINK));
-    distances[DISTANCE_STEP] = distances[DISTANCE_CLEARANCE] = drawn;
+    distances[DISTANCE_STEP] = distances[DISTANCE_CLEARANCE] =
+        step ?: ranged_value(builder, shape, bounds, point);
     return step != NULL;
 }
