@@ -2,7 +2,7 @@
 // function of the formula. Its results are what it returns, its `out`s, and the globals that it
 // has changed; the globals that it reads are captured.
 #include "glsl/trace/tracing.h"
-#include "script/declared.h"
+#include "ir/declared.h"
 
 enum {
     MIN_OPERATIONS_IN_A_CALL = 3, // A shorter body reads better in place.

@@ -7,7 +7,7 @@
 // become a loop over its plain arguments (see shader/reroll).
 #include "script/eval/trace.h"
 
-#include "script/declared.h"
+#include "ir/declared.h"
 
 enum {
     MIN_OPERATIONS_IN_A_CALL = 3, // A shorter body reads better in place.

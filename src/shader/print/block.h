@@ -2,7 +2,7 @@
 // expressions in them, and printer.c whole functions.
 #pragma once
 
-#include "script/declared.h"
+#include "ir/declared.h"
 #include "shader/print/printer.h"
 
 // What is known about a node while its block is written.

@@ -5,7 +5,7 @@
 #include "shader/print/specialize.h"
 
 #include "base/map.h"
-#include "script/declared.h"
+#include "ir/declared.h"
 #include "shader/print/idiom.h"
 
 // Sizes in operations. A tiny function is always inlined. A small one is inlined if it is private

@@ -2,7 +2,7 @@
 // a table, only a few numbers differ, which become the operands of one kernel.
 #include "shader/reroll/expansion.h"
 
-#include "script/declared.h"
+#include "ir/declared.h"
 
 // In operations. A function with a signature stays a call up to the second size, as it may itself
 // be a link.
