@@ -3,6 +3,7 @@
 #include "base/arena.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,18 +38,36 @@ struct Arena {
     size_t size;
 };
 
+static _Noreturn void run_out_of_memory(void) {
+    fputs("sdfc: error: out of memory\n", stderr);
+    _Exit(1);
+}
+
 void *memory_resize(void *memory, size_t size) {
     void *resized = realloc(memory, size ? size : 1);
-    if (!resized) {
-        fputs("sdfc: error: out of memory\n", stderr);
-        _Exit(1);
-    }
+    if (!resized) run_out_of_memory();
     return resized;
+}
+
+// The largest blocks go straight back to the system. malloc would keep them once it had seen one
+// freed, and the holes that they leave in its heap add half as much again to a large script's peak.
+static bool is_mapped(size_t size) {
+    return size >= LARGEST_BLOCK_SIZE;
+}
+
+static void block_free(Block *block) {
+    if (is_mapped(block->size))
+        munmap(block, sizeof(Block) + block->size);
+    else
+        free(block);
 }
 
 // Asking for huge pages spares a large script thousands of page faults.
 static Block *block_new(Arena *arena, size_t size, Block *next) {
-    Block *block = memory_resize(NULL, sizeof(Block) + size);
+    Block *block = is_mapped(size) ? mmap(NULL, sizeof(Block) + size, PROT_READ | PROT_WRITE,
+                                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                                   : memory_resize(NULL, sizeof(Block) + size);
+    if (block == MAP_FAILED) run_out_of_memory();
     size_t lead = -(uintptr_t)block & (HUGE_PAGE_SIZE - 1);
     if (size >= lead + HUGE_PAGE_SIZE) madvise((char *)block + lead, size - lead, MADV_HUGEPAGE);
     *block = (Block){.next = next, .size = size};
@@ -83,7 +102,7 @@ void arena_free(Arena *arena) {
     }
     for (Block *block = arena->first, *next; block; block = next) {
         next = block->next;
-        free(block);
+        block_free(block);
     }
     free(arena);
 }

@@ -45,6 +45,13 @@ JOBS = {
         "[196418, 317811]",
         30,
     ),
+    "polygon": (
+        """let outline = [for (i in range(1e4)) [cos(i * tau / 1e4), sin(i * tau / 1e4)]]
+        polygon(outline).extrude()
+        print(len(outline))""",
+        "10000",
+        160,
+    ),
     "picture": ('print(image("large.png", [0.5, 0.5]))', "[1, 0, 0]", 70),
 }
 

@@ -21,12 +21,19 @@ typedef struct Callee {
 
 static Enclosure *make_enclosure(Arena *arena, const Program *program, Map *callees);
 
+static bool has_calls(const Program *program) {
+    for (int i = 0; i < program->length; i++)
+        if (program->code[i].op == OP_CALL) return true;
+    return false;
+}
+
 static Callee *callee_of(Arena *arena, const Function *function, Map *callees) {
     Callee *callee = map_get(callees, (uintptr_t)function);
     if (callee) return callee;
-    const Program *plain = program_new(arena, function, PROGRAM_ALL_RESULTS);
     const Program *body =
         program_for_analysis(arena, function, 0, function->inputs[0]->width, true);
+    const Program *plain =
+        has_calls(body) ? program_new(arena, function, PROGRAM_ALL_RESULTS) : body;
     callee = ARENA_NEW(arena, Callee);
     *callee = (Callee){make_enclosure(arena, body, callees), plain,
                        ARENA_ARRAY(arena, Interval, plain->input_count),

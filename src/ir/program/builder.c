@@ -3,6 +3,11 @@
 #include "ir/program/builder.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+#include "base/map.h"
+
+enum { FIRST_CAPACITY = 64 };
 
 static const Instruction *instruction_at(const ProgramBuilder *builder, int position) {
     return &builder->entries.items[position].instruction;
@@ -18,16 +23,44 @@ static Changes changes_of(const ProgramBuilder *builder, const Instruction *in) 
     return is_stepped && changes ? CHANGES_IN_STEPS : changes;
 }
 
-int builder_append(ProgramBuilder *builder, Instruction instruction) {
-    instruction.changes = changes_of(builder, &instruction);
-    LIST_PUSH(builder->arena, &builder->entries, (Entry){instruction, builder->loop, -1});
-    return builder->entries.count - 1;
+static int *slot_for(const ProgramBuilder *builder, uint32_t hash) {
+    return &builder->shared[hash & (2 * (uint32_t)builder->entries.capacity - 1)];
 }
 
-typedef struct {
-    const ProgramBuilder *builder;
-    uint64_t key[3];
-} Wanted;
+static void offer_to_share(ProgramBuilder *builder, int position) {
+    uint32_t hash = builder->entries.items[position].hash;
+    while (*slot_for(builder, hash)) hash++;
+    *slot_for(builder, hash) = position + 1;
+}
+
+static void make_room(ProgramBuilder *builder, int capacity) {
+    size_t table_size = 2 * (size_t)capacity * sizeof(int);
+    builder->entries.items = memory_resize(builder->entries.items, capacity * sizeof(Entry));
+    builder->entries.capacity = capacity;
+    builder->shared = memset(memory_resize(builder->shared, table_size), 0, table_size);
+    for (int i = 0; i < builder->entries.count; i++)
+        if (builder->entries.items[i].hash) offer_to_share(builder, i);
+}
+
+ProgramBuilder builder_new(void) {
+    ProgramBuilder builder = {.arena = arena_new(), .loop = -1};
+    make_room(&builder, FIRST_CAPACITY);
+    return builder;
+}
+
+void builder_free(ProgramBuilder *builder) {
+    free(builder->entries.items);
+    free(builder->shared);
+    arena_free(builder->arena);
+}
+
+int builder_append(ProgramBuilder *builder, Instruction instruction) {
+    instruction.changes = changes_of(builder, &instruction);
+    if (builder->entries.count == builder->entries.capacity)
+        make_room(builder, 2 * builder->entries.capacity);
+    builder->entries.items[builder->entries.count] = (Entry){instruction, builder->loop, -1};
+    return builder->entries.count++;
+}
 
 static void key_of(const Instruction *in, uint64_t key[3]) {
     key[0] = (uint64_t)(uint32_t)in->args[0] << 32 | (uint32_t)in->args[1];
@@ -36,25 +69,26 @@ static void key_of(const Instruction *in, uint64_t key[3]) {
     memcpy(&key[2], &in->value, sizeof key[2]);
 }
 
-static bool is_wanted(const void *stored, const void *key) {
-    const Wanted *wanted = key;
-    const Entry *entry = &wanted->builder->entries.items[(intptr_t)stored - 1];
+static bool is_wanted(const ProgramBuilder *builder, const Entry *entry, const uint64_t key[3]) {
     uint64_t own[3];
     key_of(&entry->instruction, own);
     // A LOOP learns the position of its END when it closes.
-    bool in_scope = entry->loop < 0 || instruction_at(wanted->builder, entry->loop)->args[1] < 0;
-    return in_scope && memcmp(own, wanted->key, sizeof own) == 0;
+    bool in_scope = entry->loop < 0 || instruction_at(builder, entry->loop)->args[1] < 0;
+    return in_scope && memcmp(own, key, sizeof own) == 0;
 }
 
 int builder_share(ProgramBuilder *builder, Instruction instruction) {
-    Wanted wanted = {.builder = builder};
-    key_of(&instruction, wanted.key);
-    uint64_t hash = hash_mix(hash_mix(hash_mix(0, wanted.key[0]), wanted.key[1]), wanted.key[2]);
-    int position = (int)(intptr_t)map_find(&builder->shared, hash, is_wanted, &wanted) - 1;
-    if (position < 0) {
-        position = builder_append(builder, instruction);
-        map_add(builder->arena, &builder->shared, hash, map_number(position + 1));
+    uint64_t key[3];
+    key_of(&instruction, key);
+    uint32_t hash = (uint32_t)hash_mix(hash_mix(hash_mix(0, key[0]), key[1]), key[2]) ?: 1;
+    for (uint32_t probe = hash; *slot_for(builder, probe); probe++) {
+        int position = *slot_for(builder, probe) - 1;
+        const Entry *entry = &builder->entries.items[position];
+        if (entry->hash == hash && is_wanted(builder, entry, key)) return position;
     }
+    int position = builder_append(builder, instruction);
+    builder->entries.items[position].hash = hash;
+    offer_to_share(builder, position);
     return position;
 }
 

@@ -1,21 +1,25 @@
 // Writes a program one instruction at a time. Not for use outside this folder.
 #pragma once
 
-#include "base/map.h"
 #include "ir/program/program.h"
 
 typedef struct {
     Instruction instruction;
     int loop;    // The LOOP that it lies directly in, or -1.
     int partner; // An instruction that must stay if this one does, though it is no argument; or -1.
+    uint32_t hash; // 0 unless it may be shared.
 } Entry;
 
 typedef struct {
     Arena *arena;
+    // These two are not in the arena, which would keep each size that they outgrow.
     LIST(Entry) entries;
-    Map shared;
-    int loop; // The innermost LOOP that is open, or -1.
+    int *shared; // A hash table of positions, counted from 1, with twice the capacity of `entries`.
+    int loop;    // The innermost LOOP that is open, or -1.
 } ProgramBuilder;
+
+ProgramBuilder builder_new(void);
+void builder_free(ProgramBuilder *builder);
 
 // Each of these gives the position of the value. All but `builder_append` fold and share.
 int builder_append(ProgramBuilder *builder, Instruction instruction);

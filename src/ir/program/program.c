@@ -19,8 +19,9 @@ typedef struct Lanes {
 
 typedef struct {
     ProgramBuilder builder;
-    Map outlines; // For each function met so far.
-    int mask;     // The boolean that says which rays are in the innermost loop.
+    Arena *scratch; // For the lanes of the calls that are under way.
+    Map outlines;   // For each function met so far.
+    int mask;       // The boolean that says which rays are in the innermost loop.
     int point_width;
     bool keeps_calls, has_words;
 } Lowering;
@@ -269,7 +270,9 @@ static const Outline *outline_of(Lowering *lowering, const Function *function) {
 }
 
 static Lanes *lower_function(Lowering *lowering, const Function *function, const Lanes *inputs) {
-    Arena *arena = lowering->builder.arena;
+    Arena *arena = lowering->scratch;
+    Lanes *results = ARENA_ARRAY(arena, Lanes, function->result_count);
+    ArenaMark mark = arena_mark(arena);
     const Outline *outline = outline_of(lowering, function);
     const int *place = outline->places.items;
     Lanes few[4] = {0}, *lanes = arena_take(arena, (size_t)outline->nodes.count * sizeof(Lanes));
@@ -279,8 +282,8 @@ static Lanes *lower_function(Lowering *lowering, const Function *function, const
         for (int k = 0; k < node->count; k++) args[k] = lanes[*place++];
         lanes[i] = node->op == OP_INPUT ? inputs[node->index] : lower_node(lowering, node, args);
     }
-    Lanes *results = ARENA_ARRAY(arena, Lanes, function->result_count);
     for (int i = 0; i < function->result_count; i++) results[i] = lanes[*place++];
+    arena_rewind(arena, mark);
     return results;
 }
 
@@ -300,7 +303,8 @@ static Lanes *lower_inputs(Lowering *lowering, const Function *function, int *co
 
 static const Program *lower_program(Arena *arena, const Function *function, uint32_t wanted,
                                     Lowering lowering) {
-    lowering.builder = (ProgramBuilder){.arena = arena_new(), .loop = -1};
+    lowering.builder = builder_new();
+    lowering.scratch = arena_child(lowering.builder.arena);
     ProgramBuilder *builder = &lowering.builder;
     lowering.mask = builder_boolean(builder, true);
     int input_count = 0;
@@ -314,7 +318,7 @@ static const Program *lower_program(Arena *arena, const Function *function, uint
     }
     const Program *program =
         builder_finish(builder, arena, input_count, results.items, results.count);
-    arena_free(builder->arena);
+    builder_free(builder);
     return program;
 }
 

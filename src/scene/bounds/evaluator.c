@@ -58,8 +58,7 @@ Evaluator *evaluator_new(SceneBuilder *builder, const Node *point, const Node *f
                                    .function;
     evaluator->key = hash_mix(evaluator->key, (uintptr_t)function);
     const Program *program = evaluator->program = program_new(arena, function, PROGRAM_ALL_RESULTS);
-    evaluator->enclosure =
-        enclosure_new(arena, program_for_analysis(arena, function, 0, point->width, true));
+    evaluator->function = function;
     evaluator->cost = fmax(program->length, function->size);
     evaluator->inputs = ARENA_ARRAY(arena, double, program->input_count);
     evaluator->input_ranges = ARENA_ARRAY(arena, Interval, program->input_count);
@@ -81,14 +80,23 @@ double evaluator_value(Evaluator *evaluator, const double point[3]) {
     return value;
 }
 
+Enclosure *evaluator_enclosure(Evaluator *evaluator) {
+    Arena *arena = evaluator->arena;
+    if (!evaluator->enclosure)
+        evaluator->enclosure = enclosure_new(
+            arena, program_for_analysis(arena, evaluator->function, 0, evaluator->width, true));
+    return evaluator->enclosure;
+}
+
 static void set_ranges(Evaluator *evaluator, const Cuboid *cuboid) {
+    Enclosure *enclosure = evaluator_enclosure(evaluator);
     Interval *next = evaluator->input_ranges;
     for (int i = 0; i < evaluator->width; i++) *next++ = cuboid->axes[i];
     LIST_EACH (unknown, &evaluator->unknowns) {
         if (unknown->slot < 0)
             *next++ = unknown->allowed;
-        else if (unknown->slot < evaluator->enclosure->uniform_count)
-            evaluator->enclosure->uniforms[unknown->slot] = unknown->allowed;
+        else if (unknown->slot < enclosure->uniform_count)
+            enclosure->uniforms[unknown->slot] = unknown->allowed;
     }
 }
 

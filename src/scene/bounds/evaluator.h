@@ -16,8 +16,9 @@ typedef struct {
     SceneBuilder *builder;
     Arena *arena;
     const Program *program;
-    Enclosure *enclosure;
-    double cost; // Of one run, in instructions, with each trip of a loop counted.
+    const Function *function;
+    Enclosure *enclosure; // NULL until `evaluator_enclosure`, since it is far larger than the rest.
+    double cost;          // Of one run, in instructions, with each trip of a loop counted.
     int width;
     bool uses_axis[3];
     LIST(Unknown) unknowns; // The variables come first.
@@ -35,6 +36,8 @@ void evaluator_free(Evaluator *evaluator);
 
 double evaluator_value(Evaluator *evaluator, const double point[3]);
 Interval evaluator_range(Evaluator *evaluator, const Cuboid *cuboid);
+
+Enclosure *evaluator_enclosure(Evaluator *evaluator);
 
 // The range of each of the enclosure's instructions over all space.
 const Interval *evaluator_ranges_everywhere(Evaluator *evaluator);

@@ -17,8 +17,8 @@
 // A formula longer than this is left with the box that it was given, if that has an end.
 enum { LONGEST_TO_TIGHTEN = 1000 };
 
-// A shape made of more than this is taken to hold something.
-enum { LARGEST_VOID = 16 };
+// A shape made of more shapes or operations than this is taken to hold something.
+enum { LARGEST_VOID = 16, LONGEST_VOID = 20000 };
 
 static const Node *new_point(SceneBuilder *builder, int width) {
     return ir_variable(builder->graph, width, false, "p");
@@ -209,7 +209,7 @@ bool shape_is_void(SceneBuilder *builder, const Shape *shape) {
     const Node *point = new_point(builder, shape_width(shape));
     Evaluator *evaluator = evaluator_new(builder, point, shape_distance(builder, shape, point));
     Cuboid box = cuboid_of_bounds(&bounds);
-    bool is_void = contract_leaves_nothing(evaluator, &box);
+    bool is_void = evaluator->cost <= LONGEST_VOID && contract_leaves_nothing(evaluator, &box);
     evaluator_free(evaluator);
     return is_void;
 }

@@ -116,6 +116,7 @@ static double end_from_afar(EndSearch *search, const Cuboid *box) {
 static double find_reach(EndSearch *search, const Cuboid *box, bool is_distance) {
     double reach = is_distance ? end_from_afar(search, box) : -INFINITY;
     if (isfinite(reach)) return reach;
+    if (!has_work_left(search)) return reach_of(search, box);
     add_box(search, *box);
     for (int i = 0; search->boxes.count > 0; i++) {
         Cuboid furthest = search->boxes.items[--search->boxes.count];

@@ -33,7 +33,7 @@ static bool has_solid_zeros(const Instruction *in, const Interval *ranges, const
 unsigned formula_zero_flags(SceneBuilder *builder, Closure formula) {
     Evaluator *evaluator = evaluator_of(builder, formula);
     const Interval *ranges = evaluator_ranges_everywhere(evaluator);
-    const Program *program = evaluator->enclosure->patterns.program;
+    const Program *program = evaluator_enclosure(evaluator)->patterns.program;
     bool *is_solid = ARENA_ARRAY(evaluator->arena, bool, program->length);
     bool *is_term = ARENA_ARRAY(evaluator->arena, bool, program->length);
     for (int i = 0; i < program->length; i++)

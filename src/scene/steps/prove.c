@@ -34,8 +34,9 @@ static double useful_constant(const Proof *proof, const Node *formula) {
     Evaluator *evaluator = evaluator_new(builder, proof->point, formula);
     const double *known = map_get(&builder->proved_slopes, evaluator->key);
     if (!known) {
-        Interval slopes = lipschitz_constants(evaluator->arena, &evaluator->enclosure->patterns,
-                                              evaluator_ranges_everywhere(evaluator));
+        Interval slopes =
+            lipschitz_constants(evaluator->arena, &evaluator_enclosure(evaluator)->patterns,
+                                evaluator_ranges_everywhere(evaluator));
         double slope = slopes.high <= MOST_UNEVEN * slopes.low ? slopes.high : INFINITY;
         if (isfinite(slope) &&
             !(slope <= LOOSEST * evaluator_typical_slope(evaluator, proof->bounds, 0.5)))

@@ -2,9 +2,11 @@
 // constants are just what they would be inline. Only afterwards is the trace closed into a call.
 //
 // That folds constant arguments into the body. For a shader, the user's functions are then traced
-// again with unknowns for all their parameters, so that one function serves every call. So is a
-// function of the library whose first parameter is `so_far`: a long chain of calls to it can then
-// become a loop over its plain arguments (see shader/reroll).
+// again with unknowns for all their parameters, so that one function serves every call.
+//
+// A function of the library whose first parameter is `so_far` is a step of a fold, such as one edge
+// of a polygon. It is only traced on unknowns, and only once. Each step then costs a few nodes, and
+// a shader can turn the chain of calls into a loop over their arguments (see shader/reroll).
 #include "script/eval/trace.h"
 
 #include "ir/declared.h"
@@ -120,6 +122,7 @@ typedef struct {
     const Value *args;
     uint32_t unknowns; // A bit for each parameter that is unknown although it need not be.
     Value result;
+    Closure closure;
 } Generic;
 
 static bool is_square_matrix(Eval *eval, Value value) {
@@ -164,9 +167,9 @@ static void trace_generic(Eval *eval, void *context) {
     if (results.count == 0) eval_abandon(eval);
     declared.gives_matrix = is_square_matrix(eval, result);
     const char *name = declared_mangle(eval->arena, code->ast->name.name->text, declared);
-    Closure closure = ir_close(eval->graph, name, CAPTURE_OLDER, carry.inputs.items,
-                               carry.inputs.count, results.items, results.count);
-    const Node *call = ir_call(eval->graph, closure, carry.starts.items);
+    generic->closure = ir_close(eval->graph, name, CAPTURE_OLDER, carry.inputs.items,
+                                carry.inputs.count, results.items, results.count);
+    const Node *call = ir_call(eval->graph, generic->closure, carry.starts.items);
     generic->result = map_nodes(eval, &(Mapping){read_result, .source = call}, result);
 }
 
@@ -211,25 +214,45 @@ static Value trace_with_signature(Eval *eval) {
                                                        : result;
 }
 
-static bool keeps_signature(const Eval *eval) {
+// Each argument of a step is one node, of the same width in every call, and so is its result.
+static Value call_step(Eval *eval) {
     const Activation *activation = eval->now.activation;
-    const AstFunction *function = activation->code->ast;
-    if (!eval->options->keeps_signatures || eval->now.is_first_trace ||
-        function->parameters.count > MAX_DECLARED)
-        return false;
-    bool takes_point = false;
-    for (int i = 0; i < function->parameters.count; i++)
-        takes_point |= varies_with_point(activation->slots[i]);
-    return takes_point && (!function->name.span.source->is_library ||
-                           strcmp(function->parameters.items[0].name.name->text, "so_far") == 0);
+    int count = activation->code->ast->parameters.count;
+    Closure **step = (Closure **)eval_state(eval, activation->code);
+    if (!*step) {
+        Generic generic = {activation->slots, UINT32_MAX};
+        trace_generic(eval, &generic);
+        *step = arena_copy(eval->arena, &generic.closure, sizeof generic.closure);
+    }
+    const Node **args = ARENA_ARRAY(eval->scratch, const Node *, count);
+    for (int i = 0; i < count; i++) args[i] = value_to_node(eval, activation->slots[i]);
+    eval_spend(eval, (int64_t)count * STEPS_FOR_A_NODE);
+    eval->operations += (int64_t)(*step)->function->size;
+    eval->point_operations += (int64_t)(*step)->function->size;
+    return value_of_node(eval, ir_result(eval->graph, ir_call(eval->graph, **step, args), 0));
+}
+
+static bool takes_point(const Activation *activation) {
+    for (int i = 0; i < activation->code->ast->parameters.count; i++)
+        if (varies_with_point(activation->slots[i])) return true;
+    return false;
 }
 
 Value trace_call(Eval *eval) {
     const Code *code = eval->now.activation->code;
+    const AstFunction *function = code->ast;
     // With unknowns for its constants, a recursion would never end.
     if (code == eval->now.generic) eval_abandon(eval);
-    if (!code->ast->name.name || eval->now.traced_depth >= MAX_TRACED_DEPTH) return call_body(eval);
-    return keeps_signature(eval) ? trace_with_signature(eval) : trace_with_constants(eval);
+    if (!function->name.name || eval->now.traced_depth >= MAX_TRACED_DEPTH ||
+        !takes_point(eval->now.activation))
+        return call_body(eval);
+    if (function->name.span.source->is_library)
+        return strcmp(function->parameters.items[0].name.name->text, "so_far") == 0
+                   ? call_step(eval)
+                   : trace_with_constants(eval);
+    bool keeps_signature = eval->options->keeps_signatures && !eval->now.is_first_trace &&
+                           function->parameters.count <= MAX_DECLARED;
+    return keeps_signature ? trace_with_signature(eval) : trace_with_constants(eval);
 }
 
 Value carry_begin(Eval *eval, Carry *carry, const Node *enter, const char *trip_name) {
