@@ -216,3 +216,19 @@ def test_bad_arguments_are_located(sdfc, expression, message):
     first_line = sdfc.error(f"\n{expression}").splitlines()[0]
     assert first_line.startswith("scene.sdf:2:")
     assert message in first_line
+
+
+@pytest.mark.parametrize("count", [3, 4, 9, 40, 300])
+def test_a_polygon_holds_what_it_goes_around_an_odd_number_of_times(sdfc, count):
+    """On a coarse grid, many corners are level with each other and with the points."""
+    random = np.random.default_rng(count)
+    corners = random.integers(-6, 7, (count, 2)) / 2
+    points = np.c_[random.uniform(-4, 4, 2000), random.integers(-16, 17, 2000) / 4]
+    along, q = np.roll(corners, -1, axis=0) - corners, points[:, None] - corners
+    share = np.clip((q * along).sum(2) / np.maximum((along**2).sum(1), 1e-30), 0, 1)
+    distance = norm(q - share[..., None] * along, axis=2).min(1)
+    angles = np.angle(q @ [1, 1j])
+    turns = ((np.roll(angles, -1, axis=1) - angles + np.pi) % (2 * np.pi) - np.pi).sum(1)
+    sign = np.where(np.round(turns / (2 * np.pi)) % 2, -1, 1)
+    found = sdfc.probe(f"polygon({corners.tolist()})", points)
+    assert np.abs(found - sign * distance).max() < 1e-5
