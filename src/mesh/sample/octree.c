@@ -184,13 +184,26 @@ static void split_cube(const Octree *octree, Sampler *sampler, Octant *cube, Sus
     }
 }
 
+static bool has_children(const Octant *cube) {
+    for (int i = 0; i < 8; i++)
+        if (cube->children[i]) return true;
+    return false;
+}
+
+// Most cubes have only leaves, which are too few for a batch, so their tapes are not kept.
 static void split_job(void *context, int job, int worker) {
     Level *level = context;
     Sampler *sampler = &level->octree->samplers[worker];
     for (int i = job * JOB_SIZE; i < (job + 1) * JOB_SIZE && i < level->cubes.count; i++) {
-        ArenaMark before = arena_mark(sampler->scratch);
-        split_cube(level->octree, sampler, level->cubes.items[i], &level->suspects[job]);
-        arena_rewind(sampler->scratch, before);
+        Octant *cube = level->cubes.items[i];
+        const Tape *inherited = cube->tape;
+        int suspect_count = level->suspects[job].count;
+        ArenaMark scratch = arena_mark(sampler->scratch), kept = arena_mark(sampler->kept);
+        split_cube(level->octree, sampler, cube, &level->suspects[job]);
+        arena_rewind(sampler->scratch, scratch);
+        if (has_children(cube) || level->suspects[job].count > suspect_count) continue;
+        arena_rewind(sampler->kept, kept);
+        cube->tape = inherited;
     }
 }
 
