@@ -214,6 +214,9 @@ void params_check_defines(Eval *eval) {
         if (is_known) continue;
         eval->script->has_bad_define = true;
         eval_report(eval, (Span){0}, "-D %s: the script has no param named `%s`%s", define,
-                    suggestion.word, suggestion_line(eval, &suggestion));
+                    suggestion.word,
+                    strchr(suggestion.word, '.')
+                        ? "\nan imported param is set by its own name, without the one after `as`"
+                        : suggestion_line(eval, &suggestion));
     }
 }

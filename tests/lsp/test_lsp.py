@@ -315,6 +315,7 @@ def test_an_import_with_a_name(editor):
     assert "A bolt." in editor.at("hover", start + "hw.bo|lt(3)")["contents"]["value"]
     assert editor.at("definition", start + "hw.pit|ch")["uri"].endswith("/hw.sdf")
     assert editor.at("signatureHelp", start + "hw.bolt(|")["activeParameter"] == 0
+    assert "A bolt." in editor.at("hover", start + "box().hw.bo|lt()")["contents"]["value"]
 
 
 def test_an_import_of_glsl(editor):

@@ -23,7 +23,8 @@ static Level *innermost(const Reader *reader) {
 }
 
 static const Name *qualifier_of(const Token *before, const Token *word) {
-    return word->kind == TOKEN_MEMBER && before->kind == TOKEN_NAME ? before->value.name : NULL;
+    bool is_name = before->kind == TOKEN_NAME || before->kind == TOKEN_MEMBER;
+    return word->kind == TOKEN_MEMBER && is_name ? before->value.name : NULL;
 }
 
 static void open_level(Reader *reader, int bracket) {
@@ -33,7 +34,8 @@ static void open_level(Reader *reader, int bracket) {
         (previous->kind == TOKEN_NAME || previous->kind == TOKEN_MEMBER))
         level.call =
             (OpenCall){previous->value.name, qualifier_of(&reader->before_previous, previous),
-                       previous->kind == TOKEN_MEMBER};
+                       previous->kind == TOKEN_MEMBER,
+                       .is_chained = reader->before_previous.kind == TOKEN_MEMBER};
     LIST_PUSH(reader->arena, &reader->levels, level);
 }
 

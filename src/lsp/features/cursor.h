@@ -8,6 +8,7 @@ typedef struct {
     const Name *callee;    // NULL if there is no such call.
     const Name *qualifier; // The name before the callee's dot, or NULL.
     bool is_method, has_block;
+    bool is_chained;      // The qualifier follows a dot too, as in `shape.hw.drill()`.
     int positional_count; // Before the cursor, not counting a method's receiver.
     const Name *label;    // Of the argument at the cursor, or NULL.
     LIST(const Name *) earlier_labels;

@@ -14,7 +14,8 @@ const Symbol *request_callee(const Request *request) {
 
 int request_next_parameter(const Request *request, const AstFunction *callee) {
     const OpenCall *call = &request->cursor.call;
-    bool has_receiver = call->is_method && !symbols_module(&request->symbols, call->qualifier);
+    bool has_receiver = call->is_method &&
+                        (call->is_chained || !symbols_module(&request->symbols, call->qualifier));
     int index = call->positional_count + has_receiver, places = 0;
     LIST_EACH (parameter, &callee->parameters) {
         if (parameter->is_rest) return index < places ? index : places;

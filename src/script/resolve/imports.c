@@ -50,9 +50,23 @@ bool imports_report_clash(Eval *eval, const Variable *variable, Span use) {
     return true;
 }
 
-static Variable *find_member(Eval *eval, const Variable *module, const Identifier *member) {
+// NULL too if the variable is no module.
+static Variable *member_of(const Variable *module, const Name *name) {
+    if (!module || module->kind != VARIABLE_MODULE) return NULL;
     LIST_EACH (variable, module->members)
-        if ((*variable)->name == member->name) return *variable;
+        if ((*variable)->name == name) return *variable;
+    return NULL;
+}
+
+const Variable *imports_module_with(const Eval *eval, const Name *name) {
+    LIST_EACH (binding, &eval->bindings)
+        if (member_of(binding->variable, name)) return binding->variable;
+    return NULL;
+}
+
+static Variable *find_member(Eval *eval, const Variable *module, const Identifier *member) {
+    Variable *found = member_of(module, member->name);
+    if (found) return found;
     Suggestion suggestion = {.word = member->name->text};
     LIST_EACH (variable, module->members) suggestion_offer(&suggestion, (*variable)->name->text);
     eval_report(eval, member->span, "the file imported as `%s` declares no `%s`%s",
@@ -77,4 +91,17 @@ Variable *imports_resolve_member(Eval *eval, Ast *chain) {
         *chain = *first;
     }
     return member;
+}
+
+// A record's field may be named like a module, so the module must declare the name.
+Variable *imports_resolve_method(Eval *eval, Ast *chain, Suffix *suffix) {
+    const Suffix *end = chain->postfix.suffixes.items + chain->postfix.suffixes.count;
+    if (suffix->kind != SUFFIX_MEMBER || suffix + 1 == end || suffix[1].kind != SUFFIX_METHOD)
+        return NULL;
+    const Variable *module = scope_find(eval, suffix->name.name);
+    Variable *member = module && !module->rival ? member_of(module, suffix[1].name.name) : NULL;
+    if (!member) return NULL;
+    memmove(suffix, suffix + 1, (size_t)(end - suffix - 1) * sizeof *suffix);
+    chain->postfix.suffixes.count--;
+    return suffix->name.resolved = member;
 }

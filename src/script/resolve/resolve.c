@@ -93,7 +93,11 @@ static void resolve_postfix(Resolver *resolver, Ast *node) {
     else if (!member)
         resolve(resolver, first);
     LIST_EACH (suffix, &node->postfix.suffixes) {
-        if (suffix->kind == SUFFIX_METHOD) resolve_callee(resolver, &suffix->name, true);
+        Variable *method = imports_resolve_method(resolver->eval, node, suffix);
+        if (method)
+            note_use(resolver, method);
+        else if (suffix->kind == SUFFIX_METHOD)
+            resolve_callee(resolver, &suffix->name, true);
         LIST_EACH (argument, &suffix->arguments) resolve(resolver, argument->value);
         if (suffix->index) resolve(resolver, suffix->index);
         if (!suffix->block) continue;

@@ -139,6 +139,12 @@ bool imports_report_clash(Eval *eval, const Variable *variable, Span use);
 // If the chain starts with `module.name`, puts that one name in place of the two and returns it.
 Variable *imports_resolve_member(Eval *eval, Ast *chain);
 
+// The same for `.module.name(…)` at one of a chain's suffixes, which becomes a method call.
+Variable *imports_resolve_method(Eval *eval, Ast *chain, Suffix *suffix);
+
+// The module in scope that declares this name, or NULL.
+const Variable *imports_module_with(const Eval *eval, const Name *name);
+
 // unknown_names.c
 
 // The blocks around a place, from the innermost out.

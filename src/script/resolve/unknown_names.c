@@ -18,6 +18,9 @@ static const char *nearest_name(Eval *eval, const Name *name, bool is_called) {
 }
 
 static const char *advice_for(Eval *eval, const Name *name, bool is_called) {
+    const Variable *module = imports_module_with(eval, name);
+    if (module)
+        return arena_format(eval->arena, "\ndid you mean `%s.%s`?", module->name->text, name->text);
     if (name->id < eval->bindings.count && eval->bindings.items[name->id].text)
         return "\nit is declared in a block that has ended, or in a file that is not imported here";
     if (strcmp(name->text, "p") == 0)
