@@ -73,12 +73,19 @@ static bool has_topic(const ReferenceEntry *entry, const char *query) {
     return strcasecmp(entry->topic, query) == 0;
 }
 
-static bool mentions(const ReferenceEntry *entry, const char *query) {
+static bool mentions_word(const ReferenceEntry *entry, const char *query) {
     LIST_EACH (detail, &entry->details) {
         if (strcasestr(*detail, query)) return true;
     }
     return strcasestr(entry->name, query) || strcasestr(entry->summary, query) ||
            strcasestr(entry->topic, query);
+}
+
+static bool mentions(const ReferenceEntry *entry, const char *query) {
+    char *words = strdupa(query);
+    for (const char *word; (word = strsep(&words, " "));)
+        if (!mentions_word(entry, word)) return false;
+    return true;
 }
 
 // Prints a line for each entry that matches, and tells whether there was one.

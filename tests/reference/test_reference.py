@@ -91,6 +91,7 @@ def test_doc_searches_for_other_words(sdfc):
 def test_doc_knows_other_tools_words_and_near_misses(sdfc):
     assert "round_union" in sdfc("--doc", "Fillet").stdout
     assert "revolve" in sdfc("--doc", "lathe").stdout
+    assert re.search(r"^thread ", sdfc("--doc", "screw metric").stdout, re.M)
     assert "did you mean `cylinder`" in sdfc("--doc", "cilinder", status=1).stderr
 
 

@@ -38,6 +38,14 @@ static const Hint hints[] = {
      .current = ":",
      .bracket = '{',
      .message = "a function states no result type"},
+    {.first_word = "fn",
+     .previous = ")",
+     .current = "=>",
+     .bracket = '{',
+     .message = "a `fn` gives its value after `=`, as in: fn f(x) = 2 * x"},
+    {.previous = "%",
+     .current = ") ] , END",
+     .message = "`%` is the remainder, and needs a second number; write 50% as 0.5"},
     {.first_word = "let var param",
      .current = ":",
      .bracket = '{',
@@ -55,8 +63,7 @@ static const Hint hints[] = {
     {.current = ";", .bracket = '(', .message = "arguments are separated by commas, not by `;`"},
     {.current = ":",
      .bracket = '[',
-     .message = "a range is written as range(from, to), and a slice as "
-                "[for (i in range(from, to)) list[i]]"},
+     .message = "a range is written as range(from, to), and a slice as subrange(list, from, to)"},
     {.previous = "( , = { END",
      .current = "<",
      .message = "a vector is written in square brackets, as in [1, 2, 3]"},
@@ -189,11 +196,13 @@ static const char *guess_missing_operator(const Parser *parser, const Expected *
     if (previous->kind != ')' || next_character(token) != '(' || !expected->kinds[TOKEN_END] ||
         line_starts_with(token->span, "fn"))
         return NULL;
+    // These take the shape first, so a line that starts with one is OpenSCAD's way to apply it.
+    if (line_starts_with(token->span, "translate rotate scale mirror color linear_extrude"))
+        return "the shapes that a call works on go in braces, as in translate(x: 1) { sphere(1) }";
     return arena_format(parser->arena, "is a `.` missing, as in `.%s(...)`?%s", name,
                         previous->span.end == token->span.start
                             ? ""
-                            : " Statements are set apart by a new line or `;`, and the shapes that "
-                              "a call works on go in braces, as in translate(x: 1) { sphere(1) }");
+                            : " Statements are set apart by a new line or `;`");
 }
 
 static const char *guess_from_token(const Parser *parser, const Expected *expected) {

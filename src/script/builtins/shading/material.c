@@ -53,8 +53,12 @@ static void check_kind(Eval *eval, Value value, const FieldInfo *field) {
         eval_fail(eval, "`ior` must be a number, not %s\nfor a tint write `color:` before it",
                   value_describe(eval, value));
     if (field->width == 3 && value_count(value) != 3)
-        eval_fail(eval, "%s must be a colour, such as `#ff8800` or `[1, 0.2, 0]`, not %s",
-                  title_of(eval, field), value_describe(eval, value));
+        eval_fail(
+            eval, "%s must be a colour, such as `#ff8800` or `[1, 0.2, 0]`, not %s%s",
+            title_of(eval, field), value_describe(eval, value),
+            value.kind == VALUE_STRING
+                ? "\na colour has no quotes, and a picture is `p => image(\"file.png\", p.xy)`"
+                : "");
 }
 
 static void check_range(Eval *eval, double value, const FieldInfo *field) {
