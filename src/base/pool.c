@@ -115,6 +115,10 @@ int pool_size(const Pool *pool) {
 }
 
 void pool_run(Pool *pool, int count, PoolJob *job, void *context) {
+    if (!pool) {
+        for (int i = 0; i < count; i++) job(context, i, 0);
+        return;
+    }
     pthread_mutex_lock(&pool->lock);
     pool->job = job;
     pool->context = context;

@@ -11,5 +11,6 @@ Pool *pool_new(int size);
 void pool_free(Pool *pool);
 int pool_size(const Pool *pool);
 
-// Runs jobs 0 to `count` - 1 and returns when all are done. One caller at a time.
+// Runs jobs 0 to `count` - 1 and returns when all are done. One caller at a time. With a
+// NULL pool, the caller does them all.
 void pool_run(Pool *pool, int count, PoolJob *job, void *context);

@@ -44,7 +44,7 @@ static bool is_empty(const Surface *surface) {
 static bool start_work(const Context *context, const Scene *scene, Work *work, Progress progress) {
     const MeshOptions *options = context->options;
     if (!plan_check_scene(scene, options->format->is_flat, context->diagnostics)) return false;
-    work->frame = frame_new(scene, options->time, scene->width, scene->height);
+    work->frame = frame_new(scene, options->time, scene->width, scene->height, NULL);
     Box bounds = plan_bounds(work->frame);
     if (!(vec_greatest(box_size(&bounds)) > 0)) return true;
     work->field = field_new(unsigned_thicken(work->frame, options->detail.cell, context->cpu),

@@ -48,9 +48,9 @@ Box plan_bounds(const Frame *frame) {
     Box bounds = box_of_nothing();
     const Bvh *trees[] = {&frame->still, &frame->moving};
     for (int i = 0; i < COUNT_OF(trees); i++)
-        for (const BvhNode *node = trees[i]->nodes;
-             node && node < trees[i]->nodes + trees[i]->count; node++)
-            if (node->instance >= 0 && has_volume(&node->box)) box_add_box(&bounds, &node->box);
+        for (int at = 0; at < trees[i]->count; at++)
+            if (has_volume(&trees[i]->leaves[at].box))
+                box_add_box(&bounds, &trees[i]->leaves[at].box);
     return bounds;
 }
 

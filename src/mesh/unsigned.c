@@ -87,8 +87,8 @@ const Function *unsigned_thicken(const Frame *frame, double cell, const Cpu *cpu
     const Bvh *trees[] = {&frame->still, &frame->moving};
     for (int i = 0; i < COUNT_OF(trees); i++)
         for (int at = 0; at < trees[i]->count; at++) {
-            const BvhNode *leaf = &trees[i]->nodes[at];
-            if (leaf->instance < 0 || !(vec_greatest(box_size(&leaf->box)) > 0)) continue;
+            const BvhNode *leaf = &trees[i]->leaves[at];
+            if (!(vec_greatest(box_size(&leaf->box)) > 0)) continue;
             const Instance *instance = &scene->instances.items[leaf->instance];
             float level = is_signed[instance->distance] ? 0 : level_of_instance(frame, leaf, cpu);
             if ((is_signed[instance->distance] = !(level > 0))) continue;

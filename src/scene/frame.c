@@ -1,18 +1,21 @@
 // The numbers of a scene at one moment. All that is live is one program, which each update runs
 // once; the instances that never move are sorted into their BVH only at the start.
-#include <math.h>
+#include "scene/frame.h"
 
 #include "ir/program/program.h"
-#include "scene/bvh.h"
+
+// How many operands or instances make one thread's job.
+enum { OPERANDS_IN_A_JOB = 1 << 14, LEAVES_IN_A_JOB = 1 << 10 };
 
 typedef LIST(int) Indices;
 
 typedef struct FrameState {
     Arena *arena;
+    Pool *pool;
     const Program *view, *live;
-    Indices live_operands, moving_instances;
+    Indices live_operands;
     double *values, *results;
-    BvhNode *leaves, *nodes; // For the moving instances.
+    BvhNode *moving_leaves;
 } FrameState;
 
 // The box in the world around an instance's own box.
@@ -48,17 +51,44 @@ static void set_uniforms(Frame *frame, double time, int width, int height) {
             frame->uniforms[param->slot + i] = (float)param->values[i];
 }
 
+typedef struct {
+    Frame *frame;
+    bool *has_live; // For each job.
+} Conversion;
+
+static int job_end(int job, int size, int count) {
+    return count - job * size < size ? count : (job + 1) * size;
+}
+
+static void convert_operands(void *context, int job, int worker) {
+    (void)worker;
+    const Conversion *conversion = context;
+    const Scene *scene = conversion->frame->scene;
+    bool has_live = false;
+    int end = job_end(job, OPERANDS_IN_A_JOB, scene->operands.count);
+    for (int i = job * OPERANDS_IN_A_JOB; i < end; i++) {
+        conversion->frame->operands[i] = (float)scene->operands.items[i].value;
+        has_live |= scene->operands.items[i].live != NULL;
+    }
+    conversion->has_live[job] = has_live;
+}
+
 static void prepare_operands(Frame *frame) {
     const Scene *scene = frame->scene;
     FrameState *state = frame->state;
     Arena *arena = state->arena;
+    int count = scene->operands.count, jobs = count / OPERANDS_IN_A_JOB + 1;
+    frame->operands = arena_take(arena, (size_t)count * sizeof(float));
+    Conversion conversion = {frame, ARENA_ARRAY(arena, bool, jobs)};
+    pool_run(state->pool, jobs, convert_operands, &conversion);
     NodeList live = {0};
-    frame->operands = ARENA_ARRAY(arena, float, scene->operands.count);
-    for (int i = 0; i < scene->operands.count; i++) {
-        frame->operands[i] = (float)scene->operands.items[i].value;
-        if (!scene->operands.items[i].live) continue;
-        LIST_PUSH(arena, &live, scene->operands.items[i].live);
-        LIST_PUSH(arena, &state->live_operands, i);
+    for (int job = 0; job < jobs; job++) {
+        int end = conversion.has_live[job] ? job_end(job, OPERANDS_IN_A_JOB, count) : 0;
+        for (int i = job * OPERANDS_IN_A_JOB; i < end; i++) {
+            if (!scene->operands.items[i].live) continue;
+            LIST_PUSH(arena, &live, scene->operands.items[i].live);
+            LIST_PUSH(arena, &state->live_operands, i);
+        }
     }
     state->live = program_of_nodes(arena, live.items, live.count);
     state->view = program_of_nodes(arena, (const Node *[]){scene->eye, scene->target}, 2);
@@ -66,31 +96,54 @@ static void prepare_operands(Frame *frame) {
     state->results = ARENA_ARRAY(arena, double, live.count + state->view->result_count);
 }
 
+typedef struct {
+    const Frame *frame;
+    BvhNode *leaves;
+    int count;
+} Placing;
+
+static void place_leaves(void *context, int job, int worker) {
+    (void)worker;
+    const Placing *placing = context;
+    for (int i = job * LEAVES_IN_A_JOB; i < job_end(job, LEAVES_IN_A_JOB, placing->count); i++)
+        placing->leaves[i] = leaf_of(placing->frame, placing->leaves[i].instance);
+}
+
+// So far, the leaves need only name their instances.
+static void build_bvh(const Frame *frame, Bvh *bvh, BvhNode *leaves) {
+    FrameState *state = frame->state;
+    pool_run(state->pool, bvh->count / LEAVES_IN_A_JOB + 1, place_leaves,
+             &(Placing){frame, leaves, bvh->count});
+    bvh->leaves = leaves;
+    bvh_build(bvh, state->arena, state->pool);
+}
+
+// The still leaves fill one array from its start, and the moving ones from its end.
 static void sort_instances(Frame *frame) {
     const Scene *scene = frame->scene;
     FrameState *state = frame->state;
-    state->leaves = ARENA_ARRAY(state->arena, BvhNode, scene->instances.count);
-    int still_count = 0;
-    for (int i = 0; i < scene->instances.count; i++) {
+    int count = scene->instances.count;
+    BvhNode *leaves = arena_take(state->arena, (size_t)count * sizeof(BvhNode));
+    for (int i = 0; i < count; i++) {
         const Instance *instance = &scene->instances.items[i];
         if (instance->is_endless)
             LIST_PUSH(state->arena, &frame->endless, i);
         else if (instance->moves)
-            LIST_PUSH(state->arena, &state->moving_instances, i);
+            leaves[count - ++frame->moving.count].instance = i;
         else
-            state->leaves[still_count++] = leaf_of(frame, i);
+            leaves[frame->still.count++].instance = i;
     }
-    frame->still =
-        bvh_build(state->leaves, still_count, ARENA_ARRAY(state->arena, BvhNode, 2 * still_count));
-    state->nodes = ARENA_ARRAY(state->arena, BvhNode, 2 * state->moving_instances.count);
+    state->moving_leaves = leaves + count - frame->moving.count;
+    build_bvh(frame, &frame->still, leaves);
 }
 
-Frame *frame_new(const Scene *scene, double time, int width, int height) {
+Frame *frame_new(const Scene *scene, double time, int width, int height, Pool *pool) {
     Arena *arena = arena_new();
     Frame *frame = ARENA_NEW(arena, Frame);
     frame->scene = scene;
     frame->state = ARENA_NEW(arena, FrameState);
     frame->state->arena = arena;
+    frame->state->pool = pool;
     set_uniforms(frame, time, width, height);
     prepare_operands(frame);
     sort_instances(frame);
@@ -114,7 +167,5 @@ void frame_update(Frame *frame, bool keep_view) {
     program_run(state->live, frame->uniforms, NULL, state->values, state->results);
     for (int i = 0; i < state->live_operands.count; i++)
         frame->operands[state->live_operands.items[i]] = (float)state->results[i];
-    for (int i = 0; i < state->moving_instances.count; i++)
-        state->leaves[i] = leaf_of(frame, state->moving_instances.items[i]);
-    frame->moving = bvh_build(state->leaves, state->moving_instances.count, state->nodes);
+    build_bvh(frame, &frame->moving, state->moving_leaves);
 }

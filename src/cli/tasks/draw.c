@@ -111,7 +111,8 @@ static void move_frame(void *context, double offset) {
         drawing->frame->uniforms[UNIFORM_TIME] = (float)time;
         frame_update(drawing->frame, false);
     } else {
-        drawing->frame = frame_new(scene, time, scene->width, scene->height);
+        drawing->frame = frame_new(scene, time, scene->width, scene->height,
+                                   backend_cpu(drawing->backend)->pool);
     }
     if (!options->script.circles) return;
     Orbit orbit = orbit_of_scene(scene, drawing->frame->uniforms);

@@ -91,7 +91,7 @@ static bool take_input(Probe *probe) {
 bool task_probe(const Options *options, const Script *script) {
     const Scene *scene = script->scene;
     double started = clock_seconds();
-    Frame *frame = frame_new(scene, options->script.time, scene->width, scene->height);
+    Frame *frame = frame_new(scene, options->script.time, scene->width, scene->height, NULL);
     Cpu cpu = cpu_open(options->cpu);
     Field *field =
         field_new(scene_distance(scene, DISTANCE_VALUE, true), frame->uniforms, cpu.engine);

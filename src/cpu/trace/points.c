@@ -228,10 +228,13 @@ void answer_points(Tracer *tracer, const Question *question) {
         float instance = instances[first][__builtin_ctz(waiting)];
         Gathering gathering;
         gather_begin(&gathering, tracer, (int)instance);
-        for (int v = first; v < vectors; v++) {
+        VectorSet seeing = 0; // No branch could guess them.
+        for (int v = first; v < vectors; v++)
+            seeing |= (VectorSet)(bits_of(left[v] & (instances[v] == instance)) != 0) << v;
+        EACH_VECTOR (v, seeing) {
             Mask is_this = left[v] & (instances[v] == instance);
             left[v] ^= is_this;
-            if (bits_of(is_this)) gather(&gathering, v, is_this);
+            gather(&gathering, (int)v, is_this);
         }
         answer_gathered(&gathering, question, (int)instance, answered++ == 0);
     }

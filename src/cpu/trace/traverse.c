@@ -1,10 +1,14 @@
-// Takes a batch through the BVH. A node is first tested against the *frustum*, one shape that
-// holds every ray of the batch, which settles most nodes for coherent rays at the cost of one.
-// Where that fails, vectors of rays are tested against the box.
+// Takes a batch through the BVH. All of a node's children are first tested at once against the
+// *frustum*, one shape that holds every ray of the batch, which settles most of them for coherent
+// rays. Vectors of rays are then tested against the rest, nearest first.
 #include "cpu/trace/tracer.h"
 
-// Among this few nodes, an instance's own box is test enough.
-enum { FEW_NODES = 7 };
+// Among this few instances, their own boxes are test enough.
+enum { FEW_INSTANCES = 4 };
+
+// In a large scene an instance is seldom in the cache, so its visit waits while this many others go
+// ahead.
+enum { QUEUE_LENGTH = 4 };
 
 // Stands in for a slope of zero, so that no division gives NaN.
 #define MIN_SLOPE 1e-20F
@@ -16,12 +20,27 @@ typedef struct {
 } Frustum;
 
 typedef struct {
+    int instance;
+    VectorSet vectors;
+} Appointment;
+
+typedef struct {
     Search *search;
-    const BvhNode *nodes;
+    const WideNode *nodes;
     Frustum frustum;
     bool tests_vectors;
-    Floats inverse[3][VECTORS];
+    Appointment queue[QUEUE_LENGTH];
+    unsigned queued; // Since the start.
+    struct {
+        Floats origin[3], inverse[3], magnitude[3]; // The last is that of the inverse.
+    } rays[VECTORS];
 } Descent;
+
+// What the frustum shows of each child of a node. A vector may be wider than the node.
+typedef struct {
+    _Alignas(64) float margins[MAX_LANES];
+    int32_t keys[MAX_LANES]; // All differ, and those of nearer children are less.
+} Children;
 
 // The least and the greatest of three coordinates, over the searching lanes. `same` has a bit for
 // each that is the same in all lanes.
@@ -70,92 +89,146 @@ static Frustum frustum_of(const Search *search) {
     return frustum;
 }
 
-// The last t at which the frustum touches the grown box, or a negative number if it never does.
-static float frustum_leaves(const Frustum *frustum, const Box *box, float margin) {
-    float enter = 0, leave = frustum->far;
-    for (int axis = 0; axis < 3; axis++) {
-        float low_side =
-            (box->high[axis] + margin - frustum->start[0][axis]) * frustum->inverse[0][axis];
-        float high_side =
-            (box->low[axis] - margin - frustum->start[1][axis]) * frustum->inverse[1][axis];
-        if (frustum->inverse[0][axis] > 0)
-            leave = low_side < leave ? low_side : leave;
-        else
-            enter = low_side > enter ? low_side : enter;
-        if (frustum->inverse[1][axis] > 0)
-            enter = high_side > enter ? high_side : enter;
-        else
-            leave = high_side < leave ? high_side : leave;
-    }
-    return enter <= leave ? leave : -1;
+static inline Floats lanes_from(const float *row, int first) {
+    return *(const LooseFloats *)(row + first);
 }
 
-static void invert_directions(Descent *descent, VectorSet vectors) {
+// A bit for each of a vector of children that the frustum touches.
+ALWAYS_INLINE unsigned frustum_meets(const Descent *descent, const WideNode *node, int first,
+                                     Children *children) {
+    const Frustum *frustum = &descent->frustum;
     const Search *search = descent->search;
-    for (int axis = 0; axis < 3; axis++)
-        EACH_VECTOR (v, vectors) {
+    Floats margin =
+        search->holds == HOLDS_GLOW ? lanes_from(node->glows, first) : splat(search->margin);
+    Floats enter = splat(0), leave = splat(frustum->far), square = enter;
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        Floats centre = lanes_from(node->centres[axis], first);
+        Floats half = lanes_from(node->halves[axis], first) + margin;
+        Floats sides[2] = {centre + half, centre - half};
+#pragma GCC unroll 2
+        for (int side = 0; side < 2; side++) {
+            Floats t = (sides[side] - frustum->start[side][axis]) * frustum->inverse[side][axis];
+            if ((frustum->inverse[side][axis] > 0) == side)
+                enter = greater(t, enter);
+            else
+                leave = lesser(t, leave);
+        }
+        Floats away = centre - (frustum->start[0][axis] + frustum->start[1][axis]) / 2;
+        square = mul_add(away, away, square);
+    }
+    *(Floats *)(children->margins + first) =
+        search->spread ? mul_add(splat(frustum->spread), leave, margin) : margin;
+    Mask lanes = __builtin_convertvector(lane_numbers(), Mask) + first;
+    *(Mask *)(children->keys + first) = ((Mask)square & -BVH_WIDTH) | lanes;
+    return bits_of(enter <= leave) << first;
+}
+
+// Lists the children that may matter, nearest first, and returns how many there are.
+static int sort_children(const Descent *descent, const WideNode *node, Children *children,
+                         uint8_t order[BVH_WIDTH]) {
+    unsigned met = descent->search->tracer->routines->skips ? 0 : ~0U, wanted = 0;
+    for (int first = 0; first < BVH_WIDTH; first += LANES)
+        met |= frustum_meets(descent, node, first, children);
+#pragma GCC unroll 8
+    for (int i = 0; i < BVH_WIDTH; i++)
+        wanted |= (unsigned)((node->holds[i] & descent->search->holds) != 0) << i;
+    met &= wanted;
+    for (unsigned rest = met; rest; rest &= rest - 1) {
+        int child = __builtin_ctz(rest);
+        unsigned nearer = 0;
+        for (int first = 0; first < BVH_WIDTH; first += LANES)
+            nearer |= bits_of(*(const Mask *)(children->keys + first) < children->keys[child])
+                      << first;
+        order[__builtin_popcount(nearer & met)] = (uint8_t)child;
+    }
+    return __builtin_popcount(met);
+}
+
+static void prepare_rays(Descent *descent, VectorSet vectors) {
+    const Search *search = descent->search;
+    EACH_VECTOR (v, vectors)
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++) {
             Floats slope = search->direction ? search->direction[axis][v] : splat(0);
-            descent->inverse[axis][v] = 1 / choose(slope == 0, splat(MIN_SLOPE), slope);
+            Floats inverse = 1 / choose(absolute(slope) < MIN_SLOPE, splat(MIN_SLOPE), slope);
+            descent->rays[v].origin[axis] = search->origin[axis][v];
+            descent->rays[v].inverse[axis] = inverse;
+            descent->rays[v].magnitude[axis] = absolute(inverse);
         }
 }
 
-ALWAYS_INLINE bool vector_meets(const Descent *descent, const Floats low[3], const Floats high[3],
-                                size_t v) {
-    const Search *search = descent->search;
-    Floats enter = splat(0), leave = search->far[v];
+ALWAYS_INLINE bool vector_meets(const Descent *descent, const Floats centre[3],
+                                const Floats half[3], size_t v) {
+    Floats enter = splat(0), leave = descent->search->far[v];
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
-        Floats a = (low[axis] - search->origin[axis][v]) * descent->inverse[axis][v];
-        Floats b = (high[axis] - search->origin[axis][v]) * descent->inverse[axis][v];
-        enter = greater(lesser(a, b), enter);
-        leave = lesser(greater(a, b), leave);
+        Floats t = (centre[axis] - descent->rays[v].origin[axis]) * descent->rays[v].inverse[axis];
+        enter = greater(mul_add(-half[axis], descent->rays[v].magnitude[axis], t), enter);
+        leave = lesser(mul_add(half[axis], descent->rays[v].magnitude[axis], t), leave);
     }
     return bits_of(enter <= leave) != 0;
 }
 
-// The vectors with a ray that meets the box. Where the first and the last both meet a node with
-// children, it is large beside the batch, and the others are taken on trust.
-static VectorSet vectors_meeting(const Descent *descent, const BvhNode *node, float margin,
-                                 VectorSet vectors) {
-    Floats low[3], high[3];
+// The vectors with a ray that meets a child's box. Where the first and the last both meet one with
+// children of its own, it is large beside the batch, and the others are taken on trust.
+static VectorSet vectors_meeting(const Descent *descent, const WideNode *node, int child,
+                                 float margin, VectorSet vectors) {
+    Floats centre[3], half[3];
+#pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
-        low[axis] = splat(node->box.low[axis] - margin);
-        high[axis] = splat(node->box.high[axis] + margin);
+        centre[axis] = splat(node->centres[axis][child]);
+        half[axis] = splat(node->halves[axis][child] + margin);
     }
-    if (node->instance < 0 && vector_meets(descent, low, high, (size_t)__builtin_ctzll(vectors)) &&
-        vector_meets(descent, low, high, (size_t)(63 - __builtin_clzll(vectors))))
+    if (node->children[child] >= 0 &&
+        vector_meets(descent, centre, half, (size_t)__builtin_ctzll(vectors)) &&
+        vector_meets(descent, centre, half, (size_t)(63 - __builtin_clzll(vectors))))
         return vectors;
-    EACH_VECTOR (v, vectors) vectors ^= (VectorSet)!vector_meets(descent, low, high, v) << v;
+    EACH_VECTOR (v, vectors) vectors ^= (VectorSet)!vector_meets(descent, centre, half, v) << v;
     return vectors;
 }
 
-static void descend(Descent *descent, int index, VectorSet vectors) {
+static inline void prefetch(const void *memory, size_t size) {
+    enum { CACHE_LINE = 64 };
+#pragma GCC unroll 8
+    for (size_t i = 0; i < size; i += CACHE_LINE) __builtin_prefetch((const char *)memory + i);
+    __builtin_prefetch((const char *)memory + size - 1);
+}
+
+// Makes the visit that has waited longest. With no vectors, this only moves the queue on.
+static void enqueue(Descent *descent, int instance, VectorSet vectors) {
     Search *search = descent->search;
-    const BvhNode *node = &descent->nodes[index];
-    if (!(node->holds & search->holds)) return;
-    if (search->tracer->routines->skips) {
-        float margin = search->holds == HOLDS_GLOW ? node->glow : search->margin;
-        float leave = frustum_leaves(&descent->frustum, &node->box, margin);
-        if (leave < 0) return;
-        // In a large scene, what comes next is seldom in the cache.
-        if (node->instance >= 0)
-            __builtin_prefetch(instance_at(search->tracer, node->instance));
+    Appointment *place = &descent->queue[descent->queued++ % QUEUE_LENGTH], due = *place;
+    *place = (Appointment){instance, vectors};
+    if (vectors)
+        prefetch(data_of(search->tracer, instance_at(search->tracer, instance)),
+                 (DATA_OPERANDS + 8) * sizeof(float));
+    if (due.vectors) search->visit(search, due.instance, due.vectors);
+}
+
+static void descend(Descent *descent, const WideNode *node, VectorSet vectors) {
+    Children children;
+    uint8_t order[BVH_WIDTH];
+    int count = sort_children(descent, node, &children, order);
+    for (int i = 0; i < count; i++) {
+        int child = node->children[order[i]];
+        if (child < 0)
+            __builtin_prefetch(instance_at(descent->search->tracer, ~child));
         else
-            __builtin_prefetch(&descent->nodes[node[1].skip]);
-        if (descent->tests_vectors)
-            vectors =
-                vectors_meeting(descent, node, margin + descent->frustum.spread * leave, vectors);
-        if (!vectors) return;
+            prefetch(&descent->nodes[child], sizeof *node);
     }
-    if (node->instance >= 0) {
-        search->visit(search, node->instance, vectors);
-        return;
+    for (int i = 0; i < count; i++) {
+        int lane = order[i], child = node->children[lane];
+        VectorSet meeting =
+            descent->tests_vectors
+                ? vectors_meeting(descent, node, lane, children.margins[lane], vectors)
+                : vectors;
+        if (!meeting) continue;
+        if (child < 0)
+            enqueue(descent, ~child, meeting);
+        else
+            descend(descent, &descent->nodes[child], meeting);
     }
-    int children[2] = {index + 1, descent->nodes[index + 1].skip};
-    bool is_backward =
-        descent->frustum.slope[0][node->axis] + descent->frustum.slope[1][node->axis] < 0;
-    descend(descent, children[is_backward], vectors);
-    descend(descent, children[!is_backward], vectors);
 }
 
 static unsigned holdings(const Instance *instance) {
@@ -180,12 +253,16 @@ void search_run(Search *search) {
     Descent descent; // Left unset for speed: it is large, and mostly not needed.
     descent.search = search;
     descent.frustum = frustum_of(search);
-    descent.tests_vectors = frame->still.count + frame->moving.count > FEW_NODES;
-    if (descent.tests_vectors) invert_directions(&descent, vectors);
+    descent.tests_vectors =
+        search->tracer->routines->skips && frame->still.count + frame->moving.count > FEW_INSTANCES;
+    if (descent.tests_vectors) prepare_rays(&descent, vectors);
+    memset(descent.queue, 0, sizeof descent.queue);
+    descent.queued = 0;
     const Bvh *bvhs[] = {&frame->still, &frame->moving};
     for (int i = 0; i < COUNT_OF(bvhs); i++) {
         descent.nodes = bvhs[i]->nodes;
-        if (bvhs[i]->count > 0) descend(&descent, 0, vectors);
+        if (bvhs[i]->count > 0) descend(&descent, descent.nodes, vectors);
     }
+    for (int i = 0; i < QUEUE_LENGTH; i++) enqueue(&descent, 0, 0);
     visit_endless(search, vectors, false);
 }

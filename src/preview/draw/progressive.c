@@ -38,7 +38,8 @@ void progressive_close(Progressive *render) {
 void progressive_load(Progressive *render, Script *script) {
     unload(render);
     render->script = script;
-    render->frame = frame_new(script->scene, 0, script->scene->width, script->scene->height);
+    render->frame = frame_new(script->scene, 0, script->scene->width, script->scene->height,
+                              backend_cpu(render->backend)->pool);
     render->distance = NULL;
     render->field = NULL;
     render->cpu.is_warm = render->gl.is_warm = false;

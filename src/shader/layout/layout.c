@@ -1,4 +1,4 @@
-// The BVH is the one that the CPU builds for the instances that stay still. A node is packed
+// The BVH is a binary one over the instances that stay still. A node is packed
 // into one uvec4: the box as 16-bit steps on a grid, rounded outwards, and a word that holds its
 // link, what it holds and its number of instances. The link of a leaf is its first instance, and
 // that of any other node is a skip pointer (Smits, "Efficiency Issues for Ray Tracing", 1998). When
@@ -23,7 +23,7 @@ typedef struct {
     const Scene *scene;
     Layout *layout;
     bool is_hosted, is_quantized;
-    Bvh still;
+    BinaryBvh still;
     int *instances_before; // For each node, and one more: the instances of the BVH that precede it.
 } Builder;
 
@@ -170,8 +170,8 @@ static void pack_nodes(const Builder *builder) {
 
 static void build_table(Builder *builder) {
     const Scene *scene = builder->scene;
-    Frame *frame = frame_new(scene, 0, scene->width, scene->height);
-    builder->still = frame->still;
+    Frame *frame = frame_new(scene, 0, scene->width, scene->height, NULL);
+    builder->still = bvh_binary(&frame->still, builder->arena);
     order_instances(builder);
     group_rows(builder);
     pack_rows(builder);

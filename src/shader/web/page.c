@@ -148,7 +148,7 @@ static const char *json_in_html(Arena *arena, json_t *json) {
 }
 
 static void draw_poster(const Scene *scene, double time, CpuOptions cpu, const Picture *picture) {
-    Frame *frame = frame_new(scene, time, picture->width, picture->height);
+    Frame *frame = frame_new(scene, time, picture->width, picture->height, NULL);
     Backend *backend = backend_new(cpu);
     RenderJob job = {0, 0, picture->width, picture->height, .pixels = picture->pixels};
     job.sample_count = MIN(scene->samples, POSTER_SAMPLES);
