@@ -59,7 +59,8 @@ static void fill_orders(Maker *maker, Pool *pool) {
     LIST_EACH (filled, &maker->orders) {
         const Tape *tape = *filled->tape;
         if (tape->slot_count > *filled->slot_count) *filled->slot_count = tape->slot_count;
-        if (filled->layout.wants_pieces && tape->program->length > routines->longest_kernel)
+        if (filled->slot_count == &routines->instance_slots &&
+            tape->program->length > routines->longest_kernel)
             routines->longest_kernel = tape->program->length;
         LIST_PUSH(maker->arena, &routines->all, tape);
         note_queries(maker, tape);
@@ -155,6 +156,8 @@ static void order_kernels(Maker *maker, const Scene *scene) {
         LIST_PUSH(maker->scratch, &maker->orders, kernel);
         order_further(maker, &routines->further[i].hit, scene->kernels.items[i].segment, 6,
                       (1U << SEGMENT_CLEARANCE) - 1);
+        order_further(maker, &routines->further[i].value, scene->kernels.items[i].segment, 6,
+                      1U << SEGMENT_VALUE);
         order_further(maker, &routines->further[i].ray, scene->kernels.items[i].ray, 6,
                       PROGRAM_ALL_RESULTS);
         order_further(maker, &routines->further[i].normal, scene->kernels.items[i].normal, 7,

@@ -59,6 +59,7 @@ static inline March march_of(Errand errand) {
 // The tapes of a kernel's further functions, where it has them.
 typedef struct {
     const Tape *hit, *penumbra; // Its segment, without and with the clearance.
+    const Tape *value;          // Only the formula of the segment, to be run on intervals.
     const Tape *normal, *ray;
 } FurtherTapes;
 

@@ -12,9 +12,12 @@ enum {
     MIN_PRUNED_VECTORS = 32,
     // A compiled tape that is not in pieces is given up for an interpreted tape, which takes more
     // to pay.
-    SHORTEST_INTERPRETED_COMPILED = 1000,
+    SHORTEST_INTERPRETED_COMPILED = 2000,
     MIN_INTERPRETED_VECTORS = 160,
 };
+
+// And machine code in one piece is this much faster than in many.
+#define WHOLE_ADVANTAGE 1.5
 
 Pruner pruner_new(Arena *arena, int max_instructions, int max_slots) {
     // A tape also has steps that copy its results, and each basic block of a compiled tape stands
@@ -150,6 +153,19 @@ int pruner_shortened_length(Pruner *pruner, int box) {
     for (int i = 0; i < pruner->survivor_count; i++)
         length += pruner->survivors[i].boxes >> box & 1;
     return length;
+}
+
+bool pruner_has_paid(Pruner *pruner) {
+    const Tape *whole = tape_to_shorten(pruner);
+    if (!pruner->tape->compiled) return true;
+    double longest = whole == pruner->tape
+                         ? (double)whole->length / COMPILED_ADVANTAGE
+                         : (whole->length - whole->choice_count) / WHOLE_ADVANTAGE;
+    // Most steps are taken near the surface, where the tapes are longest.
+    int long_ones = 0;
+    for (int box = 0; box < pruner->box_count; box++)
+        long_ones += pruner_shortened_length(pruner, box) >= longest;
+    return 4 * long_ones <= pruner->box_count;
 }
 
 const Tape *pruner_shorten(Pruner *pruner, int box, Arena *arena) {

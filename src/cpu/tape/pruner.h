@@ -47,6 +47,9 @@ bool pruner_pays(const Tape *tape, int vectors);
 // Readies the pruner for an engine's `find_ranges`.
 void pruner_start(Pruner *pruner, const Tape *tape, const Box *boxes, int count);
 
+// After that: whether the short tapes, on the whole, beat the machine code of the long one.
+bool pruner_has_paid(Pruner *pruner);
+
 // After that: the tape for one of the boxes. If the compiled tape is in pieces, this is made of
 // those, and is only good for running.
 const Tape *pruner_shorten(Pruner *pruner, int box, Arena *arena);

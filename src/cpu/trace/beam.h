@@ -73,3 +73,13 @@ static inline Box beam_box(const Beam *beam, float start, float end) {
     }
     return box;
 }
+
+// How near to a surface a ray must come for anything to happen, at each t.
+static inline Floats beam_reach(const Marcher *marcher, const Beam *beam, Floats t) {
+    if (marcher->march == MARCH_PENUMBRA) return beam->spread * t;
+    return splat(marcher->march == MARCH_GLOW ? marcher->data[DATA_GLOW] : 0);
+}
+
+// Shortens the rays' ways, which have nothing to find outside `first` to `last`; see bundles.c.
+void trim_by_bundles(Marcher *marcher, const Beam *beam, const Tape *distance, float first,
+                     float last) PER_ENGINE(trim_by_bundles);

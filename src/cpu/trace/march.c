@@ -211,6 +211,7 @@ void march_instance(const Search *search, Errand errand, int index, VectorSet ve
     Marcher marcher = {tracer, march, tracer->instance_slots, data_of(tracer, instance)};
     unsigned traits = traits_of(tracer, instance);
     marcher.advance = tracer->routines->marches[errand][traits & KERNEL_MARCH_TRAITS];
+    marcher.errand = errand;
     marcher.has_one_origin = (search->same_args & 7) == 7;
     marcher.has_one_direction = (search->same_args >> 3 & 7) == 7;
     marcher.is_ranged = march_for(march, traits) != march;
@@ -222,9 +223,12 @@ void march_instance(const Search *search, Errand errand, int index, VectorSet ve
     tracer->finished_count = 0;
     admit(&marcher, search, vectors, margin);
     if (marcher.count == 0) return;
+    const FurtherTapes *ranged = &tracer->routines->further[instance->distance];
+    if (tracer->routines->skips && marcher.is_ranged && march == MARCH_HIT &&
+        marcher.count >= MIN_SKIPPING_RAYS && !trim_by_ranges(&marcher, ranged->value))
+        return;
     start_marches(&marcher);
 
-    const FurtherTapes *ranged = &tracer->routines->further[instance->distance];
     const Tape *distance = tracer->routines->kernels[instance->distance];
     if (marcher.is_ranged) distance = march == MARCH_HIT ? ranged->hit : ranged->penumbra;
     bool skips = tracer->routines->skips && !(traits & KERNEL_IS_RANGED);

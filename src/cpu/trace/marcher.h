@@ -13,6 +13,7 @@ typedef struct {
     int count;     // Of the rays in the slots.
     int last_slot; // Of those that belong to a ray.
     int steps;
+    Errand errand;
     bool has_one_origin, has_one_direction;
     bool is_ranged; // The march is one of those for a ranged kernel.
 } Marcher;
@@ -24,6 +25,10 @@ void march_until(Marcher *marcher, const Tape *distance, float pause) PER_ENGINE
 
 // Marches until every ray has finished, skipping what is empty for all of them.
 void march_together(Marcher *marcher, const Tape *distance) PER_ENGINE(march_together);
+
+// For a ranged kernel, before the march starts: cuts off the ends of the rays' ways where intervals
+// show that the formula is not zero. False if nothing is left.
+bool trim_by_ranges(Marcher *marcher, const Tape *value) PER_ENGINE(trim_by_ranges);
 
 // Appends some lanes of the slots from MARCH_LANE to `last`.
 static inline int move_rays(Slot *to, int count, Slot *from, int v, unsigned bits, int last) {

@@ -7,6 +7,7 @@ enum {
     PRUNED_LEGS = LANES < 8 ? 8 : LANES, // As many as one run on intervals can hold.
     USUAL_STEPS = 16, // Of the slowest rays in a batch, which decide how often a tape is run.
     MIN_HALVED_RAYS = 48,
+    NARROWINGS = 3,
 };
 
 // How far rays may stray from their beam, in sizes of the instance.
@@ -35,12 +36,6 @@ static void end_at(Marcher *marcher, float t) {
         FIELD(MARCH_END)[v] = lesser(FIELD(MARCH_END)[v], splat(t));
 }
 
-// How near to a surface a ray must come for anything to happen, at each t.
-static Floats reach_at(const Marcher *marcher, const Beam *beam, Floats t) {
-    if (marcher->march == MARCH_PENUMBRA) return beam->spread * t;
-    return splat(marcher->march == MARCH_GLOW ? marcher->data[DATA_GLOW] : 0);
-}
-
 // A bit for each segment in which some ray may come within reach of the surface. One point at the
 // middle of each stands for all the rays: the safe step there either covers them, or does not.
 static uint32_t find_busy_segments(const Marcher *marcher, const Beam *beam, const Tape *distance) {
@@ -54,7 +49,7 @@ static uint32_t find_busy_segments(const Marcher *marcher, const Beam *beam, con
             sides[axis] = beam->origin_width[axis] + beam->direction_width[axis] * end;
         }
         radii[v] = length3(sides[0], sides[1], sides[2]) + beam->segment / 2 +
-                   reach_at(marcher, beam, end);
+                   beam_reach(marcher, beam, end);
     }
     interpret(NULL, distance, marcher->slots, marcher->data + DATA_OPERANDS, SEGMENTS);
     uint32_t busy = 0;
@@ -91,13 +86,15 @@ static int plan_legs(const Beam *beam, uint32_t busy, float starts[], float ends
     return count;
 }
 
-static void march_in_legs(Marcher *marcher, const Beam *beam, uint32_t busy, const Tape *distance) {
+// Returns false, with nothing done, if the legs need too much of the formula.
+static bool march_in_legs(Marcher *marcher, const Beam *beam, uint32_t busy, const Tape *distance) {
     Tracer *tracer = marcher->tracer;
     float starts[PRUNED_LEGS], ends[PRUNED_LEGS];
     Box boxes[PRUNED_LEGS];
     int count = plan_legs(beam, busy, starts, ends, boxes);
     pruner_start(&tracer->pruner, distance, boxes, count);
     find_ranges(&tracer->pruner, marcher->data + DATA_OPERANDS);
+    if (!pruner_has_paid(&tracer->pruner)) return false;
     const Ranges *clearance = &tracer->pruner.ranges[MARCH_CLEARANCE];
     for (int i = 0; i < count && marcher->count > 0; i++) {
         if (marcher->march == MARCH_HIT) {
@@ -110,6 +107,7 @@ static void march_in_legs(Marcher *marcher, const Beam *beam, uint32_t busy, con
         take_rays(marcher, tracer->waiting, tracer->waiting_count);
         tracer->waiting_count = 0;
     }
+    return true;
 }
 
 // Rays that start far apart share little that could be pruned, so those on either side of the
@@ -165,14 +163,46 @@ void march_together(Marcher *marcher, const Tape *distance) {
     if (prunes && march_in_halves(marcher, &beam, distance)) return;
     uint32_t busy = find_busy_segments(marcher, &beam, distance);
     if (!busy) return;
-    end_at(marcher, beam_at(&beam, SEGMENTS - __builtin_clz(busy)));
-    if (marcher->march != MARCH_HIT) busy = UINT32_MAX >> __builtin_clz(busy);
+    float last = beam_at(&beam, SEGMENTS - __builtin_clz(busy));
+    end_at(marcher, last);
     if (prunes && distance->compiled && !distance->compiled->in_pieces)
         prunes = pruner_pays(distance, count_steps(marcher, &beam) * vectors_for(marcher->count));
-    if (prunes) {
-        march_in_legs(marcher, &beam, busy, distance);
-    } else {
-        skip_to(marcher, beam_at(&beam, __builtin_ctz(busy)));
-        march_until(marcher, distance, INFINITY);
+    uint32_t legs = marcher->march == MARCH_HIT ? busy : UINT32_MAX >> __builtin_clz(busy);
+    if (prunes && march_in_legs(marcher, &beam, legs, distance)) return;
+    float first = beam_at(&beam, __builtin_ctz(busy));
+    if (marcher->march == MARCH_HIT) skip_to(marcher, first);
+    trim_by_bundles(marcher, &beam, distance, first, last);
+    march_until(marcher, distance, INFINITY);
+}
+
+// Narrows a beam to the parts of it in which the formula may be zero. False if there are none.
+static bool narrow_beam(const Marcher *marcher, Beam *beam, const Tape *value) {
+    Pruner *pruner = &marcher->tracer->pruner;
+    float first = beam->first, part = (beam->last - first) / PRUNED_LEGS;
+    Box boxes[PRUNED_LEGS];
+    for (int i = 0; i < PRUNED_LEGS; i++)
+        boxes[i] = beam_box(beam, first + part * (float)i, first + part * (float)(i + 1));
+    pruner_start(pruner, value, boxes, PRUNED_LEGS);
+    find_ranges(pruner, marcher->data + DATA_OPERANDS);
+    const Ranges *range = &pruner->ranges[value->first_result];
+    unsigned busy = 0;
+    for (int i = 0; i < PRUNED_LEGS; i++)
+        busy |= (unsigned)!(range->low[i] > 0 || range->high[i] < 0) << i;
+    if (!busy) return false;
+    // A little is spared, so that rounding never leaves a ray's end past a surface.
+    beam->first = fmaxf(first + part * ((float)__builtin_ctz(busy) - 0.1F), first);
+    beam->last = fminf(first + part * ((float)(32 - __builtin_clz(busy)) + 0.1F), beam->last);
+    return true;
+}
+
+bool trim_by_ranges(Marcher *marcher, const Tape *value) {
+    Beam beam = beam_of(marcher);
+    float length = INFINITY;
+    for (int round = 0; round < NARROWINGS && beam.last - beam.first < 0.7F * length; round++) {
+        length = beam.last - beam.first;
+        if (!narrow_beam(marcher, &beam, value)) return false;
     }
+    skip_to(marcher, beam.first);
+    end_at(marcher, beam.last);
+    return true;
 }
