@@ -58,3 +58,12 @@ Value params_fix(Eval *eval, Value value) {
                         "does it divide by a param that is 0?");
     return value;
 }
+
+Value params_fix_all(Eval *eval, Value value) {
+    if (value.kind != VALUE_LIST) return params_fix(eval, value);
+    int count = value.list->count;
+    if (value.list->varies != VARIES_PARAM) return value;
+    Value *items = list_items(eval, count);
+    for (int i = 0; i < count; i++) items[i] = params_fix_all(eval, value_item(eval, value, i));
+    return list_like(eval, value, items);
+}

@@ -40,6 +40,15 @@ JOBS = {
         "500000.5",
         30,
     ),
+    "params": (
+        """param rate = 2
+        param drift = [1, 0.5]
+        var place = [0, 0]
+        for (i in range(1e6)) { place += rate * drift + [rate, 0] }
+        print(place / 1e6)""",
+        "[4, 1]",
+        70,
+    ),
     "recursion": (
         "fn f(n) = n < 2 ? [n, 1] : f(n - 1) + f(n - 2)\nprint(f(27))",
         "[196418, 317811]",
@@ -124,3 +133,14 @@ def test_changes_in_place_agree_with_copying(sdfc, seed):
 def test_a_loop_that_no_picture_could_finish_is_refused(sdfc, loop):
     errors = sdfc.error(f"field(p => {{\n  var d = 0\n  {loop}\n  d\n}})")
     assert "scene.sdf:3:" in errors and "no picture would finish" in errors
+
+
+def test_a_recursion_that_could_not_be_drawn_is_refused(sdfc):
+    script = "fn f(p, n) = n == 0 ? length(p) : min(f(p + 1, n - 1), f(p * 2, n - 1))\n"
+    assert "this recursion takes" in sdfc.error(script + "field(p => f(p, 30))")
+    assert sdfc.probe(script + "field(p => f(p, 3), lipschitz: 8)", [[0, 0, 0]]) == [0]
+
+
+def test_a_long_loop_follows_its_params(sdfc):
+    script = "param k = 1\nvar r = 0\nfor (i in range(2e5)) { r += k * 1e-5 }\nsphere(r)"
+    assert sdfc.probe(script, [[0, 0, 0]], "-D", "k=3") == pytest.approx(-6)

@@ -64,6 +64,7 @@ typedef struct {
     bool is_on_other_side; // The side of a condition that the params do not take is running.
     bool wants_constants;  // A loop is tried on a live index, and would rather be unrolled.
     bool is_first_trace;   // A call around this one will be traced again, to keep its signature.
+    bool fixes_params;     // A long loop is running, in which params are read as constants.
     const Code *generic;   // The innermost function that is traced with unknowns for constants.
 } EvalState;
 
@@ -256,9 +257,10 @@ Value params_declare(Eval *eval, const Declaration *declaration);
 void params_check_defines(Eval *eval); // That each -D named a param.
 
 // A value that depends on params alone, at their present values; any other is left as it is.
-// `params_fix` also marks those params as fixed.
+// `params_fix` also marks those params as fixed, and `params_fix_all` also looks into lists.
 Value params_peek(Eval *eval, Value value);
 Value params_fix(Eval *eval, Value value);
+Value params_fix_all(Eval *eval, Value value);
 
 // variables.c
 

@@ -9,6 +9,9 @@
 
 enum {
     MAX_TRIPS_UNROLLED = 16,
+    // A loop that has worked this much on params alone, as a simulation does, goes on with their
+    // present values. Running the script again is then quicker than keeping so long a formula.
+    MAX_PARAM_OPERATIONS = 100000,
     MAX_TRIES = 2, // The first trip may give the variables their final form.
 };
 
@@ -23,11 +26,20 @@ static Counters counters_now(const Eval *eval) {
                       eval->fragile_constants, eval->yields.count};
 }
 
+static void fix_params(Eval *eval, int first_yield) {
+    eval->now.fixes_params = true;
+    for (int i = first_yield; i < eval->yields.count; i++)
+        eval->yields.items[i].value = params_fix_all(eval, eval->yields.items[i].value);
+}
+
 // The work on the point so far. A loop that makes shapes shares that out among them.
 static double check_cost(Eval *eval, const Ast *node, const Counters *before) {
     if (eval->shapes_made != before->shapes_made) return 0;
     double cost = (double)(eval->point_operations - before->point_operations);
     reroll_check_cost(eval, node, cost);
+    if (cost == 0 && !eval->now.fixes_params &&
+        eval->operations - before->operations > MAX_PARAM_OPERATIONS)
+        fix_params(eval, before->yield_count);
     return cost;
 }
 
@@ -36,7 +48,8 @@ static void run_trip(Eval *eval, const Ast *body) {
     eval->now.activation->exits.continued = NULL;
 }
 
-static void close_loop(Eval *eval, const Remainder *remainder) {
+static void close_loop(Eval *eval, const Remainder *remainder, bool fixed_params) {
+    eval->now.fixes_params = fixed_params;
     remainder_close(eval, remainder);
     eval->now.activation->exits.broke = NULL;
 }
@@ -57,6 +70,7 @@ void loop_run_while(Eval *eval, const Ast *node) {
     const Ast *test = node->while_loop.condition;
     Remainder remainder = {node->span};
     Counters before = counters_now(eval);
+    bool fixed_params = eval->now.fixes_params;
     while (remainder_proceeds(eval, &remainder)) {
         eval->now.span = test->span;
         Value condition = params_fix(eval, logic_boolean(eval, test));
@@ -68,7 +82,7 @@ void loop_run_while(Eval *eval, const Ast *node) {
         run_while_trip(eval, node->while_loop.body, &remainder);
         check_cost(eval, node, &before);
     }
-    close_loop(eval, &remainder);
+    close_loop(eval, &remainder, fixed_params);
 }
 
 static Value run_clause_list(Eval *eval, const Clause *clause) {
@@ -154,11 +168,12 @@ static void run_range(Eval *eval, const Ast *node, Value range, Remainder *remai
 
 void loop_run_for(Eval *eval, const Ast *node) {
     Remainder remainder = {node->span};
+    bool fixed_params = eval->now.fixes_params;
     Value list = run_clause_list(eval, node->for_loop.clauses.items);
     bool is_range = list.kind == VALUE_LIST && list.list->step != 0;
     if (is_range && node->for_loop.clauses.count == 1)
         run_range(eval, node, list, &remainder);
     else
         run_clauses(eval, node, 0, list, &remainder);
-    close_loop(eval, &remainder);
+    close_loop(eval, &remainder, fixed_params);
 }

@@ -238,7 +238,7 @@ static bool takes_point(const Activation *activation) {
     return false;
 }
 
-Value trace_call(Eval *eval) {
+static Value trace_by_kind(Eval *eval) {
     const Code *code = eval->now.activation->code;
     const AstFunction *function = code->ast;
     // With unknowns for its constants, a recursion would never end.
@@ -253,6 +253,26 @@ Value trace_call(Eval *eval) {
     bool keeps_signature = eval->options->keeps_signatures && !eval->now.is_first_trace &&
                            function->parameters.count <= MAX_DECLARED;
     return keeps_signature ? trace_with_signature(eval) : trace_with_constants(eval);
+}
+
+static bool is_recursive(const Activation *activation) {
+    for (const Activation *caller = activation->caller; caller; caller = caller->caller)
+        if (caller->code == activation->code) return true;
+    return false;
+}
+
+// A recursion is held to the same cost as a loop.
+Value trace_call(Eval *eval) {
+    int64_t operations = eval->point_operations, shapes_made = eval->shapes_made;
+    Value result = trace_by_kind(eval);
+    if (eval->point_operations - operations < MAX_POINT_OPERATIONS ||
+        eval->shapes_made != shapes_made || !is_recursive(eval->now.activation))
+        return result;
+    eval->is_stopped = true;
+    eval_fail_at(eval, eval->now.activation->site,
+                 "this recursion takes %d operations or more at each point, so no picture would "
+                 "finish\nmake it shallower, or fold space with `abs` or `mod` and call it once",
+                 MAX_POINT_OPERATIONS);
 }
 
 Value carry_begin(Eval *eval, Carry *carry, const Node *enter, const char *trip_name) {

@@ -23,6 +23,8 @@ Value variable_borrow(Eval *eval, Variable *variable, Span span) {
                      "`%s` has no value yet\nthis function was called from above the line that "
                      "gives it one",
                      variable->name->text);
+    if (eval->now.fixes_params && value_varies(value) == VARIES_PARAM)
+        value = *variable_place(eval, variable) = params_fix_all(eval, value);
     return value;
 }
 
