@@ -185,6 +185,7 @@ static void write_item(Writer *writer, const GlslStatement *item) {
     if (item->kind == GLSL_FUNCTION && !item->is_prototype)
         write_function(writer, item->function, item->span);
     if (item->kind == GLSL_FUNCTION && item->is_prototype && !writer->is_wgsl) {
+        if (item->function->failure) glsl_fail_again(writer->unit, item->function->failure);
         text_line(writer->text, "%s;", function_head(writer, item->function));
         writer->locals.count = 0;
     }
