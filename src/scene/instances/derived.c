@@ -6,6 +6,9 @@
 // A ray ends within this many of a normal's spacings from the surface that stopped it.
 #define NEAR_IN_SPACINGS 7
 
+// Far from its surface, the slope of a polynomial understates the distance by about its degree.
+#define MOST_FLATTENED 4
+
 // A function in the making, of the point, perhaps one more input, and the kernel's operands.
 typedef struct {
     Graph *graph;
@@ -48,12 +51,13 @@ static const Node *linear_distance(SceneBuilder *builder, const Derivatives *fou
     return over_slope(builder, found->value, node_op(builder, OP_LENGTH, found->gradient, NULL));
 }
 
-// A steep slope seldom holds for long, and would show each bump of a formula in its shadow. So none
-// counts as steeper than 1, which is gentle for the formula as it has been scaled.
+// A steep slope seldom holds for long, and would show each bump of a formula in its shadow. So it
+// counts as 1, which is gentle for the formula as it has been scaled, or as a share of itself.
 static const Node *clearance(SceneBuilder *builder, const Derivatives *found) {
     const Node *slope = node_op(builder, OP_LENGTH, found->gradient, NULL);
+    const Node *gentle = node_op(builder, OP_MIN, slope, ir_number(builder->graph, 1));
     return over_slope(builder, found->value,
-                      node_op(builder, OP_MIN, slope, ir_number(builder->graph, 1)));
+                      node_op(builder, OP_MAX, gentle, node_over(builder, slope, MOST_FLATTENED)));
 }
 
 // A surface is the wall of a jump if one is near and no zero is. A pole only looks like a zero.
