@@ -54,6 +54,17 @@ def test_an_exponential_minimum_leaves_the_range_of_floats_as_on_a_gpu(sdfc):
     assert sdfc.probe(field("sdf"), POINTS) == pytest.approx(expected, abs=1e-2)
 
 
+def test_a_hash_in_floats_is_rounded_as_it_is_written(sdfc):
+    glsl = """float sdf(vec3 p) {
+        vec3 q = fract(floor(p * 40.) * .137);
+        q += dot(q, q.yzx + 41.7);
+        return fract(q.x * q.y + q.z * 9.1);
+    }"""
+    sdfc.write(glsl, "model.glsl")
+    expected = evaluate(glsl, "vec4(sdf(p))", POINTS)[:, 0]
+    assert sdfc.probe(field("sdf"), POINTS) == pytest.approx(expected, abs=1e-6)
+
+
 def test_exports_keep_functions_and_loops(sdfc):
     sdfc.write(
         """float sdBox(vec3 p, vec3 b) { vec3 q = abs(p) - b; return length(max(q, 0.)) - .1; }

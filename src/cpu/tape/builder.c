@@ -11,10 +11,11 @@ typedef struct {
     const Program *program;
     TapeLayout layout;
     bool is_native;
-    Ref *refs;   // For each instruction; NO_REF for a constant that nothing has asked for.
-    int *uses;   // Likewise.
-    bool *fixed; // Whether its value is the same in every lane and for every instance.
-    bool *exact; // Whether a reader could turn its last bit into a whole step.
+    Ref *refs;        // For each instruction; NO_REF for a constant that nothing has asked for.
+    int *uses;        // Likewise.
+    bool *fixed;      // Whether its value is the same in every lane and for every instance.
+    bool *exact;      // Whether a reader could turn its last bit into a whole step.
+    bool *is_hashing; // Likewise, whether it is part of a hash; see `find_hashes`.
     QueryCall call;
 } Lowering;
 
@@ -73,6 +74,7 @@ static const Instruction *lone(const Lowering *lowering, int position, Op op) {
 }
 
 static Ref fuse_product(Lowering *lowering, int code, int product, int other) {
+    if (lowering->is_hashing[product]) return NO_REF;
     const Instruction *in = lone(lowering, product, OP_MUL);
     if (in) return emit(lowering, code, in->args[0], in->args[1], other);
     in = lone(lowering, product, OP_SQUARE);
@@ -244,6 +246,26 @@ static void count_uses(Lowering *lowering) {
     for (int i = 0; i < program->result_count; i++) lowering->uses[program->results[i]]++;
 }
 
+// A hash in floats makes a cell's number large, and keeps the fraction. Its products are rounded as
+// they are written, since a fused one would give quite another result.
+static bool *find_hashes(const Lowering *lowering) {
+    const Program *program = lowering->program;
+    bool *of_cell = ARENA_ARRAY(lowering->builder->arena, bool, program->length);
+    bool *is_hashing = ARENA_ARRAY(lowering->builder->arena, bool, program->length);
+    for (int i = 0; i < program->length; i++) {
+        const Instruction *in = &program->code[i];
+        of_cell[i] = op_is_primitive(in->op);
+        for (int k = 0; k < 3 && in->args[k] >= 0; k++) of_cell[i] &= of_cell[in->args[k]];
+        of_cell[i] |= lowering->fixed[i] || in->op == OP_FLOOR || in->op == OP_ROUND;
+    }
+    for (int i = program->length - 1; i >= 0; i--) {
+        const Instruction *in = &program->code[i];
+        for (int k = 0; k < 3 && in->args[k] >= 0 && (is_hashing[i] || in->op == OP_FLOOR); k++)
+            is_hashing[in->args[k]] = of_cell[in->args[k]];
+    }
+    return is_hashing;
+}
+
 void lower_program(TapeBuilder *builder, const Program *program, TapeLayout layout, bool is_native,
                    const int *pieces) {
     Lowering lowering = {builder,
@@ -255,6 +277,7 @@ void lower_program(TapeBuilder *builder, const Program *program, TapeLayout layo
                          ARENA_ARRAY(builder->arena, bool, program->length),
                          ARENA_ARRAY(builder->arena, bool, program->length)};
     count_uses(&lowering);
+    lowering.is_hashing = find_hashes(&lowering);
     for (int i = 0, piece = JOINT; i < program->length; i++) {
         if (lowering.fixed[i]) continue;
         int first = builder->steps.count;

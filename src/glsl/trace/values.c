@@ -17,7 +17,17 @@ static const Node *single_precision(Tracing *tracing, const Node *node) {
     return ir_constant(tracing->graph, values, node->width, node->is_literal, node->name);
 }
 
+// Each product and each sum is rounded, in the order that a program takes them.
+static const Node *constant_dot(Tracing *tracing, const Node *a, const Node *b) {
+    const Node *products = OP2(OP_MUL, a, b), *sum = NUMBER(0);
+    for (int i = products->width - 1; i >= 0; i--)
+        sum = OP2(OP_ADD, sum, ir_lane(tracing->graph, products, i));
+    return sum;
+}
+
 const Node *tracing_op(Tracing *tracing, Op op, const Node *a, const Node *b, const Node *c) {
+    if (op == OP_DOT && a->op == OP_CONSTANT && b->op == OP_CONSTANT)
+        return constant_dot(tracing, a, b);
     const Node *node = ir_op(tracing->graph, op, a, b, c);
     tracing->operations += node->op != OP_CONSTANT;
     if (node->op == OP_CONSTANT && (op == OP_FRACT || op == OP_MOD))

@@ -36,9 +36,10 @@ static Instruction instruction(Op op, int a, int b, int index) {
     return (Instruction){.op = op, .args = {a, b, -1}, .index = index};
 }
 
+// The order is Mesa's, which only matters to a hash that magnifies the last bit.
 static int dot(ProgramBuilder *builder, const Lanes *a, const Lanes *b, int width) {
     int sum = builder_number(builder, 0);
-    for (int i = 0; i < width; i++)
+    for (int i = width - 1; i >= 0; i--)
         sum = builder_op(builder, OP_ADD, sum, builder_op(builder, OP_MUL, a->at[i], b->at[i], -1),
                          -1);
     return sum;
