@@ -111,7 +111,7 @@ void timeline_draw(App *app);
 bool timeline_press(App *app, Point point);
 void timeline_drag(App *app, Point point);
 
-// notices.c: the error, the message and the help.
+// notices.c: the error, the message, the help and the progress of a slow picture.
 void notices_draw(App *app);
 
 // The gap around and inside a card, and the radius of its corners.

@@ -28,7 +28,8 @@ typedef struct {
     Picture picture;
     Orbit orbit; // The camera that took it.
     int samples;
-    double seconds; // That the drawing took.
+    double seconds;  // That the drawing took.
+    double progress; // The share of the samples that it has, if the rest are slow to come; or 0.
     bool is_finished;
     int generation; // Of the script that it shows.
     BackendKind backend_kind;

@@ -496,3 +496,9 @@ def test_a_key_switches_to_full_light_which_refines_into_the_files_picture(sdfc,
     for expected in (full, fast):
         window.key("l")
         assert_shows(window, expected)
+
+
+def test_a_slow_picture_shows_its_progress(show):
+    window = show(BOX, "--samples", "65536", until="samples:")
+    wait_until(lambda: tuple(window.grab()[-2, 5]) == (255, 179, 71), "the progress bar")
+    assert tuple(window.grab()[-2, -5]) != (255, 179, 71)

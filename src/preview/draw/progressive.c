@@ -11,6 +11,9 @@ enum { MAX_COARSE_SAMPLES = 4, CHECKS_ACROSS = 60 };
 // A round is kept short because a click must wait for its end.
 static const double round_seconds = 0.25;
 
+// A picture that takes longer than this to refine shows its progress.
+static const double slow_seconds = 2;
+
 // A coarse picture gets more than one sample for each pixel if they fit in this time.
 static const double spare_seconds = 0.01;
 
@@ -134,6 +137,7 @@ static bool draw_result(Progressive *render, RenderJob job, RenderResult *result
     result->orbit = render->orbit;
     result->samples = job.sample_count;
     result->is_finished = false;
+    result->progress = 0;
     result->backend_kind = backend_kind_of(render->backend);
     backend_describe(render->backend, result->backend, sizeof result->backend);
     return true;
@@ -233,6 +237,8 @@ bool progressive_refine(Progressive *render, const atomic_bool *cancel, RenderRe
     if (more) resolution_record(resolution, result->seconds / more, (double)pixels);
     render->samples_done += more;
     result->is_finished = progressive_is_finished(render);
+    if (!result->is_finished && result->seconds / more * (done + left) > slow_seconds)
+        result->progress = (double)render->samples_done / (done + left);
     return true;
 }
 

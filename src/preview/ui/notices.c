@@ -187,7 +187,14 @@ static void draw_help(App *app) {
     }
 }
 
+static void draw_progress(App *app) {
+    const float height = 3;
+    float width = fmaxf((float)app->result.progress * app->window.w, CARD_GAP);
+    canvas_box(app->canvas, (Rect){0, app->window.h - height, width, height}, 0, COLOR_ACCENT);
+}
+
 void notices_draw(App *app) {
+    if (app->result.progress > 0) draw_progress(app);
     if (app->error) draw_error(app);
     if (app->slow_work)
         draw_message(app, app->slow_work);
