@@ -62,6 +62,10 @@ include src/cli/module.am
 include tests/bench/module.am
 include tests/fuzz/module.am
 
+# The version is a flag, and make does not follow flags.
+src/cli/options/options.$(OBJEXT) src/cli/tasks/stamp.$(OBJEXT) src/lsp/server.$(OBJEXT) \
+    src/lsp/features/library_copy.$(OBJEXT): $(srcdir)/configure.ac
+
 # pytest runs every test, the cmocka programs among them, so that there is one count.
 check-local: all $(check_PROGRAMS)
 	SDFC_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
