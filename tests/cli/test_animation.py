@@ -204,6 +204,9 @@ def test_resume_draws_again_what_came_from_other_inputs(sdfc, kind):
     Image.new("RGB", (1, 1), "blue").save(sdfc.folder / "a.png")
     assert drawn() and drawn("-D", "r=2") and drawn("-D", "r=2", "--fps", 10)
     assert not drawn("--fps", 10, "-D", "r=2")
+    for path in sdfc.folder.glob(f"f?.{kind}"):
+        path.write_bytes(path.read_bytes()[:-9])
+    assert drawn("--fps", 10, "-D", "r=2")
 
 
 def test_progress_shows_on_a_terminal_only(sdfc):

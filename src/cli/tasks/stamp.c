@@ -33,13 +33,25 @@ const char *stamp_text(Arena *arena, uint64_t run, int frame) {
     return arena_format(arena, "sdfc frame %d of %016" PRIx64, frame, run);
 }
 
+// A copy between machines, or a loss of power, can cut a file short. PNG and JPEG mark their ends.
+static bool is_whole(FILE *file, const char *header) {
+    const char *mark = *header == '\x89'   ? "IEND\xae\x42\x60\x82"
+                       : *header == '\xff' ? "\xff\xd9"
+                                           : "";
+    char end[8];
+    size_t size = strlen(mark);
+    return fseek(file, -(long)size, SEEK_END) == 0 && fread(end, 1, size, file) == size &&
+           memcmp(end, mark, size) == 0;
+}
+
 bool stamp_is_in_file(const char *text, const char *path) {
     FILE *file = files_fault(path) ? NULL : fopen(path, "rbe");
     if (!file) return false;
     char header[HEADER_BYTES];
     size_t size = fread(header, 1, sizeof header, file);
+    bool is_there = memmem(header, size, text, strlen(text)) && is_whole(file, header);
     fclose(file);
-    return memmem(header, size, text, strlen(text)) != NULL;
+    return is_there;
 }
 
 // make has no escape for an equals sign, and has one for `%` only in a target.

@@ -8,5 +8,5 @@ uint64_t stamp_of_run(const Options *options, const Script *script);
 
 const char *stamp_text(Arena *arena, uint64_t run, int frame);
 
-// Whether the file exists and has this text near its start, where every format puts it.
+// Whether the file is whole and has this text near its start, where every format puts it.
 bool stamp_is_in_file(const char *text, const char *path);
