@@ -81,16 +81,23 @@ static void set_choices(Eval *eval, Param *param, Value list) {
         eval_fail(eval, "the value of `%s` is not among these choices", param->name);
 }
 
+#define ADVICE_ON_MENUS "\nthe choices of a menu are strings, as in `in [\"M3\", \"M4\"]`"
+
 static void set_range(Eval *eval, Param *param, Value range) {
     if (param->kind == PARAM_BOOLEAN) eval_fail(eval, "a boolean has no range");
     int count = value_count(range);
     if (count != 2 && count != 3)
-        eval_fail(eval, "a range is `[low, high]` or `[low, high, step]`");
+        eval_fail(eval, "a range is `[low, high]` or `[low, high, step]`%s",
+                  count > 3 ? ADVICE_ON_MENUS : "");
     double numbers[3] = {0};
     expect_numbers(eval, range, count, numbers, "a range");
     value_to_node(eval, range);
     if (numbers[0] >= numbers[1]) eval_fail(eval, "a range goes from low to high");
     if (count == 3 && numbers[2] <= 0) eval_fail(eval, "a range's step must be above 0");
+    if (numbers[2] > numbers[1] - numbers[0])
+        eval_warn_at(eval, eval->now.span,
+                     "this is a range from %g to %g, in steps of %g" ADVICE_ON_MENUS, numbers[0],
+                     numbers[1], numbers[2]);
     param->has_range = true;
     param->low = numbers[0];
     param->high = numbers[1];

@@ -126,6 +126,7 @@ def test_blank_text_cuts_nothing(sdfc):
         ('text("漢")', "no character U+6F22"),
         ('text("a", font: "missing.ttf")', "missing.ttf"),
         ('text("a", font: "scene.sdf")', "cannot be read as a TrueType or OpenType font"),
+        ('letters("a", (glyph, i) => i)', "`each` must give a shape"),
         ('text("a", align: "middle")', "`align` must be"),
         (f'text("{"I" * 40}", spacing: -762 / {CAPITAL})', "on top of each other"),
         ('text("a", 0)', "`size` must be above 0"),

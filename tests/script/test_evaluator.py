@@ -214,3 +214,8 @@ def test_the_manuals_examples_run(sdfc):
     (sdfc.folder / "tab.glsl").write_text("vec2 map(vec3 p) { return vec2(length(p) - 1., 0); }")
     for example in examples:
         assert sdfc.check(example) == ""
+
+
+def test_numbers_that_look_like_a_menu_are_called_a_range(sdfc):
+    assert "from 4 to 8, in steps of 16" in sdfc.check("param n = 8 in [4, 8, 16]\nngon(n)")
+    assert "menu are strings" in sdfc.error("param n = 8 in [4, 8, 16, 32]\nngon(n)")

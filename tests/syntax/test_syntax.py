@@ -205,6 +205,7 @@ def test_scripts_as_people_save_them(sdfc, content):
         ("let r = {a: 1}", 9, "record(a: 1)"),
         ("sphere(1)glass()", 10, "`.glass(...)`"),
         ("sphere(1) glass()", 11, "`.glass(...)`"),
+        ("print(1 in [1, 2])", 9, "any(["),
         ("fn f(x) => x", 9, "fn f(x) = 2 * x"),
         ("sphere(50%)", 11, "as 0.5"),
         ("print([1, 2][0:1])", 15, "subrange"),

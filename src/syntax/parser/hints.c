@@ -50,6 +50,12 @@ static const Hint hints[] = {
      .current = ":",
      .bracket = '{',
      .message = "only a function's parameters have types: write `let name = value`"},
+    {.previous = "( ,",
+     .current = "in",
+     .message = "`in` is a reserved word, and cannot be a name"},
+    {.current = "in",
+     .message = "`in` belongs to `for` and `param`; a list is searched with "
+                "any([for (item in list) item == x])"},
     {.previous = "let var",
      .current = "[ (",
      .message = "a list cannot be unpacked: give it one name, and read v[0] or v.x"},
