@@ -31,20 +31,23 @@ static bool has_doubtful_fraction(double x) {
     return fabs(x) > 1000 || is_near(x, rint(x));
 }
 
+static bool is_whole(double x) {
+    return x == floor(x);
+}
+
 static bool is_at_discontinuity(Op op, double a, double b) {
-    bool are_whole = a == floor(a) && b == floor(b);
     switch (op) {
     case OP_FLOOR:
     case OP_CEIL:
     case OP_TRUNC:
     case OP_FRACT: return has_doubtful_fraction(a);
     case OP_ROUND: return has_doubtful_fraction(a + 0.5);
-    case OP_MOD: return !(are_whole && b == 2) && has_doubtful_fraction(a / b);
-    case OP_HASH: return a != floor(a);
+    case OP_MOD: return !(is_whole(a) && b == 2) && has_doubtful_fraction(a / b);
+    case OP_HASH: return !is_whole(a);
     case OP_STEP:
     case OP_LESS:
     case OP_LESS_EQUAL:
-    case OP_EQUAL: return !are_whole && is_near(a, b);
+    case OP_EQUAL: return is_near(a, b) && !(is_whole(a) && is_whole(b));
     default: return false;
     }
 }
