@@ -299,6 +299,15 @@ def test_steep_term_costs_no_gradient(sdfc):
     assert measured < 1.5 * longest_kernel(sdfc, f"field(p => {formula}, lipschitz: 1)")
 
 
+def test_hundreds_of_unlike_terms_cost_no_gradient_and_few_slots(sdfc):
+    bar = "max(abs(p.x - {0} / 200) * (1 + {0}) - 0.001, length(p.yz) - {0} / 300)"
+    lines = "".join(f"d = min(d, max({bar.format(i)}, -0.5))\n" for i in range(200))
+    terms = "field(p => { var d = 1\n" + lines + "d }, bounds: [vec3(-1), vec3(1)]%s)"
+    assert longest_kernel(sdfc, terms % "") < 1.5 * longest_kernel(sdfc, terms % ", lipschitz: 200")
+    tapes = sdfc("-", "--dump", "tape", input=terms % "").stdout
+    assert int(re.search(r"kernel 0: \d+ steps, (\d+) slots", tapes)[1]) < 50
+
+
 def test_flush_cut_casts_the_soft_shadow_of_an_open_one(sdfc):
     scene = """
         camera(position: [0, 1, 5]); sun(from: [0, 1, 0], softness: 4deg); plane(offset: -1)

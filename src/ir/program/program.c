@@ -302,6 +302,19 @@ static Lanes *lower_inputs(Lowering *lowering, const Function *function, int *co
     return inputs;
 }
 
+// A result that is not wanted would set the order of all that it shares with the others, and those
+// values would then be worked out long before their use.
+static Function with_results(Arena *arena, const Function *function, uint32_t wanted) {
+    NodeList results = {0};
+    for (int i = 0; i < function->result_count; i++)
+        if (wanted == PROGRAM_ALL_RESULTS || (i < 32 && wanted >> i & 1))
+            LIST_PUSH(arena, &results, function->results[i]);
+    Function part = *function;
+    part.results = results.items;
+    part.result_count = results.count;
+    return part;
+}
+
 static const Program *lower_program(Arena *arena, const Function *function, uint32_t wanted,
                                     Lowering lowering) {
     lowering.builder = builder_new();
@@ -310,13 +323,12 @@ static const Program *lower_program(Arena *arena, const Function *function, uint
     lowering.mask = builder_boolean(builder, true);
     int input_count = 0;
     const Lanes *inputs = lower_inputs(&lowering, function, &input_count);
-    const Lanes *lanes = lower_function(&lowering, function, inputs);
+    const Function part = with_results(builder->arena, function, wanted);
+    const Lanes *lanes = lower_function(&lowering, &part, inputs);
     LIST(int) results = {0};
-    for (int i = 0; i < function->result_count; i++) {
-        if (wanted != PROGRAM_ALL_RESULTS && (i >= 32 || !(wanted >> i & 1))) continue;
-        for (int k = 0; k < function->results[i]->width; k++)
+    for (int i = 0; i < part.result_count; i++)
+        for (int k = 0; k < part.results[i]->width; k++)
             LIST_PUSH(builder->arena, &results, lanes[i].at[k]);
-    }
     const Program *program =
         builder_finish(builder, arena, input_count, results.items, results.count);
     builder_free(builder);

@@ -19,19 +19,23 @@
 #define NEARLY_ONE 0.9
 
 // Past these, a proof for each ray costs less than looking further.
-enum { MAX_TERMS = 64, MAX_DEPTH = 128 };
+// Terms may share much, so their lengths may add up to this many times that of the whole.
+enum { MAX_REPEATS = 64, MAX_DEPTH = 4096 };
 
 typedef struct {
     SceneBuilder *builder;
     const Node *point;
     const Bounds *bounds;
-    int terms;
+    Map steps;     // Of the nodes that have been proved.
+    double budget; // For the lengths of further terms.
+    bool is_split; // The whole has failed.
 } Proof;
 
 // The constant, or infinity if none is proved that is of use.
-static double useful_constant(const Proof *proof, const Node *formula) {
+static double useful_constant(Proof *proof, const Node *formula) {
     SceneBuilder *builder = proof->builder;
     Evaluator *evaluator = evaluator_new(builder, proof->point, formula);
+    proof->budget += proof->is_split ? -evaluator->cost : MAX_REPEATS * evaluator->cost;
     const double *known = map_get(&builder->proved_slopes, evaluator->key);
     if (!known) {
         Interval slopes =
@@ -63,28 +67,39 @@ static const Node *unwrapped(SceneBuilder *builder, const Node *node) {
 }
 
 static const Node *whole_step(Proof *proof, const Node *formula) {
-    double slope = proof->terms++ < MAX_TERMS ? useful_constant(proof, formula) : INFINITY;
+    double slope = proof->budget >= 0 ? useful_constant(proof, formula) : INFINITY;
     return isfinite(slope) ? node_over(proof->builder, formula, slope) : NULL;
 }
 
-// `is_tried` if the formula has already failed as a whole.
-static const Node *step_by_terms(Proof *proof, const Node *formula, int depth, bool is_tried) {
+static const Node *term_step(Proof *proof, const Node *formula, int depth);
+
+static const Node *step_by_terms(Proof *proof, const Node *formula, int depth) {
     const Node *node = formula;
+    bool is_whole = depth == 0;
     for (const Node *inner; depth < MAX_DEPTH && (inner = unwrapped(proof->builder, node)); depth++)
         node = inner;
-    bool picks = (node->op == OP_MIN || node->op == OP_MAX) &&
-                 node->args[0]->varies & node->args[1]->varies & VARIES_POINT;
-    if (depth >= MAX_DEPTH || !(picks || node->op == OP_NEG))
-        return is_tried ? NULL : whole_step(proof, formula);
+    if (depth >= MAX_DEPTH || !(node->op == OP_MIN || node->op == OP_MAX || node->op == OP_NEG))
+        return is_whole ? NULL : whole_step(proof, formula);
     const Node *steps[2] = {0};
     for (int i = 0; i < node->count; i++)
-        if (!(steps[i] = step_by_terms(proof, node->args[i], depth + 1, false))) return NULL;
+        if (!(steps[i] = term_step(proof, node->args[i], depth + 1))) return NULL;
     return node_op(proof->builder, node->op, steps[0], steps[1]);
+}
+
+static const Node *term_step(Proof *proof, const Node *formula, int depth) {
+    if (!(formula->varies & VARIES_POINT)) return formula;
+    const Node *step = map_get(&proof->steps, formula->id);
+    if (step) return step;
+    step = step_by_terms(proof, formula, depth);
+    if (step) map_put(proof->builder->arena, &proof->steps, formula->id, (void *)step);
+    return step;
 }
 
 const Node *prove_step(SceneBuilder *builder, const Node *point, const Node *formula,
                        const Bounds *bounds) {
     Proof proof = {builder, point, bounds};
     assert(formula);
-    return whole_step(&proof, formula) ?: step_by_terms(&proof, formula, 0, true);
+    const Node *step = whole_step(&proof, formula);
+    proof.is_split = true;
+    return step ?: step_by_terms(&proof, formula, 0);
 }
