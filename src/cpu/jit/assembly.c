@@ -36,7 +36,7 @@ int assembly_constant_copies(const Assembly *assembly) {
 
 bool assembly_has_code(const Step *step) {
     int code = step->code;
-    if (step->is_joint || code == OP_ASIN) return false;
+    if (step->is_joint) return false;
     return op_is_primitive((Op)code) || (code >= CODE_COPY && code != CODE_NATIVE);
 }
 

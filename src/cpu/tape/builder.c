@@ -266,6 +266,17 @@ static bool *find_hashes(const Lowering *lowering) {
     return is_hashing;
 }
 
+// What a loop carries lies in a slot all along, so that may as well be the result's own.
+static void lower_result(Lowering *lowering, int position, int slot) {
+    TapeLayout layout = lowering->layout;
+    bool holds_input = slot >= layout.first_input && slot < layout.first_input + layout.input_count;
+    Ref ref = ref_of(lowering, position);
+    if (holds_input || lowering->program->code[position].op != OP_CARRY ||
+        step_of(lowering, ref)->out >= 0)
+        ref = emit(lowering, CODE_COPY, position, -1, -1);
+    step_of(lowering, ref)->out = slot;
+}
+
 void lower_program(TapeBuilder *builder, const Program *program, TapeLayout layout, bool is_native,
                    const int *pieces) {
     Lowering lowering = {builder,
@@ -288,8 +299,6 @@ void lower_program(TapeBuilder *builder, const Program *program, TapeLayout layo
         builder->steps.items[first].is_cut = true;
         piece = pieces[i];
     }
-    for (int i = 0; i < program->result_count; i++) {
-        Ref copy = emit(&lowering, CODE_COPY, program->results[i], -1, -1);
-        step_of(&lowering, copy)->out = layout.first_result + i;
-    }
+    for (int i = 0; i < program->result_count; i++)
+        lower_result(&lowering, program->results[i], layout.first_result + i);
 }

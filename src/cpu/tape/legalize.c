@@ -142,12 +142,30 @@ static Ref angle_of(TapeBuilder *builder, Ref y, Ref x) {
                  STEP2(OP_AND, STEP2(OP_LESS, y, N(0)), tape_bits(builder, SIGN_BIT)));
 }
 
-static Ref blend(TapeBuilder *builder, Ref a, Ref b, Ref k) {
+// This form of 1 - x * x loses nothing near the ends.
+static Ref arcsine(TapeBuilder *builder, Ref x) {
+    x = rule_clamp(builder, x, -1, 1);
+    Ref square = STEP2(OP_MUL, STEP2(OP_SUB, N(1), x), STEP2(OP_ADD, x, N(1)));
+    return angle_of(builder, x, STEP1(OP_SQRT, square));
+}
+
+// NaN unless it is fixed for good.
+static float known_number(const TapeBuilder *builder, Ref ref) {
     const Tables *tables = builder->tables;
-    bool is_known = k.kind == REF_CONSTANT && tables->sources.items[k.index] < 0;
-    Ref rate = is_known ? N(0.25 / fmax(tables->constants.items[k.index], OP_TINY))
-                        : rule_blend_rate(builder, k);
+    bool is_known = ref.kind == REF_CONSTANT && tables->sources.items[ref.index] < 0;
+    return is_known ? tables->constants.items[ref.index] : NAN;
+}
+
+static Ref blend(TapeBuilder *builder, Ref a, Ref b, Ref k) {
+    float known = known_number(builder, k);
+    Ref rate = isnan(known) ? rule_blend_rate(builder, k) : N(0.25 / fmax(known, OP_TINY));
     return rule_blend(builder, a, b, k, rate);
+}
+
+// A mask is quicker to apply than to choose by.
+static Ref selection(TapeBuilder *builder, Ref mask, Ref yes, Ref no) {
+    bool is_zero = no.kind == REF_CONSTANT && no.index == tape_bits(builder, 0).index;
+    return is_zero ? STEP2(OP_AND, mask, yes) : NO_REF;
 }
 
 Ref legalize(TapeBuilder *builder, int code, Ref a, Ref b, Ref c) {
@@ -160,9 +178,11 @@ Ref legalize(TapeBuilder *builder, int code, Ref a, Ref b, Ref c) {
     case OP_COS: return wave(builder, code, a);
     case OP_EXP2: return power_of_two(builder, a);
     case OP_LOG2: return logarithm(builder, a);
+    case OP_ASIN: return arcsine(builder, a);
     case OP_ATAN2: return angle_of(builder, a, b);
     case OP_HASH: return rule_hash(builder, a, b);
     case OP_BLEND: return blend(builder, a, b, c);
+    case OP_SELECT: return selection(builder, a, b, c);
     default: return NO_REF;
     }
 }

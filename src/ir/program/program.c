@@ -1,6 +1,7 @@
 // Lowers formulas to programs. Each node becomes the positions of its elements; a call lowers its
 // function's body on the spot, and a loop is unrolled or written with carried values.
 #include <assert.h>
+#include <math.h>
 
 #include "ir/node.h"
 #include "ir/program/builder.h"
@@ -132,11 +133,14 @@ typedef LIST(Update) Updates;
 // The new values are all worked out before the first is assigned, since they may read each other's
 // old ones. A ray that has left the loop keeps what it had.
 static Updates loop_updates(ProgramBuilder *builder, const Function *body, const Lanes *state,
-                            const Lanes *next, int running) {
+                            const Lanes *next, int running, int trips) {
     Updates updates = {0};
     for (int i = 1; i < body->result_count; i++)
         for (int k = 0; k < body->results[i]->width; k++) {
-            int kept = builder_op(builder, OP_SELECT, running, next[i].at[k], state[i].at[k]);
+            // On a loop's only trip, what it had is its start, and a constant needs no loading.
+            int had = state[i].at[k], start = builder->entries.items[had].instruction.args[0];
+            if (trips == 1 && !isnan(builder_known(builder, start))) had = start;
+            int kept = builder_op(builder, OP_SELECT, running, next[i].at[k], had);
             LIST_PUSH(builder->arena, &updates, (Update){state[i].at[k], kept});
         }
     int trip = builder_op(builder, OP_ADD, state[0].at[0], builder_number(builder, 1), -1);
@@ -174,7 +178,7 @@ static void emit_loop(Lowering *lowering, const Function *body, int trips, int e
     lowering->mask = running;
     const Lanes *next = lower_function(lowering, body, state);
     lowering->mask = outer_mask;
-    Updates updates = loop_updates(builder, body, state, next, running);
+    Updates updates = loop_updates(builder, body, state, next, running, trips);
     if (trips > 1) {
         int goes_on = builder_op(builder, OP_AND, running, next[0].at[0], -1);
         LIST_PUSH(builder->arena, &updates, (Update){running, goes_on});
