@@ -25,6 +25,7 @@ const QueryInfo query_table[QUERY_COUNT] = {
     [QUERY_CLEARANCE_SOURCE] = {"clearance_source", {3, 2}, GIVES(pair)},
     [QUERY_MEDIUM] = {"glass_at", {3}, GIVES(number)},
     [QUERY_NORMAL] = {"normal_at", {1, 3, 3, 1}, GIVES(four)},
+    [QUERY_SOURCE_NORMAL] = {"source_normal", {1, 3, 3, 1}, GIVES(four)},
     [QUERY_SURFACE] = {"surface_at", {1, 3, 3, 3, 2}, GIVES(surface_fields), "Surface"},
     [QUERY_PHOTONS] = {"photons_in", {2}, GIVES(vector)},
     [QUERY_NOTE_HIDDEN] = {"note_hidden", {1}, GIVES(number)},

@@ -27,8 +27,9 @@ typedef enum {
     // (instance, point, the way from there onto the surface or 0, spacing) -> (the outward unit
     // normal, the clearance).
     QUERY_NORMAL,
-    QUERY_SURFACE, // (instance, point, normal, view, matcap's uv) -> the material's fields.
-    QUERY_PHOTONS, // (key: two hashes) -> the power that photons have left under that key.
+    QUERY_SOURCE_NORMAL, // The same, only for an instance that a query has given as a source.
+    QUERY_SURFACE,       // (instance, point, normal, view, matcap's uv) -> the material's fields.
+    QUERY_PHOTONS,       // (key: two hashes) -> the power that photons have left under that key.
     // (1 if a witness has shown a face to be hidden, else 0) -> the same. A back end that has heard
     // of none from many rays may stop giving sources to others among them.
     QUERY_NOTE_HIDDEN,

@@ -31,6 +31,7 @@ static void name_kernels(Emitter *emitter) {
 static void write_once(Emitter *emitter, EmitterStage *write) {
     emitter->printer = printer_new(emitter->graph, emitter->prefix ?: "");
     emitter->slices.count = 0;
+    emitter->preparations = (Text){.arena = emitter->arena};
     Template *template = emitter->template = &emitter->printer->template;
     template_set(template, "title", text_comment(emitter->arena, emitter->title));
     static const char *const targets[] = {"es", "desktop", "shadertoy", "vulkan"};

@@ -39,6 +39,7 @@ typedef struct {
     const char **instance_ids;   // How the code spells the number of each instance.
     int landing; // The traits among KERNEL_LANDING of every instance, or -1 if they differ.
     LIST(Slice) slices;
+    Text preparations; // Calls that `main` makes before the first ray.
 } Emitter;
 
 typedef void EmitterStage(Emitter *emitter);
@@ -76,6 +77,9 @@ void data_read_row(Emitter *emitter, Block *block, const char *wanted, Slice row
 
 // Writes `instance_at` and `instance_distance`.
 void instances_write(Emitter *emitter);
+
+// The name of a function like `instance_distance`, that need only serve instances which understate.
+const char *instances_write_source_distance(Emitter *emitter);
 
 // Writes `surface_at`, with those fields.
 void instances_write_surface(Emitter *emitter, const bool *fields);

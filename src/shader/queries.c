@@ -285,6 +285,12 @@ static void set_constants(Emitter *emitter, const Needs *needs) {
     template_set(template, "order", layout->has_table ? "order_of(instance)" : "instance.id");
 }
 
+static void write_normal(Emitter *emitter, Query query, const char *distance) {
+    template_set(emitter->template, "name", query_table[query].name);
+    template_set(emitter->template, "distance", distance);
+    printer_section(emitter->printer, "normal_at");
+}
+
 void queries_write(Emitter *emitter, const Node *const *roots, int count) {
     Needs needs = {emitter->arena};
     find_needs(&needs, roots, count);
@@ -301,7 +307,9 @@ void queries_write(Emitter *emitter, const Node *const *roots, int count) {
         instances_write_surface(emitter, needs.fields);
     if (queries[QUERY_PHOTONS]) printer_section(emitter->printer, "photons_in");
     if (queries[QUERY_NOTE_HIDDEN]) printer_section(emitter->printer, "note_hidden");
-    if (queries[QUERY_NORMAL]) printer_section(emitter->printer, "normal_at");
+    if (queries[QUERY_NORMAL]) write_normal(emitter, QUERY_NORMAL, "instance_distance");
+    if (queries[QUERY_SOURCE_NORMAL])
+        write_normal(emitter, QUERY_SOURCE_NORMAL, instances_write_source_distance(emitter));
     if (emitter->layout->has_table) write_nodes(emitter);
     write_traces(emitter, &needs);
     write_other_traversals(emitter, queries);

@@ -255,6 +255,12 @@ float case_float_bits(vec3 p) {
     return fold(n) + uintBitsToFloat(n >> 9 | 0x3f800000u) + intBitsToFloat(floatBitsToInt(p.y) + 0x800000);
 }
 
+float case_half_floats(vec3 p) {
+    vec2 coarse = floor(p.xy * 512.0) * vec2(16.0, 1.0 / 4194304.0);
+    return fold(packHalf2x16(coarse)) + dot(unpackHalf2x16(packHalf2x16(coarse)), vec2(1e-3, 1e4)) +
+           unpackHalf2x16(uint(p.z * 9000.0 + 9000.0)).x;
+}
+
 // Names that other languages keep for themselves.
 float select(float point, float target) { return point - 2.0 * target; }
 

@@ -145,6 +145,7 @@ def evaluate(functions, expression, points):
     points = np.asarray(points, dtype=np.float32)
     shader = Shader(
         f"""#version 330 core
+        #extension GL_ARB_shading_language_packing : enable
         {functions}
         uniform sampler2D test_points;
         out vec4 test_value;

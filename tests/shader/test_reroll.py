@@ -84,3 +84,16 @@ def test_lettering_may_be_live_and_have_its_own_material(sdfc):
     expect_same_picture(
         sdfc, STAGE + script, "-D", "depth=0.8", "--time", 0.3, u_depth=0.8, u_time=0.3
     )
+
+
+def test_the_numbers_of_a_moving_curve_are_worked_out_once(sdfc):
+    script = """param bend = 0.3
+    camera(position: [0, 1, 6]); render(samples: 1)
+    let points = [[-2, 0, 0], [-1, 1, 0], [0, bend, 1], [1, sin(time), 0], [2, 0, 0]]
+    let tail = union(blend: 0.2) { tube(points, [0.4, 0.3, 0.3, 0.2, 0.1]); sphere(0.6) }
+    tail; box(0.5).difference(sphere(0.3)).translate(y: -1)"""
+    source = export(sdfc, script, "--time", 1)
+    assert source.count("set_tail_numbers();") == 1
+    expected = sdfc.render(script, "--time", 1)
+    assert share_off(Shader(source).picture(160, 90), expected) < 0.01
+    assert share_off(sdfc.render(script, "--time", 1, "--backend", "gl"), expected) < 0.01

@@ -150,7 +150,7 @@ static void answer_surface(const Gathering *gathering, const Question *question)
 static bool find_even_answer(Tracer *tracer, const Question *question, int index,
                              float numbers[SURFACE_NUMBERS]) {
     const Instance *instance = instance_at(tracer, index);
-    if (question->query == QUERY_NORMAL) {
+    if (question->query != QUERY_SURFACE) {
         memcpy(numbers, data_of(tracer, instance) + DATA_TO_LOCAL + 4, 3 * sizeof(float));
         return instance->is_plane;
     }
@@ -177,7 +177,7 @@ static void answer_gathered(const Gathering *gathering, const Question *question
         for (int k = 0; k < gathering->count && question->results[i]; k++)
             put(gathering, question->results[i], k, splat(numbers[i]));
     if (!is_even)
-        (question->query == QUERY_NORMAL ? answer_normal : answer_surface)(gathering, question);
+        (question->query != QUERY_SURFACE ? answer_normal : answer_surface)(gathering, question);
 }
 
 // Most batches see a single instance, and on a plane or in a plain color one answer does for all.

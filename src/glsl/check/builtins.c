@@ -97,8 +97,15 @@ static const GlslBuiltin builtins[] = {
                                     "return n.x & 65535u | n.y << 16;"),
     DEFINED("unpackUnorm2x16", "2:u", "return vec2(a & 65535u, a >> 16) / 65535.0;"),
     DEFINED("unpackSnorm2x16", "2:u", "return max(vec2(ivec2(a << 16, a) >> 16) / 32767.0, -1.0);"),
-    {"packHalf2x16", "u:2", "f", BY_NOTHING},
-    {"unpackHalf2x16", "2:u", "f", BY_NOTHING},
+    DEFINED("packHalf2x16", "u:2",
+            "vec2 size = min(abs(a), 65536.0);"
+            "uvec2 power = max(floatBitsToUint(size) >> 23, 113u) - 113u;"
+            "uvec2 n = power * 1024u + uvec2(roundEven(size * exp2(24.0 - vec2(power))));"
+            "n += 32768u * uvec2(lessThan(a, vec2(0.0))); return n.x | n.y << 16;"),
+    DEFINED("unpackHalf2x16", "2:u",
+            "uvec2 n = uvec2(a & 65535u, a >> 16); vec2 power = max(vec2(n >> 10 & 31u) - 1.0, 0.0);"
+            "vec2 size = (vec2(n & 32767u) - 1024.0 * power) * exp2(power - 24.0);"
+            "return size * (1.0 - 2.0 * vec2(n >> 15));"),
 
     DEFINED("matrixCompMult", "M:MM", EACH_PART("a[i] * b[i]")),
     DEFINED("outerProduct", "X:VV", EACH_PART("a * b[i]")),

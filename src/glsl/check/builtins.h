@@ -12,7 +12,6 @@ typedef enum {
     BY_BITS,       // The same bits as another type.
     BY_DEFINITION, // In GLSL.
     BY_PIXELS,     // It needs a texture or the pixel's neighbours, which a formula does not have.
-    BY_NOTHING,    // It can be translated, but not traced.
 } BuiltinMeaning;
 
 // A signature is a letter for the result, a colon, and a letter for each parameter:

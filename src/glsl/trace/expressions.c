@@ -164,12 +164,12 @@ static GlslValue builtin(Tracing *tracing, const GlslExpression *expression) {
     const GlslBuiltin *meaning = expression->builtin;
     if (meaning->how == BY_DEFINITION)
         return call(tracing, expression, glsl_definition(tracing->unit, expression));
-    if (meaning->how >= BY_PIXELS)
-        glsl_fail(tracing->unit, expression->span, "`%s` cannot be used in a formula%s",
-                  meaning->name,
-                  meaning->how == BY_PIXELS ? "\nit needs a texture or the pixels around, and a "
-                                              "formula has only the point and the time"
-                                            : "");
+    if (meaning->how == BY_PIXELS)
+        glsl_fail(
+            tracing->unit, expression->span,
+            "`%s` cannot be used in a formula\nit needs a texture or the pixels around, and a "
+            "formula has only the point and the time",
+            meaning->name);
     GlslValue args[3] = {0};
     for (int i = 0; i < expression->args.count; i++) {
         const GlslExpression *arg = expression->args.items[i];

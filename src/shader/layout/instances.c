@@ -5,6 +5,8 @@
 
 #include "shader/emitter.h"
 
+enum { LONGEST_INLINE_OPERANDS = 200 }; // In nodes.
+
 typedef struct {
     Emitter *emitter;
     const Instancing *instancing;
@@ -37,10 +39,50 @@ static const Instance *first_instance(const Writer *writer, const Prototype *pro
     return writer->emitter->layout->instances.items[prototype->instances.items[0]];
 }
 
+// Writes a function for `main` to call, which leaves the prototype's live operands in a global
+// array. Returns the array's name.
+static const char *write_live_operands(const Writer *writer, const Prototype *prototype,
+                                       const Row *row) {
+    Emitter *emitter = writer->emitter;
+    Printer *printer = emitter->printer;
+    const char *array = map_get(&printer->printed, (uintptr_t)prototype);
+    if (array) return array;
+    const char *owner = first_instance(writer, prototype)->name ?: "shape";
+    array = printer_global(printer, EMITTER_FORMAT(emitter, "%s_numbers", owner));
+    map_put(emitter->arena, &printer->printed, (uintptr_t)prototype, array);
+    const char *setter = printer_global(printer, EMITTER_FORMAT(emitter, "set_%s", array));
+    Block *body = printer_begin_terse(printer);
+    const Node **operands =
+        instancing_operands(writer->instancing, prototype, emitter->specializer, body, NULL, NULL);
+    NodeList live = {0};
+    for (int i = 0; i < row->count; i++)
+        if (row->operands[i].live) LIST_PUSH(emitter->arena, &live, operands[i]);
+    const char **texts = block_write(body, live.items, live.count);
+    for (int i = 0; i < live.count; i++) text_line(body->text, "%s[%d] = %s;", array, i, texts[i]);
+    text_paragraph(&printer->code, EMITTER_FORMAT(emitter, "float %s[%d];\n", array, live.count));
+    printer_end(body, EMITTER_FORMAT(emitter, "void %s()", setter));
+    text_line(&emitter->preparations, "%s();", setter);
+    template_set(emitter->template, "preparations", text_string(&emitter->preparations));
+    return array;
+}
+
+// A driver inlines operands at every query. So those that take long to work out, such as the box of
+// a curve that moves, are worked out once for the pixel.
 static const Node **operands_of(const Writer *writer, const Prototype *prototype, Block *block,
                                 const char *source) {
-    return instancing_operands(writer->instancing, prototype, writer->emitter->specializer, block,
-                               source, NULL);
+    Emitter *emitter = writer->emitter;
+    const Row *row = &writer->instancing->rows[prototype->instances.items[0]];
+    if (prototype->instances.count > 1 ||
+        instancing_live_size(emitter->arena, row) <= LONGEST_INLINE_OPERANDS)
+        return instancing_operands(writer->instancing, prototype, emitter->specializer, block,
+                                   source, NULL);
+    const char *array = write_live_operands(writer, prototype, row);
+    const Node **operands = ARENA_ARRAY(emitter->arena, const Node *, row->count);
+    for (int i = 0, place = 0; i < row->count; i++)
+        operands[i] = row->operands[i].live
+                          ? block_input(block, 1, EMITTER_FORMAT(emitter, "%s[%d]", array, place++))
+                          : ir_number(emitter->graph, row->operands[i].value);
+    return operands;
 }
 
 // A whole number from the head of an instance's row.
@@ -186,6 +228,21 @@ static void write_by_shape(Writer *writer, const char *type, PrototypeWriter *wr
     names_reserve(&body->names, "instance");
     write_choice(writer, ASPECT_SHAPE, body, type, write);
     printer_end(body, template_phrase(writer->emitter->template, section));
+}
+
+static const char *write_source_distance(void *context, const Prototype *prototype, Block *block) {
+    const Writer *writer = context;
+    if (kernel_of(writer, prototype)->traits & KERNEL_UNDERSTATES)
+        return write_distance(context, prototype, block);
+    return writer->is_exact ? "0.0" : "vec2(0.0)";
+}
+
+const char *instances_write_source_distance(Emitter *emitter) {
+    if (template_is_set(emitter->template, "all_understates")) return "instance_distance";
+    Writer writer = {emitter, .is_exact = template_is_set(emitter->template, "exact")};
+    write_by_shape(&writer, writer.is_exact ? "float" : "vec2", write_source_distance,
+                   "source_distance");
+    return "source_distance";
 }
 
 // A test of `instance` for a trait, and flags for whether any instance has it or all have.

@@ -23,6 +23,11 @@ static NodeList live_operands(Arena *arena, const Row *row) {
     return live;
 }
 
+int instancing_live_size(Arena *arena, const Row *row) {
+    NodeList live = live_operands(arena, row);
+    return ir_order(arena, live.items, live.count).count;
+}
+
 // Lists a row's numbers: its plain operands, and then the constants in its formulas, in the order
 // of `specialize_with_holes`. Returns a hash of everything else.
 static uint64_t split_row(Arena *arena, const Row *row, Numbers *numbers) {

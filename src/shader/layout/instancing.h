@@ -56,6 +56,9 @@ static inline int instancing_stride(const RowPlan *plan) {
 // Stores a row in its own row of the table, which starts as zeros.
 void instancing_pack(const Instancing *instancing, int row, uint32_t *words);
 
+// How many nodes a row's live operands have.
+int instancing_live_size(Arena *arena, const Row *row);
+
 // The prototype's operands as formulas. `source` is the text of the table's row, as an array of
 // uvec4. Formulas from inside a function need its inputs.
 const Node **instancing_operands(const Instancing *instancing, const Prototype *prototype,

@@ -181,6 +181,7 @@ void main() {
     vec2 pixel = vec2(gl_FragCoord.x, u_resolution.y - gl_FragCoord.y);
 @end
     $param_choices
+    $preparations
     $view_lines
     $steer
     vec4 sum = vec4(0.0);
@@ -210,6 +211,7 @@ vec4 sum_so_far() { return texelFetch(u_sums, ivec2(gl_FragCoord.xy), 0); }
 
 @section sample pass
 void main() {
+    $preparations
     vec4 light = expose(light_at(gl_FragCoord.xy + u_corner, u_sample));
 @if page
     frag_color = floatBitsToUint(u_sample > 0.0 ? sum_so_far() + light : light);

@@ -41,6 +41,10 @@ int traits_of(Instance instance)
 // The share of the way `ahead` that keeps its sign, the share before a jump, the value and the distance.
 vec4 instance_segment(Instance instance, vec3 p, vec3 ahead)
 
+@section source_distance
+// The distance of only those instances that may understate it, which is less for a driver to inline.
+$distances source_distance(Instance instance, vec3 p)
+
 @section instance_ray
 // Where a ray from p first meets the surface.
 float instance_ray(Instance instance, vec3 p, vec3 direction)
@@ -49,7 +53,7 @@ float instance_ray(Instance instance, vec3 p, vec3 direction)
 vec4 instance_normal(Instance instance, vec3 p, vec4 onto)
 
 @section normal_at
-vec4 normal_at(float id, vec3 point, vec3 onto, float spacing) {
+vec4 $name(float id, vec3 point, vec3 onto, float spacing) {
 @if has_instances
 @unless solo
     Instance instance = instance_at(int(max(id, 0.0)));
@@ -76,7 +80,7 @@ vec4 normal_at(float id, vec3 point, vec3 onto, float spacing) {
     for (int i = 0;; i++) {
 @end
         vec3 corner = vec3(ivec3(9, 12, 10) >> i & 1) * 2.0 - 1.0;
-        sum += vec4(corner, 0.25) * instance_distance(instance, point + corner * max(spacing, $finest_spacing * length(point)))$clearance;
+        sum += vec4(corner, 0.25) * $distance(instance, point + corner * max(spacing, $finest_spacing * length(point)))$clearance;
 @unless solo
         if (i == 3) break;
 @end
