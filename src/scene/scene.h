@@ -114,7 +114,7 @@ static inline March march_for(March march, unsigned traits) {
     return traits & KERNEL_IS_RANGED && march != MARCH_GLOW ? march + MARCH_RANGED_HIT : march;
 }
 
-enum { SCENE_MAX_STEPS = 1000 };
+enum { SCENE_MAX_STEPS = 4000 };
 
 #define SCENE_FIRST_TRIAL 0.25
 

@@ -1,6 +1,7 @@
 """Scripts that guessed steps and boxes would draw wrongly. Each says what is right at its top."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -103,6 +104,14 @@ def test_fault_is_drawn_where_its_sign_changes(sdfc, name, backend):
 @pytest.mark.parametrize("name", HARD_SHAPES)
 def test_hard_shape_has_no_holes_or_films(sdfc, name, backend):
     assert_drawn_right(sdfc, HARD_SHAPES[name], NEAR, backend)
+
+
+@on_both
+def test_bounds_that_overflow_prove_nothing(sdfc, backend):
+    cubes = "tan(2 * p.x)^2 * tan(2 * p.x) * p.y - tan(2 * p.x)^2 * tan(2 * p.x) * p.z"
+    script = f"field(p => min(p.y + 3, length(p) - 1 + 0.01 * sin({cubes})))"
+    judge, depths = draw_depths(sdfc, script, replace(NEAR, width=120, height=90), backend)
+    assert judge.verdict(depths).holes == 0
 
 
 @on_both

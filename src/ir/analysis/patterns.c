@@ -73,6 +73,44 @@ static void mark_summands(const Program *program, const Linear *linear, int posi
             marks[linear[in->args[k]].terms[i]] = true;
 }
 
+// A value's degree counts the lengths that are multiplied in it. Floats hold twice SAFE_DEGREE of
+// them. A pole counts as that many, and so does whatever a loop carries or a call gives.
+enum { SAFE_DEGREE = 4 };
+
+static int degree_of(const Program *program, const Instruction *in, const int *degrees) {
+    if (!in->changes) return 0;
+    int a = in->args[0] < 0 ? 1 : degrees[in->args[0]],
+        b = in->args[1] < 0 ? 0 : degrees[in->args[1]];
+    switch (in->op) {
+    case OP_MUL: return a + b;
+    case OP_SQUARE: return 2 * a;
+    case OP_DIV: return program->code[in->args[1]].changes ? a + SAFE_DEGREE : a;
+    case OP_SQRT: return (a + 1) / 2;
+    case OP_CARRY: return SAFE_DEGREE;
+    case OP_CALL: return isfinite(in->function->bound->range.high) ? 0 : SAFE_DEGREE;
+    case OP_SIN:
+    case OP_COS:
+    case OP_ASIN:
+    case OP_ATAN2:
+    case OP_LOG2: return 0;
+    default: {
+        int c = in->args[2] < 0 ? 0 : degrees[in->args[2]];
+        return a > b && a > c ? a : b > c ? b : c;
+    }
+    }
+}
+
+static const bool *find_vast(Arena *arena, const Program *program) {
+    bool *is_vast = ARENA_ARRAY(arena, bool, program->length);
+    int *degrees = ARENA_ARRAY(arena, int, program->length);
+    for (int i = 0; i < program->length; i++) {
+        int degree = degree_of(program, &program->code[i], degrees);
+        is_vast[i] = degree > SAFE_DEGREE;
+        degrees[i] = is_vast[i] ? SAFE_DEGREE : degree;
+    }
+    return is_vast;
+}
+
 Patterns patterns_find(Arena *arena, const Program *program) {
     Linear *linear = ARENA_ARRAY(arena, Linear, program->length);
     Sawtooth *sawteeth = ARENA_ARRAY(arena, Sawtooth, program->length);
@@ -82,7 +120,7 @@ Patterns patterns_find(Arena *arena, const Program *program) {
         sawteeth[i] = find_sawtooth(program, linear, i);
         mark_summands(program, linear, i, is_summand);
     }
-    return (Patterns){program, linear, sawteeth, is_summand};
+    return (Patterns){program, linear, sawteeth, is_summand, find_vast(arena, program)};
 }
 
 bool sawtooth_is_symmetric(const Sawtooth *sawtooth) {

@@ -24,6 +24,8 @@ typedef struct {
     const Linear *linear;     // For each instruction.
     const Sawtooth *sawteeth; // Likewise.
     const bool *is_summand;   // Whether a multiple of it is added to something else that changes.
+    // Whether it is a product whose bounds may be so wide that one more product would overflow.
+    const bool *is_vast;
 } Patterns;
 
 Patterns patterns_find(Arena *arena, const Program *program);

@@ -193,6 +193,18 @@ static Tube of_continuous(Lifter *lifter, int position, Number value, const Tube
                         (Range){NUM(range.low), NUM(range.high)});
 }
 
+// An overflow would lead to NaN, which a minimum drops for its other side, and so to a false proof.
+// A line that runs this far proves next to nothing anyway.
+static Tube within_floats(Graph *graph, Tube tube) {
+    Number limit = OP2(ADD, OP2(MUL, OP1(ABS, tube.value), NUM(1e4)), NUM(1e18));
+    EACH_END(e) {
+        if (e == START && tube_is_anchored(&tube)) continue;
+        tube.at[e].low = OP2(MAX, tube.at[e].low, OP1(NEG, limit));
+        tube.at[e].high = OP2(MIN, tube.at[e].high, limit);
+    }
+    return tube;
+}
+
 static Jet rule(Lifter *lifter, int position) {
     const Instruction *in = lifted_at(lifter, position);
     if (in->op == OP_CALL) return jet_of_tube(of_call(lifter, position));
@@ -204,7 +216,9 @@ static Jet rule(Lifter *lifter, int position) {
     if (in->changes == CHANGES_IN_STEPS)
         return jet_of_tube(of_stepped(lifter, position, value, args));
     if (in->op == OP_SELECT) return jet_of_tube(of_selection(lifter->graph, value, args));
-    return jet_of_tube(of_continuous(lifter, position, value, args));
+    Tube tube = of_continuous(lifter, position, value, args);
+    return jet_of_tube(lifter->patterns.is_vast[position] ? within_floats(lifter->graph, tube)
+                                                          : tube);
 }
 
 Segment pass_segment(Graph *graph, PassInput input, const Node *ahead) {
