@@ -217,17 +217,22 @@ static void descend(Descent *descent, const WideNode *node, VectorSet vectors) {
         else
             prefetch(&descent->nodes[child], sizeof *node);
     }
+    // All are tested before any is entered, so that no branch waits for a test.
+    VectorSet meeting[BVH_WIDTH];
+    int kept = 0;
     for (int i = 0; i < count; i++) {
-        int lane = order[i], child = node->children[lane];
-        VectorSet meeting =
-            descent->tests_vectors
-                ? vectors_meeting(descent, node, lane, children.margins[lane], vectors)
-                : vectors;
-        if (!meeting) continue;
+        int lane = order[kept] = order[i];
+        meeting[kept] = descent->tests_vectors
+                            ? vectors_meeting(descent, node, lane, children.margins[lane], vectors)
+                            : vectors;
+        kept += meeting[kept] != 0;
+    }
+    for (int i = 0; i < kept; i++) {
+        int child = node->children[order[i]];
         if (child < 0)
-            enqueue(descent, ~child, meeting);
+            enqueue(descent, ~child, meeting[i]);
         else
-            descend(descent, &descent->nodes[child], meeting);
+            descend(descent, &descent->nodes[child], meeting[i]);
     }
 }
 
