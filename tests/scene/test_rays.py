@@ -6,12 +6,22 @@ from PIL import Image, ImageDraw
 from support import share_off
 
 BACKENDS = ["cpu", "gl"]
+SOLVED = [
+    "sphere(0.9)",
+    "box([2, 1, 0.6])",
+    "cylinder(0.7, 1.5)",
+    "ellipsoid([1, 0.4, 0.7])",
+    "capsule([0, -0.5, 0], [0, 0.5, 0], 0.45)",
+    "cone(0.9, 1.8)",
+    "cone(0.3, 0.5, top: 1)",
+    "cone(0.6, 1.5, top: 0.6)",
+]
 LIT = "sun(from: [1, 2, 1], softness: 0); ambient(0.2); plane(offset: -1.5); render(samples: 1)\n"
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
 @pytest.mark.parametrize("material", ["plastic(#c33)", "glass()"])
-@pytest.mark.parametrize("shape", ["sphere(0.9)", "box([2, 1, 0.6])", "cylinder(0.7, 1.5)"])
+@pytest.mark.parametrize("shape", SOLVED)
 def test_a_solved_shape_looks_like_its_distance(sdfc, shape, material, backend):
     scene = LIT + "camera([2, 2, 4]); {}.rotate(x: 0.5, z: 0.3)." + material
     marched = f"primitive(p => {shape}.distance(p), [vec3(-1), vec3(1)], exact: true)"
