@@ -56,14 +56,16 @@ def test_all_of_glsl_keeps_its_meaning(run):
 EXAMPLES = sorted(
     path
     for path in ROOT.glob("examples/*.sdf")
-    if os.environ.get("SDFC_ALL_EXAMPLES") or path.stem[3:] in ("wine-glass", "hall", "matcap")
+    if os.environ.get("SDFC_ALL_EXAMPLES") or path.stem[3:] in ("wine-glass", "hall", "panorama")
 )
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
 def test_an_example_draws_what_the_cpu_draws(sdfc, run, example):
-    expected = sdfc.render(example, "--samples", 2, size=f"{WIDTH}x{HEIGHT}")
-    assert share_off(draw(sdfc, run, example, "--samples", 2), expected, by=16) < 0.01
+    # A shader has none of full light's filter, photons and bloom.
+    options = "--samples", 2, "--light", "fast"
+    expected = sdfc.render(example, *options, size=f"{WIDTH}x{HEIGHT}")
+    assert share_off(draw(sdfc, run, example, *options), expected, by=16) < 0.01
 
 
 def test_full_light_draws_what_its_glsl_draws(sdfc, run):

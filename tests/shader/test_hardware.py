@@ -74,3 +74,14 @@ def test_with_egl_but_no_opengl_library_the_cpu_draws(sdfc):
     result = sdfc(*arguments, env={"LD_LIBRARY_PATH": str(sdfc.folder / "broken")})
     assert "libGL) is not installed" in result.stderr
     assert np.array_equal(load_picture(sdfc.folder / "gl.png"), sdfc.render("sphere(1)"))
+
+
+@pytest.mark.parametrize("size", [(701, 353), (4000, 3), (2, 9000), (150, 150)])
+def test_a_large_picture_is_built_in_as_blocks(sdfc, size):
+    x, y = np.meshgrid(*(np.linspace(0, 1, side) for side in size))
+    colors = np.dstack([x, y, np.sin(40 * x * y) ** 2 * (y < 0.6)])
+    Image.fromarray(np.rint(255 * colors).astype(np.uint8)).save(sdfc.folder / "sky.png")
+    script = PLAIN + 'background("sky.png")\nsphere(1).metal(1, roughness: 0)'
+    source = export(sdfc, script, "--size", "160x90")
+    assert sum(map(int, re.findall(r"const uvec4 \w+\[(\d+)", source))) <= 2750
+    assert share_off(Shader(source).picture(), sdfc.render(script), by=16) <= 0.02

@@ -7,11 +7,12 @@
 
 #include "base/math/srgb.h"
 #include "shader/emitter.h"
+#include "shader/layout/blocks.h"
 #include "shader/layout/polyhedra.h"
 #include "shader/passes.h"
 
-// All pictures share this many texels, since an array compiles in quadratic time.
-enum { MAX_TEXELS = 96 * 96, MIN_TEXELS = 16 * 16, SHADERTOY_CHANNELS = 4 };
+// All pictures share this many words, since an array compiles in quadratic time.
+enum { PICTURE_WORDS = 11000, MIN_PICTURE_WORDS = 256, SHADERTOY_CHANNELS = 4 };
 
 // The words that the grids of all polyhedra share, and the fewest for one.
 enum { CONSTANT_GRID_WORDS = 12000, MIN_GRID_WORDS = 500 };
@@ -41,8 +42,15 @@ static uint32_t pack_with_alpha(const double *color) {
     return bits;
 }
 
-static uint32_t pack_color(const double *color) {
-    enum { MANTISSA_BITS = 9, LARGEST_MANTISSA = 511, EXPONENT_BIAS = 15, LARGEST_EXPONENT = 16 };
+enum { MANTISSA_BITS = 9, LARGEST_MANTISSA = 511, EXPONENT_BIAS = 15, LARGEST_EXPONENT = 16 };
+
+void data_unpack_color(uint32_t bits, double *color) {
+    int exponent = (int)(bits >> 3 * MANTISSA_BITS) - EXPONENT_BIAS - MANTISSA_BITS;
+    for (int i = 0; i < 3; i++)
+        color[i] = ldexp(bits >> i * MANTISSA_BITS & LARGEST_MANTISSA, exponent);
+}
+
+uint32_t data_pack_color(const double *color) {
     int exponent = 0;
     frexp(fmax(fmax(color[0], color[1]), fmax(color[2], ldexp(1, -EXPONENT_BIAS - 1))), &exponent);
     if (exponent > LARGEST_EXPONENT) exponent = LARGEST_EXPONENT;
@@ -56,22 +64,23 @@ static uint32_t pack_color(const double *color) {
 
 // The mean of the original over one texel of the copy.
 static uint32_t shrink_texel(const Texture *texture, PackedPicture picture, int x, int y) {
-    int taps = (texture->width + picture.width - 1) / picture.width;
+    int columns = (texture->width + picture.width - 1) / picture.width;
+    int rows = (texture->height + picture.height - 1) / picture.height;
     double mean[4] = {0};
-    for (int row = 0; row < taps; row++)
-        for (int column = 0; column < taps; column++)
+    for (int row = 0; row < rows; row++)
+        for (int column = 0; column < columns; column++)
             for (int i = 0; i < 3 + picture.has_alpha; i++)
-                mean[i] += texel_at(texture, i, (x + (column + 0.5) / taps) / picture.width,
-                                    (y + (row + 0.5) / taps) / picture.height) /
-                           (taps * taps);
-    return picture.has_alpha ? pack_with_alpha(mean) : pack_color(mean);
+                mean[i] += texel_at(texture, i, (x + (column + 0.5) / columns) / picture.width,
+                                    (y + (row + 0.5) / rows) / picture.height) /
+                           (columns * rows);
+    return picture.has_alpha ? pack_with_alpha(mean) : data_pack_color(mean);
 }
 
 PackedPicture data_pack_picture(Arena *arena, const Texture *texture, int max_texels) {
     double scale = fmin(sqrt(max_texels / ((double)texture->width * texture->height)), 1);
-    scale = fmin(scale, MAX_SIDE / fmax(texture->width, texture->height));
-    PackedPicture picture = {(int)fmax(texture->width * scale, 1),
-                             (int)fmax(texture->height * scale, 1), texture->has_alpha};
+    PackedPicture picture = {(int)fmin(fmax(texture->width * scale, 1), MAX_SIDE),
+                             (int)fmin(fmax(texture->height * scale, 1), MAX_SIDE),
+                             texture->has_alpha};
     uint32_t *texels = ARENA_ARRAY(arena, uint32_t, picture.width * picture.height + 3);
     for (int y = 0; y < picture.height; y++)
         for (int x = 0; x < picture.width; x++)
@@ -159,18 +168,38 @@ static double side_of(const UsedPicture *picture) {
     return sqrt((double)picture->texture->width * picture->texture->height);
 }
 
-// Texels are shared in proportion to side length, not area, so that small pictures stay usable.
-static void embed_picture(Emitter *emitter, const UsedPicture *picture) {
-    int room = 4 * LAYOUT_MAX_CONSTANTS - (emitter->layout ? emitter->layout->table.count : 0);
-    double sides = 0;
-    LIST_EACH (other, &emitter->printer->pictures) sides += side_of(other);
-    double share = fmax(fmin(room, MAX_TEXELS) * side_of(picture) / sides, MIN_TEXELS);
-    PackedPicture packed = data_pack_picture(emitter->arena, picture->texture, (int)share);
-    template_flag(emitter->template, "has_alpha", packed.has_alpha);
+static void embed_plain(Emitter *emitter, const Texture *texture, int words) {
+    PackedPicture packed = data_pack_picture(emitter->arena, texture, words);
     set_arrays(emitter, "copy", packed.texels,
                (Slice){0, 1, (packed.width * packed.height + 3) / 4});
     template_number(emitter->template, "width", packed.width);
     template_number(emitter->template, "height", packed.height);
+}
+
+static void embed_blocks(Emitter *emitter, const Texture *texture, int words) {
+    Template *template = emitter->template;
+    BlockPicture picture = blocks_compress(emitter->arena, texture, words);
+    set_arrays(emitter, "map", picture.map.items, (Slice){0, 1, picture.map.count / 4});
+    template_set(template, "map_reader", printer_global(emitter->printer, "block_at"));
+    template_number(template, "columns", (picture.width + BLOCK_WIDTH - 1) / BLOCK_WIDTH);
+    template_set(template, "block_map", template_fill(template, "block map"));
+    set_arrays(emitter, "copy", picture.blocks.items, (Slice){0, 1, picture.blocks.count / 4});
+    template_number(template, "width", picture.width);
+    template_number(template, "height", picture.height);
+}
+
+// Words are shared in proportion to side length, not area, so that small pictures stay usable.
+static void embed_picture(Emitter *emitter, const UsedPicture *picture) {
+    const Texture *texture = picture->texture;
+    int room = 4 * LAYOUT_MAX_CONSTANTS - (emitter->layout ? emitter->layout->table.count : 0);
+    double sides = 0;
+    LIST_EACH (other, &emitter->printer->pictures) sides += side_of(other);
+    int words = (int)fmax(fmin(room, PICTURE_WORDS) * side_of(picture) / sides, MIN_PICTURE_WORDS);
+    bool has_blocks = !texture->has_alpha &&
+                      fmin(texture->width, MAX_SIDE) * fmin(texture->height, MAX_SIDE) > words;
+    template_flag(emitter->template, "has_alpha", texture->has_alpha);
+    template_flag(emitter->template, "has_blocks", has_blocks);
+    (has_blocks ? embed_blocks : embed_plain)(emitter, texture, words);
     template_set(emitter->template, "texel", printer_global(emitter->printer, "copy_at"));
 }
 
@@ -218,8 +247,8 @@ static void write_picture_helpers(Emitter *emitter, Textures bindable, Text *def
 static int room_for_grid(const Emitter *emitter) {
     int count = 0,
         room = 4 * LAYOUT_MAX_CONSTANTS - (emitter->layout ? emitter->layout->table.count : 0);
-    room =
-        (int)fmin(room - (emitter->printer->pictures.count ? MAX_TEXELS : 0), CONSTANT_GRID_WORDS);
+    room = (int)fmin(room - (emitter->printer->pictures.count ? PICTURE_WORDS : 0),
+                     CONSTANT_GRID_WORDS);
     LIST_EACH (used, &emitter->printer->polyhedra) count += !polyhedron_is_looped(used->texture);
     return (int)fmax(room / fmax(count, 1), MIN_GRID_WORDS);
 }

@@ -14,3 +14,7 @@ typedef struct {
 
 // The picture is made smaller if it has more than `max_texels`, or a side too long for WebGL 2.
 PackedPicture data_pack_picture(Arena *arena, const Texture *texture, int max_texels);
+
+// Three numbers as RGB9_E5, and back.
+uint32_t data_pack_color(const double *color);
+void data_unpack_color(uint32_t bits, double *color);

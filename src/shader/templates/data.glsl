@@ -48,6 +48,15 @@ bool may_be(vec4 mark, vec4 own, vec4 other_mark, vec4 other) {
     return mark != other_mark || distance(mark, own) <= distance(mark, other);
 }
 
+@section block map
+$arrays
+
+int $map_reader(ivec2 at) {
+    int place = at.y / 4 * $columns + at.x / 5, i = place >> 3;
+    uvec4 words = $item;
+    return int(words[place >> 1 & 3] >> (place & 1) * 16 & 65535u);
+}
+
 @section picture
 @if hosted
 vec4 $name(vec2 uv) { return textureLod($sampler, uv, 0.0); }
@@ -55,7 +64,13 @@ vec4 $name(vec2 uv) { return textureLod($sampler, uv, 0.0); }
 @if has_alpha
 // A small copy of $file. Each texel has 8 bits for each sRGB color and for alpha.
 @else
+@if has_blocks
+// A small copy of $file, in blocks of 5 x 4 texels. Each has the roots of two colors, and 3 bits for each texel.
+$block_map
+
+@else
 // A small copy of $file. Each texel has 9 bits for each color and an exponent.
+@end
 @end
 $arrays
 
@@ -69,6 +84,14 @@ vec4 $texel(ivec2 at, ivec2 size, bool is_bound) {
     if (is_bound) return from_srgb(vec4(texelFetch($sampler, at, 0).rgb, 1.0));
 @end
 @end
+@if has_blocks
+    int place = at.y % 4 * 5 + at.x % 5, i = $map_reader(at);
+    uvec4 words = $item;
+    vec3 first = vec3(uvec3(words.x, words.x >> 9, words.x >> 18) & 511u) * exp2(float(words.x >> 27) - 24.0);
+    vec3 last = vec3(uvec3(words.y, words.y >> 9, words.y >> 18) & 511u) * exp2(float(words.y >> 27) - 24.0);
+    vec3 root = mix(first, last, float((place < 10 ? words.z : words.w) >> place % 10 * 3 & 7u) / 7.0);
+    return vec4(root * root, 1.0);
+@else
     int place = at.y * size.x + at.x, i = place >> 2;
     uvec4 words = $item;
     uint bits = words[place & 3];
@@ -76,6 +99,7 @@ vec4 $texel(ivec2 at, ivec2 size, bool is_bound) {
     return ${prefix}from_srgb(vec4(uvec4(bits, bits >> 8, bits >> 16, bits >> 24) & 255u) / 255.0);
 @else
     return vec4(vec3(uvec3(bits, bits >> 9, bits >> 18) & 511u) * exp2(float(bits >> 27) - 24.0), 1.0);
+@end
 @end
 }
 
