@@ -76,7 +76,7 @@ static void order_marches(Maker *maker, Errand errand) {
         is_needed[scene->kernels.items[instance->distance].traits & KERNEL_MARCH_TRAITS] |=
             !instance->is_plane;
     for (unsigned traits = 0; traits <= KERNEL_MARCH_TRAITS; traits++)
-        if (is_needed[traits])
+        if (is_needed[traits] && !(traits & KERNEL_IS_SOLVED && march_of(errand) == MARCH_HIT))
             order(maker, &routines->marches[errand][traits],
                   stage_march(maker->scratch, &scene->shading, errand, traits),
                   (TapeLayout){0, MARCH_SLOTS, MARCH_X}, &routines->instance_slots);

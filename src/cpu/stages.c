@@ -90,6 +90,23 @@ static const Node *march_reach(const Stage *stage, March march) {
                input(stage, MARCH_SLOTS + MARCH_PAUSE, 1));
 }
 
+// The distance to a convex shape rises ever faster along a ray. So once it outgrows the cone, or
+// the gap so far, the shadow can grow no darker and the march may end.
+static const Node *ended_if_receding(const Stage *stage, const Node *const *args,
+                                     const Node *next) {
+    Graph *graph = stage->graph;
+    const Node *t = input(stage, MARCH_X, 1), *last = input(stage, MARCH_Y, 1);
+    const Node *clearance = args[GIVEN_CLEARANCE], *lanes[4];
+    const Node *width = op2(stage, OP_MIN, clearance, op2(stage, OP_MUL, args[GIVEN_REACH], t));
+    const Node *stride = op2(stage, OP_SUB, t, input(stage, MARCH_Z, 1));
+    const Node *rise = op2(stage, OP_MUL, op2(stage, OP_SUB, clearance, last), t);
+    const Node *recedes = op2(stage, OP_AND, op2(stage, OP_LESS, ir_number(graph, 0), last),
+                              op2(stage, OP_LESS, op2(stage, OP_MUL, width, stride), rise));
+    for (int i = 0; i < 4; i++) lanes[i] = ir_lane(graph, next, i);
+    lanes[0] = ir_op(graph, OP_SELECT, recedes, ir_number(graph, SCENE_ENDLESS), lanes[0]);
+    return ir_vector(graph, lanes, 4);
+}
+
 const Function *stage_march(Arena *scratch, const Shading *shading, Errand errand,
                             unsigned traits) {
     Stage stage = stage_new(scratch, MARCH_SLOTS + MARCH_OPERANDS);
@@ -111,6 +128,8 @@ const Function *stage_march(Arena *scratch, const Shading *shading, Errand erran
         [GIVEN_ANY_HIT] = ir_number(graph, errand == ERRAND_ANY_HIT),
     };
     const Node *next = *call(&stage, shading->marches[march_for(march, traits)], args);
+    if (march == MARCH_PENUMBRA && traits & KERNEL_IS_SOLVED)
+        next = ended_if_receding(&stage, args, next);
     next = ir_op(graph, OP_SELECT, running, next, args[0]);
     give(&stage, next);
     if (march != MARCH_PENUMBRA) return stage_close(&stage);

@@ -40,9 +40,9 @@ enum {
     KERNEL_IS_RANGED = 4,    // No safe step is known, and DISTANCE_STEP is just the clearance.
     KERNEL_UNDERSTATES = 8,  // The clearance may be small far from any surface.
     KERNEL_IS_UNSIGNED = 16, // The formula may be flat behind a surface.
-    KERNEL_IS_SOLVED = 32,   // Its `ray` takes the place of MARCH_HIT.
+    KERNEL_IS_SOLVED = 32,   // Its `ray` takes the place of MARCH_HIT. It is convex.
     KERNEL_LANDING = KERNEL_TOUCHES | KERNEL_IS_FRACTAL,
-    KERNEL_MARCH_TRAITS = KERNEL_LANDING | KERNEL_IS_RANGED,
+    KERNEL_MARCH_TRAITS = KERNEL_LANDING | KERNEL_IS_RANGED | KERNEL_IS_SOLVED,
 };
 
 // The results of a kernel's `segment`; see `Segment` in ir/passes/passes.h.
