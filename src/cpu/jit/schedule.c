@@ -16,7 +16,8 @@ enum { UNSCHEDULED = INT_MAX };
 
 typedef struct {
     const Value *values;
-    int *done_at, *uses_left;
+    int *done_at; // Also for NO_VALUE.
+    int *uses_left;
     int *next; // Links the values that are left.
     int first, now, live, limit;
 } Scheduler;
@@ -46,13 +47,13 @@ static bool is_in_loop(const Value *value) {
     return value->varies && value->code != OP_INPUT;
 }
 
-static int ready_at(const Scheduler *scheduler, int index) {
-    int time = 0;
-    for (int k = 0; k < 3; k++) {
-        int arg = scheduler->values[index].args[k];
-        if (arg != NO_VALUE && scheduler->done_at[arg] > time) time = scheduler->done_at[arg];
-    }
-    return time;
+static inline int later(int a, int b) {
+    return a > b ? a : b;
+}
+
+static inline int ready_at(const Scheduler *scheduler, int index) {
+    const int *args = scheduler->values[index].args, *done_at = scheduler->done_at;
+    return later(done_at[args[0]], later(done_at[args[1]], done_at[args[2]]));
 }
 
 // How many more values are live after this one.
@@ -86,7 +87,7 @@ static int take_next(Scheduler *scheduler) {
     int *link = choose_next(scheduler), index = *link, time = ready_at(scheduler, index);
     const Value *value = &scheduler->values[index];
     *link = scheduler->next[index];
-    scheduler->now = (time > scheduler->now ? time : scheduler->now) + 1;
+    scheduler->now = later(time, scheduler->now) + 1;
     scheduler->done_at[index] = scheduler->now + PIPES * latency(value->code);
     scheduler->live += growth(scheduler, index);
     for (int k = 0; k < 3 && value->args[k] != NO_VALUE; k++)
@@ -96,7 +97,7 @@ static int take_next(Scheduler *scheduler) {
 
 void dataflow_schedule(Dataflow *flow) {
     int count = flow->values.count;
-    Scheduler scheduler = {flow->values.items, ARENA_ARRAY(flow->arena, int, count),
+    Scheduler scheduler = {flow->values.items, ARENA_ARRAY(flow->arena, int, count + 1) + 1,
                            ARENA_ARRAY(flow->arena, int, count),
                            ARENA_ARRAY(flow->arena, int, count),
                            .limit = flow->target->registers - REGISTERS_FOR_LOADS};
