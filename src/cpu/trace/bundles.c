@@ -12,6 +12,7 @@ enum {
     BUNDLE_VECTORS = BUNDLES / LANES,
     MAX_STEPS = 100,
     MIN_RAYS_SERVED = 40, // Fewer take a step by themselves at about the same cost.
+    SHORTEST_TAPE = 13,   // The steps of a simpler shape cost less than the bundles do.
 };
 
 // In radii of a bundle: how far from the surface its middle ray must be to stand for the others,
@@ -200,7 +201,7 @@ static void trim_rays(Marcher *marcher, const Bundles *all, const Course *course
 void trim_by_bundles(Marcher *marcher, const Beam *beam, const Tape *distance, float first,
                      float last) {
     const float *widths = beam->direction_width;
-    if (marcher->has_one_origin == marcher->has_one_direction ||
+    if (distance->length < SHORTEST_TAPE || marcher->has_one_origin == marcher->has_one_direction ||
         !(widths[0] + widths[1] + widths[2] < WIDEST_CONE / 2))
         return;
     Section section;
