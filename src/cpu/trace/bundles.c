@@ -4,6 +4,8 @@
 //
 // Rays that look for the first hit then start where their bundle stopped. For all others the
 // bundles go backwards from the far end, and the rays end where those stopped.
+#include <assert.h>
+
 #include "cpu/trace/beam.h"
 
 enum {
@@ -69,10 +71,12 @@ static void cut_across(Section *section, const Marcher *marcher, const Beam *bea
     set_axes(section, beam, marcher->data);
     int from = marcher->has_one_origin ? MARCH_DIRECTION : MARCH_ORIGIN;
     const float *middle = marcher->has_one_origin ? beam->direction : beam->origin;
+    int vectors = vectors_for(marcher->count);
+    assert(vectors > 0);
     for (int i = 0; i < 3; i++) {
         const float *axis = section->axes[i];
         float weight = i == 2 && marcher->has_one_origin ? 0 : 1;
-        for (int v = 0; v < vectors_for(marcher->count); v++)
+        for (int v = 0; v < vectors; v++)
             vectors_of(&section->places[i])[v] =
                 weight * ((FIELD(from)[v] - middle[0]) * axis[0] +
                           (FIELD(from + 1)[v] - middle[1]) * axis[1] +
