@@ -27,6 +27,7 @@ typedef struct {
     Color low, high; // Their levels, and the centre's.
     float contrast;  // The greatest that is known in or near the pixel.
     int taken;
+    bool is_smooth; // Its centre lies on a slope with its neighbours', and no shape hides there.
 } Pixel;
 
 typedef struct {
@@ -112,8 +113,14 @@ static void start_pixels(Tile *tile) {
         Color slanted = color_max(color_abs(at[-GRID_SIDE - 1] + at[GRID_SIDE + 1] - twice),
                                   color_abs(at[-GRID_SIDE + 1] + at[GRID_SIDE - 1] - twice));
         float bend = peak(color_max(straight, slanted / 2));
-        tile->pixels[i] = (Pixel){.low = *at, .high = *at, .contrast = bend / 2};
+        tile->pixels[i] =
+            (Pixel){.low = *at, .high = *at, .contrast = bend / 2, .is_smooth = bend / 2 < FAINT};
     }
+}
+
+static void insist(Pixel *pixel) {
+    pixel->contrast = STRONG;
+    pixel->is_smooth = false;
 }
 
 static void look_out(Tile *tile) {
@@ -124,7 +131,7 @@ static void look_out(Tile *tile) {
     interpret(tile->tracer, tile->tracer->routines->lookout, tile->slots, NULL, SIDE * SIDE);
     for (int i = 0; i < BATCH_SIZE; i++)
         if (tile->slots[PIXEL_LIGHT].lanes[i / (2 * TILE_SIDE) * SIDE + i % TILE_SIDE / 2] > 0)
-            tile->pixels[i].contrast = STRONG;
+            insist(&tile->pixels[i]);
 }
 
 static void flush(Tile *tile) {
@@ -234,6 +241,33 @@ static bool run_round(Tile *tile) {
     return count > 0;
 }
 
+// In a penumbra or a blur, a pixel with some of the samples errs one way and its neighbours
+// another, which would show as hatching. But four rows have all the samples between them, so where
+// the centres are smooth they pool how far their samples lie from those.
+static Color pooled_offset(const Tile *tile, int index) {
+    int row = index / TILE_SIDE, column = index % TILE_SIDE;
+    int top = row < 2 ? 0 : row > TILE_SIDE - 2 ? TILE_SIDE - 4 : row - 2;
+    Color sum = {0};
+    float count = 0;
+    for (int y = top; y < top + 4; y++)
+        for (int x = column - (column > 0); x <= column + (column < TILE_SIDE - 1); x++) {
+            const Pixel *other = &tile->pixels[y * TILE_SIDE + x];
+            if (!other->is_smooth || !other->taken) continue;
+            sum += other->sum / (float)other->taken - tile->centres[grid_place(y * TILE_SIDE + x)];
+            count++;
+        }
+    return sum / count;
+}
+
+static Color mean_of(const Tile *tile, int index) {
+    const Pixel *pixel = &tile->pixels[index];
+    Color centre = tile->centres[grid_place(index)];
+    if (pixel->taken <= 1) return centre;
+    if (pixel->is_smooth && pixel->taken < tile->samples)
+        return centre + pooled_offset(tile, index);
+    return pixel->sum / (float)pixel->taken;
+}
+
 void sample_adaptively(Tracer *tracer, const RenderJob *job, float left, float top) {
     Tile tile; // Left unset for speed.
     tile.tracer = tracer;
@@ -255,14 +289,12 @@ void sample_adaptively(Tracer *tracer, const RenderJob *job, float left, float t
     while (run_round(&tile) && !job_is_cancelled(job)) continue;
     // Only luck finds a speck, such as a star in a painted sky, so there may well be more.
     if (has_speck(&tile)) {
-        for (int i = 0; i < BATCH_SIZE; i++) tile.pixels[i].contrast = STRONG;
+        for (int i = 0; i < BATCH_SIZE; i++) insist(&tile.pixels[i]);
         run_round(&tile);
     }
     tracer->trusts_distances = false;
     for (int i = 0; i < BATCH_SIZE; i++) {
-        const Pixel *pixel = &tile.pixels[i];
-        Color mean =
-            pixel->taken > 1 ? pixel->sum / (float)pixel->taken : tile.centres[grid_place(i)];
+        Color mean = mean_of(&tile, i);
         for (int channel = 0; channel < CHANNELS; channel++)
             tile.slots[PIXEL_SUM + channel].lanes[i] = mean[channel];
     }
