@@ -78,8 +78,8 @@ def test_with_egl_but_no_opengl_library_the_cpu_draws(sdfc):
 
 @pytest.mark.parametrize("size", [(701, 353), (4000, 3), (2, 9000), (150, 150)])
 def test_a_large_picture_is_built_in_as_blocks(sdfc, size):
-    x, y = np.meshgrid(*(np.linspace(0, 1, side) for side in size))
-    colors = np.dstack([x, y, np.sin(40 * x * y) ** 2 * (y < 0.6)])
+    x, y = np.meshgrid(*(np.arange(side) / max(size) for side in size))
+    colors = np.dstack([x, y, np.sin(20 * (x + y) ** 2) ** 2 * (y < 0.3)])
     Image.fromarray(np.rint(255 * colors).astype(np.uint8)).save(sdfc.folder / "sky.png")
     script = PLAIN + 'background("sky.png")\nsphere(1).metal(1, roughness: 0)'
     source = export(sdfc, script, "--size", "160x90")
