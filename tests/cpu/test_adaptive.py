@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support import ROOT
+from support import ROOT, share_off
 
 SIZE = "160x96"
 STAGE = "camera([0, 0, 10], fov: 20deg); ambient(0); background(0.02)\n"
@@ -46,6 +46,20 @@ def test_a_thin_shadow_is_followed_from_where_a_probe_meets_it(sdfc):
     shaded = full < np.median(full) - 4
     kept = np.abs(sdfc.render(script, size=SIZE) - full)[shaded] <= 2
     assert shaded.sum() > 600 and kept.mean() > 0.9
+
+
+def test_a_wide_penumbra_shows_no_hatching(sdfc):
+    script = "camera([0, 4, 0.1], fov: 20deg); sun([1, 1, 0], softness: 12deg); ambient(0.5)\n"
+    script += "plane(); sphere(0.5).translate([3, 3, 0])"
+    error = sdfc.render(script, size=SIZE) - sdfc.render(script, "--samples", 16, size=SIZE)
+    assert error.any() and (np.abs(np.diff(error, 2, axis=0)) > 2).mean() < 0.002
+
+
+def test_a_hidden_face_darkens_none_of_the_further_samples(sdfc):
+    plate = "difference(box([3, 0.2, 3]), cylinder(0.8, 0.2)).translate(y: 1)"
+    script = f"camera([0, 5, 3]); sun([0.3, 1, 0], softness: 5deg); ambient(0.3); plane(); {plate}"
+    full = sdfc.render(script, "--samples", 16, size=SIZE)
+    assert share_off(sdfc.render(script, size=SIZE), full) < 0.002
 
 
 @pytest.mark.parametrize("name", ["01-basics", "06-lights", "12-hall"])

@@ -70,3 +70,18 @@ def test_moving_unlike_copies_can_be_repeated(sdfc):
           .repeat([2, 2.5 + 0.3 * sin(time), 2.5])
     """
     assert sdfc.probe(script, [[0, 0, 0]]) == pytest.approx(-0.2)
+
+
+def test_a_warped_twist_has_a_box(sdfc):
+    script = "box([1, 3, 0.4]).twist(3).warp(p => p + 0.2 * sin(5 * p.yzx))"
+    steps = sdfc.render(script, "--pass", "steps")
+    assert steps[:, 80].any() and not steps[:, :40].any()
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_fine_bumps_do_not_widen_a_soft_shadow(sdfc, backend):
+    stage = "camera([0, 7, 0.1]); sun([1, 1, 0], softness: 8deg); plane(); render(samples: 1)\n"
+    ball = stage + "sphere(0.7){}.translate([4.5, 4.5, 0])"
+    bumps = ".displace(p => 0.02 * sin(70 * p.x) * sin(60 * p.y) * sin(50 * p.z))"
+    smooth, bumpy = (sdfc.render(ball.format(each), "--backend", backend) for each in ("", bumps))
+    assert np.ptp(smooth) > 100 and share_off(smooth, bumpy, by=40) < 0.01

@@ -263,9 +263,9 @@ static Color mean_of(const Tile *tile, int index) {
     const Pixel *pixel = &tile->pixels[index];
     Color centre = tile->centres[grid_place(index)];
     if (pixel->taken <= 1) return centre;
-    if (pixel->is_smooth && pixel->taken < tile->samples)
-        return centre + pooled_offset(tile, index);
-    return pixel->sum / (float)pixel->taken;
+    if (!pixel->is_smooth || pixel->taken == tile->samples) return pixel->sum / (float)pixel->taken;
+    Color pooled = color_max(centre + pooled_offset(tile, index), (Color){0});
+    return color_min(pooled, (Color){INFINITY, INFINITY, INFINITY, 1});
 }
 
 void sample_adaptively(Tracer *tracer, const RenderJob *job, float left, float top) {
