@@ -110,7 +110,7 @@ static Set split(const BvhNode *leaves, Set *whole) {
     return (Set){set.spare + first, set.items + first, set.count - first, set.depth + 1};
 }
 
-static BvhNode union_of(const BvhNode *a, const BvhNode *b) {
+static inline BvhNode union_of(const BvhNode *a, const BvhNode *b) {
     BvhNode both = {a->box, -1, b->skip, a->glow > b->glow ? a->glow : b->glow,
                     a->holds | b->holds};
     box_add_box(&both.box, &b->box);
@@ -211,6 +211,8 @@ static void build_child(Builder *builder, Family *parent, int index) {
         return;
     }
     Family family;
+    for (int i = 0; i < set.count && set.count <= BVH_WIDTH * BVH_WIDTH; i++)
+        __builtin_prefetch(&builder->bvh->leaves[set.items[i].leaf]);
     divide(builder, set, &family);
     for (int i = 0; i < family.count; i++) build_child(builder, &family, i);
     adopt(builder, parent, index, &family);

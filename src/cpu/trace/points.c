@@ -169,13 +169,14 @@ static void answer_all(const Question *question, const float numbers[SURFACE_NUM
 // Gives the gathered lanes their answer. The first instance's may go to every lane, which is
 // quicker and leaves none unset.
 static void answer_gathered(const Gathering *gathering, const Question *question, int instance,
-                            bool is_first) {
+                            unsigned wanted, bool is_first) {
     float numbers[SURFACE_NUMBERS] = {0};
     bool is_even = find_even_answer(gathering->tracer, question, instance, numbers);
     if (is_first) answer_all(question, numbers);
-    for (int i = 0; i < SURFACE_NUMBERS && is_even && !is_first; i++)
-        for (int k = 0; k < gathering->count && question->results[i]; k++)
-            put(gathering, question->results[i], k, splat(numbers[i]));
+    for (int k = 0; k < gathering->count && is_even && !is_first; k++)
+        for (unsigned rest = wanted; rest; rest &= rest - 1)
+            put(gathering, question->results[__builtin_ctz(rest)], k,
+                splat(numbers[__builtin_ctz(rest)]));
     if (!is_even)
         (question->query != QUERY_SURFACE ? answer_normal : answer_surface)(gathering, question);
 }
@@ -219,6 +220,10 @@ void answer_points(Tracer *tracer, const Question *question) {
     float instance_count = (float)tracer->routines->scene->instances.count;
     for (int v = 0; v < vectors; v++)
         left[v] = question->mask[v] & (instances[v] >= 0) & (instances[v] < instance_count);
+    _Static_assert(SURFACE_NUMBERS <= 32, "each result needs a bit");
+    unsigned wanted = 0; // A bit for each result that is read.
+    for (int i = 0; i < SURFACE_NUMBERS; i++)
+        wanted |= (unsigned)(question->results[i] != NULL) << i;
     for (int first = 0; first < vectors;) {
         unsigned waiting = bits_of(left[first]);
         if (!waiting) {
@@ -236,7 +241,7 @@ void answer_points(Tracer *tracer, const Question *question) {
             left[v] ^= is_this;
             gather(&gathering, (int)v, is_this);
         }
-        answer_gathered(&gathering, question, (int)instance, answered++ == 0);
+        answer_gathered(&gathering, question, (int)instance, wanted, answered++ == 0);
     }
     if (answered == 0) answer_all(question, (float[SURFACE_NUMBERS]){0});
 }

@@ -200,8 +200,10 @@ static void enqueue(Descent *descent, int instance, VectorSet vectors) {
     Search *search = descent->search;
     Appointment *place = &descent->queue[descent->queued++ % QUEUE_LENGTH], due = *place;
     *place = (Appointment){instance, vectors};
-    if (vectors)
-        prefetch(data_of(search->tracer, instance_at(search->tracer, instance)),
+    // The instance says where its data is, and has had half its wait to arrive.
+    const Appointment *halfway = &descent->queue[(descent->queued + 1) % QUEUE_LENGTH];
+    if (halfway->vectors)
+        prefetch(data_of(search->tracer, instance_at(search->tracer, halfway->instance)),
                  (DATA_OPERANDS + 8) * sizeof(float));
     if (due.vectors) search->visit(search, due.instance, due.vectors);
 }
