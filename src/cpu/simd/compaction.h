@@ -6,10 +6,10 @@
 #include "cpu/tape/scratch.h"
 
 typedef struct {
-    Slot *slots;
     Slot lanes; // Where each packed lane came from.
-    int count;
+    Slot *slots;
     ArenaMark mark;
+    int count;
 } Compaction;
 
 static inline int count_lanes(const Mask *mask, int vectors) {
