@@ -20,6 +20,8 @@ def handles(mesh):
     "path, genera",
     [
         (CASES / "bead.sdf", [0, 0]),
+        (CASES / "ball-joint.sdf", [0, 0]),
+        (CASES / "lettered-can.sdf", [0]),
         (CASES / "thread.sdf", [0]),
         (CASES / "engraving.sdf", [0]),
         (CASES / "hinge.sdf", [2, 2]),

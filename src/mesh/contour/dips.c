@@ -36,6 +36,7 @@ typedef struct {
     int point;          // That splits the edge.
     int round;          // Of the search at this place.
     bool needs_scan;
+    bool must_be_thin;             // Only a wall or a gap is worth a split.
     bool leaves_start, leaves_end; // The field is known to move away from zero at that end.
     float values[STEPS + 1];       // Of the scan.
     unsigned inside_samples;
@@ -67,11 +68,12 @@ static bool aim(Dip *dip) {
 
 static void consider(Search *search, int from, int to) {
     int newer = from < to ? to : from;
-    // An edge from a point in a thin, curved wall may leave it and come back, and does no harm.
     const Point *a = &search->complex->points.items[from], *b = &search->complex->points.items[to];
     bool is_same_side = a->is_inside == b->is_inside;
-    if (newer < search->first_new || a->is_in_wall || b->is_in_wall) return;
-    if (!is_same_side && search->generation >= GENERATIONS) return;
+    if (newer < search->first_new) return;
+    // An edge from a point in a thin, curved wall may leave it and come back, and does no harm.
+    bool must_be_thin = search->generation >= GENERATIONS || a->is_in_wall || b->is_in_wall;
+    if (!is_same_side && must_be_thin) return;
     // At a jump the field has no slope to follow.
     if (newer >= search->first_added &&
         !(fabsf(a->value - b->value) <=
@@ -79,9 +81,11 @@ static void consider(Search *search, int from, int to) {
         return;
     bool is_one_face = vec_dot(a->direction, b->direction) > SAME_FACE;
     Vec along = b->position - a->position;
-    // Just under a face, a slot shows in neither end's gradient. Leaves around a slot are small.
+    // Just under a face, a slot shows in neither end's gradient. Leaves around a slot are small,
+    // or hold its corners.
     float short_edge = search->sampler->grid->size / SLOT_EDGES;
-    is_one_face = is_one_face && vec_square(along) > short_edge * short_edge;
+    is_one_face = is_one_face && vec_square(along) > short_edge * short_edge &&
+                  !(is_same_side && (a->is_at_corner || b->is_at_corner));
     if (is_one_face && !is_same_side) return;
     float sign = a->is_inside ? -1 : 1;
     float start = sign * vec_dot(a->direction, along), end = sign * vec_dot(b->direction, along);
@@ -100,6 +104,7 @@ static void consider(Search *search, int from, int to) {
                sign,
                .point = NO_POINT,
                .needs_scan = !is_one_face,
+               .must_be_thin = must_be_thin,
                .leaves_start = start > 0,
                .leaves_end = (b->is_inside == a->is_inside ? end : -end) < 0};
     bool may_dip =
@@ -269,7 +274,7 @@ static void keep_thin_dips(Search *search) {
     Bracket *brackets = SCRATCH(search->sampler, Bracket, 2 * search->dips.count);
     int count = 0;
     LIST_EACH (dip, &search->dips)
-        for (int end = 0; dip->point != NO_POINT && end < 2; end++) {
+        for (int end = 0; dip->must_be_thin && dip->point != NO_POINT && end < 2; end++) {
             const Point *in = &points[dip->point], *out = &points[end ? dip->to : dip->from];
             brackets[count++] = in->is_inside
                                     ? (Bracket){in->position, out->position, in->value, out->value}
@@ -277,7 +282,7 @@ static void keep_thin_dips(Search *search) {
         }
     const SurfacePoint *faces = roots_describe(search->sampler, brackets, count);
     LIST_EACH (dip, &search->dips) {
-        if (dip->point == NO_POINT) continue;
+        if (!dip->must_be_thin || dip->point == NO_POINT) continue;
         bool is_thin = vec_dot(faces[0].normal, faces[1].normal) < -SAME_FACE;
         bool is_too_late = search->generation == GENERATIONS + THIN_GENERATIONS;
         if (is_thin && is_too_late)
@@ -316,7 +321,7 @@ static bool split_generation(Search search) {
                      each->points[tetrahedron_edges[edge][1]]);
     search_dips(&search);
     if (complex->points.count == before) return false;
-    if (search.generation >= GENERATIONS) keep_thin_dips(&search);
+    keep_thin_dips(&search);
     bool *has_dip = ARENA_ARRAY(search.sampler->scratch, bool, complex->points.count);
     LIST_EACH (dip, &search.dips)
         if (dip->point != NO_POINT) has_dip[dip->from] = has_dip[dip->to] = true;

@@ -8,9 +8,14 @@
 enum { UNUSED = -1 };
 
 typedef struct {
+    int point; // Or UNUSED.
+    bool is_at_corner;
+} Site;
+
+typedef struct {
     const Sampler *sampler;
     GridIndex low, high; // Of the region.
-    Map corners;         // The corners of all leaves that touch it. Each has its point, or UNUSED.
+    Map corners;         // A Site for each corner of the leaves that touch it.
     Complex complex;
 } Mesher;
 
@@ -29,19 +34,30 @@ static bool is_within(const Mesher *mesher, GridIndex index) {
     return true;
 }
 
+// A bit for each child that has a corner at one of the 3 × 3 × 3 points of its parent.
+static unsigned children_at(int x, int y, int z) {
+    static const uint8_t along[3][3] = {{0x55, 0xff, 0xaa}, {0x33, 0xff, 0xcc}, {0x0f, 0xff, 0xf0}};
+    return along[0][x] & along[1][y] & along[2][z];
+}
+
 // A cube's own corners came with its parent.
 static void add_corners(Mesher *mesher, const Octant *cube, bool is_root) {
     if (!touches(mesher, cube)) return;
-    Arena *scratch = mesher->sampler->scratch;
+    unsigned intricate = cube->intricate;
+    for (int i = 0; i < 8; i++)
+        if (cube->children[i]) intricate &= ~(1U << i);
     for (int i = 0; i < 27; i++) {
         int x = i % 3, y = i / 3 % 3, z = i / 9;
         GridIndex index = grid_offset(cube->low, x, y, z, 1 << (cube->bits - 1));
-        if (!((x | y | z) & 1 || is_root) || !is_within(mesher, index) ||
-            map_get(&mesher->corners, grid_key(index)))
-            continue;
-        int *point = SCRATCH(mesher->sampler, int, 1);
-        *point = UNUSED;
-        map_add(scratch, &mesher->corners, grid_key(index), point);
+        bool is_at_corner = intricate & children_at(x, y, z);
+        if (!((x | y | z) & 1 || is_root || is_at_corner) || !is_within(mesher, index)) continue;
+        Site *site = map_get(&mesher->corners, grid_key(index));
+        if (!site) {
+            site = SCRATCH(mesher->sampler, Site, 1);
+            *site = (Site){UNUSED};
+            map_add(mesher->sampler->scratch, &mesher->corners, grid_key(index), site);
+        }
+        site->is_at_corner |= is_at_corner;
     }
     for (int i = 0; i < 8; i++)
         if (cube->children[i]) add_corners(mesher, cube->children[i], false);
@@ -49,15 +65,15 @@ static void add_corners(Mesher *mesher, const Octant *cube, bool is_root) {
 
 // The point at a corner of some leaf, or UNUSED if no leaf has one there.
 static int point_at(Mesher *mesher, GridIndex index) {
-    int *point = map_get(&mesher->corners, grid_key(index));
-    if (!point) return UNUSED;
-    if (*point == UNUSED) {
-        *point = mesher->complex.points.count;
+    Site *site = map_get(&mesher->corners, grid_key(index));
+    if (!site) return UNUSED;
+    if (site->point == UNUSED) {
+        site->point = mesher->complex.points.count;
         LIST_PUSH(mesher->sampler->scratch, &mesher->complex.points,
                   (Point){grid_position(mesher->sampler->grid, index), .key = grid_key(index),
-                          .index = index});
+                          .index = index, .is_at_corner = site->is_at_corner});
     }
-    return *point;
+    return site->point;
 }
 
 // The point at an edge's middle, or UNUSED. Also gives its squared length.

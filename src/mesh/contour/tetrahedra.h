@@ -13,7 +13,8 @@ typedef struct {
     GridIndex index; // OFF_LATTICE along an axis where it lies between the lattice's planes.
     float value, slope;
     bool is_inside;
-    bool is_in_wall; // It was put between two faces that are close and back to back.
+    bool is_at_corner; // Of the solid, or in some other place with more than two faces.
+    bool is_in_wall;   // It was put between two faces that are close and back to back.
 } Point;
 
 // Points 1, 2 and 3 run counter-clockwise as seen from the side opposite to point 0.

@@ -317,6 +317,25 @@ static void take_spots(const Feet *feet, Fit *fit) {
     fit->spots[1] = feet->items[feet->count - 1]->position;
 }
 
+// Spots on a crease, or in the middle of a wall, depend on the shapes of both faces.
+static void centre_spots(const Block *block, int child, Fit *fit) {
+    const Vec *normals = fit->faces.normals, *points = fit->faces.points;
+    Vec centre = block->positions[sample_of(child, CENTRE)];
+    float cosine = vec_dot(normals[0], normals[1]);
+    for (int k = 0; k < 2; k++) {
+        Vec *spot = &fit->spots[k];
+        if (cosine >= FIT_OPPOSED)
+            *spot = centre +
+                    vec_unit(vec_cross(normals[0], normals[1])) * (k ? 0.4F : -0.4F) * block->side;
+        float a = vec_dot(points[0] - *spot, normals[0]),
+              b = vec_dot(points[1] - *spot, normals[1]);
+        *spot += cosine < FIT_OPPOSED
+                     ? (normals[0] - normals[1]) * (a - b) / (2 - 2 * cosine)
+                     : (normals[0] * (a - cosine * b) + normals[1] * (b - cosine * a)) /
+                           (1 - cosine * cosine);
+    }
+}
+
 static Fit fit_feet(const Block *block, int child, const Cell values) {
     Fit fit = {0};
     Feet feet;
@@ -336,6 +355,8 @@ static Fit fit_feet(const Block *block, int child, const Cell values) {
     for (int i = 0; i < faces.count; i++)
         fit.faces.points[i] = faces.feet[i]->position, fit.faces.normals[i] = faces.feet[i]->normal;
     fit.is_missed = feet.count && is_one_sided(values);
+    fit.foot = fit.spots[0];
+    if (fit.faces.count == 2) centre_spots(block, child, &fit);
     return fit;
 }
 

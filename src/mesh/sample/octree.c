@@ -107,9 +107,11 @@ static void compare_with_spots(const Sampler *sampler, const Tape *tape, int bit
         const Fit *fit = &children->fits[i];
         if (fit->spot_count) children->tape_lengths[i] = field_shortened_length(sampler->worker, i);
         for (int k = 0; k < 2; k++) {
-            Vec corner = children->centres[i] + (k ? side / 2 - half : half - side / 2);
-            boxes[count++] =
-                grid_box(sampler->grid, fit->spot_count ? fit->spots[k] : corner, half);
+            Vec low = children->centres[i] + (half - side / 2),
+                high = children->centres[i] + (side / 2 - half), spot = k ? high : low;
+            if (fit->spot_count) spot = fit->spots[k];
+            if (fit->faces.count == 2) spot = vec_min(vec_max(spot, low), high);
+            boxes[count++] = grid_box(sampler->grid, spot, half);
         }
     }
     field_ranges(sampler->worker, tape, boxes, count, ranges);
@@ -158,8 +160,8 @@ static void split_cube(const Octree *octree, Sampler *sampler, Octant *cube, Sus
         if (!(cube->occupied >> i & 1)) continue;
         children.agrees[i] = fit_is_within(fit, cube->faces);
         cube->has_news |= !children.agrees[i];
-        if (bits <= 1 && fit->is_missed)
-            LIST_PUSH(sampler->kept, suspects, (Suspect){fit->spots[0]});
+        cube->intricate |= (fit->faces.count > 2) << i;
+        if (bits <= 1 && fit->is_missed) LIST_PUSH(sampler->kept, suspects, (Suspect){fit->foot});
         cube->unfit_count +=
             bits == 0 && fit->faces.count == FIT_FAILED && fit->leaf_count == 0 && fit->spot_count;
         children.reasons[i] = plain_reason(octree, fit, bits, children.agrees[i]);

@@ -14,6 +14,7 @@ struct Octant {
     float demand;        // If it is smooth but too curved, how many leaves it will need.
     uint8_t bits;        // Its side is 1 << bits cells.
     uint8_t occupied;    // A bit for each child that may hold some surface.
+    uint8_t intricate;   // A bit for each child that has more than two faces.
     uint8_t reason;      // Why it was split.
     uint8_t unfit_count; // Of the children that are leaves though no faces fit them.
     bool has_news;       // Some cell below it has a face that is not among `faces`.
