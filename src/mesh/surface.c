@@ -27,6 +27,8 @@ enum {
     PATTERN_CELLS = 100,   // At least so many leaves along the solid, where materials vary.
     MAX_LOSSES = 3,
     MAX_ATTEMPTS = 8,
+    STRAY_ATTEMPTS = 3,
+    MENDING_ROUNDS = 3,
     TIGHTENING_SIDE = 8,
 };
 
@@ -173,16 +175,18 @@ static void simplify(Surface *surface, const Octree *octree, Arena *scratch) {
 }
 
 static void mend(Surface *surface, const Octree *octree) {
-    bool has_changed = feature_restore_corners(octree->samplers, &surface->patch);
-    has_changed |= cut_handles(surface, octree->arena);
-    if (has_changed) simplify(surface, octree, octree->arena);
+    for (int round = 0; round < MENDING_ROUNDS; round++) {
+        bool has_changed = feature_restore_corners(octree->samplers, &surface->patch);
+        if (round == 0) has_changed |= cut_handles(surface, octree->arena);
+        if (!has_changed) break;
+        simplify(surface, octree, octree->arena);
+    }
 }
 
-static void extract(Surface *surface, BoxTree tangles, Progress progress) {
+static void extract(Surface *surface, BoxTree changes, Progress progress) {
     Draft *draft = surface->draft;
     Octree *octree = &draft->octree;
-    for (int i = 0; i < pool_size(octree->pool); i++) octree->samplers[i].tangles = tangles;
-    surface->patch = extraction_run(draft->extraction, &draft->suspects, progress);
+    surface->patch = extraction_run(draft->extraction, &changes, &draft->suspects, progress);
     if (surface->grid.is_flat) return;
     if (!surface->stopped_cell) mend(surface, octree);
     drop_specks(surface, &draft->suspects, octree->arena);
@@ -231,33 +235,53 @@ Surface *surface_new(const Solid *solid, const SurfaceOptions *options) {
 }
 
 // A false handle is often tangled, and shrinks to a ring only while its crossings are repaired.
-static void balance(Surface *surface, const Solid *solid, Arena *scratch) {
+static void balance(Surface *surface, bool may_grow, Arena *scratch) {
     Draft *draft = surface->draft;
     for (int round = 0;; round++) {
-        surface->balance = balance_patch(&surface->patch, solid->field, &surface->grid,
-                                         draft->octree.pool, surface->arena, scratch);
-        if (round || !surface->balance.tangles.count || !cut_handles(surface, scratch)) return;
+        surface->balance =
+            balance_patch(&surface->patch, &draft->octree, may_grow, surface->arena, scratch);
+        if (round || !surface->balance.was_repaired || !cut_handles(surface, scratch)) return;
         simplify(surface, &draft->octree, scratch);
         drop_specks(surface, &(Suspects){0}, scratch);
     }
 }
 
-// Where crossings cannot be repaired, the mesh is made again without the vertices that can cause
-// them, and further around each time.
+// Takes away the vertices that can cause crossings, further around each time.
+static void add_tangles(Surface *surface, int attempt, BoxNodes *tangles) {
+    const Octree *octree = &surface->draft->octree;
+    LIST_EACH (box, &surface->balance.tangles) {
+        *box = box_node_grown(*box, surface->grid.cell * (float)((1 << attempt) - 1));
+        LIST_PUSH(surface->arena, tangles, *box);
+    }
+    BoxTree tree = box_tree_new(surface->arena, tangles->items, tangles->count);
+    for (int i = 0; i < pool_size(octree->pool); i++) octree->samplers[i].tangles = tree;
+}
+
+// Where triangles cross or stray, the mesh is made again from smaller leaves. Returns false if
+// there is no need, or no hope.
+static bool extract_again(Surface *surface, int attempt, BoxNodes *tangles) {
+    const Detail *given = &surface->options.detail;
+    if (attempt > 0) add_tangles(surface, attempt - 1, tangles);
+    BoxNodes places = surface->balance.tangles;
+    // A cell that is given alone asks for no more than its samples show.
+    if (attempt < STRAY_ATTEMPTS && (given->tolerance || !given->cell) && !surface->stopped_cell)
+        LIST_EACH (box, &surface->balance.strays) LIST_PUSH(surface->arena, &places, *box);
+    if (places.count == 0 || attempt == MAX_ATTEMPTS) return false;
+    BoxTree tree = box_tree_new(surface->arena, places.items, places.count);
+    patch_free(&surface->patch);
+    extract(surface, octree_refine(&surface->draft->octree, &tree), (Progress){0});
+    return true;
+}
+
 void surface_finish(Surface *surface, const Solid *solid, int max_triangles) {
-    Pool *pool = surface->options.cpu->pool;
-    LIST(BoxNode) tangles = {0};
-    for (int attempt = 1; !solid->is_flat; attempt++) {
+    BoxNodes tangles = {0};
+    for (int attempt = 0; !solid->is_flat; attempt++) {
         Arena *scratch = arena_new();
-        if (max_triangles) decimate_patch(&surface->patch, max_triangles, pool, scratch);
-        balance(surface, solid, scratch);
+        if (max_triangles)
+            decimate_patch(&surface->patch, max_triangles, surface->options.cpu->pool, scratch);
+        balance(surface, !max_triangles, scratch);
         arena_free(scratch);
-        if (surface->balance.crossing_count == 0 || attempt == MAX_ATTEMPTS) break;
-        LIST_EACH (box, &surface->balance.tangles)
-            LIST_PUSH(surface->arena, &tangles,
-                      box_node_grown(*box, surface->grid.cell * (float)((1 << (attempt - 1)) - 1)));
-        patch_free(&surface->patch);
-        extract(surface, box_tree_new(surface->arena, tangles.items, tangles.count), (Progress){0});
+        if (!extract_again(surface, attempt, &tangles)) break;
     }
     close_draft(surface);
 }

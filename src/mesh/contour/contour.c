@@ -5,11 +5,13 @@
 #include "mesh/contour/contour.h"
 
 #include "mesh/contour/feature.h"
+#include "mesh/geometry/crossings.h"
 
 enum { MAX_LOOP = 4 << (SEGMENT_MAX_DEPTH + 1), ALL_POINTS = 15, MAX_SUSPECTS = 8 };
 
 // The cosine between two normals that are taken for one face's, within one tetrahedron.
 #define SAME_FACE 0.9F
+#define LENGTH_COST 0.02F
 
 // A polygon before its creases are known. Side i runs from vertex i to the next.
 typedef struct {
@@ -32,7 +34,9 @@ typedef struct {
 typedef struct {
     const Sampler *sampler;
     Complex complex;
-    Map vertex_on, segment_between;
+    BoxNode box; // Of the region.
+    int bits;
+    EdgeMap vertex_on, segment_between;
     LIST(Bracket) brackets;
     Vertices vertices;
     Segments segments;
@@ -67,11 +71,11 @@ static int put_inside_first(const Complex *complex, int points[4]) {
 
 static int vertex_on(Contour *contour, int inside, int outside) {
     Arena *scratch = contour->sampler->scratch;
-    int vertex = index_at(&contour->vertex_on, edge_key(inside, outside));
+    int vertex = edge_map_get(&contour->vertex_on, inside, outside);
     if (vertex >= 0) return vertex;
     const Point *a = &contour->complex.points.items[inside],
                 *b = &contour->complex.points.items[outside];
-    index_add(scratch, &contour->vertex_on, edge_key(inside, outside), contour->vertices.count);
+    edge_map_add(scratch, &contour->vertex_on, inside, outside, contour->vertices.count);
     LIST_PUSH(scratch, &contour->brackets, (Bracket){a->position, b->position, a->value, b->value});
     LIST_PUSH(
         scratch, &contour->vertices,
@@ -90,6 +94,7 @@ static Section *find_sections(Contour *contour) {
     Complex *complex = &contour->complex;
     Section *sections = SCRATCH(contour->sampler, Section, complex->tetrahedra.count),
             *section = sections;
+    contour->vertex_on = edge_map_new(contour->sampler->scratch, complex->points.count);
     LIST_EACH (each, &complex->tetrahedra) {
         int inside_count = put_inside_first(complex, each->points);
         section->count = inside_count == 2 ? 4 : 3;
@@ -122,7 +127,7 @@ static int segment_of(Contour *contour, const Tetrahedron *tetrahedron, const Se
         return NO_SEGMENT;
     if (sampler_is_at_tangle(contour->sampler, vertices[from].position, vertices[to].position))
         return NO_SEGMENT;
-    int segment = index_at(&contour->segment_between, edge_key(from, to));
+    int segment = edge_map_get(&contour->segment_between, from, to);
     if (segment >= 0) return segment;
     const int *a = crossed_edges[section->kind][side], *b = crossed_edges[section->kind][next];
     int shared = a[0] == b[0] ? 0 : 1;
@@ -130,7 +135,7 @@ static int segment_of(Contour *contour, const Tetrahedron *tetrahedron, const Se
                    tetrahedron->points[b[!shared]]};
     if (vertices[from].key > vertices[to].key) swap(&from, &to), swap(&face[1], &face[2]);
     Arena *scratch = contour->sampler->scratch;
-    index_add(scratch, &contour->segment_between, edge_key(from, to), contour->segments.count);
+    edge_map_add(scratch, &contour->segment_between, from, to, contour->segments.count);
     LIST_PUSH(
         scratch, &contour->segments,
         (Segment){from, to, {face[0], face[1], face[2]}, 0, NO_VERTEX, {NO_SEGMENT, NO_SEGMENT}});
@@ -178,17 +183,54 @@ static const Vertex *vertex_at(const Contour *contour, const Loop *loop, int nod
     return &contour->vertices.items[loop->nodes[node].vertex];
 }
 
-// The squared lengths of a fan's diagonals. One that runs along a face of the tetrahedron is not
-// allowed, since the neighbour might draw it too.
-static float fan_cost(const Contour *contour, const Loop *loop, int apex) {
-    float cost = 0;
-    for (int i = 2; i < loop->count - 1; i++) {
-        int other = (apex + i) % loop->count;
-        if ((loop->nodes[apex].support | loop->nodes[other].support) != ALL_POINTS) return INFINITY;
-        cost += vec_square(vertex_at(contour, loop, other)->position -
-                           vertex_at(contour, loop, apex)->position);
-    }
+// A diagonal that runs along a face of the tetrahedron is not allowed, since the neighbour might
+// draw it too.
+static bool may_join(const Loop *loop, int from, int to) {
+    return to - from == 1 || to - from == loop->count - 1 ||
+           (loop->nodes[from].support | loop->nodes[to].support) == ALL_POINTS;
+}
+
+// Mostly how far a triangle is turned from the surface, and a little how long it is.
+static float triangle_cost(const Contour *contour, const Loop *loop, int a, int b, int c) {
+    const Vertex *corners[3] = {vertex_at(contour, loop, a), vertex_at(contour, loop, b),
+                                vertex_at(contour, loop, c)};
+    Vec first = corners[1]->position - corners[0]->position,
+        second = corners[2]->position - corners[0]->position, area = vec_cross(first, second);
+    float cost = 3 * vec_length(area) + LENGTH_COST * (vec_square(first) + vec_square(second) +
+                                                       vec_square(second - first));
+    for (int i = 0; i < 3; i++) cost -= vec_dot(area, vertex_normal_near(corners[i], area));
     return cost;
+}
+
+// For the part of a loop between two nodes: its cheapest triangles, by the apex of the outermost.
+typedef struct {
+    float costs[MAX_LOOP][MAX_LOOP];
+    uint8_t apexes[MAX_LOOP][MAX_LOOP];
+} Triangulation;
+
+// By dynamic programming (Klincsek, 1980). Returns false if too few diagonals are allowed.
+static bool triangulate(const Contour *contour, const Loop *loop, Triangulation *best) {
+    for (int from = loop->count - 2; from >= 0; from--)
+        for (int to = from + 1; to < loop->count; to++) {
+            float least = to == from + 1 ? 0 : INFINITY;
+            for (int apex = from + 1; apex < to && may_join(loop, from, to); apex++) {
+                float cost = best->costs[from][apex] + best->costs[apex][to];
+                if (cost < least) cost += triangle_cost(contour, loop, from, apex, to);
+                if (cost < least) least = cost, best->apexes[from][to] = (uint8_t)apex;
+            }
+            best->costs[from][to] = least;
+        }
+    return best->costs[0][loop->count - 1] < INFINITY;
+}
+
+static void add_between(Contour *contour, const Loop *loop, const Triangulation *best, int from,
+                        int to) {
+    if (to - from < 2) return;
+    int apex = best->apexes[from][to];
+    add_triangle(contour, loop->nodes[from].vertex, loop->nodes[apex].vertex,
+                 loop->nodes[to].vertex);
+    add_between(contour, loop, best, from, apex);
+    add_between(contour, loop, best, apex, to);
 }
 
 static int add_centre(Contour *contour, const Loop *loop) {
@@ -207,16 +249,13 @@ static int add_centre(Contour *contour, const Loop *loop) {
 }
 
 static void add_polygon(Contour *contour, const Loop *loop) {
-    int apex = -1, count = loop->count;
-    float least = INFINITY;
-    for (int i = 0; i < (count == 3 ? 1 : count); i++) {
-        float cost = fan_cost(contour, loop, i);
-        if (cost < least) least = cost, apex = i;
-    }
-    if (apex < 0) add_cone(contour, loop, add_centre(contour, loop));
-    for (int i = 2; apex >= 0 && i < count; i++)
-        add_triangle(contour, loop->nodes[apex].vertex, loop->nodes[(apex + i - 1) % count].vertex,
-                     loop->nodes[(apex + i) % count].vertex);
+    Triangulation best;
+    if (loop->count == 3)
+        add_triangle(contour, loop->nodes[0].vertex, loop->nodes[1].vertex, loop->nodes[2].vertex);
+    else if (triangulate(contour, loop, &best))
+        add_between(contour, loop, &best, 0, loop->count - 1);
+    else
+        add_cone(contour, loop, add_centre(contour, loop));
 }
 
 // Where the loop crosses a crease and next crosses back, the two crossings are joined and the face
@@ -233,12 +272,14 @@ static bool cut_along_crease(Contour *contour, Loop *loop) {
                     vertex_at(contour, loop, last)->normals[!to->is_reversed]) < SAME_FACE)
             continue;
         from->is_open = to->is_open = false;
-        Loop piece = {span + 1}, rest = {loop->count - span + 1};
+        Loop piece, rest;
+        piece.count = span + 1, rest.count = loop->count - span + 1;
         for (int i = 0; i < piece.count; i++)
             piece.nodes[i] = loop->nodes[(first + i) % loop->count];
         for (int i = 0; i < rest.count; i++) rest.nodes[i] = loop->nodes[(last + i) % loop->count];
         add_polygon(contour, &piece);
-        *loop = rest;
+        loop->count = rest.count;
+        memcpy(loop->nodes, rest.nodes, sizeof *rest.nodes * (size_t)rest.count);
         return true;
     }
     return false;
@@ -272,43 +313,102 @@ static void add_loop(Contour *contour, Loop *loop, const Tetrahedron *tetrahedro
     LIST_PUSH(contour->sampler->scratch, &contour->waiting, *loop);
 }
 
+static Patch patch_of(const Contour *contour) {
+    return (Patch){contour->bits, .vertices = contour->vertices.items,
+                   .corners = contour->corners.items, .vertex_count = contour->vertices.count,
+                   .corner_count = contour->corners.count};
+}
+
+// Returns, for each triangle, the corner that it pokes out to, or NULL.
+static Corner **add_waiting(Contour *contour) {
+    int most = contour->corners.count / 3;
+    LIST_EACH (loop, &contour->waiting) most += loop->count;
+    Corner **owners = ARENA_ARRAY(contour->sampler->scratch, Corner *, most);
+    for (int i = 0; i < contour->waiting.count; i++) {
+        Corner *corner = &contour->sharp_corners.items[i];
+        int first = contour->corners.count / 3;
+        if (corner->vertex == NO_VERTEX)
+            add_polygon(contour, &contour->waiting.items[i]);
+        else
+            add_cone(contour, &contour->waiting.items[i], corner->vertex);
+        while (corner->pokes && first < contour->corners.count / 3) owners[first++] = corner;
+    }
+    return owners;
+}
+
+static void give_up(Corner *corner) {
+    corner->vertex = NO_VERTEX;
+    corner->pokes = false;
+}
+
+// Of two corners whose triangles cross, one may do. Returns whether any was given up.
+static bool give_up_crossing_corners(const Contour *contour, Corner **owners) {
+    Arena *scratch = contour->sampler->scratch;
+    Patch patch = patch_of(contour);
+    bool *pokes = SCRATCH(contour->sampler, bool, patch.corner_count / 3), has_given_up = false;
+    for (int i = 0; i < patch.corner_count / 3; i++) pokes[i] = owners[i];
+    Crossings crossings =
+        crossings_find(&patch, pokes, crossings_runs_new(&patch, scratch), NULL, scratch);
+    for (int is_pair = 0; is_pair < 2; is_pair++)
+        LIST_EACH (crossing, &crossings) {
+            Corner *a = owners[crossing->triangles[0] / 3], *b = owners[crossing->triangles[1] / 3];
+            if ((a && b && a != b) != is_pair || (a && !a->pokes) || (b && !b->pokes)) continue;
+            give_up(!a || (b && b > a) ? b : a);
+            has_given_up = true;
+        }
+    return has_given_up;
+}
+
+// Several tetrahedra may lead to one corner. It is kept for those from which it crosses nothing,
+// which can only be known within the region. `feature_restore_corners` finds the rest.
+static void add_corners(Contour *contour) {
+    bool any_pokes = false;
+    LIST_EACH (corner, &contour->sharp_corners) {
+        if (!corner->pokes) continue;
+        Vec at = contour->vertices.items[corner->vertex].position;
+        if (!box_nodes_overlap(&contour->box, &(BoxNode){at, at})) give_up(corner);
+        any_pokes |= corner->pokes;
+    }
+    int corner_count = contour->corners.count;
+    Corner **owners = add_waiting(contour);
+    while (any_pokes && give_up_crossing_corners(contour, owners)) {
+        contour->corners.count = corner_count;
+        owners = add_waiting(contour);
+    }
+}
+
 static void add_triangles(Contour *contour) {
     Section *sections = find_sections(contour);
     if (!contour->vertices.items) return;
     int count = contour->complex.tetrahedra.count;
+    contour->segment_between = edge_map_new(contour->sampler->scratch, contour->vertices.count);
     for (int i = 0; i < count; i++)
         for (int side = 0; side < sections[i].count; side++)
             sections[i].segments[side] =
                 segment_of(contour, &contour->complex.tetrahedra.items[i], &sections[i], side);
     feature_find_creases(contour->sampler, &contour->complex, &contour->segments,
                          &contour->vertices);
+    Loop loop = {0};
     for (int i = 0; i < count; i++) {
-        Loop loop = {0};
         fill_loop(contour, &sections[i], &loop);
         add_loop(contour, &loop, &contour->complex.tetrahedra.items[i]);
     }
     feature_find_corners(contour->sampler, contour->sharp_corners.items,
                          contour->sharp_corners.count, &contour->vertices);
-    for (int i = 0; i < contour->waiting.count; i++) {
-        int apex = contour->sharp_corners.items[i].vertex;
-        if (apex == NO_VERTEX)
-            add_polygon(contour, &contour->waiting.items[i]);
-        else
-            add_cone(contour, &contour->waiting.items[i], apex);
-    }
+    add_corners(contour);
 }
 
 Patch contour_region(const Sampler *sampler, Region region, Suspects *suspects) {
     ArenaMark before = arena_mark(sampler->scratch);
-    Contour contour = {sampler, tetrahedra_of(sampler, region)};
+    Contour contour = {sampler, tetrahedra_of(sampler, region),
+                       octant_child_box(sampler->grid, region.parent, region.child),
+                       region.parent->bits - 1};
     Suspects found = contour.complex.suspects;
     for (int i = 0; i < found.count; i++)
         if (found.items[i].is_lost || i % (found.count / MAX_SUSPECTS + 1) == 0)
             LIST_PUSH(sampler->kept, suspects, found.items[i]);
     add_triangles(&contour);
-    Patch patch =
-        patch_copy((Patch){region.parent->bits - 1, false, contour.vertices.items,
-                           contour.corners.items, contour.vertices.count, contour.corners.count});
+    Patch patch = patch_copy(patch_of(&contour));
     arena_rewind(sampler->scratch, before);
     return patch;
 }

@@ -121,9 +121,7 @@ static void halve(const Creases *creases, Batch batch) {
         Vec middle = batch.guesses[i].planes[2].position;
         if (value_is_inside(values[i]) == value_is_inside(batch.values[i])) continue;
         chosen[count] = i;
-        brackets[count++] = value_is_inside(values[i])
-                                ? (Bracket){ends[i], middle, values[i], batch.values[i]}
-                                : (Bracket){middle, ends[i], batch.values[i], values[i]};
+        brackets[count++] = bracket_between(ends[i], values[i], middle, batch.values[i]);
     }
     const SurfacePoint *points = roots_describe(sampler, brackets, count);
     for (int i = 0; i < count; i++) {

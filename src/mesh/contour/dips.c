@@ -15,6 +15,7 @@ enum {
     GENERATIONS = 6,
     THIN_GENERATIONS = 8,
     MAX_TURNS = 4,
+    RECENT_EDGES = 2048,
     NO_POINT = -1
 };
 
@@ -22,6 +23,8 @@ enum {
 #define SAME_FACE 0.9F
 // The depth of a thin wall, as a share of the length of an edge through it.
 #define THIN_WALL 0.03F
+// In cells: a gap or a wall of this width is sure to be found.
+#define NARROWEST_GAP 1.5F
 
 // Values and slopes are signed so that the ends are positive. Places are distances along the edge.
 typedef struct {
@@ -35,7 +38,7 @@ typedef struct {
     float place, floor; // Where the tangent lines meet.
     int point;          // That splits the edge.
     int round;          // Of the search at this place.
-    bool needs_scan;
+    bool may_dip, needs_scan, needs_sweep;
     bool must_be_thin;             // Only a wall or a gap is worth a split.
     bool leaves_start, leaves_end; // The field is known to move away from zero at that end.
     float values[STEPS + 1];       // Of the scan.
@@ -50,7 +53,7 @@ typedef struct {
         first_new; // The first point that a dip added, and that the last generation did.
     int generation;
     LIST(Dip) dips;
-    Map dip_on; // By edge.
+    EdgeMap dip_on;
 } Search;
 
 // Returns whether the field may still reach zero between the ends.
@@ -66,13 +69,20 @@ static bool aim(Dip *dip) {
     return dip->floor < 0;
 }
 
-static void consider(Search *search, int from, int to) {
-    int newer = from < to ? to : from;
-    const Point *a = &search->complex->points.items[from], *b = &search->complex->points.items[to];
+// Whether there is room for a gap or a wall between two places, going by the sum of their values.
+static bool may_hide_gap(const Search *search, const Dip *dip, float sum, float width) {
+    return sum < dip->steepest * (width - NARROWEST_GAP * search->sampler->grid->cell);
+}
+
+static void consider(Search *search, int newer, int older) {
+    const Point *points = search->complex->points.items;
+    int from = points[newer].key < points[older].key ? newer : older, to = newer + older - from;
+    const Point *a = &points[from], *b = &points[to];
     bool is_same_side = a->is_inside == b->is_inside;
-    if (newer < search->first_new) return;
-    // An edge from a point in a thin, curved wall may leave it and come back, and does no harm.
-    bool must_be_thin = search->generation >= GENERATIONS || a->is_in_wall || b->is_in_wall;
+    // An edge from a point in a thin, curved wall may leave it and come back, and does no harm. At
+    // a tangle, splits have made slivers that floats cannot hold.
+    bool must_be_thin = search->generation >= GENERATIONS || a->is_in_wall || b->is_in_wall ||
+                        box_tree_touches(&search->sampler->tangles, a->position, b->position);
     if (!is_same_side && must_be_thin) return;
     // At a jump the field has no slope to follow.
     if (newer >= search->first_added &&
@@ -81,19 +91,15 @@ static void consider(Search *search, int from, int to) {
         return;
     bool is_one_face = vec_dot(a->direction, b->direction) > SAME_FACE;
     Vec along = b->position - a->position;
-    // Just under a face, a slot shows in neither end's gradient. Leaves around a slot are small,
-    // or hold its corners.
+    // Just under a face, a slot shows in neither end's gradient. Leaves around a slot are small.
     float short_edge = search->sampler->grid->size / SLOT_EDGES;
-    is_one_face = is_one_face && vec_square(along) > short_edge * short_edge &&
-                  !(is_same_side && (a->is_at_corner || b->is_at_corner));
+    is_one_face = is_one_face && vec_square(along) > short_edge * short_edge;
     if (is_one_face && !is_same_side) return;
     float sign = a->is_inside ? -1 : 1;
     float start = sign * vec_dot(a->direction, along), end = sign * vec_dot(b->direction, along);
-    if (is_one_face && !(start < 0 && end > 0)) return;
-    if (a->key > b->key) {
-        consider(search, to, from);
-        return;
-    }
+    bool needs_sweep = is_same_side && (a->is_intricate || b->is_intricate);
+    bool turns = start < 0 && end > 0;
+    if (is_one_face && !turns && !needs_sweep) return;
     float length = vec_length(along), steepest = a->slope > b->slope ? a->slope : b->slope;
     Dip dip = {from,
                to,
@@ -107,14 +113,17 @@ static void consider(Search *search, int from, int to) {
                .must_be_thin = must_be_thin,
                .leaves_start = start > 0,
                .leaves_end = (b->is_inside == a->is_inside ? end : -end) < 0};
-    bool may_dip =
-        is_one_face ? aim(&dip) : fabsf(a->value) + fabsf(b->value) < 1.1F * steepest * length;
-    if (!may_dip || map_get(&search->dip_on, edge_key(from, to))) return;
+    dip.may_dip = is_one_face ? turns && aim(&dip)
+                              : fabsf(a->value) + fabsf(b->value) < 1.1F * steepest * length;
+    dip.needs_sweep =
+        needs_sweep && may_hide_gap(search, &dip, fabsf(a->value) + fabsf(b->value), length);
+    if (!(dip.may_dip || dip.needs_sweep) || edge_map_get(&search->dip_on, from, to) != NO_EDGE)
+        return;
     bool is_across_wall =
         !search->generation && is_same_side && vec_dot(a->direction, b->direction) < -SAME_FACE;
     if (!is_across_wall && box_tree_touches(&search->sampler->thickets, a->position, b->position))
         return;
-    index_add(search->sampler->scratch, &search->dip_on, edge_key(from, to), search->dips.count);
+    edge_map_add(search->sampler->scratch, &search->dip_on, from, to, search->dips.count);
     LIST_PUSH(search->sampler->scratch, &search->dips, dip);
 }
 
@@ -142,6 +151,7 @@ static void add_point(Search *search, Dip *dip, float value) {
                    .value = value,
                    .is_in_wall = is_through_wall(search, dip, value),
                    .slope = dip->steepest,
+                   .is_intricate = a->is_intricate || b->is_intricate,
                    .is_inside = value_is_inside(value)};
     for (int axis = 0; axis < 3; axis++)
         point.index.at[axis] =
@@ -189,7 +199,7 @@ static bool read_scan(Search *search, Dip *dip, const float *inner) {
     for (int i = 1; i < STEPS; i++)
         turn_count += (values[i] > values[i - 1]) != (values[i + 1] > values[i]) &&
                       fabsf(values[i] - values[i - 1]) > 1e-3F * fabsf(values[i]);
-    if (turn_count >= MAX_TURNS) return false;
+    if (turn_count >= MAX_TURNS) return dip->needs_sweep = false;
     int first = 1, last = STEPS - 1, deepest = 0;
     while (first < STEPS && sides[first] == sides[0]) first++;
     while (last > 0 && sides[last] == sides[STEPS]) last--;
@@ -237,11 +247,12 @@ static int scan(Search *search, Dip **open) {
     Vec *places = SCRATCH(search->sampler, Vec, (STEPS - 1) * search->dips.count);
     int count = 0;
     LIST_EACH (dip, &search->dips)
-        for (int i = 1; dip->needs_scan && i < STEPS; i++)
+        for (int i = 1; dip->may_dip && dip->needs_scan && i < STEPS; i++)
             places[count++] = position_on(search, dip, dip->length / STEPS * (float)i);
     const float *values = sampler_values(search->sampler, places, count);
     count = 0;
     LIST_EACH (dip, &search->dips) {
+        if (!dip->may_dip) continue;
         if (!dip->needs_scan || (read_scan(search, dip, values) && aim_at_next_turn(dip)))
             open[count++] = dip;
         if (dip->needs_scan) values += STEPS - 1;
@@ -267,6 +278,64 @@ static void search_dips(Search *search) {
     }
 }
 
+typedef struct {
+    Dip *dip;
+    float places[2], values[2];
+} Stretch;
+
+typedef LIST(Stretch) Stretches;
+
+static void add_stretch(const Search *search, Stretches *open, Stretch stretch) {
+    if (may_hide_gap(search, stretch.dip, stretch.values[0] + stretch.values[1],
+                     stretch.places[1] - stretch.places[0]))
+        LIST_PUSH(search->sampler->scratch, open, stretch);
+}
+
+// Where an edge runs just under a face, the values say little about what else it passes. So it is
+// halved until they leave no room for a gap.
+static void sweep(Search *search) {
+    const Sampler *sampler = search->sampler;
+    Stretches open = {0};
+    LIST_EACH (dip, &search->dips) {
+        if (!dip->needs_sweep || dip->point != NO_POINT) continue;
+        const Point *a = &search->complex->points.items[dip->from],
+                    *b = &search->complex->points.items[dip->to];
+        if (!dip->needs_scan)
+            add_stretch(search, &open,
+                        (Stretch){dip, {0, dip->length}, {fabsf(a->value), fabsf(b->value)}});
+        float spacing = dip->length / STEPS;
+        for (int i = 0; dip->needs_scan && i < STEPS; i++)
+            add_stretch(search, &open,
+                        (Stretch){dip,
+                                  {spacing * (float)i, spacing * (float)(i + 1)},
+                                  {dip->values[i], dip->values[i + 1]}});
+    }
+    while (open.count > 0) {
+        Vec *places = SCRATCH(sampler, Vec, open.count);
+        for (int i = 0; i < open.count; i++)
+            places[i] = position_on(search, open.items[i].dip,
+                                    (open.items[i].places[0] + open.items[i].places[1]) / 2);
+        const float *values = sampler_values(sampler, places, open.count);
+        Stretches next = {0};
+        LIST_EACH (stretch, &open) {
+            Dip *dip = stretch->dip;
+            float value = *values++, height = dip->sign * value,
+                  middle = (stretch->places[0] + stretch->places[1]) / 2;
+            if (dip->point != NO_POINT) continue;
+            if (-height > sampler->grid->thinnest / 3 * dip->steepest) {
+                dip->place = middle;
+                add_point(search, dip, value);
+                continue;
+            }
+            add_stretch(search, &next,
+                        (Stretch){dip, {stretch->places[0], middle}, {stretch->values[0], height}});
+            add_stretch(search, &next,
+                        (Stretch){dip, {middle, stretch->places[1]}, {height, stretch->values[1]}});
+        }
+        open = next;
+    }
+}
+
 // A sharp edge that an edge clips only gets a notch, but a gap would get a bridge and a wall a
 // hole. Those dips are told by their faces, which are back to back.
 static void keep_thin_dips(Search *search) {
@@ -276,9 +345,7 @@ static void keep_thin_dips(Search *search) {
     LIST_EACH (dip, &search->dips)
         for (int end = 0; dip->must_be_thin && dip->point != NO_POINT && end < 2; end++) {
             const Point *in = &points[dip->point], *out = &points[end ? dip->to : dip->from];
-            brackets[count++] = in->is_inside
-                                    ? (Bracket){in->position, out->position, in->value, out->value}
-                                    : (Bracket){out->position, in->position, out->value, in->value};
+            brackets[count++] = bracket_between(in->position, in->value, out->position, out->value);
         }
     const SurfacePoint *faces = roots_describe(search->sampler, brackets, count);
     LIST_EACH (dip, &search->dips) {
@@ -293,58 +360,86 @@ static void keep_thin_dips(Search *search) {
     }
 }
 
-// Edges are split in the order of their keys, so that neighbours cut a face alike.
-static void split(const Search *search, Tetrahedron tetrahedron, const bool *has_dip,
-                  Complex *result) {
-    const Point *points = result->points.items;
-    int best = -1, best_point = NO_POINT;
-    for (int edge = 0; edge < 6; edge++) {
-        int a = tetrahedron.points[tetrahedron_edges[edge][0]];
-        int b = tetrahedron.points[tetrahedron_edges[edge][1]];
-        int dip = has_dip[a] && has_dip[b] ? index_at(&search->dip_on, edge_key(a, b)) : -1;
-        int point = dip < 0 ? NO_POINT : search->dips.items[dip].point;
-        if (point != NO_POINT && (best < 0 || points[point].key < points[best_point].key))
-            best = edge, best_point = point;
-    }
-    for (int end = 0; best >= 0 && end < 2; end++)
-        split(search, tetrahedron_half(tetrahedron, best, end, best_point), has_dip, result);
-    if (best < 0) LIST_PUSH(search->sampler->scratch, &result->tetrahedra, tetrahedron);
+typedef LIST(Tetrahedron) Tetrahedra;
+
+// The point that splits each edge.
+static EdgeMap find_splits(const Search *search) {
+    EdgeMap splits = edge_map_new(search->sampler->scratch, search->complex->points.count);
+    LIST_EACH (dip, &search->dips)
+        if (dip->point != NO_POINT)
+            edge_map_add(search->sampler->scratch, &splits, dip->from, dip->to, dip->point);
+    return splits;
 }
 
-// Returns whether any edge was split.
-static bool split_generation(Search search) {
+// Edges are split in the order of their keys, so that neighbours cut a face alike. Returns whether
+// there was one.
+static bool split(const Search *search, const EdgeMap *splits, Tetrahedron tetrahedron,
+                  Tetrahedra *pieces) {
+    const Point *points = search->complex->points.items;
+    int best = -1, best_point = NO_POINT;
+    for (int edge = 0; edge < 6; edge++) {
+        int point = edge_map_get(splits, tetrahedron.points[tetrahedron_edges[edge][0]],
+                                 tetrahedron.points[tetrahedron_edges[edge][1]]);
+        if (point != NO_EDGE && (best < 0 || points[point].key < points[best_point].key))
+            best = edge, best_point = point;
+    }
+    for (int end = 0; best >= 0 && end < 2; end++) {
+        Tetrahedron half = tetrahedron_half(tetrahedron, best, end, best_point);
+        if (!split(search, splits, half, pieces)) LIST_PUSH(search->sampler->scratch, pieces, half);
+    }
+    return best >= 0;
+}
+
+// An edge belongs to about five tetrahedra, which mostly follow each other closely.
+static void consider_new_edges(Search *search, Tetrahedra open) {
+    uint64_t recent[RECENT_EDGES] = {0}, edges[6];
+    LIST_EACH (each, &open) {
+        int count = 0;
+        for (int i = 0; i < 6; i++) {
+            int a = each->points[tetrahedron_edges[i][0]],
+                b = each->points[tetrahedron_edges[i][1]];
+            int newer = a < b ? b : a, older = a < b ? a : b;
+            uint64_t *known = &recent[(unsigned)(newer + 41 * (newer - older)) % RECENT_EDGES];
+            uint64_t edge = edges[count] = (uint64_t)newer << 32 | (uint64_t)older;
+            count += (*known != edge) & (newer >= search->first_new);
+            *known = edge;
+        }
+        for (int i = 0; i < count; i++) consider(search, (int)(edges[i] >> 32), (int)edges[i]);
+    }
+}
+
+static bool is_crossed(const Complex *complex, const Tetrahedron *tetrahedron) {
+    int inside_count = 0;
+    for (int i = 0; i < 4; i++)
+        inside_count += complex->points.items[tetrahedron->points[i]].is_inside;
+    return inside_count % 4;
+}
+
+// Returns the pieces of those that were split. The others are finished.
+static Tetrahedra split_generation(Search search, Tetrahedra open) {
     Complex *complex = search.complex;
-    int before = complex->points.count;
-    LIST_EACH (each, &complex->tetrahedra)
-        for (int edge = 0; edge < 6; edge++)
-            consider(&search, each->points[tetrahedron_edges[edge][0]],
-                     each->points[tetrahedron_edges[edge][1]]);
+    search.dip_on = edge_map_new(search.sampler->scratch, complex->points.count);
+    consider_new_edges(&search, open);
     search_dips(&search);
-    if (complex->points.count == before) return false;
+    sweep(&search);
     keep_thin_dips(&search);
-    bool *has_dip = ARENA_ARRAY(search.sampler->scratch, bool, complex->points.count);
-    LIST_EACH (dip, &search.dips)
-        if (dip->point != NO_POINT) has_dip[dip->from] = has_dip[dip->to] = true;
-    Complex result = {complex->points, .suspects = complex->suspects};
-    LIST_EACH (each, &complex->tetrahedra) split(&search, *each, has_dip, &result);
-    *complex = result;
-    return true;
+    EdgeMap splits = find_splits(&search);
+    Tetrahedra pieces = {0};
+    LIST_EACH (each, &open)
+        if (!(splits.entries.count && split(&search, &splits, *each, &pieces)) &&
+            is_crossed(complex, each))
+            LIST_PUSH(search.sampler->scratch, &complex->tetrahedra, *each);
+    return pieces;
 }
 
 // Near a saddle, the edges that a split adds can have dips of their own.
 void dips_split(const Sampler *sampler, Complex *complex) {
     Search search = {sampler, complex, complex->points.count};
-    for (;; search.generation++) {
+    Tetrahedra open = {complex->tetrahedra.items, complex->tetrahedra.count};
+    // The first generation writes its finished tetrahedra over those that it has read.
+    for (complex->tetrahedra.count = 0; open.count > 0; search.generation++) {
         int before = complex->points.count;
-        if (!split_generation(search)) break;
+        open = split_generation(search, open);
         search.first_new = before;
     }
-    int count = 0;
-    LIST_EACH (each, &complex->tetrahedra) {
-        int inside_count = 0;
-        for (int i = 0; i < 4; i++)
-            inside_count += complex->points.items[each->points[i]].is_inside;
-        if (inside_count % 4) complex->tetrahedra.items[count++] = *each;
-    }
-    complex->tetrahedra.count = count;
 }

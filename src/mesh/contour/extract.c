@@ -136,20 +136,18 @@ void extraction_free(Extraction *extraction) {
     LIST_EACH (region, &extraction->regions) patch_free(&region->patch);
 }
 
-static bool is_at_tangle(const Octree *octree, Region region) {
-    GridIndex low = octant_child_low(region.parent, region.child);
-    GridIndex high = grid_corner(low, 7, 1 << (region.parent->bits - 1));
-    const Grid *grid = &octree->grid;
-    return box_tree_touches(&octree->samplers->tangles, grid_position(grid, low) - grid->cell,
-                            grid_position(grid, high) + grid->cell);
+static bool has_changed(const Octree *octree, const BoxTree *changes, Region region) {
+    BoxNode box = box_node_grown(octant_child_box(&octree->grid, region.parent, region.child),
+                                 octree->grid.cell);
+    return box_tree_touches(changes, box.low, box.high);
 }
 
-static void contour_regions(Extraction *extraction, Progress progress) {
+static void contour_regions(Extraction *extraction, const BoxTree *changes, Progress progress) {
     Octree *octree = extraction->octree;
     extraction->pieces = (Pieces){0};
     extraction->first = 0;
     LIST_EACH (piece, &extraction->regions) {
-        if (piece->is_kept && !is_at_tangle(octree, piece->region)) continue;
+        if (piece->is_kept && !has_changed(octree, changes, piece->region)) continue;
         patch_free(&piece->patch);
         piece->is_kept = false;
         LIST_PUSH(octree->arena, &extraction->pieces, (Piece){piece->region, .is_kept = true});
@@ -163,9 +161,10 @@ static void contour_regions(Extraction *extraction, Progress progress) {
             extraction->regions.items[i] = extraction->pieces.items[next++];
 }
 
-Patch extraction_run(Extraction *extraction, Suspects *suspects, Progress progress) {
+Patch extraction_run(Extraction *extraction, const BoxTree *changes, Suspects *suspects,
+                     Progress progress) {
     Octree *octree = extraction->octree;
-    contour_regions(extraction, progress_part(progress, 0, 0.8));
+    contour_regions(extraction, changes, progress_part(progress, 0, 0.8));
     extraction->pieces = extraction->regions;
     LIST_EACH (piece, &extraction->pieces)
         LIST_EACH (suspect, &piece->suspects) LIST_PUSH(octree->arena, suspects, *suspect);

@@ -11,5 +11,6 @@ typedef struct Extraction Extraction;
 Extraction *extraction_new(Octree *octree, const Materials *materials);
 void extraction_free(Extraction *extraction);
 
-// Adds to `suspects`. A later run contours only the regions that touch the samplers' tangles.
-Patch extraction_run(Extraction *extraction, Suspects *suspects, Progress progress);
+// Adds to `suspects`. A later run contours only the regions that have changed.
+Patch extraction_run(Extraction *extraction, const BoxTree *changes, Suspects *suspects,
+                     Progress progress);

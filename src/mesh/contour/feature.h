@@ -47,6 +47,7 @@ typedef struct {
     Vec limits[4]; // The points of a tetrahedron that it must lie in,
     bool may_poke; // unless creases lead out of that to it.
     int vertex;    // The result, or NO_VERTEX.
+    bool pokes;
 } Corner;
 
 // Picks the sources from some vertices. Returns false if they have no three distinct planes.

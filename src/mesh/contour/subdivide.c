@@ -14,15 +14,13 @@ typedef struct {
     int from, to;
     Vec middle, normal;
     float length;
-    int vertex;
 } Split;
 
 typedef struct {
     Patch *patch;
     const Sampler *sampler;
     LIST(Split) splits;
-    Map split_on;
-    bool *is_split_end; // For each vertex.
+    EdgeMap middles;
 } Round;
 
 // An edge along a crease is left, and so is one near another sheet, which it might come to cross.
@@ -43,7 +41,7 @@ static void consider(Round *round, int from, int to) {
     Vec normal = vec_unit(first + second);
     Vec middle = (a->position + b->position) / 2 + normal * ((end - start) / 8);
     LIST_PUSH(round->sampler->scratch, &round->splits,
-              (Split){from, to, middle, normal, vec_length(chord), NO_VERTEX});
+              (Split){from, to, middle, normal, vec_length(chord)});
 }
 
 static void add_vertices(Round *round) {
@@ -58,41 +56,44 @@ static void add_vertices(Round *round) {
     }
     const Tangent *tangents = sampler_tangents(sampler, places, steps, count);
     patch_reserve(patch, patch->vertex_count + count, patch->corner_count + 6 * count);
-    round->is_split_end = ARENA_ARRAY(sampler->scratch, bool, patch->vertex_count + count);
+    round->middles = edge_map_new(sampler->scratch, patch->vertex_count + count);
     for (int i = 0; i < count; i++) {
         Split *split = &round->splits.items[i];
         if (!tangents[i].is_smooth || vec_dot(tangents[i].normal, split->normal) < 0.9F ||
             !(fabsf(tangents[i].value) < 0.1F * split->length * tangents[i].slope))
             continue;
         const Vertex *a = &patch->vertices[split->from], *b = &patch->vertices[split->to];
-        patch->vertices[split->vertex = patch->vertex_count++] =
+        patch->vertices[patch->vertex_count] =
             (Vertex){tangent_foot(&tangents[i], places[i]), {tangents[i].normal},
                      key_between(a->key, b->key),           tangents[i].slope,
                      sampler->grid->grain / (2 * steps[i]), fmaxf(a->tolerance, b->tolerance),
                      .attributes = a->attributes,           .is_fresh = true};
-        round->is_split_end[split->from] = round->is_split_end[split->to] = true;
-        index_add(sampler->scratch, &round->split_on, edge_key(split->from, split->to), i);
+        edge_map_add(sampler->scratch, &round->middles, split->from, split->to,
+                     patch->vertex_count++);
     }
 }
 
 // Splits a triangle at its longest marked edge, and returns whether it had one.
-static bool split_triangle(const Round *round, int first) {
-    Patch *patch = round->patch;
-    int *corners = patch->corners + first, side = 0;
-    const Split *longest = NULL;
+static bool split_triangle(Patch *patch, const EdgeMap *middles, int first) {
+    int *corners = patch->corners + first, side = 0, vertex = NO_EDGE;
+    float longest = -1;
     for (int i = 0; i < 3; i++) {
-        int a = corners[i], b = corners[corner_next(i)];
-        int index = round->is_split_end[a] && round->is_split_end[b]
-                        ? index_at(&round->split_on, edge_key(a, b))
-                        : -1;
-        if (index >= 0 && (!longest || round->splits.items[index].length > longest->length))
-            longest = &round->splits.items[index], side = i;
+        int middle = edge_map_get(middles, corners[i], corners[corner_next(i)]);
+        if (middle == NO_EDGE) continue;
+        float square = vec_square(patch_position(patch, first + i) -
+                                  patch_position(patch, corner_next(first + i)));
+        if (square > longest) longest = square, vertex = middle, side = i;
     }
-    if (!longest) return false;
+    if (vertex == NO_EDGE) return false;
     int *added = memcpy(patch->corners + patch->corner_count, corners, 3 * sizeof *corners);
     patch->corner_count += 3;
-    added[side] = corners[corner_next(side)] = longest->vertex;
+    added[side] = corners[corner_next(side)] = vertex;
     return true;
+}
+
+void subdivide_triangles(Patch *patch, const EdgeMap *middles) {
+    for (int first = 0; middles->entries.count && first < patch->corner_count; first += 3)
+        while (split_triangle(patch, middles, first)) continue;
 }
 
 void subdivide_patch(Patch *patch, const Sampler *sampler) {
@@ -106,8 +107,7 @@ void subdivide_patch(Patch *patch, const Sampler *sampler) {
         }
         newest = patch->vertex_count;
         add_vertices(&round);
-        for (int first = 0; newest < patch->vertex_count && first < patch->corner_count; first += 3)
-            while (split_triangle(&round, first)) continue;
+        subdivide_triangles(patch, &round.middles);
         arena_rewind(sampler->scratch, before);
     }
 }

@@ -9,7 +9,8 @@ enum { UNUSED = -1 };
 
 typedef struct {
     int point; // Or UNUSED.
-    bool is_at_corner;
+    uint8_t finest_bits;
+    bool is_intricate;
 } Site;
 
 typedef struct {
@@ -40,27 +41,25 @@ static unsigned children_at(int x, int y, int z) {
     return along[0][x] & along[1][y] & along[2][z];
 }
 
-// A cube's own corners came with its parent.
-static void add_corners(Mesher *mesher, const Octant *cube, bool is_root) {
+static void add_corners(Mesher *mesher, const Octant *cube) {
     if (!touches(mesher, cube)) return;
-    unsigned intricate = cube->intricate;
-    for (int i = 0; i < 8; i++)
-        if (cube->children[i]) intricate &= ~(1U << i);
+    unsigned leaves = 0;
+    for (int i = 0; i < 8; i++) leaves |= (unsigned)!cube->children[i] << i;
     for (int i = 0; i < 27; i++) {
         int x = i % 3, y = i / 3 % 3, z = i / 9;
         GridIndex index = grid_offset(cube->low, x, y, z, 1 << (cube->bits - 1));
-        bool is_at_corner = intricate & children_at(x, y, z);
-        if (!((x | y | z) & 1 || is_root || is_at_corner) || !is_within(mesher, index)) continue;
+        if (!(leaves & children_at(x, y, z)) || !is_within(mesher, index)) continue;
         Site *site = map_get(&mesher->corners, grid_key(index));
         if (!site) {
             site = SCRATCH(mesher->sampler, Site, 1);
-            *site = (Site){UNUSED};
+            *site = (Site){UNUSED, UINT8_MAX};
             map_add(mesher->sampler->scratch, &mesher->corners, grid_key(index), site);
         }
-        site->is_at_corner |= is_at_corner;
+        if (cube->bits <= site->finest_bits) site->finest_bits = cube->bits - 1;
+        site->is_intricate |= cube->is_intricate;
     }
     for (int i = 0; i < 8; i++)
-        if (cube->children[i]) add_corners(mesher, cube->children[i], false);
+        if (cube->children[i]) add_corners(mesher, cube->children[i]);
 }
 
 // The point at a corner of some leaf, or UNUSED if no leaf has one there.
@@ -71,23 +70,27 @@ static int point_at(Mesher *mesher, GridIndex index) {
         site->point = mesher->complex.points.count;
         LIST_PUSH(mesher->sampler->scratch, &mesher->complex.points,
                   (Point){grid_position(mesher->sampler->grid, index), .key = grid_key(index),
-                          .index = index, .is_at_corner = site->is_at_corner});
+                          .index = index, .finest_bits = site->finest_bits,
+                          .is_intricate = site->is_intricate});
     }
     return site->point;
 }
 
 // The point at an edge's middle, or UNUSED. Also gives its squared length.
 static int middle_of(Mesher *mesher, int a, int b, int64_t *length) {
-    GridIndex from = mesher->complex.points.items[a].index, middle;
-    GridIndex to = mesher->complex.points.items[b].index;
+    const Point *from = &mesher->complex.points.items[a], *to = &mesher->complex.points.items[b];
+    GridIndex middle;
+    int runs = 0;
     *length = 0;
     for (int axis = 0; axis < 3; axis++) {
-        int64_t run = to.at[axis] - from.at[axis];
-        if (run & 1) return UNUSED;
-        middle.at[axis] = (from.at[axis] + to.at[axis]) / 2;
-        *length += run * run;
+        int run = to->index.at[axis] - from->index.at[axis];
+        middle.at[axis] = from->index.at[axis] + run / 2;
+        *length += (int64_t)run * run;
+        runs |= run;
     }
-    return point_at(mesher, middle);
+    // Only a cube that is split has such a point, and it has smaller leaves at both ends.
+    int coarsest = from->finest_bits > to->finest_bits ? from->finest_bits : to->finest_bits;
+    return runs & ((2 << coarsest) - 1) ? UNUSED : point_at(mesher, middle);
 }
 
 // `whole` has a bit for each edge that is known to stay whole.
@@ -112,26 +115,17 @@ static void bisect(Mesher *mesher, Tetrahedron tetrahedron, unsigned whole) {
                whole & ~edges_at[tetrahedron_edges[best][end]]);
 }
 
-// A smaller leaf that touches a face also has a corner on each of that face's edges.
-static bool has_smaller_neighbour(const Mesher *mesher, GridIndex low, int bits) {
-    for (int edge = 0; bits > 0 && edge < 12; edge++) {
-        GridIndex middle = low;
-        middle.at[edge / 4] += 1 << (bits - 1);
-        middle.at[(edge / 4 + 1) % 3] += (edge & 1) << bits;
-        middle.at[(edge / 4 + 2) % 3] += (edge >> 1 & 1) << bits;
-        if (map_get(&mesher->corners, grid_key(middle))) return true;
-    }
-    return false;
-}
-
 // A child's number tells along which axes it is mirrored. Its diagonal ends at its parent's centre.
 static void add_leaf(Mesher *mesher, const Octant *parent, int child) {
     static const int paths[6][2] = {{1, 3}, {3, 2}, {2, 6}, {6, 4}, {4, 5}, {5, 1}};
     GridIndex low = octant_child_low(parent, child);
     int bits = parent->bits - 1, corners[8], is_mirrored = __builtin_parity((unsigned)child);
-    for (int i = 0; i < 8; i++)
+    int finer_count = 0;
+    for (int i = 0; i < 8; i++) {
         corners[i] = point_at(mesher, grid_corner(low, i ^ child, 1 << bits));
-    unsigned whole = has_smaller_neighbour(mesher, low, bits) ? 0 : 077;
+        finer_count += mesher->complex.points.items[corners[i]].finest_bits < bits;
+    }
+    unsigned whole = finer_count > 1 ? 0 : 077;
     for (int i = 0; i < 6; i++)
         bisect(mesher,
                (Tetrahedron){{corners[0], corners[paths[i][is_mirrored]],
@@ -192,7 +186,7 @@ static void sample_points(const Sampler *sampler, Complex *complex) {
 Complex tetrahedra_of(const Sampler *sampler, Region region) {
     GridIndex low = octant_child_low(region.parent, region.child);
     Mesher mesher = {sampler, low, grid_corner(low, 7, 1 << (region.parent->bits - 1))};
-    add_corners(&mesher, sampler->root, true);
+    add_corners(&mesher, sampler->root);
     add_leaves(&mesher, region);
     sample_points(sampler, &mesher.complex);
     dips_split(sampler, &mesher.complex);

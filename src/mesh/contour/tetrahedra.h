@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "mesh/geometry/edge_map.h"
 #include "mesh/sample/octree.h"
 
 enum { OFF_LATTICE = -1 };
@@ -13,8 +14,9 @@ typedef struct {
     GridIndex index; // OFF_LATTICE along an axis where it lies between the lattice's planes.
     float value, slope;
     bool is_inside;
-    bool is_at_corner; // Of the solid, or in some other place with more than two faces.
-    bool is_in_wall;   // It was put between two faces that are close and back to back.
+    uint8_t finest_bits; // Of the smallest leaf that has a corner here.
+    bool is_intricate;   // A leaf here may hold more than one face.
+    bool is_in_wall;     // It was put between two faces that are close and back to back.
 } Point;
 
 // Points 1, 2 and 3 run counter-clockwise as seen from the side opposite to point 0.
@@ -51,21 +53,7 @@ static inline Tetrahedron tetrahedron_half(Tetrahedron whole, int edge, int end,
     return whole;
 }
 
-// For a map, from two numbers of points or vertices in either order.
-static inline uint64_t edge_key(int a, int b) {
-    return a < b ? (uint64_t)a << 32 | (uint64_t)b : (uint64_t)b << 32 | (uint64_t)a;
-}
-
 // The key of something that is made from two others, in either order.
 static inline uint64_t key_between(uint64_t a, uint64_t b) {
     return hash_mix(hash_mix(1, a < b ? a : b), a < b ? b : a);
-}
-
-// A map's values as indices; -1 for a key that is absent.
-static inline int index_at(const Map *map, uint64_t key) {
-    return (int)(intptr_t)map_get(map, key) - 1;
-}
-
-static inline void index_add(Arena *arena, Map *map, uint64_t key, int index) {
-    map_add(arena, map, key, map_number(index + 1));
 }

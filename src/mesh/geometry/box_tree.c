@@ -1,7 +1,7 @@
 // Each node is split at the middle of its leaves' centres, along their longest side.
 #include "mesh/geometry/box_tree.h"
 
-static int partition(BoxNode *leaves, int count) {
+int box_nodes_partition(BoxNode *leaves, int count) {
     Vec low = leaves->low + leaves->high, high = low;
     for (int i = 1; i < count; i++) {
         low = vec_min(low, leaves[i].low + leaves[i].high);
@@ -25,7 +25,8 @@ static void build(BoxNode *nodes, int at, BoxNode *leaves, int count) {
         nodes[at] = (BoxNode){leaves->low, leaves->high, leaves->id, at + 1};
         return;
     }
-    int first_count = count == 2 ? 1 : partition(leaves, count), second = at + 2 * first_count;
+    int first_count = count == 2 ? 1 : box_nodes_partition(leaves, count),
+        second = at + 2 * first_count;
     build(nodes, at + 1, leaves, first_count);
     build(nodes, second, leaves + first_count, count - first_count);
     nodes[at] = (BoxNode){vec_min(nodes[at + 1].low, nodes[second].low),

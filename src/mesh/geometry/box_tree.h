@@ -12,6 +12,8 @@ typedef struct {
     int skip; // The node after everything below this one.
 } BoxNode;
 
+typedef LIST(BoxNode) BoxNodes;
+
 // Nodes lie in depth-first order.
 typedef struct {
     BoxNode *nodes;
@@ -19,6 +21,11 @@ typedef struct {
 } BoxTree;
 
 typedef int VecMask __attribute__((vector_size(16)));
+
+static inline bool vec_any(VecMask mask) {
+    typedef long long Halves __attribute__((vector_size(16)));
+    return (((Halves)mask)[0] | ((Halves)mask)[1]) != 0;
+}
 
 static inline Vec vec_min(Vec a, Vec b) {
     VecMask is_less = a < b;
@@ -37,16 +44,22 @@ static inline BoxNode box_node_grown(BoxNode box, float by) {
     return (BoxNode){box.low - by, box.high + by, box.id};
 }
 
+static inline bool box_nodes_overlap(const BoxNode *a, const BoxNode *b) {
+    return !vec_any((a->low > b->high) | (a->high < b->low));
+}
+
+// Moves the boxes on one side of their middle to the front, and gives their number. Neither side is
+// empty.
+int box_nodes_partition(BoxNode *leaves, int count);
+
 // The leaves are put in another order.
 BoxTree box_tree_new(Arena *arena, BoxNode *leaves, int count);
 
 // The first leaf from node `at` on that overlaps the box, or `tree->count`.
 static inline int box_tree_next(const BoxTree *tree, const BoxNode *box, int at) {
-    typedef long long Halves __attribute__((vector_size(16)));
     while (at < tree->count) {
         const BoxNode *node = &tree->nodes[at];
-        Halves is_apart = (Halves)((node->low > box->high) | (node->high < box->low));
-        if (is_apart[0] | is_apart[1])
+        if (!box_nodes_overlap(node, box))
             at = node->skip;
         else if (node->id >= 0)
             break;

@@ -14,18 +14,6 @@ typedef struct {
 // The cosine between the normals of two neighbours that are as good as folded flat.
 #define FOLDED (-0.9999995F)
 
-BoxTree triangles_tree(Arena *arena, const Patch *patch, const bool *is_wanted) {
-    int count = 0;
-    for (int first = 0; first < patch->corner_count; first += 3)
-        count += !is_wanted || is_wanted[first / 3];
-    BoxNode *leaves = arena_take(arena, sizeof(BoxNode) * (size_t)count);
-    count = 0;
-    for (int first = 0; first < patch->corner_count; first += 3)
-        if (patch->corners[first] != NO_VERTEX && (!is_wanted || is_wanted[first / 3]))
-            leaves[count++] = triangle_box(patch, first);
-    return box_tree_new(arena, leaves, count);
-}
-
 static int sign_beyond(double value, double magnitude) {
     return (value > ERROR_BOUND * magnitude) - (value < -ERROR_BOUND * magnitude);
 }
@@ -109,8 +97,27 @@ static bool has_area(const Patch *patch, int first) {
     return false;
 }
 
+// Whether a plane across the line between the centres parts them, by more than rounding.
+static bool lie_apart(const Patch *patch, int first, int second) {
+    Vec origin = patch_position(patch, first), a[3], b[3], way = {0}, span = {0};
+    for (int i = 0; i < 3; i++) {
+        a[i] = patch_position(patch, first + i) - origin;
+        b[i] = patch_position(patch, second + i) - origin;
+        way += b[i] - a[i];
+        span += a[i] * a[i] + b[i] * b[i];
+    }
+    float end = 0, start = INFINITY;
+    for (int i = 0; i < 3; i++) {
+        float own = vec_dot(a[i], way), other = vec_dot(b[i], way);
+        end = own > end ? own : end;
+        start = other < start ? other : start;
+    }
+    return start - end > 1e-5F * (span[0] + span[1] + span[2]);
+}
+
 bool triangles_cross(const Patch *patch, int first, int second) {
     if (first == second) return !has_area(patch, first);
+    if (lie_apart(patch, first, second)) return false;
     // For each vertex of one triangle, its place in the other or -1.
     int in_first[3] = {-1, -1, -1}, in_second[3] = {-1, -1, -1}, shared_count = 0;
     for (int i = 0; i < 3; i++)

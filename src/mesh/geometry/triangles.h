@@ -10,9 +10,6 @@ static inline BoxNode triangle_box(const Patch *patch, int first) {
                            patch_position(patch, first + 2), first);
 }
 
-// A tree of the triangles for which `is_wanted[first / 3]` is set, or of all with NULL.
-BoxTree triangles_tree(Arena *arena, const Patch *patch, const bool *is_wanted);
-
 // Whether two triangles of a patch have a point in common beyond the vertices or the edge that they
 // share. In doubt they do. A triangle with no area crosses itself.
 bool triangles_cross(const Patch *patch, int first, int second);

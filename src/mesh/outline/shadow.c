@@ -8,8 +8,8 @@
 #include <stdlib.h>
 
 #include "base/map.h"
-#include "mesh/contour/tetrahedra.h"
 #include "mesh/geometry/box_tree.h"
+#include "mesh/geometry/edge_map.h"
 #include "mesh/outline/outline.h"
 
 #define JITTER 1e-9
@@ -31,7 +31,7 @@ typedef struct {
     LIST(int) next;     // For each node, along the outline.
     LIST(Edge) edges;
     BoxTree tree;
-    Map crossings; // By pair of edges.
+    EdgeMap crossings; // By pair of edges.
     LIST(Cut) cuts;
 } Shadow;
 
@@ -51,15 +51,16 @@ static bool faces_up(const Shadow *shadow, const int *corners) {
 }
 
 static void find_silhouette(Shadow *shadow, const Patch *patch) {
-    Map is_down = {0};
+    EdgeMap down = edge_map_new(shadow->arena, patch->vertex_count);
     for (int pass = 0; pass < 2; pass++)
         for (int corner = 0; corner < patch->corner_count; corner++) {
             if (faces_up(shadow, patch->corners + corner - corner % 3) != pass) continue;
             Edge edge = {patch->corners[corner], patch->corners[corner_next(corner)]};
-            if (pass == 0) map_put(shadow->arena, &is_down, edge_key(edge.from, edge.to), shadow);
-            if (pass == 1 && map_get(&is_down, edge_key(edge.from, edge.to)))
+            if (pass == 0) edge_map_add(shadow->arena, &down, edge.from, edge.to, corner);
+            if (pass == 1 && edge_map_get(&down, edge.from, edge.to) != NO_EDGE)
                 LIST_PUSH(shadow->arena, &shadow->edges, edge);
         }
+    shadow->crossings = edge_map_new(shadow->arena, shadow->edges.count);
 }
 
 static BoxNode box_of(Point2 a, Point2 b, float room, int id) {
@@ -108,10 +109,10 @@ static void find_cuts(Shadow *shadow, int own) {
         double start = cross(c, d, a), end = cross(c, d, b);
         if (!(start * end < 0 && cross(a, b, c) * cross(a, b, d) < 0)) continue;
         Cut cut = {start / (start - end), end > 0 ? 1 : -1,
-                   index_at(&shadow->crossings, edge_key(own, id))};
+                   edge_map_get(&shadow->crossings, own, id)};
         if (cut.node < 0)
-            index_add(shadow->arena, &shadow->crossings, edge_key(own, id),
-                      cut.node = add_node(shadow, point_on(shadow, edge, cut.share)));
+            edge_map_add(shadow->arena, &shadow->crossings, own, id,
+                         cut.node = add_node(shadow, point_on(shadow, edge, cut.share)));
         LIST_PUSH(shadow->arena, &shadow->cuts, cut);
     }
     qsort(shadow->cuts.items + 1, (size_t)shadow->cuts.count - 1, sizeof(Cut), compare_cuts);

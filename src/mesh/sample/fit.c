@@ -191,9 +191,7 @@ static void find_feet(Block *block, const bool *is_wanted) {
             }
             block->feet[real] =
                 (Foot){each.start - each.normal * each.distance, each.normal, true, each.sample};
-            brackets[real++] = starts_inside
-                                   ? (Bracket){each.start, ends[i], each.value, values[i]}
-                                   : (Bracket){ends[i], each.start, values[i], each.value};
+            brackets[real++] = bracket_between(each.start, each.value, ends[i], values[i]);
         }
         count = left;
     }
@@ -329,10 +327,8 @@ static void centre_spots(const Block *block, int child, Fit *fit) {
                     vec_unit(vec_cross(normals[0], normals[1])) * (k ? 0.4F : -0.4F) * block->side;
         float a = vec_dot(points[0] - *spot, normals[0]),
               b = vec_dot(points[1] - *spot, normals[1]);
-        *spot += cosine < FIT_OPPOSED
-                     ? (normals[0] - normals[1]) * (a - b) / (2 - 2 * cosine)
-                     : (normals[0] * (a - cosine * b) + normals[1] * (b - cosine * a)) /
-                           (1 - cosine * cosine);
+        *spot += cosine < FIT_OPPOSED ? (normals[0] - normals[1]) * (a - b) / (2 - 2 * cosine)
+                                      : way_to_crease(normals[0], a, normals[1], b);
     }
 }
 

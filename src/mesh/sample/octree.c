@@ -8,12 +8,15 @@
 // other, and joined again at the end if nothing new turned up.
 #include "mesh/sample/octree.h"
 
+#include <limits.h>
+
 #include "mesh/sample/fit.h"
 
 typedef enum { SPLIT_NOT, SPLIT_TO_FIT, SPLIT_FOR_SHAPES, SPLIT_FOR_SPIKES } Reason;
 
 enum {
     JOB_SIZE = 16,
+    JOB_POSITIONS = 4096,
     // Every cube is searched down to this many along the solid, and no leaf is longer than that.
     MIN_SEARCHED_CELLS = 40,
     MIN_LEAF_CELLS = 10,
@@ -53,7 +56,7 @@ typedef struct {
     Vec centres[8];
     Interval ranges[9];
     Fit fits[8];
-    int tape_lengths[8];
+    int tape_lengths[8], plain_lengths[8];
     Reason reasons[8];
     bool agrees[8]; // With the faces of the cube.
 } Children;
@@ -105,7 +108,6 @@ static void compare_with_spots(const Sampler *sampler, const Tape *tape, int bit
     for (int i = 0; i < 8; i++) {
         if (!(open >> i & 1)) continue;
         const Fit *fit = &children->fits[i];
-        if (fit->spot_count) children->tape_lengths[i] = field_shortened_length(sampler->worker, i);
         for (int k = 0; k < 2; k++) {
             Vec low = children->centres[i] + (half - side / 2),
                 high = children->centres[i] + (side / 2 - half), spot = k ? high : low;
@@ -119,9 +121,10 @@ static void compare_with_spots(const Sampler *sampler, const Tape *tape, int bit
         for (int k = 0; open >> i & 1 && k < 2; k++, box++) {
             Interval whole = children->ranges[i];
             if (children->reasons[i] == SPLIT_FOR_SHAPES) continue;
-            if (children->fits[i].spot_count &&
-                children->tape_lengths[i] > field_shortened_length(sampler->worker, box))
-                children->reasons[i] = SPLIT_FOR_SHAPES;
+            int length = children->fits[i].spot_count ? field_shortened_length(sampler->worker, box)
+                                                      : INT_MAX;
+            if (children->tape_lengths[i] > length)
+                children->reasons[i] = SPLIT_FOR_SHAPES, children->plain_lengths[i] = length;
             else if (whole.high - whole.low > SPIKE_RATIO * (ranges[box].high - ranges[box].low))
                 children->reasons[i] = SPLIT_FOR_SPIKES;
         }
@@ -143,24 +146,36 @@ static int last_search_bits(Octant *cube, const Children *children) {
     return cube->is_crowded ? CROWDED_SEARCH_BITS : last_bits;
 }
 
+// The children that need samples. Where a search finds no other shape, the cube's own fit holds.
+static unsigned find_doubtful(const Sampler *sampler, const Octant *cube, Children *children) {
+    unsigned doubtful = 0;
+    for (int i = 0; i < 8; i++) {
+        if (!(cube->occupied >> i & 1)) continue;
+        children->tape_lengths[i] = field_shortened_length(sampler->worker, i);
+        doubtful |= (unsigned)(children->tape_lengths[i] != cube->plain_length) << i;
+    }
+    return doubtful;
+}
+
 static void split_cube(const Octree *octree, Sampler *sampler, Octant *cube, Suspects *suspects) {
     Children children = {0};
     const Tape *inherited = cube->tape;
     int bits = cube->bits - 1;
     find_occupied(sampler, cube, &children);
-    if (!cube->occupied) return;
+    unsigned doubtful = find_doubtful(sampler, cube, &children);
+    if (!doubtful) return;
     if (4 * field_shortened_length(sampler->worker, 8) < 3 * field_tape_length(inherited))
         cube->tape = field_shorten(sampler->worker, 8, sampler->kept);
     sampler->tape = cube->tape;
-    fit_children(sampler, cube->low, cube->bits, cube->occupied, children.fits);
+    fit_children(sampler, cube->low, cube->bits, doubtful, children.fits);
     unsigned open = 0;
     int last_bits = last_search_bits(cube, &children);
     for (int i = 0; i < 8; i++) {
         const Fit *fit = &children.fits[i];
-        if (!(cube->occupied >> i & 1)) continue;
+        if (!(doubtful >> i & 1)) continue;
         children.agrees[i] = fit_is_within(fit, cube->faces);
         cube->has_news |= !children.agrees[i];
-        cube->intricate |= (fit->faces.count > 2) << i;
+        cube->is_intricate |= fit->faces.count > 1;
         if (bits <= 1 && fit->is_missed) LIST_PUSH(sampler->kept, suspects, (Suspect){fit->foot});
         cube->unfit_count +=
             bits == 0 && fit->faces.count == FIT_FAILED && fit->leaf_count == 0 && fit->spot_count;
@@ -171,11 +186,14 @@ static void split_cube(const Octree *octree, Sampler *sampler, Octant *cube, Sus
     if (open) compare_with_spots(sampler, inherited, bits, open, &children);
     for (int i = 0; i < 8; i++) {
         if (!children.reasons[i]) continue;
+        cube->is_intricate |= children.reasons[i] == SPLIT_FOR_SHAPES;
         Octant child = {.tape = cube->tape,
                         .low = octant_child_low(cube, i),
+                        .plain_length = children.plain_lengths[i],
                         .demand = children.fits[i].leaf_count,
                         .bits = (uint8_t)bits,
                         .is_crowded = cube->is_crowded,
+                        .is_intricate = children.reasons[i] == SPLIT_FOR_SHAPES,
                         .reason = (uint8_t)children.reasons[i]};
         const FitFaces *faces = &children.fits[i].faces;
         if (children.agrees[i] && cube->faces)
@@ -251,10 +269,8 @@ static Octants next_cubes(Octree *octree, Octants cubes) {
     return next;
 }
 
-typedef LIST(BoxNode) Boxes;
-
 // Counts the unfit leaves. The boxes reach into the neighbours, which may hold less of the same.
-static int find_thickets(Octree *octree, const Octant *cube, float side, Boxes *boxes) {
+static int find_thickets(Octree *octree, const Octant *cube, float side, BoxNodes *boxes) {
     int count = cube->unfit_count;
     for (int i = 0; i < 8; i++)
         if (cube->children[i]) count += find_thickets(octree, cube->children[i], side, boxes);
@@ -306,7 +322,7 @@ void octree_build(Octree *octree, Suspects *suspects, Progress progress) {
         for (int job = 0; job < job_count; job++)
             LIST_EACH (suspect, &level.suspects[job]) LIST_PUSH(arena, suspects, *suspect);
     }
-    Boxes boxes = {0};
+    BoxNodes boxes = {0};
     find_thickets(octree, octree->root, THICKET_SIDE * (octree->stopped_side ?: grid->cell),
                   &boxes);
     BoxTree thickets = box_tree_new(arena, boxes.items, boxes.count);
@@ -320,6 +336,56 @@ void octree_build(Octree *octree, Suspects *suspects, Progress progress) {
 
 void octree_free(Octree *octree) {
     arena_free(octree->arena);
+}
+
+// The counts of leaves stay as they are, and with them the regions and the tape for each position.
+static void refine(Octree *octree, Octant *cube, const BoxTree *boxes, BoxNodes *leaves) {
+    for (int i = 0; i < 8; i++) {
+        Octant child = {.tape = cube->tape,
+                        .low = octant_child_low(cube, i),
+                        .bits = cube->bits - 1,
+                        .is_intricate = true};
+        BoxNode box = octant_child_box(&octree->grid, cube, i);
+        if (!(cube->occupied >> i & 1) || !box_tree_touches(boxes, box.low, box.high)) continue;
+        if (cube->children[i]) {
+            refine(octree, cube->children[i], boxes, leaves);
+            continue;
+        }
+        LIST_PUSH(octree->arena, leaves, box);
+        if (child.bits == 0) continue;
+        find_occupied(octree->samplers, &child, &(Children){0});
+        cube->children[i] = arena_copy(octree->arena, &child, sizeof child);
+    }
+}
+
+BoxTree octree_refine(Octree *octree, const BoxTree *boxes) {
+    BoxNodes leaves = {0};
+    refine(octree, octree->root, boxes, &leaves);
+    return box_tree_new(octree->arena, leaves.items, leaves.count);
+}
+
+typedef struct {
+    const Octree *octree;
+    const Vec *positions;
+    float *values;
+    int count;
+} Probing;
+
+static void probe_job(void *context, int job, int worker) {
+    const Probing *probing = context;
+    const Sampler *sampler = &probing->octree->samplers[worker];
+    int first = job * JOB_POSITIONS, left = probing->count - first;
+    int count = left < JOB_POSITIONS ? left : JOB_POSITIONS;
+    ArenaMark before = arena_mark(sampler->scratch);
+    memcpy(probing->values + first, sampler_values(sampler, probing->positions + first, count),
+           sizeof(float) * (size_t)count);
+    arena_rewind(sampler->scratch, before);
+}
+
+float *octree_values(const Octree *octree, const Vec *positions, int count, Arena *arena) {
+    Probing probing = {octree, positions, arena_take(arena, sizeof(float) * (size_t)count), count};
+    pool_run(octree->pool, (count + JOB_POSITIONS - 1) / JOB_POSITIONS, probe_job, &probing);
+    return probing.values;
 }
 
 const Tape *octree_tape_at(const Octant *root, int x, int y, int z, int *bits) {

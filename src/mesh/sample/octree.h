@@ -11,13 +11,14 @@ struct Octant {
     const struct FitFaces *faces; // Of the largest cube around it whose fit it agrees with.
     GridIndex low;
     int leaf_count;      // Below it.
+    int plain_length;    // If it is searched: the length of a tape that holds no other shape.
     float demand;        // If it is smooth but too curved, how many leaves it will need.
     uint8_t bits;        // Its side is 1 << bits cells.
     uint8_t occupied;    // A bit for each child that may hold some surface.
-    uint8_t intricate;   // A bit for each child that has more than two faces.
     uint8_t reason;      // Why it was split.
     uint8_t unfit_count; // Of the children that are leaves though no faces fit them.
     bool has_news;       // Some cell below it has a face that is not among `faces`.
+    bool is_intricate;   // It may hold more than one face.
     bool is_crowded;     // It is small, and near faces that are close together.
     bool has_own_batch;  // It is large enough that positions in it are sampled with its tape.
 };
@@ -52,10 +53,22 @@ typedef struct {
 void octree_build(Octree *octree, Suspects *suspects, Progress progress);
 void octree_free(Octree *octree);
 
+// Splits each leaf that touches one of the boxes, and gives the boxes of the leaves at them.
+BoxTree octree_refine(Octree *octree, const BoxTree *boxes);
+
+// The field at many positions, on all threads. The result is in the arena.
+float *octree_values(const Octree *octree, const Vec *positions, int count, Arena *arena);
+
 // The tape for a cell, or NULL outside the root. All cells in the cube of `bits` around it share
 // it.
 const Tape *octree_tape_at(const Octant *root, int x, int y, int z, int *bits);
 
 static inline GridIndex octant_child_low(const Octant *octant, int child) {
     return grid_corner(octant->low, child, 1 << (octant->bits - 1));
+}
+
+static inline BoxNode octant_child_box(const Grid *grid, const Octant *octant, int child) {
+    GridIndex low = octant_child_low(octant, child);
+    return (BoxNode){grid_position(grid, low),
+                     grid_position(grid, grid_corner(low, 7, 1 << (octant->bits - 1)))};
 }

@@ -9,6 +9,11 @@ typedef struct {
     float inside_value, outside_value;
 } Bracket;
 
+// From two positions on different sides, in either order.
+static inline Bracket bracket_between(Vec a, float at_a, Vec b, float at_b) {
+    return value_is_inside(at_a) ? (Bracket){a, b, at_a, at_b} : (Bracket){b, a, at_b, at_a};
+}
+
 // A position on the surface in each bracket. The results of both are in the scratch arena.
 Vec *roots_find(const Sampler *sampler, const Bracket *brackets, int count, float precision);
 

@@ -53,6 +53,12 @@ static inline Vec tangent_foot(const Tangent *tangent, Vec position) {
     return position - tangent->normal * (tangent->value / tangent->slope);
 }
 
+// The shortest way to two planes that are not parallel, from their normals and heights.
+static inline Vec way_to_crease(Vec first, float a, Vec second, float b) {
+    float cosine = vec_dot(first, second);
+    return (first * (a - cosine * b) + second * (b - cosine * a)) / (1 - cosine * cosine);
+}
+
 // Room for results that are written before they are read.
 #define SCRATCH(sampler, Type, count)                                                              \
     ((Type *)arena_take((sampler)->scratch, sizeof(Type) * (size_t)(count)))

@@ -3,11 +3,13 @@
 // along its normals by the mean around it. That halves the greatest error and leaves almost none in
 // the volume. Flat faces stay where they are.
 //
-// Coordinates are then rounded to a decimal step just above the noise of floats, so that a 20 mm
-// box has its faces at exactly 10. Last, all triangles are tested against each other.
+// Triangles that still stray are split (correct.c). Coordinates are then rounded to a decimal step
+// just above the noise of floats, so that a 20 mm box has its faces at exactly 10. Last, all
+// triangles are tested against each other.
 #include "mesh/simplify/balance.h"
 
 #include "mesh/geometry/triangles.h"
+#include "mesh/simplify/correct.h"
 #include "mesh/simplify/simplify.h"
 
 // From each round of repairs to the next, by how much more they may move the surface.
@@ -26,21 +28,16 @@ typedef struct {
 } Tally;
 
 // For each triangle, the field at its centre and a step above it.
-static const float *probe_centres(const Patch *patch, const Field *field, const Grid *grid,
-                                  Pool *pool, Arena *scratch) {
+static const float *probe_centres(const Patch *patch, const Octree *octree, Arena *scratch) {
     int count = patch->corner_count / 3 * 2;
-    float(*points)[3] = arena_take(scratch, sizeof *points * (size_t)count);
+    Vec *points = arena_take(scratch, sizeof *points * (size_t)count);
     for (int corner = 0, at = 0; corner < patch->corner_count; corner += 3, at += 2) {
-        Vec centre = (patch_position(patch, corner) + patch_position(patch, corner + 1) +
+        points[at] = (patch_position(patch, corner) + patch_position(patch, corner + 1) +
                       patch_position(patch, corner + 2)) /
                      3;
-        vec_store(centre * grid->unit, points[at]);
-        vec_store((centre + vec_unit(patch_area(patch, corner)) * grid->thinnest) * grid->unit,
-                  points[at + 1]);
+        points[at + 1] = points[at] + vec_unit(patch_area(patch, corner)) * octree->grid.thinnest;
     }
-    float *values = ARENA_ARRAY(scratch, float, count);
-    field_probe(field, pool, points, values, count);
-    return values;
+    return octree_values(octree, points, count, scratch);
 }
 
 // Returns the triangle's sag, or 0 if that is not known.
@@ -71,9 +68,7 @@ static Vec shift_of(const Vertex *vertex, const Tally tallies[2]) {
     if (vertex->rank == RANK_SMOOTH) return vertex->normals[0] * shifts[0];
     float cosine = vec_dot(vertex->normals[0], vertex->normals[1]);
     if (vertex->rank == RANK_CORNER || fabsf(cosine) > 0.75F) return (Vec){0};
-    return (vertex->normals[0] * (shifts[0] - cosine * shifts[1]) +
-            vertex->normals[1] * (shifts[1] - cosine * shifts[0])) /
-           (1 - cosine * cosine);
+    return way_to_crease(vertex->normals[0], shifts[0], vertex->normals[1], shifts[1]);
 }
 
 // Adding zero turns -0 into 0.
@@ -96,6 +91,30 @@ static bool put_back(Patch *patch, const Crossing *crossing, const Vec *before, 
     return had_moved;
 }
 
+static BoxNode box_of_crossing(const Patch *patch, const Grid *grid, const Crossing *crossing) {
+    BoxNode a = triangle_box(patch, crossing->triangles[0]),
+            b = triangle_box(patch, crossing->triangles[1]);
+    return box_node_grown((BoxNode){vec_max(a.low, b.low), vec_min(a.high, b.high)},
+                          grid->cell / 4);
+}
+
+// Repairs spread a crossing, so of the tangles at one that is left, the first found is the source.
+static BoxNodes find_sources(const Patch *patch, const Grid *grid, Crossings left, BoxNodes tangles,
+                             Arena *arena) {
+    BoxNodes sources = {0};
+    for (int i = 0; i < tangles.count; i++) tangles.items[i].id = i;
+    BoxTree tree = box_tree_new(arena, tangles.items, tangles.count);
+    LIST_EACH (crossing, &left) {
+        BoxNode box = box_of_crossing(patch, grid, crossing),
+                near = box_node_grown(box, grid->tolerance);
+        box.id = tangles.count;
+        BOX_TREE_EACH (at, &tree, &near)
+            if (tree.nodes[at].id < box.id) box = tree.nodes[at];
+        LIST_PUSH(arena, &sources, box);
+    }
+    return sources;
+}
+
 // Crossings that no move is to blame for come from rounding in slivers, or from a corner outside
 // its tetrahedron.
 static Crossings untangle(Patch *patch, const Grid *grid, const Vec *before, Balance *balance,
@@ -103,18 +122,17 @@ static Crossings untangle(Patch *patch, const Grid *grid, const Vec *before, Bal
     int triangle_count = patch->corner_count / 3;
     bool *is_changed =
         memset(arena_take(scratch, (size_t)triangle_count), true, (size_t)triangle_count);
+    BoxNode *runs = crossings_runs_new(patch, scratch);
     for (int round = 0;; round++) {
         ArenaMark mark = arena_mark(scratch);
-        Crossings crossings = crossings_find(patch, is_changed, pool, scratch), stuck = {0};
+        Crossings crossings = crossings_find(patch, is_changed, runs, pool, scratch), stuck = {0};
         if (crossings.count == 0 || round == MAX_REPAIRS) return crossings;
         bool *is_put_back = ARENA_ARRAY(scratch, bool, patch->vertex_count);
         LIST_EACH (crossing, &crossings)
             if (!put_back(patch, crossing, before, is_put_back))
                 LIST_PUSH(scratch, &stuck, *crossing);
         LIST_EACH (crossing, &stuck)
-            for (int i = 0; i < 2; i++)
-                LIST_PUSH(arena, &balance->tangles,
-                          box_node_grown(triangle_box(patch, crossing->triangles[i]), grid->cell));
+            LIST_PUSH(arena, &balance->tangles, box_of_crossing(patch, grid, crossing));
         memset(is_changed, 0, (size_t)triangle_count);
         for (int corner = 0; corner < patch->corner_count; corner++)
             if (patch->corners[corner] != NO_VERTEX)
@@ -122,31 +140,41 @@ static Crossings untangle(Patch *patch, const Grid *grid, const Vec *before, Bal
         float max_damage =
             fminf(grid->tolerance, grid->cell) / 4 * powf(DAMAGE_GROWTH, (float)round);
         if (stuck.count)
-            decimate_crossings(patch, stuck, max_damage, round % 3 == 0, is_changed, scratch);
+            decimate_crossings(patch, stuck, max_damage, round % 3 == 0, is_changed, runs, scratch);
         arena_rewind(scratch, mark);
     }
 }
 
-Balance balance_patch(Patch *patch, const Field *field, const Grid *grid, Pool *pool, Arena *arena,
-                      Arena *scratch) {
-    Balance balance = {0};
-    double step = grid_decimal_step(grid);
-    ArenaMark start = arena_mark(scratch);
-    Vec *before = ARENA_ARRAY(scratch, Vec, patch->vertex_count);
-    ArenaMark mark = arena_mark(scratch);
-    const float *values = probe_centres(patch, field, grid, pool, scratch);
+// Returns the greatest sag.
+static float centre_triangles(Patch *patch, const Octree *octree, Arena *scratch) {
+    ArenaMark before = arena_mark(scratch);
+    const float *values = probe_centres(patch, octree, scratch);
     Tally(*tallies)[2] = arena_alloc(scratch, sizeof *tallies * (size_t)patch->vertex_count);
+    float greatest = 0;
     for (int corner = 0; corner < patch->corner_count; corner += 3, values += 2)
-        balance.greatest_sag =
-            fmaxf(balance.greatest_sag, add_triangle(tallies, patch, grid, corner, values));
-    for (int i = 0; i < patch->vertex_count; i++) {
-        Vertex *vertex = &patch->vertices[i];
-        before[i] = vertex->position;
-        vertex->position =
-            quantized(vertex->position + shift_of(vertex, tallies[i]), grid->unit, step);
-    }
-    arena_rewind(scratch, mark);
-    Crossings left = untangle(patch, grid, before, &balance, pool, arena, scratch);
+        greatest = fmaxf(greatest, add_triangle(tallies, patch, &octree->grid, corner, values));
+    for (int i = 0; i < patch->vertex_count; i++)
+        patch->vertices[i].position += shift_of(&patch->vertices[i], tallies[i]);
+    arena_rewind(scratch, before);
+    return greatest;
+}
+
+Balance balance_patch(Patch *patch, const Octree *octree, bool may_grow, Arena *arena,
+                      Arena *scratch) {
+    const Grid *grid = &octree->grid;
+    ArenaMark start = arena_mark(scratch);
+    Positions before = {0};
+    for (int i = 0; i < patch->vertex_count; i++)
+        LIST_PUSH(scratch, &before, patch->vertices[i].position);
+    Balance balance = {centre_triangles(patch, octree, scratch)};
+    BoxNodes strays = may_grow ? correct_patch(patch, octree, &before, scratch) : (BoxNodes){0};
+    LIST_EACH (box, &strays) LIST_PUSH(arena, &balance.strays, *box);
+    double step = grid_decimal_step(grid);
+    for (int i = 0; i < patch->vertex_count; i++)
+        patch->vertices[i].position = quantized(patch->vertices[i].position, grid->unit, step);
+    Crossings left = untangle(patch, grid, before.items, &balance, octree->pool, arena, scratch);
+    balance.was_repaired = balance.tangles.count > 0;
+    balance.tangles = find_sources(patch, grid, left, balance.tangles, arena);
     balance.crossing_count = left.count;
     if (left.count) balance.crossing_place = patch_position(patch, left.items->triangles[0]);
     patch_compact(patch, scratch);

@@ -193,8 +193,8 @@ static void undo(Collapser *collapser, int number) {
 // Returns whether anything was undone. Crossings that were there before are left.
 static bool undo_crossings(Collapser *collapser) {
     Patch *patch = collapser->patch;
-    Crossings crossings =
-        crossings_find(patch, collapser->is_changed, collapser->rules.pool, collapser->arena);
+    Crossings crossings = crossings_find(patch, collapser->is_changed, collapser->rules.runs,
+                                         collapser->rules.pool, collapser->arena);
     memset(collapser->is_changed, 0, (size_t)patch->corner_count / 3);
     bool has_undone = false;
     LIST_EACH (crossing, &crossings) {
@@ -213,6 +213,7 @@ static bool undo_crossings(Collapser *collapser) {
 void collapse_patch(Patch *patch, CollapseRules rules, Arena *scratch) {
     ArenaMark before = arena_mark(scratch);
     int triangle_count = patch->corner_count / 3;
+    if (!rules.runs) rules.runs = crossings_runs_new(patch, scratch);
     Collapser collapser = {patch,
                            rules,
                            scratch,

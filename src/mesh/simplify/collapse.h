@@ -4,6 +4,7 @@
 
 #include "base/list.h"
 #include "base/pool.h"
+#include "mesh/geometry/box_tree.h"
 #include "mesh/simplify/rings.h"
 
 // A vertex with more triangles waits until its neighbours have gone.
@@ -44,7 +45,8 @@ typedef struct {
     bool is_one_pass; // Otherwise the neighbours of a removed vertex are offered again.
     // Collapses are kept even if they make triangles cross. Those that change are marked here.
     bool *changed;
-    Pool *pool; // May be NULL.
+    Pool *pool;    // May be NULL.
+    BoxNode *runs; // For `crossings_find`, if the caller has them.
 } CollapseRules;
 
 // Offers the fresh vertices. Removed triangles are only marked; `patch_compact` drops them.

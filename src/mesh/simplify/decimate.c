@@ -113,7 +113,7 @@ static const Spoke *choose_least_damage(void *context, const Collapser *collapse
 // First come the collapses that leave no crossing behind. A tangle may need several steps, so then
 // its short edges go whatever that leads to.
 void decimate_crossings(Patch *patch, Crossings crossings, float max_damage, bool is_forced,
-                        bool *is_changed, Arena *scratch) {
+                        bool *is_changed, BoxNode *runs, Arena *scratch) {
     for (int i = 0; i < patch->vertex_count; i++) patch->vertices[i].is_fresh = false;
     LIST_EACH (crossing, &crossings)
         for (int i = 0; i < 6; i++) {
@@ -123,6 +123,6 @@ void decimate_crossings(Patch *patch, Crossings crossings, float max_damage, boo
     Repair repair = {max_damage, is_forced ? 0.5F : 0.02F};
     collapse_patch(patch,
                    (CollapseRules){choose_least_damage, &repair, .is_one_pass = true,
-                                   .changed = is_forced ? is_changed : NULL},
+                                   .changed = is_forced ? is_changed : NULL, .runs = runs},
                    scratch);
 }

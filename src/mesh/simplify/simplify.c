@@ -10,14 +10,17 @@
 #include "mesh/simplify/collapse.h"
 
 // Under a quadratic surface, a triangle sags by at most this share of the height of one vertex over
-// the tangent plane at another.
+// the tangent plane at another. An edge sags by a quarter, and the centre by an eighteenth of the
+// sum of all six heights, which cancel on a saddle.
 #define SAG_SHARE (1 / 3.0F)
+#define EDGE_SHARE 0.25F
+#define CENTRE_SHARE (1 / 18.0F)
 // Of the tolerance, the rest is left for the error in the vertices.
 #define TOLERANCE_SHARE 0.9F
 // The excess of a triangle that is too thin to have a normal.
 #define SLIVER_EXCESS 0.1F
-// Cosines: a triangle must face the way that the removed vertex did, and a corner's normal counts
-// only for triangles near it, since a corner may have more faces than normals.
+// Cosines: between a triangle and the vertex that it replaces, and between two normals of one face
+// or of one plane.
 #define SAME_WAY 0.7F
 #define SAME_FACE 0.9F
 #define SAME_PLANE 0.995F
@@ -38,6 +41,16 @@ static float greater(float a, float b) {
     return a > b ? a : b;
 }
 
+// A corner may have more faces than normals, and those were taken close to its creases. So one that
+// lies in the hub's tangent plane takes the hub's normal.
+static Vec corner_normal(const Grid *grid, const Vertex *hub, const Vertex *corner, Vec direction) {
+    Vec normal = vertex_normal_near(hub, direction), way = corner->position - hub->position;
+    float allowed = hub->noise * vec_length(way) + grid->thinnest / 2;
+    return fabsf(vec_dot(way, normal)) < fminf(allowed, hub->tolerance / 2)
+               ? normal
+               : vertex_normal_near(corner, direction);
+}
+
 // Of the triangle with the vertices `apex`, a spoke's tip and its next. `at` is where `apex` lies.
 static Excess excess_of(const Grid *grid, const Star *star, const Spoke *spoke, const Vertex *apex,
                         Vec at) {
@@ -48,29 +61,24 @@ static Excess excess_of(const Grid *grid, const Star *star, const Spoke *spoke, 
     Vec area = vec_cross(sides[1], sides[2]);
     float longest =
         sqrtf(greater(greater(vec_square(sides[0]), vec_square(sides[1])), vec_square(sides[2])));
-    float size = vec_length(area), sag = 0, tolerance = 0, cosine = 1, stray = 0;
+    float size = vec_length(area), height = 0, sum = 0, noise = 0, tolerance = 0, cosine = 1;
     bool is_sliver = size <= grid->thinnest / 2 * longest;
     Vec normal = is_sliver ? star->hub->normals[0] : area * (1 / size);
     for (int i = 0; i < 3; i++) {
         const Vertex *vertex = corners[i];
-        Vec own = vertex_normal_near(vertex, normal);
+        Vec own = vertex->rank == RANK_CORNER ? corner_normal(grid, star->hub, vertex, normal)
+                                              : vertex_normal_near(vertex, normal);
         float agreement = vec_dot(own, normal);
         tolerance = greater(tolerance, vertex->tolerance);
         if (agreement == 0 && vec_square(own) == 0) continue;
-        if (vertex->rank == RANK_CORNER && agreement < SAME_FACE) {
-            // A triangle that reaches a corner on the far side of a thin wall must not grow.
-            if (vec_dot(vertex_normal_near(vertex, -normal), normal) < -SAME_PLANE)
-                stray = longest / grid->size;
-            continue;
-        }
         cosine = agreement < cosine ? agreement : cosine;
-        float height = greater(fabsf(vec_dot(own, sides[i])), fabsf(vec_dot(own, sides[i + 1])));
-        sag = greater(sag, height - vertex->noise * longest);
+        float behind = vec_dot(own, sides[i]), ahead = vec_dot(own, sides[i + 1]);
+        height = greater(height, greater(fabsf(behind), fabsf(ahead)) - vertex->noise * longest);
+        sum += ahead - behind, noise += 2 * vertex->noise * longest;
     }
-    Excess excess = {greater(sag * (SAG_SHARE / TOLERANCE_SHARE) / tolerance - 1, 0), SLIVER_EXCESS,
-                     INFINITY};
+    float sag = greater(height * EDGE_SHARE, (fabsf(sum) - noise) * CENTRE_SHARE);
+    Excess excess = {greater(sag / (TOLERANCE_SHARE * tolerance) - 1, 0), SLIVER_EXCESS, INFINITY};
     if (is_sliver) return excess;
-    excess.sag += stray;
     Vec hub_normal = vertex_normal_near(star->hub, normal);
     excess.angle = greater(grid->min_cosine - cosine, 0) +
                    greater(SAME_WAY * vec_square(hub_normal) - vec_dot(hub_normal, normal), 0);

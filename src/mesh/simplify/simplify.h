@@ -21,4 +21,4 @@ void decimate_patch(Patch *patch, int triangle_count, Pool *pool, Arena *scratch
 // Removes vertices of crossing triangles, where that moves the surface by at most `max_damage`.
 // Marks the triangles that must be tested again. Unless it `is_forced`, it makes no new crossings.
 void decimate_crossings(Patch *patch, Crossings crossings, float max_damage, bool is_forced,
-                        bool *is_changed, Arena *scratch);
+                        bool *is_changed, BoxNode *runs, Arena *scratch);

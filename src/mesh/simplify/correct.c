@@ -1,0 +1,220 @@
+// The earlier stages judge a triangle by the normals at its vertices, and miss what lies between
+// them, such as a notch in a sharp edge. So each triangle is probed at its centre and at the
+// middles of its edges. A stray edge is split, and so is the longest edge around a stray centre.
+#include "mesh/simplify/correct.h"
+
+#include "mesh/contour/feature.h"
+#include "mesh/contour/subdivide.h"
+
+enum { MAX_ROUNDS = 6 };
+
+// The shares of the tolerance that a probe may show. Across a sharp edge, the worst place may lie
+// well away from the middle.
+#define SMOOTH_SHARE 0.93F
+#define SHARP_SHARE 0.7F
+// The cosine between two normals of one smooth face.
+#define SAME_FACE 0.85F
+// How much further than the field says the surface is sought.
+#define OVERSHOOT 1.5F
+// The least cosine between a new triangle and the way that it should face.
+#define UNFOLDED 0.3F
+// Each half of an edge must be shorter than this share of it.
+#define PROGRESS 0.9F
+
+typedef struct {
+    int corner;  // Where the edge to be split starts.
+    float limit; // The field's value at the tolerance.
+    float share; // Of that, from which the edge is split.
+} Probe;
+
+typedef struct {
+    Patch *patch;
+    const Octree *octree;
+    Arena *scratch;
+    LIST(Probe) probes;
+    Positions places; // For each probe.
+} Round;
+
+// There is no limit where detail was not followed.
+static Probe probe_between(const Grid *grid, const Vertex *a, const Vertex *b, int corner) {
+    Vec own = vertex_normal_near(a, b->normals[0]), other = vertex_normal_near(b, own);
+    if (vec_square(own) == 0 || vec_square(other) == 0) return (Probe){corner, INFINITY, 1};
+    bool is_smooth = (a->rank && b->rank) || vec_dot(own, other) > SAME_FACE;
+    return (Probe){corner, grid->tolerance * (a->slope + b->slope) / 2,
+                   is_smooth ? SMOOTH_SHARE : SHARP_SHARE};
+}
+
+static void add_probe(Round *round, Probe probe, Vec place) {
+    LIST_PUSH(round->scratch, &round->probes, probe);
+    LIST_PUSH(round->scratch, &round->places, place);
+}
+
+static void probe_triangle(Round *round, int first) {
+    const Patch *patch = round->patch;
+    const Grid *grid = &round->octree->grid;
+    Probe centre = {first, INFINITY, 1};
+    float longest = 0;
+    Vec sum = {0};
+    for (int corner = first; corner < first + 3; corner++) {
+        int from = patch->corners[corner], to = patch->corners[corner_next(corner)];
+        const Vertex *a = &patch->vertices[from], *b = &patch->vertices[to];
+        float square = vec_square(b->position - a->position);
+        sum += a->position;
+        if (square < grid->tolerance * grid->tolerance) continue;
+        Probe probe = probe_between(grid, a, b, corner);
+        if (square > longest) longest = square, centre = probe;
+        if (from < to) add_probe(round, probe, (a->position + b->position) / 2);
+    }
+    add_probe(round, centre, sum / 3);
+}
+
+// Keeps one probe for each edge that should be split, and moves it to the edge's middle.
+static void keep_strays(Round *round, const float *values) {
+    const Patch *patch = round->patch;
+    EdgeMap chosen = edge_map_new(round->scratch, patch->vertex_count);
+    int count = 0;
+    for (int i = 0; i < round->probes.count; i++) {
+        Probe probe = round->probes.items[i];
+        if (!(fabsf(values[i]) > probe.share * probe.limit)) continue;
+        int from = patch->corners[probe.corner], to = patch->corners[corner_next(probe.corner)];
+        if (edge_map_get(&chosen, from, to) != NO_EDGE) continue;
+        edge_map_add(round->scratch, &chosen, from, to, count);
+        round->places.items[count] =
+            (patch->vertices[from].position + patch->vertices[to].position) / 2;
+        round->probes.items[count++] = probe;
+    }
+    round->probes.count = round->places.count = count;
+}
+
+// From the middle of an edge to where the surface should be: the crease that the edge cuts off, or
+// else straight down the gradient.
+static Vec way_to_surface(const Patch *patch, int corner, const Tangent *tangent) {
+    const Vertex *a = &patch->vertices[patch->corners[corner]],
+                 *b = &patch->vertices[patch->corners[corner_next(corner)]];
+    Vec first = vertex_normal_near(a, b->normals[0]), second = vertex_normal_near(b, first);
+    Vec half = (b->position - a->position) / 2, straight = tangent_foot(tangent, (Vec){0});
+    if (fabsf(vec_dot(first, second)) > SAME_FACE) return straight;
+    Vec way = way_to_crease(first, -vec_dot(half, first), second, vec_dot(half, second));
+    return vec_dot(way, straight) > 0 ? way : straight;
+}
+
+// Keeps the probes that find their own sheet of the surface.
+static const SurfacePoint *find_surface(Round *round) {
+    const Sampler *sampler = round->octree->samplers;
+    int count = round->probes.count, kept = 0;
+    const Vec *places = round->places.items;
+    float *steps = SCRATCH(sampler, float, count);
+    for (int i = 0; i < count; i++) steps[i] = grid_step(sampler->grid, 0);
+    const Tangent *tangents = sampler_tangents(sampler, places, steps, count);
+    Vec *ends = SCRATCH(sampler, Vec, count);
+    for (int i = 0; i < count; i++) {
+        Vec way = way_to_surface(round->patch, round->probes.items[i].corner, &tangents[i]);
+        ends[i] = places[i] + way * OVERSHOOT + vec_unit(way) * steps[i];
+    }
+    const float *values = sampler_values(sampler, ends, count);
+    Bracket *brackets = SCRATCH(sampler, Bracket, count);
+    for (int i = 0; i < count; i++) {
+        Probe probe = round->probes.items[i];
+        Vec along = patch_position(round->patch, probe.corner) - places[i];
+        if (value_is_inside(values[i]) == value_is_inside(tangents[i].value) ||
+            !(fabsf(tangents[i].value) < tangents[i].slope * vec_length(along)) ||
+            vec_dot(tangents[i].normal, patch_normal(round->patch, probe.corner)) < -0.5F)
+            continue;
+        round->probes.items[kept] = probe;
+        brackets[kept++] = bracket_between(places[i], tangents[i].value, ends[i], values[i]);
+    }
+    return roots_describe(sampler, brackets, round->probes.count = kept);
+}
+
+// Whether the two halves of a triangle are smaller and face its way, if an edge is split at a
+// point.
+static bool stays_unfolded(const Patch *patch, int corner, const SurfacePoint *point) {
+    Vec from = patch_position(patch, corner) - point->position,
+        to = patch_position(patch, corner_next(corner)) - point->position,
+        apex = patch_position(patch, corner_previous(corner)) - point->position;
+    Vec normal = vec_unit(patch_normal(patch, corner) + point->normal);
+    return fmaxf(vec_length(from), vec_length(to)) < PROGRESS * vec_length(to - from) &&
+           vec_dot(vec_unit(vec_cross(to, apex)), normal) > UNFOLDED &&
+           vec_dot(vec_unit(vec_cross(apex, from)), normal) > UNFOLDED;
+}
+
+static const bool *find_folds(const Round *round, const SurfacePoint *points) {
+    const Patch *patch = round->patch;
+    bool *folds = ARENA_ARRAY(round->scratch, bool, round->probes.count);
+    EdgeMap numbers = edge_map_new(round->scratch, patch->vertex_count);
+    for (int i = 0; i < round->probes.count; i++) {
+        int corner = round->probes.items[i].corner;
+        edge_map_add(round->scratch, &numbers, patch->corners[corner],
+                     patch->corners[corner_next(corner)], i);
+    }
+    for (int corner = 0; round->probes.count && corner < patch->corner_count; corner++) {
+        int i = edge_map_get(&numbers, patch->corners[corner], patch->corners[corner_next(corner)]);
+        if (i != NO_EDGE) folds[i] |= !stays_unfolded(patch, corner, &points[i]);
+    }
+    return folds;
+}
+
+static void split_strays(Round *round, Positions *origins, Arena *arena) {
+    Patch *patch = round->patch;
+    const SurfacePoint *points = find_surface(round);
+    const bool *folds = find_folds(round, points);
+    int count = round->probes.count;
+    patch_reserve(patch, patch->vertex_count + count, patch->corner_count + 6 * count);
+    EdgeMap middles = edge_map_new(round->scratch, patch->vertex_count + count);
+    for (int i = 0; i < count; i++) {
+        if (folds[i]) continue;
+        int corner = round->probes.items[i].corner;
+        int from = patch->corners[corner], to = patch->corners[corner_next(corner)];
+        const Vertex *a = &patch->vertices[from], *b = &patch->vertices[to];
+        Vertex middle = vertex_of(&points[i], key_between(a->key, b->key), 0);
+        middle.attributes = a->attributes;
+        edge_map_add(round->scratch, &middles, from, to, patch->vertex_count);
+        patch->vertices[patch->vertex_count++] = middle;
+        LIST_PUSH(arena, origins, (origins->items[from] + origins->items[to]) / 2);
+    }
+    subdivide_triangles(patch, &middles);
+}
+
+// The triangles that have a vertex from `newest` on, or one that is marked.
+static const float *probe_patch(Round *round, const bool *is_marked, int newest) {
+    for (int first = 0; first < round->patch->corner_count; first += 3) {
+        bool is_wanted = false;
+        for (const int *at = round->patch->corners + first; at < round->patch->corners + first + 3;
+             at++)
+            is_wanted |= *at >= newest || is_marked[*at];
+        if (is_wanted) probe_triangle(round, first);
+    }
+    return octree_values(round->octree, round->places.items, round->places.count, round->scratch);
+}
+
+static BoxNodes find_strays(const Round *round, const float *values, Arena *arena) {
+    BoxNodes strays = {0};
+    for (int i = 0; i < round->probes.count; i++) {
+        Vec place = round->places.items[i], reach = round->octree->grid.tolerance * (Vec){1, 1, 1};
+        if (fabsf(values[i]) > round->probes.items[i].limit)
+            LIST_PUSH(arena, &strays, (BoxNode){place - reach, place + reach});
+    }
+    return strays;
+}
+
+// The first round probes all triangles, and the others only those at an edge that was stray.
+BoxNodes correct_patch(Patch *patch, const Octree *octree, Positions *origins, Arena *arena) {
+    Arena *scratch = octree->samplers->scratch;
+    const bool *was_stray = NULL;
+    for (int number = 0, newest = 0;; number++) {
+        ArenaMark before = arena_mark(scratch);
+        Round round = {patch, octree, scratch};
+        const float *values = probe_patch(&round, was_stray, newest);
+        if (number == MAX_ROUNDS || newest == patch->vertex_count) {
+            BoxNodes strays = find_strays(&round, values, arena);
+            arena_rewind(scratch, before);
+            return strays;
+        }
+        keep_strays(&round, values);
+        bool *is_stray = ARENA_ARRAY(arena, bool, newest = patch->vertex_count);
+        LIST_EACH (probe, &round.probes) is_stray[patch->corners[probe->corner]] = true;
+        was_stray = is_stray;
+        split_strays(&round, origins, arena);
+        arena_rewind(scratch, before);
+    }
+}
