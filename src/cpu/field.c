@@ -83,8 +83,8 @@ void field_ranges(FieldWorker *worker, const Tape *tape, const Box *boxes, int c
     for (int i = 0; i < count; i++) ranges[i] = (Interval){result->low[i], result->high[i]};
 }
 
-int field_shortened_length(FieldWorker *worker, int box) {
-    return pruner_shortened_length(&worker->pruner, box);
+void field_shortened_lengths(FieldWorker *worker, int lengths[FIELD_MAX_BOXES]) {
+    pruner_shortened_lengths(&worker->pruner, lengths);
 }
 
 const Tape *field_shorten(FieldWorker *worker, int box, Arena *arena) {

@@ -33,7 +33,7 @@ void field_ranges(FieldWorker *worker, const Tape *tape, const Box *boxes, int c
 // After `field_ranges`: a tape without what cannot matter inside one of those boxes. Take all that
 // are needed before the next `field_ranges` on this worker.
 const Tape *field_shorten(FieldWorker *worker, int box, Arena *arena);
-int field_shortened_length(FieldWorker *worker, int box);
+void field_shortened_lengths(FieldWorker *worker, int lengths[FIELD_MAX_BOXES]);
 
 // The values at scattered points, on all threads.
 void field_probe(const Field *field, Pool *pool, const float (*points)[3], float *values,

@@ -17,7 +17,8 @@ static double share_at(Progress progress, double share) {
 }
 
 Progress progress_part(Progress whole, double from, double to) {
-    return (Progress){whole.report, whole.context, share_at(whole, from), share_at(whole, to)};
+    return (Progress){whole.report, whole.context, share_at(whole, from), share_at(whole, to),
+                      whole.cancel};
 }
 
 static void run_job(void *context, int job, int worker) {
@@ -25,7 +26,7 @@ static void run_job(void *context, int job, int worker) {
     Progress progress = stage->progress;
     if (progress.report && pthread_equal(pthread_self(), stage->caller))
         progress.report(progress.context, share_at(progress, (double)job / stage->count));
-    stage->job(stage->context, job, worker);
+    if (!progress_is_cancelled(progress)) stage->job(stage->context, job, worker);
 }
 
 void progress_run(Progress progress, Pool *pool, int count, PoolJob *job, void *context) {

@@ -235,11 +235,11 @@ Surface *surface_new(const Solid *solid, const SurfaceOptions *options) {
 }
 
 // A false handle is often tangled, and shrinks to a ring only while its crossings are repaired.
-static void balance(Surface *surface, bool may_grow, Arena *scratch) {
+static void balance(Surface *surface, Finish finish, Arena *scratch) {
     Draft *draft = surface->draft;
     for (int round = 0;; round++) {
         surface->balance =
-            balance_patch(&surface->patch, &draft->octree, may_grow, surface->arena, scratch);
+            balance_patch(&surface->patch, &draft->octree, finish, surface->arena, scratch);
         if (round || !surface->balance.was_repaired || !cut_handles(surface, scratch)) return;
         simplify(surface, &draft->octree, scratch);
         drop_specks(surface, &(Suspects){0}, scratch);
@@ -269,7 +269,8 @@ static bool extract_again(Surface *surface, int attempt, BoxNodes *tangles) {
     if (places.count == 0 || attempt == MAX_ATTEMPTS) return false;
     BoxTree tree = box_tree_new(surface->arena, places.items, places.count);
     patch_free(&surface->patch);
-    extract(surface, octree_refine(&surface->draft->octree, &tree), (Progress){0});
+    extract(surface, octree_refine(&surface->draft->octree, &tree),
+            (Progress){.cancel = surface->options.progress.cancel});
     return true;
 }
 
@@ -279,7 +280,7 @@ void surface_finish(Surface *surface, const Solid *solid, int max_triangles) {
         Arena *scratch = arena_new();
         if (max_triangles)
             decimate_patch(&surface->patch, max_triangles, surface->options.cpu->pool, scratch);
-        balance(surface, !max_triangles, scratch);
+        balance(surface, (Finish){!surface->options.keeps_vertices, !max_triangles}, scratch);
         arena_free(scratch);
         if (!extract_again(surface, attempt, &tangles)) break;
     }

@@ -21,6 +21,7 @@ typedef struct {
     Detail detail;              // Its `triangles` are left to `surface_finish`.
     const Materials *materials; // If they vary and the file will hold them; else NULL.
     Progress progress;
+    bool keeps_vertices; // They stay on the surface, unrounded, though triangles then sag more.
 } SurfaceOptions;
 
 typedef struct {

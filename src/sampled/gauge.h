@@ -1,6 +1,8 @@
 // A shape's distance at many points at once, while its script still compiles.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "cpu/field.h"
 #include "scene/shapes/shape.h"
 
@@ -8,6 +10,7 @@
 typedef struct {
     SceneBuilder *builder;
     Cpu cpu;
+    const atomic_bool *cancel; // Once it is set, measuring finds nothing. May be NULL.
 } Workshop;
 
 typedef struct {

@@ -6,7 +6,8 @@ enum { DEPTH_RAYS = 4096, MAX_DEPTH_STEPS = 400 };
 
 static Faces faces_of(Arena *arena, const Surface *surface) {
     int count = surface->patch.corner_count / 3;
-    Faces faces = {ARENA_ARRAY(arena, Face, count + 1), count};
+    Faces faces = {ARENA_ARRAY(arena, Face, count + 1), count,
+                   .is_simple = surface->balance.crossing_count == 0};
     for (int i = 0; i < 3 * count; i++)
         faces.items[i / 3].corners[i % 3] = patch_position(&surface->patch, i) * surface->grid.unit;
     return faces;
@@ -52,8 +53,10 @@ bool measure_boundary(const Workshop *workshop, const Gauge *gauge, Box box, dou
     Solid solid = {gauge->field, box_grown(box, (float)tolerance, gauge->width), gauge->width == 2};
     *boundary = (Boundary){0};
     if (!solid_tighten(&solid)) return true;
-    Surface *surface =
-        surface_new(&solid, &(SurfaceOptions){&workshop->cpu, .detail.tolerance = tolerance});
+    Surface *surface = surface_new(
+        &solid, &(SurfaceOptions){&workshop->cpu, .detail.tolerance = tolerance,
+                                  .progress.cancel = workshop->cancel, .keeps_vertices = true});
+    if (surface->fitting_cell == 0) surface_finish(surface, &solid, 0);
     bool fits =
         surface->fitting_cell == 0 && surface->patch.corner_count / 3 <= POLYHEDRON_MAX_FACES;
     if (fits && solid.is_flat) boundary->rings = rings_of(arena, surface);

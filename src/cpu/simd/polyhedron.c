@@ -37,7 +37,12 @@ ALWAYS_INLINE Floats square_to_side(Floats x, Floats y, float along_x, float alo
     return mul_add(x, x, y * y);
 }
 
-ALWAYS_INLINE Floats square_to_face(const FramedFace *face, Points p) {
+// Of the nearest face so far. The height over it is 0 for a point that is beside it.
+typedef struct {
+    Floats square, height;
+} Nearest;
+
+ALWAYS_INLINE Nearest nearer_of(Nearest known, const FramedFace *face, Points p) {
     const Floats zero = splat(0);
     Points q = {p.x - face->origin[0], p.y - face->origin[1], p.z - face->origin[2]};
     Floats x = along(face->axes[0], q, zero), y = along(face->axes[1], q, zero);
@@ -47,7 +52,9 @@ ALWAYS_INLINE Floats square_to_face(const FramedFace *face, Points p) {
     Floats past = greater(greater(-x, from_end), zero);
     Floats sides = lesser(square_to_side(x, y, left, height, face->weights[0]),
                           square_to_side(from_end, y, right, height, face->weights[1]));
-    return mul_add(z, z, choose(is_over, zero, lesser(mul_add(past, past, y * y), sides)));
+    Floats square = mul_add(z, z, choose(is_over, zero, lesser(mul_add(past, past, y * y), sides)));
+    return (Nearest){lesser(square, known.square),
+                     choose(square < known.square, choose(is_over, z, zero), known.height)};
 }
 
 // The nearer child, as most lanes that still care see it, goes on top.
@@ -63,17 +70,18 @@ ALWAYS_INLINE Pending *push_children(Pending *top, const FaceNode *children, Poi
     return top;
 }
 
-static Floats least_squares(const Polyhedron *polyhedron, Points p, Floats least) {
+static Nearest find_nearest(const Polyhedron *polyhedron, Points p, Floats limit) {
+    Nearest least = {limit};
     Pending stack[POLYHEDRON_MAX_DEPTH + 2], *top = stack;
     *top++ = pending_box(polyhedron->nodes, p);
     while (top > stack) {
         top--;
         const FaceNode *node = top->node;
-        if (!bits_of(top->square < least * GAIN)) continue;
+        if (!bits_of(top->square < least.square * GAIN)) continue;
         for (int i = 0; i < node->count; i++)
-            least = lesser(square_to_face(&polyhedron->framed[node->first + i], p), least);
+            least = nearer_of(least, &polyhedron->framed[node->first + i], p);
         if (!node->count)
-            top = push_children(top, &polyhedron->nodes[node->first], p, least * GAIN);
+            top = push_children(top, &polyhedron->nodes[node->first], p, least.square * GAIN);
     }
     return least;
 }
@@ -81,7 +89,8 @@ static Floats least_squares(const Polyhedron *polyhedron, Points p, Floats least
 Floats polyhedron_distances(const Polyhedron *polyhedron, Floats x, Floats y, Floats z, int count) {
     if (count <= 0) return splat(0);
     Floats start = choose(lane_numbers() < (float)count, splat(1e36F), splat(0));
-    Floats distances = root(least_squares(polyhedron, (Points){x, y, z}, start));
+    Nearest nearest = find_nearest(polyhedron, (Points){x, y, z}, start);
+    Floats distances = root(nearest.square);
     Vec known = {0};
     float clearance = 0;
     bool is_inside = false;
@@ -89,7 +98,9 @@ Floats polyhedron_distances(const Polyhedron *polyhedron, Floats x, Floats y, Fl
         // A point in the empty ball around another has the same sign.
         Vec point = {x[i], y[i], z[i]};
         float reach = 0.9F * fmaxf(clearance, distances[i]);
-        if (i == 0 || !(vec_square(point - known) < reach * reach))
+        if (polyhedron->faces.is_simple && nearest.height[i] != 0)
+            is_inside = nearest.height[i] < 0;
+        else if (i == 0 || !(vec_square(point - known) < reach * reach))
             is_inside = columns_hold(polyhedron->columns, point);
         known = point;
         clearance = distances[i];

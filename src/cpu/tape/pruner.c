@@ -147,12 +147,18 @@ static Step settle(const Pruner *pruner, Step step, int box) {
     return (Step){.code = CODE_COPY, .out = step.out, .args = {choices_of(&step)[is_second]}};
 }
 
-int pruner_shortened_length(Pruner *pruner, int box) {
+void pruner_shortened_lengths(Pruner *pruner, int lengths[restrict MAX_LANES]) {
     if (pruner->survivor_count < 0) find_survivors(pruner, tape_to_shorten(pruner));
-    int length = 0;
-    for (int i = 0; i < pruner->survivor_count; i++)
-        length += pruner->survivors[i].boxes >> box & 1;
-    return length;
+    static const unsigned box_bits[MAX_LANES] = {1,   2,   4,    8,    16,   32,   64,    128,
+                                                 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+    // Neighbouring steps mostly survive in the same boxes.
+    memset(lengths, 0, MAX_LANES * sizeof *lengths);
+    for (int i = 0, run = 1; i < pruner->survivor_count; i++, run++) {
+        unsigned boxes = pruner->survivors[i].boxes;
+        if (i + 1 < pruner->survivor_count && pruner->survivors[i + 1].boxes == boxes) continue;
+        for (int box = 0; box < MAX_LANES; box++) lengths[box] += boxes & box_bits[box] ? run : 0;
+        run = 0;
+    }
 }
 
 bool pruner_has_paid(Pruner *pruner) {
@@ -162,9 +168,9 @@ bool pruner_has_paid(Pruner *pruner) {
                          ? (double)whole->length / COMPILED_ADVANTAGE
                          : (whole->length - whole->choice_count) / WHOLE_ADVANTAGE;
     // Most steps are taken near the surface, where the tapes are longest.
-    int long_ones = 0;
-    for (int box = 0; box < pruner->box_count; box++)
-        long_ones += pruner_shortened_length(pruner, box) >= longest;
+    int lengths[MAX_LANES], long_ones = 0;
+    pruner_shortened_lengths(pruner, lengths);
+    for (int box = 0; box < pruner->box_count; box++) long_ones += lengths[box] >= longest;
     return 4 * long_ones <= pruner->box_count;
 }
 

@@ -53,4 +53,4 @@ bool pruner_has_paid(Pruner *pruner);
 // After that: the tape for one of the boxes. If the compiled tape is in pieces, this is made of
 // those, and is only good for running.
 const Tape *pruner_shorten(Pruner *pruner, int box, Arena *arena);
-int pruner_shortened_length(Pruner *pruner, int box);
+void pruner_shortened_lengths(Pruner *pruner, int lengths[MAX_LANES]);

@@ -94,6 +94,14 @@ static bool passes_left(Vec a, Vec b, Vec point, double *area) {
     return a[2] != b[2] ? a[2] > b[2] : b[1] > a[1];
 }
 
+// Whether a face lies wholly to one side of the ray, or behind it.
+static bool is_aside(const Face *face, Vec point) {
+    const Vec *p = face->corners;
+    __auto_type before = (p[0] < point) & (p[1] < point) & (p[2] < point);
+    __auto_type beyond = (p[0] > point) & (p[1] > point) & (p[2] > point);
+    return before[0] | (before | beyond)[1] | (before | beyond)[2];
+}
+
 static int crossing(const Face *face, Vec point) {
     const Vec *p = face->corners;
     double areas[3], ahead = 0;
@@ -112,7 +120,9 @@ bool columns_hold(const Columns *columns, Vec point) {
     int cell = cell_of(columns, place_of(columns, 1, point[1])) * columns->side +
                cell_of(columns, place_of(columns, 2, point[2]));
     int winding = 0;
-    for (int i = columns->starts[cell]; i < columns->starts[cell + 1]; i++)
-        winding += crossing(&columns->faces[columns->entries[i]], point);
+    for (int i = columns->starts[cell]; i < columns->starts[cell + 1]; i++) {
+        const Face *face = &columns->faces[columns->entries[i]];
+        if (!is_aside(face, point)) winding += crossing(face, point);
+    }
     return winding != 0;
 }

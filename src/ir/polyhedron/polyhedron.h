@@ -18,6 +18,7 @@ typedef struct {
     Face *items;
     int count, capacity;
     int hidden_count; // So many at the end only serve to close the surface, and are no part of it.
+    bool is_simple;   // None cross and all face outward, so the nearest one tells a point's side.
 } Faces;
 
 // A face in a frame of its own, where its corners are (0, 0), (base, 0) and `apex`, all at z = 0.

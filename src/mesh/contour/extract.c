@@ -165,6 +165,9 @@ Patch extraction_run(Extraction *extraction, const BoxTree *changes, Suspects *s
                      Progress progress) {
     Octree *octree = extraction->octree;
     contour_regions(extraction, changes, progress_part(progress, 0, 0.8));
+    if (progress_is_cancelled(progress)) return (Patch){0};
+    // Joins are quick, and each frees the patches that it is given.
+    progress.cancel = NULL;
     extraction->pieces = extraction->regions;
     LIST_EACH (piece, &extraction->pieces)
         LIST_EACH (suspect, &piece->suspects) LIST_PUSH(octree->arena, suspects, *suspect);

@@ -11,6 +11,7 @@ typedef struct Extraction Extraction;
 Extraction *extraction_new(Octree *octree, const Materials *materials);
 void extraction_free(Extraction *extraction);
 
-// Adds to `suspects`. A later run contours only the regions that have changed.
+// Adds to `suspects`. A later run contours only the regions that have changed. The patch
+// of one that is cancelled is empty.
 Patch extraction_run(Extraction *extraction, const BoxTree *changes, Suspects *suspects,
                      Progress progress);

@@ -56,7 +56,7 @@ typedef struct {
     Vec centres[8];
     Interval ranges[9];
     Fit fits[8];
-    int tape_lengths[8], plain_lengths[8];
+    int tape_lengths[FIELD_MAX_BOXES], plain_lengths[8];
     Reason reasons[8];
     bool agrees[8]; // With the faces of the cube.
 } Children;
@@ -117,12 +117,13 @@ static void compare_with_spots(const Sampler *sampler, const Tape *tape, int bit
         }
     }
     field_ranges(sampler->worker, tape, boxes, count, ranges);
+    int lengths[FIELD_MAX_BOXES];
+    field_shortened_lengths(sampler->worker, lengths);
     for (int i = 0, box = 0; i < 8; i++)
         for (int k = 0; open >> i & 1 && k < 2; k++, box++) {
             Interval whole = children->ranges[i];
             if (children->reasons[i] == SPLIT_FOR_SHAPES) continue;
-            int length = children->fits[i].spot_count ? field_shortened_length(sampler->worker, box)
-                                                      : INT_MAX;
+            int length = children->fits[i].spot_count ? lengths[box] : INT_MAX;
             if (children->tape_lengths[i] > length)
                 children->reasons[i] = SPLIT_FOR_SHAPES, children->plain_lengths[i] = length;
             else if (whole.high - whole.low > SPIKE_RATIO * (ranges[box].high - ranges[box].low))
@@ -149,12 +150,10 @@ static int last_search_bits(Octant *cube, const Children *children) {
 // The children that need samples. Where a search finds no other shape, the cube's own fit holds.
 static unsigned find_doubtful(const Sampler *sampler, const Octant *cube, Children *children) {
     unsigned doubtful = 0;
-    for (int i = 0; i < 8; i++) {
-        if (!(cube->occupied >> i & 1)) continue;
-        children->tape_lengths[i] = field_shortened_length(sampler->worker, i);
+    if (cube->occupied) field_shortened_lengths(sampler->worker, children->tape_lengths);
+    for (int i = 0; i < 8; i++)
         doubtful |= (unsigned)(children->tape_lengths[i] != cube->plain_length) << i;
-    }
-    return doubtful;
+    return doubtful & cube->occupied;
 }
 
 static void split_cube(const Octree *octree, Sampler *sampler, Octant *cube, Suspects *suspects) {
@@ -164,7 +163,7 @@ static void split_cube(const Octree *octree, Sampler *sampler, Octant *cube, Sus
     find_occupied(sampler, cube, &children);
     unsigned doubtful = find_doubtful(sampler, cube, &children);
     if (!doubtful) return;
-    if (4 * field_shortened_length(sampler->worker, 8) < 3 * field_tape_length(inherited))
+    if (4 * children.tape_lengths[8] < 3 * field_tape_length(inherited))
         cube->tape = field_shorten(sampler->worker, 8, sampler->kept);
     sampler->tape = cube->tape;
     fit_children(sampler, cube->low, cube->bits, doubtful, children.fits);

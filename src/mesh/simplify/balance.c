@@ -159,18 +159,19 @@ static float centre_triangles(Patch *patch, const Octree *octree, Arena *scratch
     return greatest;
 }
 
-Balance balance_patch(Patch *patch, const Octree *octree, bool may_grow, Arena *arena,
+Balance balance_patch(Patch *patch, const Octree *octree, Finish finish, Arena *arena,
                       Arena *scratch) {
     const Grid *grid = &octree->grid;
     ArenaMark start = arena_mark(scratch);
     Positions before = {0};
     for (int i = 0; i < patch->vertex_count; i++)
         LIST_PUSH(scratch, &before, patch->vertices[i].position);
-    Balance balance = {centre_triangles(patch, octree, scratch)};
-    BoxNodes strays = may_grow ? correct_patch(patch, octree, &before, scratch) : (BoxNodes){0};
+    Balance balance = {finish.moves_vertices ? centre_triangles(patch, octree, scratch) : 0};
+    BoxNodes strays =
+        finish.splits_strays ? correct_patch(patch, octree, &before, scratch) : (BoxNodes){0};
     LIST_EACH (box, &strays) LIST_PUSH(arena, &balance.strays, *box);
     double step = grid_decimal_step(grid);
-    for (int i = 0; i < patch->vertex_count; i++)
+    for (int i = 0; finish.moves_vertices && i < patch->vertex_count; i++)
         patch->vertices[i].position = quantized(patch->vertices[i].position, grid->unit, step);
     Crossings left = untangle(patch, grid, before.items, &balance, octree->pool, arena, scratch);
     balance.was_repaired = balance.tangles.count > 0;

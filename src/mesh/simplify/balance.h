@@ -14,8 +14,11 @@ typedef struct {
     BoxNodes tangles; // Where the crossings that are left began.
 } Balance;
 
-// Centres the triangles on the surface and quantizes the vertices, where that makes no triangles
-// cross. Afterwards no two vertices coincide and every triangle has an area. If it `may_grow`,
-// triangles beyond the tolerance are split.
-Balance balance_patch(Patch *patch, const Octree *octree, bool may_grow, Arena *arena,
+typedef struct {
+    bool moves_vertices; // To centre the triangles on the surface, and to round numbers.
+    bool splits_strays;  // The triangles beyond the tolerance.
+} Finish;
+
+// Afterwards no triangles cross, no two vertices coincide and every triangle has an area.
+Balance balance_patch(Patch *patch, const Octree *octree, Finish finish, Arena *arena,
                       Arena *scratch);

@@ -47,7 +47,8 @@ static void mesh(Eval *eval, Measured *measured, double tolerance_share, const C
     solid->field = field_new(measured->distance, eval_uniforms(eval), cpu->engine);
     if (!solid_tighten(solid)) return;
     Detail detail = {.tolerance = tolerance_share * vec_greatest(box_size(&solid->bounds))};
-    measured->surface = surface_new(solid, &(SurfaceOptions){cpu, detail});
+    measured->surface = surface_new(
+        solid, &(SurfaceOptions){cpu, detail, .progress.cancel = eval_options(eval)->cancel});
     if (measured->surface->patch.corner_count > 0) return;
     surface_free(measured->surface);
     measured->surface = NULL;

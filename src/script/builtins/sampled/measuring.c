@@ -25,7 +25,8 @@ static const Workshop *workshop_of(Eval *eval) {
     void **state = eval_state(eval, &key);
     if (*state) return *state;
     Workshop workshop = {scene_builder_of(eval),
-                         cpu_open((CpuOptions){.threads = eval_options(eval)->threads})};
+                         cpu_open((CpuOptions){.threads = eval_options(eval)->threads}),
+                         eval_options(eval)->cancel};
     *state = arena_copy(eval_arena(eval), &workshop, sizeof workshop);
     arena_defer(eval_arena(eval), close_workshop, *state);
     return *state;
@@ -104,6 +105,7 @@ static Boundary boundary_of(Eval *eval, const Shape *shape, double tolerance) {
     bool fits = gauge.field &&
                 measure_boundary(workshop, &gauge, box, tolerance, eval_arena(eval), &boundary);
     gauge_close(&gauge);
+    eval_spend(eval, boundary.faces.count);
     if (!fits) eval_fail(eval, "this shape has too much detail to be measured");
     return boundary;
 }
