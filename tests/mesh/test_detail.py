@@ -42,6 +42,14 @@ def test_repairs_at_lettering_leave_the_plate_its_edges(sdfc):
     assert mesh.volume() == pytest.approx(250 * 200 * 3 - 10, abs=2)
 
 
+def test_small_raised_letters_keep_to_the_tolerance(sdfc):
+    script = 'union(box([180, 120, 2]), text("Batch B8", 2).extrude(0.6).translate(z: 1))'
+    mesh = mesh_of(sdfc, script)
+    middles = (mesh.points + np.roll(mesh.points, 1, axis=1)).reshape(-1, 3) / 2
+    distances = sdfc.probe(script, to_y_up(np.concatenate([middles, mesh.centres()])))
+    assert np.abs(distances).max() < 180 / 2500
+
+
 def test_a_fractal_is_cut_short_with_a_warning(sdfc):
     script = sdfc.write("mandelbulb()")
     assert "too much fine detail" in sdfc(script, "-o", "part.stl", "--cell", 0.05).stderr
@@ -73,6 +81,20 @@ def test_features_of_a_five_thousandth_survive(sdfc, shape, genera, turn):
 def test_a_gap_of_a_five_thousandth_stays_open(sdfc, cutter, genera, turn):
     script = f"difference(box([100, 4, 10]), {cutter}.translate(x: 13)){turn}"
     assert handles(mesh_of(sdfc, script)) == genera
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_curved_gap_that_runs_out_at_a_slant_stays_open(sdfc, seed):
+    shift, *turns = np.random.default_rng(seed).uniform(0, [30, 2, 2, 2])
+    cut = f"difference(box([100, 4, 10]), sphere(3).shell(0.03).translate(x: {shift}))"
+    assert handles(mesh_of(sdfc, cut + ".rotate(x: {}, y: {}, z: {})".format(*turns))) == [0, 1]
+
+
+def test_a_gap_that_is_too_fine_is_named_with_its_place(sdfc):
+    cut = "difference(box([100, 4, 10]), box([0.0005, 20, 70]).translate(x: 13))"
+    report = sdfc(sdfc.write(cut), "-o", "part.stl").stderr
+    assert "1 piece" in report
+    assert float(re.search(r"is lost near \[(\S+),", report)[1]) == pytest.approx(13, abs=0.1)
 
 
 @pytest.mark.parametrize(

@@ -215,8 +215,7 @@ def test_random_scenes_lie_within_their_tolerance_and_have_the_probed_volume(sdf
     along = mesh.face_normals()[chosen, None] * np.linspace(-tolerance, tolerance, 9)[:, None]
     values = sdfc.probe(script, to_y_up(points[:, None] + along).reshape(-1, 3)).reshape(1000, -1)
     is_near = ((values.min(1) <= 0) & (values.max(1) > 0)) | (np.abs(values[:, 4]) < tolerance / 4)
-    # Sharp edges that twist can be notched here and there.
-    assert is_near.mean() >= 0.995, points[~is_near]
+    assert is_near.all(), points[~is_near]
     low, high = mesh.vertices().min(axis=0), mesh.vertices().max(axis=0)
     share = np.mean(sdfc.probe(script, to_y_up(generator.uniform(low, high, (40000, 3)))) <= 0)
     noise = 4 * np.sqrt(share * (1 - share) / 40000)

@@ -385,13 +385,15 @@ void fit_children(const Sampler *sampler, GridIndex low, int bits, unsigned want
     Cell cells[8];
     bool needs_foot[SAMPLES] = {0};
     unsigned uneven = 0;
+    // Samples that are a cell apart are closer than any feature needs, so every other one will do.
+    int stride = bits <= 2 ? 2 : 1;
     for (int child = 0; child < 8; child++) {
         fits[child] = (Fit){0};
         if (!(wanted >> child & 1)) continue;
         for (int i = 0; i < CELL_SAMPLES; i++) cells[child][i] = block.values[sample_of(child, i)];
         if (is_far(cells[child]) || fit_linear(&block, child, cells[child], &fits[child])) continue;
         uneven |= 1U << child;
-        for (int i = 0; i < CELL_SAMPLES; i++) needs_foot[sample_of(child, i)] = true;
+        for (int i = 0; i < CELL_SAMPLES; i += stride) needs_foot[sample_of(child, i)] = true;
     }
     if (uneven) find_feet(&block, needs_foot);
     for (int child = 0; child < 8; child++)
