@@ -102,6 +102,11 @@ void plan_report_losses(const Surface *surface, Diagnostics *diagnostics) {
             diagnostics, SEVERITY_WARNING, (Span){0},
             "there is too much fine detail to follow, so some below %.2g is lost, as near %s",
             2 * cell, place_of(surface, surface->stopped_at));
+    else if (surface->unsearched_size)
+        diagnostics_report(diagnostics, SEVERITY_WARNING, (Span){0},
+                           "there is too much surface to search it all for pieces and holes finer "
+                           "than %.2g, as near %s",
+                           surface->unsearched_size, place_of(surface, surface->unsearched_at));
     LIST_EACH (loss, &surface->losses)
         diagnostics_report(diagnostics, SEVERITY_WARNING, (Span){0},
                            "a piece, hole or gap finer than %.2g is lost near %s", 2 * cell,

@@ -207,6 +207,8 @@ static void build(Surface *surface, const Solid *solid) {
     draft->extraction = extraction_new(octree, options->materials);
     surface->stopped_cell = octree->stopped_side * grid->unit;
     surface->stopped_at = octree->stopped_at * grid->unit;
+    surface->unsearched_size = octree->unsearched_side / 4 * grid->unit;
+    surface->unsearched_at = octree->unsearched_at * grid->unit;
     if (is_given && octree->wanted_leaves > octree->max_leaves) {
         surface->fitting_cell = fitting_cell(octree);
         return;

@@ -36,6 +36,9 @@ typedef struct {
     // If the solid had too much detail to follow: the cell at which that was stopped, and where.
     float stopped_cell;
     Vec stopped_at;
+    // The same if only the search for small shapes was: the size of those that it may have missed.
+    float unsearched_size;
+    Vec unsearched_at;
     double fitting_cell; // If the given detail would not fit in memory, there is no surface.
     // Points of the true surface that are far from the mesh, one for each place.
     LIST(Vec) losses;

@@ -279,6 +279,56 @@ static void roll_between(const Gauge *const gauges[2], const float sides[2], con
     arena_free(arena);
 }
 
+// Whether a shape has a flat face on a plane, with walls at right angles to it, within a box.
+static bool is_cut_square(const Gauge *gauge, Box box, int axis, float level, float depth) {
+    Arena *arena = arena_new();
+    Vec points[2 * SEAM_SEEDS];
+    for (int i = 0; i < 2 * SEAM_SEEDS; i++) {
+        points[i] = box_scatter(&box, i / 2);
+        points[i][axis] = i % 2 ? level + depth : level;
+    }
+    const float *values = gauge_values(gauge, arena, points, 2 * SEAM_SEEDS);
+    bool is_square = true;
+    for (int i = 0; i < 2 * SEAM_SEEDS; i += 2)
+        is_square &= fabsf(values[i] - fmaxf(values[i + 1], 0)) < fabsf(depth) / 100;
+    arena_free(arena);
+    return is_square;
+}
+
+static float side_of(const Box *box, int axis, bool is_high) {
+    return is_high ? box->high[axis] : box->low[axis];
+}
+
+// The outermost level of the members along an axis, if several end there and all of those squarely.
+static float find_end(const Gauge *gauges, const Box *boxes, int count, const Box *seams, int axis,
+                      bool is_high, float radius) {
+    float way = is_high ? 1 : -1, level = -way * INFINITY, none = way * (float)SHAPE_FAR;
+    for (int i = 0; i < count; i++)
+        level = way * fmaxf(way * level, way * side_of(&boxes[i], axis, is_high));
+    if (bounds_side_is_endless(level)) return none;
+    int ending_count = 0;
+    for (int i = 0; i < count; i++) {
+        if (fabsf(side_of(&boxes[i], axis, is_high) - level) > radius / 1000) continue;
+        if (!is_cut_square(&gauges[i], *seams, axis, level, -way * radius / 10)) return none;
+        ending_count++;
+    }
+    return ending_count > 1 ? level : none;
+}
+
+static Box find_ends(const Workshop *workshop, const Jointed *members, const Gauge *gauges,
+                     int count, const Box *seams, float radius, Arena *arena) {
+    Box *boxes = ARENA_ARRAY(arena, Box, count), ends = box_grown((Box){0}, SHAPE_FAR, 3);
+    for (int i = 0; i < count; i++) {
+        if (members[i].side < 0) return ends;
+        boxes[i] = gauge_box(workshop, members[i].shape);
+    }
+    for (int axis = 0; axis < gauges->width; axis++) {
+        ends.low[axis] = find_end(gauges, boxes, count, seams, axis, false, radius);
+        ends.high[axis] = find_end(gauges, boxes, count, seams, axis, true, radius);
+    }
+    return ends;
+}
+
 Seams flaws_of_seams(const Workshop *workshop, const Jointed *members, int count, float radius) {
     Arena *arena = arena_new();
     Gauge *gauges = ARENA_ARRAY(arena, Gauge, count);
@@ -299,6 +349,8 @@ Seams flaws_of_seams(const Workshop *workshop, const Jointed *members, int count
                 roll_between((const Gauge *[]){&gauges[i], &gauges[k]},
                              (float[]){members[i].side, members[k].side}, &box, radius, &seams);
         }
+    if (box_is_finite(&seams.box))
+        seams.ends = find_ends(workshop, members, gauges, count, &seams.box, radius, arena);
     for (int i = 0; i < count; i++) gauge_close(&gauges[i]);
     arena_free(arena);
     return seams;

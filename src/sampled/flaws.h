@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     bool is_slanted; // Faces meet at other than a right angle, or a distance is stretched.
     bool is_flush;   // Or they run on into one another.
-    Box box;         // Around all the places where two shapes come near.
+    Box ends; // The sides of a union's box at which its members are cut off square, else endless.
+    Box box;  // Around all the places where two shapes come near.
 } Seams;
 
 // What a ball of this radius meets as it rolls along the seams of shapes that hold still.

@@ -160,6 +160,12 @@ def test_flush_faces_stay_flat(sdfc, joint):
     assert sdfc.probe(joint.format(legs), [[5.3, 5.3, 0]]) < 0
 
 
+def test_a_fillet_runs_whole_to_a_flush_face(sdfc):
+    legs = "box([40, 4, 20]).translate([20, 2, 0]), box([4, 40, 20]).translate([2, 20, 0])"
+    volume = mesh_of(sdfc, f"round_union({legs}, radius: 5)").volume()
+    assert volume == pytest.approx(20 * (76 * 4 + 25 * (1 - pi / 4)), abs=1)
+
+
 def test_a_joint_leaves_the_edges_of_its_members_alone(sdfc):
     block = "box([12, 2, 4]).difference(box(2).translate([-4, 1, 0]))"
     peg = "cylinder(0.5, 5, axis: [1, 2, 0]).translate(x: 3)"

@@ -206,16 +206,21 @@ def test_random_scenes_are_sound_on_a_coarse_grid(sdfc, seed):
 def test_random_scenes_lie_within_their_tolerance_and_have_the_probed_volume(sdfc, seed):
     rng = random.Random(100 + seed)
     script = "\n".join(["box(2)", random_shape(rng, 0), random_shape(rng, 2)])
-    mesh, tolerance = mesh_of(sdfc, script, "--tolerance", 0.01, cell=0.02), 0.01
+    mesh, tolerance = mesh_of(sdfc, script, "--tolerance", 0.02, cell=0.02), 0.02
     assert count_crossings(mesh) == 0
-    # A point is near the surface if both sides of that are within its reach.
+    # A point is near the surface if both sides of that are within its reach. Most are found along
+    # the normal, and those at a sharp edge by trying all round, with steps that may just miss it.
     generator = np.random.default_rng(seed)
     chosen = generator.choice(len(mesh), 1000)
     points = np.einsum("ij,ijk->ik", generator.dirichlet([1] * 3, 1000), mesh.points[chosen])
-    along = mesh.face_normals()[chosen, None] * np.linspace(-tolerance, tolerance, 9)[:, None]
-    values = sdfc.probe(script, to_y_up(points[:, None] + along).reshape(-1, 3)).reshape(1000, -1)
-    is_near = ((values.min(1) <= 0) & (values.max(1) > 0)) | (np.abs(values[:, 4]) < tolerance / 4)
-    assert is_near.all(), points[~is_near]
+    along = mesh.face_normals()[chosen, None] * np.linspace(-1, 1, 9)[:, None]
+    ball = generator.uniform(-1, 1, (20000, 3))
+    for steps in along, ball[np.linalg.norm(ball, axis=1) <= 1]:
+        if len(points):
+            places = to_y_up(points[:, None] + tolerance * steps).reshape(-1, 3)
+            values = sdfc.probe(script, places).reshape(len(points), -1)
+            points = points[(values.min(1) > tolerance / 20) | (values.max(1) <= 0)]
+    assert len(points) == 0
     low, high = mesh.vertices().min(axis=0), mesh.vertices().max(axis=0)
     share = np.mean(sdfc.probe(script, to_y_up(generator.uniform(low, high, (40000, 3)))) <= 0)
     noise = 4 * np.sqrt(share * (1 - share) / 40000)

@@ -136,14 +136,11 @@ static bool confirm_corner(const Sampler *sampler, Guess *guess) {
 // Whether each triangle at a vertex stays in its plane, or comes to lie on one of the corner's.
 static bool keeps_planes(const Grid *grid, const Patch *patch, const Rings *rings, int vertex,
                          const Vertex *moved) {
-    Vec move = moved->position - patch->vertices[vertex].position;
     RING_EACH (corner, rings, vertex) {
         Vec tip = patch_position(patch, corner_next(corner)) - moved->position,
             next = patch_position(patch, corner_previous(corner)) - moved->position;
         if (vec_length(tip) < grid->thinnest) return false;
         Vec before = patch_area(patch, corner - corner % 3), after = vec_unit(vec_cross(tip, next));
-        bool is_large = vec_length(before) > 16 * vec_square(move);
-        if (is_large && fabsf(vec_dot(vec_unit(before), move)) > grid->tolerance) return false;
         if (vec_dot(vec_unit(before), after) < SAME_PLANE &&
             vec_dot(vertex_normal_near(moved, after), after) < SAME_PLANE)
             return false;

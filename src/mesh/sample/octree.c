@@ -12,7 +12,7 @@
 
 #include "mesh/sample/fit.h"
 
-typedef enum { SPLIT_NOT, SPLIT_TO_FIT, SPLIT_FOR_SHAPES, SPLIT_FOR_SPIKES } Reason;
+typedef enum { SPLIT_NOT, SPLIT_TO_FIT, SPLIT_FOR_SHAPES, SPLIT_FOR_SPIKES, REASON_COUNT } Reason;
 
 enum {
     JOB_SIZE = 16,
@@ -28,6 +28,9 @@ enum {
     // Spikes are few. More wide ranges than this in one level come from a formula whose ranges are
     // loose, and say nothing.
     MAX_SPIKES = 2000,
+    // Loose ranges can also let another shape seem to reach everywhere. That search ends with a
+    // warning.
+    MAX_SEARCHES = 1000000,
     // A cube that is split has about so many children at the surface.
     LEAVES_PER_SPLIT = 5,
     // A cube of so many leaves a side is a thicket if a whole layer's worth of them fit nothing. A
@@ -230,37 +233,56 @@ static bool is_rough(const Octant *cube) {
     return cube->reason == SPLIT_TO_FIT && cube->demand == 0;
 }
 
-// The children that will be split in turn. The others become leaves.
-static Octants next_cubes(Octree *octree, Octants cubes) {
-    double demand = 0, rough_demand = 0;
-    int spike_count = 0;
-    const Octant *example = NULL;
+// The children of one level that ask to be split.
+typedef struct {
+    int counts[REASON_COUNT];
+    const Octant *examples[REASON_COUNT];
+    double demand, rough_demand; // The leaves that those which do not fit will need.
+} Census;
+
+static Census take_census(Octants cubes) {
+    Census census = {0};
     LIST_EACH (cube, &cubes)
         for (int i = 0; i < 8; i++) {
             const Octant *child = (*cube)->children[i];
             if (!child) continue;
-            spike_count += child->reason == SPLIT_FOR_SPIKES;
-            if (child->reason == SPLIT_FOR_SPIKES) continue;
-            // A search costs time but no triangles.
-            demand += child->reason == SPLIT_TO_FIT ? fmaxf(child->demand, LEAVES_PER_SPLIT) : 1;
-            if (is_rough(child)) rough_demand += LEAVES_PER_SPLIT;
-            if (!example || child->reason < example->reason) example = child;
+            if (census.counts[child->reason]++ == 0) census.examples[child->reason] = child;
+            if (child->reason == SPLIT_TO_FIT)
+                census.demand += fmaxf(child->demand, LEAVES_PER_SPLIT);
+            if (is_rough(child)) census.rough_demand += LEAVES_PER_SPLIT;
         }
-    bool must_stop =
-        example && (demand > octree->max_leaves ||
-                    (octree->max_rough_leaves && rough_demand > octree->max_rough_leaves));
+    return census;
+}
+
+static Vec centre_of(const Octree *octree, const Octant *cube) {
+    return grid_position(&octree->grid, octant_child_low(cube, 7));
+}
+
+// The children that will be split in turn. The others become leaves.
+static Octants next_cubes(Octree *octree, Octants cubes) {
+    Census census = take_census(cubes);
+    bool must_stop = census.demand > octree->max_leaves ||
+                     (octree->max_rough_leaves && census.rough_demand > octree->max_rough_leaves);
     if (must_stop) {
-        octree->stopped_side = grid_side(&octree->grid, example->bits);
-        octree->stopped_at = grid_position(&octree->grid, octant_child_low(example, 7));
-        octree->wanted_leaves = demand;
+        octree->stopped_side = grid_side(&octree->grid, census.examples[SPLIT_TO_FIT]->bits);
+        octree->stopped_at = centre_of(octree, census.examples[SPLIT_TO_FIT]);
+        octree->wanted_leaves = census.demand;
         octree->stopped_count = LEAVES_PER_SPLIT * (double)cubes.count;
+    }
+    bool is_dropped[REASON_COUNT] = {[SPLIT_FOR_SHAPES] = census.counts[SPLIT_FOR_SHAPES] >
+                                                          fmin(octree->max_leaves, MAX_SEARCHES),
+                                     [SPLIT_FOR_SPIKES] =
+                                         census.counts[SPLIT_FOR_SPIKES] > MAX_SPIKES};
+    if (is_dropped[SPLIT_FOR_SHAPES] && !octree->unsearched_side) {
+        octree->unsearched_side = grid_side(&octree->grid, census.examples[SPLIT_FOR_SHAPES]->bits);
+        octree->unsearched_at = centre_of(octree, census.examples[SPLIT_FOR_SHAPES]);
     }
     Octants next = {0};
     LIST_EACH (cube, &cubes)
         for (Octant **child = (*cube)->children; child < (*cube)->children + 8; child++) {
             if (!*child) continue;
             (*cube)->unfit_count += must_stop && is_rough(*child);
-            if (must_stop || ((*child)->reason == SPLIT_FOR_SPIKES && spike_count > MAX_SPIKES))
+            if (must_stop || is_dropped[(*child)->reason])
                 *child = NULL;
             else
                 LIST_PUSH(octree->arena, &next, *child);

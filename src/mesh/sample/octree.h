@@ -47,6 +47,9 @@ typedef struct {
     float stopped_side;
     Vec stopped_at;
     double wanted_leaves, stopped_count;
+    // The same if only the search for small shapes was.
+    float unsearched_side;
+    Vec unsearched_at;
 } Octree;
 
 // Give it the fields up to `max_rough_leaves`. It adds to `suspects`.

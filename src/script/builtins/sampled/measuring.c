@@ -149,8 +149,8 @@ Value sampled_seams(Eval *eval, const Value *args) {
     Seams seams = flaws_of_seams(workshop_of(eval), members, count, radius);
     if (!box_is_finite(&seams.box)) return value_none();
     Value fields[] = {value_boolean(seams.is_slanted), value_boolean(seams.is_flush),
-                      box_value(eval, &seams.box, width)};
-    return eval_record(eval, (const char *[]){"is_slanted", "is_flush", "box"}, fields, 3);
+                      box_value(eval, &seams.box, width), box_value(eval, &seams.ends, width)};
+    return eval_record(eval, (const char *[]){"is_slanted", "is_flush", "box", "ends"}, fields, 4);
 }
 
 Value sampled_each_shape(Eval *eval, const Value *args) {
