@@ -3,7 +3,7 @@
 //   octree      leaves in which the surface is simple (fit)
 //   extract     triangles by region (tetrahedra, dips, contour, creases, corners, simplify)
 //   decimate    fewer triangles, if a number was given
-//   balance     the final vertices, and a test of all triangles against each other
+//   balance     the final vertices, and a test of all triangles against the field and each other
 //
 // The mesh is a manifold from the start, since its triangles follow from the signs alone, and each
 // later step checks that it stays one.

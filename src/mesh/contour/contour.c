@@ -210,9 +210,10 @@ typedef struct {
 
 // By dynamic programming (Klincsek, 1980). Returns false if too few diagonals are allowed.
 static bool triangulate(const Contour *contour, const Loop *loop, Triangulation *best) {
+    float least = INFINITY;
     for (int from = loop->count - 2; from >= 0; from--)
         for (int to = from + 1; to < loop->count; to++) {
-            float least = to == from + 1 ? 0 : INFINITY;
+            least = to == from + 1 ? 0 : INFINITY;
             for (int apex = from + 1; apex < to && may_join(loop, from, to); apex++) {
                 float cost = best->costs[from][apex] + best->costs[apex][to];
                 if (cost < least) cost += triangle_cost(contour, loop, from, apex, to);
@@ -220,7 +221,7 @@ static bool triangulate(const Contour *contour, const Loop *loop, Triangulation 
             }
             best->costs[from][to] = least;
         }
-    return best->costs[0][loop->count - 1] < INFINITY;
+    return least < INFINITY;
 }
 
 static void add_between(Contour *contour, const Loop *loop, const Triangulation *best, int from,
@@ -353,8 +354,8 @@ static bool give_up_crossing_corners(const Contour *contour, Corner **owners) {
         LIST_EACH (crossing, &crossings) {
             Corner *a = owners[crossing->triangles[0] / 3], *b = owners[crossing->triangles[1] / 3];
             if ((a && b && a != b) != is_pair || (a && !a->pokes) || (b && !b->pokes)) continue;
-            give_up(!a || (b && b > a) ? b : a);
-            has_given_up = true;
+            Corner *later = !a || (b && b > a) ? b : a;
+            if (later) give_up(later), has_given_up = true;
         }
     return has_given_up;
 }

@@ -5,6 +5,8 @@
 // Tetrahedron Subdivision", 1998).
 #include "mesh/contour/tetrahedra.h"
 
+#include <assert.h>
+
 enum { UNUSED = -1 };
 
 typedef struct {
@@ -123,6 +125,7 @@ static void add_leaf(Mesher *mesher, const Octant *parent, int child) {
     int finer_count = 0;
     for (int i = 0; i < 8; i++) {
         corners[i] = point_at(mesher, grid_corner(low, i ^ child, 1 << bits));
+        assert(mesher->complex.points.items); // Every leaf's corners are sites.
         finer_count += mesher->complex.points.items[corners[i]].finest_bits < bits;
     }
     unsigned whole = finer_count > 1 ? 0 : 077;

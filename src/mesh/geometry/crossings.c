@@ -5,6 +5,8 @@
 // vertex, as seen along its normal, all face the same way and go round it just once.
 #include "mesh/geometry/crossings.h"
 
+#include <assert.h>
+
 #include "mesh/geometry/triangles.h"
 
 enum { BUNCH_SIZE = 8, JOB_NODES = 1024, RUN_CORNERS = 3 * 64, JOB_RUNS = 64, UNKNOWN_TURNS = 2 };
@@ -112,7 +114,7 @@ static void test_triangle(const Job *job, const BoxNode *box, Bunch others) {
         int vertex = patch->corners[box->id + i];
         flat[i] = job->finder->turns[vertex] == 1 ? vertex : NO_VERTEX;
     }
-    int near[BUNCH_SIZE], count = 0;
+    int near[BUNCH_SIZE] = {0}, count = 0;
     for (const BoxNode *other = others.boxes; other < others.boxes + others.count; other++) {
         const int *at = patch->corners + (near[count] = other->id);
         count += !vec_any((other->low > box->high) | (other->high < box->low) | (flat == at[0]) |
@@ -130,7 +132,7 @@ static void test_bunch(const Job *job, Bunch bunch, int start) {
     for (int at = start; (at = box_tree_next(tree, &box, at)) < tree->count; at++) {
         const BoxNode *node = &tree->nodes[at];
         Bunch others = job->finder->bunches.items[node->id];
-        int near[BUNCH_SIZE], count = 0, is_same = others.boxes == bunch.boxes;
+        int near[BUNCH_SIZE] = {0}, count = 0, is_same = others.boxes == bunch.boxes;
         for (int i = 0; i < bunch.count; i++) {
             near[count] = i;
             count += box_nodes_overlap(&bunch.boxes[i], node);
@@ -173,6 +175,7 @@ static void test_run(const Job *job, int number) {
 static void find_job(void *context, int number, int worker) {
     const Finder *finder = context;
     const BoxTree *tree = &finder->tree;
+    assert(finder->bunches.items); // There are no jobs without them.
     Job job = {finder, finder->arenas[worker], &finder->found[number]};
     for (int at = number * JOB_NODES; at < (number + 1) * JOB_NODES && at < tree->count; at++)
         if (tree->nodes[at].id >= 0)

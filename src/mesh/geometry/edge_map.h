@@ -17,7 +17,7 @@ typedef struct {
 } EdgeMap;
 
 static inline EdgeMap edge_map_new(Arena *arena, int point_count) {
-    return (EdgeMap){ARENA_ARRAY(arena, int, point_count)};
+    return (EdgeMap){ARENA_ARRAY(arena, int, point_count), {ARENA_NEW(arena, EdgeEntry), 0, 1}};
 }
 
 // The ends may come in either order. Gives NO_EDGE for one that is absent.

@@ -17,10 +17,10 @@ typedef struct FitFaces {
 
 typedef struct {
     FitFaces faces;
-    bool is_clear;  // Its one face passes the cell by.
-    int spot_count; // 0 or 2.
-    Vec spots[2];   // Places on the surface, or between two faces, far apart.
-    Vec foot;
+    bool is_clear;    // Its one face passes the cell by.
+    int spot_count;   // 0 or 2.
+    Vec spots[2];     // Places on the surface, or between two faces, far apart.
+    Vec foot;         // A place where the field is zero.
     bool has_speck;   // The field nears zero at something too small for the samples to hit.
     bool is_missed;   // The surface runs through `foot`, though all samples are on one side.
     float leaf_count; // If it failed for its curvature alone, how many leaves it will need.

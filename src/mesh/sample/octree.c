@@ -236,7 +236,7 @@ static bool is_rough(const Octant *cube) {
 // The children of one level that ask to be split.
 typedef struct {
     int counts[REASON_COUNT];
-    const Octant *examples[REASON_COUNT];
+    Octant examples[REASON_COUNT];
     double demand, rough_demand; // The leaves that those which do not fit will need.
 } Census;
 
@@ -246,7 +246,7 @@ static Census take_census(Octants cubes) {
         for (int i = 0; i < 8; i++) {
             const Octant *child = (*cube)->children[i];
             if (!child) continue;
-            if (census.counts[child->reason]++ == 0) census.examples[child->reason] = child;
+            if (census.counts[child->reason]++ == 0) census.examples[child->reason] = *child;
             if (child->reason == SPLIT_TO_FIT)
                 census.demand += fmaxf(child->demand, LEAVES_PER_SPLIT);
             if (is_rough(child)) census.rough_demand += LEAVES_PER_SPLIT;
@@ -264,8 +264,8 @@ static Octants next_cubes(Octree *octree, Octants cubes) {
     bool must_stop = census.demand > octree->max_leaves ||
                      (octree->max_rough_leaves && census.rough_demand > octree->max_rough_leaves);
     if (must_stop) {
-        octree->stopped_side = grid_side(&octree->grid, census.examples[SPLIT_TO_FIT]->bits);
-        octree->stopped_at = centre_of(octree, census.examples[SPLIT_TO_FIT]);
+        octree->stopped_side = grid_side(&octree->grid, census.examples[SPLIT_TO_FIT].bits);
+        octree->stopped_at = centre_of(octree, &census.examples[SPLIT_TO_FIT]);
         octree->wanted_leaves = census.demand;
         octree->stopped_count = LEAVES_PER_SPLIT * (double)cubes.count;
     }
@@ -274,8 +274,8 @@ static Octants next_cubes(Octree *octree, Octants cubes) {
                                      [SPLIT_FOR_SPIKES] =
                                          census.counts[SPLIT_FOR_SPIKES] > MAX_SPIKES};
     if (is_dropped[SPLIT_FOR_SHAPES] && !octree->unsearched_side) {
-        octree->unsearched_side = grid_side(&octree->grid, census.examples[SPLIT_FOR_SHAPES]->bits);
-        octree->unsearched_at = centre_of(octree, census.examples[SPLIT_FOR_SHAPES]);
+        octree->unsearched_side = grid_side(&octree->grid, census.examples[SPLIT_FOR_SHAPES].bits);
+        octree->unsearched_at = centre_of(octree, &census.examples[SPLIT_FOR_SHAPES]);
     }
     Octants next = {0};
     LIST_EACH (cube, &cubes)

@@ -163,9 +163,9 @@ Balance balance_patch(Patch *patch, const Octree *octree, Finish finish, Arena *
                       Arena *scratch) {
     const Grid *grid = &octree->grid;
     ArenaMark start = arena_mark(scratch);
-    Positions before = {0};
-    for (int i = 0; i < patch->vertex_count; i++)
-        LIST_PUSH(scratch, &before, patch->vertices[i].position);
+    int count = patch->vertex_count;
+    Positions before = {ARENA_ARRAY(scratch, Vec, count), count, count};
+    for (int i = 0; i < count; i++) before.items[i] = patch->vertices[i].position;
     Balance balance = {finish.moves_vertices ? centre_triangles(patch, octree, scratch) : 0};
     BoxNodes strays =
         finish.splits_strays ? correct_patch(patch, octree, &before, scratch) : (BoxNodes){0};

@@ -14,6 +14,9 @@ enum { MAX_ROUNDS = 6 };
 #define SHARP_SHARE 0.7F
 // The cosine between two normals of one smooth face.
 #define SAME_FACE 0.85F
+// The cosine between the faces of a knife edge, and how many tolerances its vertices may be off.
+#define KNIFE_EDGE (-0.75F)
+#define KNIFE_REACH 8
 // How much further than the field says the surface is sought.
 #define OVERSHOOT 1.5F
 // The least cosine between a new triangle and the way that it should face.
@@ -40,7 +43,7 @@ static Probe probe_between(const Grid *grid, const Vertex *a, const Vertex *b, i
     Vec own = vertex_normal_near(a, b->normals[0]), other = vertex_normal_near(b, own);
     if (vec_square(own) == 0 || vec_square(other) == 0) return (Probe){corner, INFINITY, 1};
     bool is_smooth = (a->rank && b->rank) || vec_dot(own, other) > SAME_FACE;
-    return (Probe){corner, grid->tolerance * (a->slope + b->slope) / 2,
+    return (Probe){corner, grid->tolerance * fminf(a->slope, b->slope),
                    is_smooth ? SMOOTH_SHARE : SHARP_SHARE};
 }
 
@@ -197,10 +200,29 @@ static BoxNodes find_strays(const Round *round, const float *values, Arena *aren
     return strays;
 }
 
+// The faces of a knife edge place it poorly, but a vertex that is past it has a gradient back to
+// it.
+static void settle_knife_edges(Patch *patch, const Sampler *sampler) {
+    float step = grid_step(sampler->grid, 0);
+    for (Vertex *vertex = patch->vertices; vertex < patch->vertices + patch->vertex_count;
+         vertex++) {
+        if (vertex->rank != RANK_CREASE ||
+            vec_dot(vertex->normals[0], vertex->normals[1]) > KNIFE_EDGE)
+            continue;
+        ArenaMark before = arena_mark(sampler->scratch);
+        const Tangent *tangent = sampler_tangents(sampler, &vertex->position, &step, 1);
+        if (tangent->is_smooth &&
+            fabsf(tangent->value) < KNIFE_REACH * sampler->grid->tolerance * tangent->slope)
+            vertex->position = tangent_foot(tangent, vertex->position);
+        arena_rewind(sampler->scratch, before);
+    }
+}
+
 // The first round probes all triangles, and the others only those at an edge that was stray.
 BoxNodes correct_patch(Patch *patch, const Octree *octree, Positions *origins, Arena *arena) {
     Arena *scratch = octree->samplers->scratch;
-    const bool *was_stray = NULL;
+    settle_knife_edges(patch, octree->samplers);
+    const bool *was_stray = ARENA_ARRAY(arena, bool, 1);
     for (int number = 0, newest = 0;; number++) {
         ArenaMark before = arena_mark(scratch);
         Round round = {patch, octree, scratch};
