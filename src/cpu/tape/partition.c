@@ -7,7 +7,7 @@
 enum { SMALLEST_JOINT = 16, NO_PIECE = -2 };
 
 // As measured on long blends, lettering and formulas from other tools.
-enum { MIN_JOINTS = 8, INSTRUCTIONS_PER_CALL = 12 };
+enum { MIN_JOINTS = 10, INSTRUCTIONS_PER_CALL = 12 };
 
 static int *count_uses(Arena *arena, const Program *program) {
     int *uses = ARENA_ARRAY(arena, int, program->length);
