@@ -65,6 +65,23 @@ def test_a_hash_in_floats_is_rounded_as_it_is_written(sdfc):
     assert sdfc.probe(field("sdf"), POINTS) == pytest.approx(expected, abs=1e-6)
 
 
+@pytest.mark.parametrize(
+    "height, is_ranged", [("0.5", False), ("fract(cell.x * cell.y * .37)", True)]
+)
+def test_a_short_formula_is_only_trusted_if_rays_never_step_into_it(sdfc, height, is_ranged):
+    sdfc.write(
+        f"""float sdf(vec3 p) {{
+            vec2 cell = floor(p.xz * 4.);
+            vec3 q = vec3(p.x - (cell.x + .5) / 4., p.y + .5, p.z - (cell.y + .5) / 4.);
+            q = abs(q) - vec3(.11, {height}, .11);
+            return length(max(q, 0.)) + min(max(q.x, max(q.y, q.z)), 0.) - .005;
+        }}""",
+        "model.glsl",
+    )
+    script = sdfc.write('import "model.glsl"\nfield(sdf, bounds: [vec3(-1), vec3(1)])')
+    assert ("its segment" in sdfc(script, "--dump", "tape").stdout) == is_ranged
+
+
 def test_exports_keep_functions_and_loops(sdfc):
     sdfc.write(
         """float sdBox(vec3 p, vec3 b) { vec3 q = abs(p) - b; return length(max(q, 0.)) - .1; }

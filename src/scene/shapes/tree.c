@@ -12,8 +12,9 @@
 static const Join sharp_union = {.kind = JOIN_UNION};
 static const Join sharp_intersection = {.kind = JOIN_INTERSECTION};
 
-// Imported formulas of up to this many operations are proved like any other.
-enum { SHORTEST_MODEL = 64 };
+// Imported formulas of up to the first many operations are proved like any other. Up to the second,
+// a proof is still cheap enough to be taken on any doubt.
+enum { SHORTEST_MODEL = 24, LONGEST_DOUBTED = 64 };
 
 // A longer one is taken as signed, since a script that grows without end must soon be refused.
 enum { LONGEST_STUDIED = 1 << 17 };
@@ -61,6 +62,9 @@ static const Shape *trusted_leaf(SceneBuilder *builder, const Shape *raw, const 
     Bounds bounds = cut ? bounds_endless() : shape_bounds(builder, raw);
     leaf.lipschitz.value = formula_trusted_slope(builder, leaf.distance, cut ?: &bounds, iterates);
     if (leaf.lipschitz.value == 0) return raw;
+    if (!iterates && leaf.distance.function->size <= LONGEST_DOUBTED &&
+        formula_oversteps(builder, leaf.distance, cut ?: &bounds, leaf.lipschitz.value))
+        return raw;
     leaf.bounds = &bounds;
     return plain_leaf(builder, leaf,
                       HAS_UNSIGNED | HAS_SHEETS | HAS_HIDDEN_FACES | (raw->flags & HAS_FRACTAL),

@@ -247,6 +247,9 @@ bool formula_iterates(Closure formula);
 double formula_trusted_slope(SceneBuilder *builder, Closure formula, const Bounds *bounds,
                              bool iterates);
 
+// Whether any of a few hundred rays, stepping by the formula over this slope, lands inside it.
+bool formula_oversteps(SceneBuilder *builder, Closure formula, const Bounds *bounds, double slope);
+
 // Whether it can be proved to be its own mirror image across an axis.
 bool shape_is_symmetric(SceneBuilder *builder, const Shape *shape, int axis, Operand centre,
                         double size);

@@ -12,6 +12,9 @@
 // A model is taken for a distance if nearly all of it is flatter than this.
 #define STEEPEST_MODEL 3
 
+// How far inside a ray may land, as a share of its length.
+#define OVERSTEP 1e-3
+
 static Evaluator *evaluator_of(SceneBuilder *builder, Closure formula) {
     const Node *point = ir_variable(builder->graph, formula.function->inputs[0]->width, false, "p");
     return evaluator_new(builder, point, closure_apply(builder, formula, &point));
@@ -68,4 +71,29 @@ double formula_trusted_slope(SceneBuilder *builder, Closure formula, const Bound
     if (!iterates) return steep > STEEPEST_MODEL ? 0 : steep < 1.01 ? 1 : steep;
     // An estimate may overstate by a half near the surface, where it curves most.
     return typical > 0.7 ? 1.5 * typical : 1;
+}
+
+static bool ray_oversteps(Evaluator *evaluator, const Cuboid *box, double slope) {
+    enum { STEPS = 16 };
+    double from[3], to[3], point[3];
+    evaluator_random_point(evaluator, box, from);
+    evaluator_random_point(evaluator, box, to);
+    double length = hypot(hypot(to[0] - from[0], to[1] - from[1]), to[2] - from[2]), t = 0;
+    for (int step = 0; step < STEPS && t < length; step++) {
+        for (int i = 0; i < 3; i++) point[i] = from[i] + (to[i] - from[i]) * t / length;
+        double value = evaluator_value(evaluator, point);
+        if (value <= 0) return step > 0 && value < -OVERSTEP * length;
+        t += value / slope;
+    }
+    return false;
+}
+
+bool formula_oversteps(SceneBuilder *builder, Closure formula, const Bounds *bounds, double slope) {
+    enum { RAYS = 512 };
+    Evaluator *evaluator = evaluator_of(builder, formula);
+    Cuboid box = cuboid_near(bounds, bounds_size(bounds) ?: 4);
+    bool oversteps = false;
+    for (int i = 0; i < RAYS && !oversteps; i++) oversteps = ray_oversteps(evaluator, &box, slope);
+    evaluator_free(evaluator);
+    return oversteps;
 }
