@@ -242,7 +242,9 @@ def test_every_bounded_example_is_sound(sdfc, example):
     elif all("endless" in part for part in parts):
         assert "endless" in refusal(sdfc, example)
     else:
-        assert len(mesh_of(sdfc, example, "--cell", longest_side(scene) / 64)) >= 12
+        # Resolving all 160,000 cubes of the sponge takes half a minute.
+        cells = 64 if "fractal" in example.name else 200
+        assert len(mesh_of(sdfc, example, "--cell", longest_side(scene) / cells)) >= 12
 
 
 @pytest.mark.parametrize("radius, shift", [(0.001, 0), (5000, 0), (1, 3000)])

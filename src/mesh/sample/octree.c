@@ -255,7 +255,7 @@ static Census take_census(Octants cubes) {
 }
 
 static Vec centre_of(const Octree *octree, const Octant *cube) {
-    return grid_position(&octree->grid, octant_child_low(cube, 7));
+    return grid_position(&octree->grid, grid_corner(cube->low, 7, (1 << cube->bits) / 2));
 }
 
 // The children that will be split in turn. The others become leaves.
