@@ -62,10 +62,12 @@ EXAMPLES = sorted(
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
 def test_an_example_draws_what_the_cpu_draws(sdfc, run, example):
-    # A shader has none of full light's filter, photons and bloom.
-    options = "--samples", 2, "--light", "fast"
-    expected = sdfc.render(example, *options, size=f"{WIDTH}x{HEIGHT}")
-    assert share_off(draw(sdfc, run, example, *options), expected, by=16) < 0.01
+    # A shader has none of full light's filter, photons and bloom, so there the GLSL is the measure.
+    if 'light: "full"' in example.read_text():
+        expected = Shader(export(sdfc, example, "--samples", 2)).picture(WIDTH, HEIGHT)
+    else:
+        expected = sdfc.render(example, "--samples", 2, size=f"{WIDTH}x{HEIGHT}")
+    assert share_off(draw(sdfc, run, example, "--samples", 2), expected, by=16) < 0.01
 
 
 def test_full_light_draws_what_its_glsl_draws(sdfc, run):
