@@ -50,6 +50,9 @@ static bool start_work(const Context *context, const Scene *scene, Work *work, P
     work->field = field_new(unsigned_thicken(work->frame, options->detail.cell, context->cpu),
                             work->frame->uniforms, context->cpu->engine);
     work->solid = (Solid){work->field, bounds, scene->is_flat};
+    LIST_EACH (instance, &scene->instances)
+        work->solid.may_be_fractal |=
+            (scene->kernels.items[instance->distance].traits & KERNEL_IS_UNSIGNED) != 0;
     if (!solid_tighten(&work->solid)) return true;
     if (!plan_check_detail(&work->solid, options->detail, context->diagnostics)) return false;
     if (options->format->is_shaded)

@@ -20,8 +20,10 @@
 #include "mesh/simplify/simplify.h"
 
 enum {
-    // Without a given cell or tolerance, a fractal stops at about this many leaves in one level.
+    // Without a given cell or tolerance, refining stops at about this many leaves in one level.
+    // Detail that may well have no end stops sooner.
     DEFAULT_MAX_LEAVES = 1000000,
+    FRACTAL_MAX_LEAVES = 250000,
     BYTES_PER_LEAF = 3000, // At the peak, if nothing can be simplified.
     MAX_LEAVES = 30000000, // Their corners are counted in an int.
     PATTERN_CELLS = 100,   // At least so many leaves along the solid, where materials vary.
@@ -196,11 +198,12 @@ static void build(Surface *surface, const Solid *solid) {
     const SurfaceOptions *options = &surface->options;
     const Grid *grid = &surface->grid;
     bool is_given = options->detail.cell || options->detail.tolerance;
+    double usual_leaves = solid->may_be_fractal ? FRACTAL_MAX_LEAVES : DEFAULT_MAX_LEAVES;
     Draft *draft = surface->draft = ARENA_NEW(surface->arena, Draft);
     Octree *octree = &draft->octree;
     *octree = (Octree){solid->field, *grid, options->cpu->pool,
                        options->materials ? surface->pattern_cell : 0,
-                       fmin(leaves_that_fit(), is_given ? INFINITY : DEFAULT_MAX_LEAVES)};
+                       fmin(leaves_that_fit(), is_given ? INFINITY : usual_leaves)};
     // With a tolerance alone, only what the tolerance needs may go beyond the default.
     if (is_given && !options->detail.cell) octree->max_rough_leaves = DEFAULT_MAX_LEAVES;
     octree_build(octree, &draft->suspects, progress_part(options->progress, 0, OCTREE_SHARE));

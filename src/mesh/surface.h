@@ -11,6 +11,7 @@ typedef struct {
     const Field *field;
     Box bounds;
     bool is_flat;
+    bool may_be_fractal; // As may a model from a shader, with its noise.
 } Solid;
 
 // Shrinks the box to where ranges allow a solid. Returns false if they allow none.
