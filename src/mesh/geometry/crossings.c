@@ -39,7 +39,7 @@ static int turns_at(const Vertex *hub, Vec to_tip, Vec to_next, Vec area) {
           SURE_TURN * vec_square(to_tip) * vec_square(to_next) * vec_square(normal)))
         return UNKNOWN_TURNS;
     Vec across = vec_cross(normal, (Vec){0.5272F, 0.3183F, 0.7879F});
-    return (vec_dot(to_tip, across) <= 0) & (vec_dot(to_next, across) > 0);
+    return vec_dot(to_tip, across) <= 0 && vec_dot(to_next, across) > 0;
 }
 
 // Only the vertices of changed triangles are counted. A ring on the seam is open.
