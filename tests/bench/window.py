@@ -13,7 +13,7 @@ from pathlib import Path
 
 from runners import ROOT, SDFC
 
-sys.path.insert(0, str(ROOT / "tests"))
+sys.path.insert(0, str(ROOT / "tests/harness"))
 
 from screen import Window, virtual_screen  # noqa: E402
 
