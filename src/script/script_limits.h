@@ -11,8 +11,8 @@ enum {
     MAX_STRING_BYTES = 1 << 24,
     // In one formula, with its calls spelled out and each trip of its loops counted.
     MAX_OPERATIONS = 1 << 24,
-    // In one of the script's loops that works on the point.
-    MAX_POINT_OPERATIONS = 1000000,
+    // On the point or on time, in one of the script's loops.
+    MAX_REPEATED_OPERATIONS = 1000000,
     // Trips of a `while` that may leave by a live `break`. Each is a copy of the body.
     MAX_LIVE_EXITS = 10000,
     MAX_STEPS = 1 << 28,

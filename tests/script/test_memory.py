@@ -135,6 +135,20 @@ def test_a_loop_that_no_picture_could_finish_is_refused(sdfc, loop):
     assert "scene.sdf:3:" in errors and "no picture would finish" in errors
 
 
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "for (i in range(5e6)) { r += sin(time + i) }",
+        "for (i in range(2e6)) { r += sin(time + i); if (r > 9) { break } }",
+        "r = sum([for (i in range(5e6)) sin(time + i)])",
+        "var i = 0; while (i < 5e6) { r += sin(time + i); i += 1 }",
+    ],
+)
+def test_a_loop_that_takes_too_long_in_each_frame_is_refused(sdfc, loop):
+    errors = sdfc.error(f"var r = 0\n{loop}\nsphere(r)")
+    assert "scene.sdf:2:" in errors and "no picture would finish" in errors
+
+
 def test_a_recursion_that_could_not_be_drawn_is_refused(sdfc):
     script = "fn f(p, n) = n == 0 ? length(p) : min(f(p + 1, n - 1), f(p * 2, n - 1))\n"
     assert "this recursion takes" in sdfc.error(script + "field(p => f(p, 30))")

@@ -78,6 +78,7 @@ struct Eval {
     EvalState now;
     int64_t fuel, steps; // Steps left until the budget is checked, and steps so far.
     int64_t operations, point_operations, shapes_made; // So far.
+    int64_t repeated_operations;                       // Those on the point or on time.
     int64_t imported_calls;                            // Of GLSL functions, on the point.
     int64_t fragile_constants; // How many so far lay within rounding error of a discontinuity.
     bool is_stopped;           // A budget is spent, and nothing more may run.

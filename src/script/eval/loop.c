@@ -17,13 +17,13 @@ enum {
 
 // The evaluator's counts when a loop began.
 typedef struct {
-    int64_t shapes_made, operations, point_operations, fragile_constants;
+    int64_t shapes_made, operations, point_operations, repeated_operations, fragile_constants;
     int yield_count;
 } Counters;
 
 static Counters counters_now(const Eval *eval) {
-    return (Counters){eval->shapes_made, eval->operations, eval->point_operations,
-                      eval->fragile_constants, eval->yields.count};
+    return (Counters){eval->shapes_made,         eval->operations,        eval->point_operations,
+                      eval->repeated_operations, eval->fragile_constants, eval->yields.count};
 }
 
 static void fix_params(Eval *eval, int first_yield) {
@@ -32,12 +32,12 @@ static void fix_params(Eval *eval, int first_yield) {
         eval->yields.items[i].value = params_fix_all(eval, eval->yields.items[i].value);
 }
 
-// The work on the point so far. A loop that makes shapes shares that out among them.
+// The work on the point or on time so far. A loop that makes shapes shares that out among them.
 static double check_cost(Eval *eval, const Ast *node, const Counters *before) {
     if (eval->shapes_made != before->shapes_made) return 0;
-    double cost = (double)(eval->point_operations - before->point_operations);
+    double cost = (double)(eval->repeated_operations - before->repeated_operations);
     reroll_check_cost(eval, node, cost);
-    if (cost == 0 && !eval->now.fixes_params &&
+    if (eval->point_operations == before->point_operations && !eval->now.fixes_params &&
         eval->operations - before->operations > MAX_PARAM_OPERATIONS)
         fix_params(eval, before->yield_count);
     return cost;
@@ -136,7 +136,7 @@ static bool run_range_trips(Eval *eval, Reroll *reroll, Reroll *whole, const Cou
         run_trip(eval, reroll->node->for_loop.body);
         // If the trips so far promise too much work, a trial on a live index finds the true cost.
         double expected = check_cost(eval, reroll->node, before) * trips / (trip + 1);
-        if (!is_measured && trip > 0 && expected >= MAX_POINT_OPERATIONS) {
+        if (!is_measured && trip > 0 && expected >= MAX_REPEATED_OPERATIONS) {
             is_measured = true;
             reroll_try(eval, whole);
         }

@@ -43,15 +43,16 @@ static void set_live_index(Eval *eval, const Reroll *reroll, Value trip) {
     *variable_place(eval, index_of(reroll->node)) = index;
 }
 
-void reroll_check_cost(Eval *eval, const Ast *loop, double point_operations) {
-    if (point_operations < MAX_POINT_OPERATIONS || loop->span.source->is_library) return;
+void reroll_check_cost(Eval *eval, const Ast *loop, double cost) {
+    if (cost < MAX_REPEATED_OPERATIONS || loop->span.source->is_library) return;
     eval->is_stopped = true;
     eval_fail_at(eval,
                  loop->kind == AST_FOR ? loop->for_loop.clauses.items[0].list->span
                                        : loop->while_loop.condition->span,
-                 "this loop takes %d operations or more at each point, so no picture would finish\n"
+                 "this loop takes %d operations or more at each point or in each frame, so no "
+                 "picture would finish\n"
                  "give it fewer trips; `repeat` makes any number of copies for the price of a few",
-                 MAX_POINT_OPERATIONS);
+                 MAX_REPEATED_OPERATIONS);
 }
 
 static void trace_trip(Eval *eval, void *context) {
@@ -87,7 +88,7 @@ static void trace_trip(Eval *eval, void *context) {
     eval->now.span = reroll->node->for_loop.clauses.items[0].list->span;
     reroll->final = carry_end(eval, &carry, value_count(reroll->range) - reroll->first, goes_on,
                               list_of(eval, inside, count + 2), list_of(eval, next, count + 2));
-    reroll_check_cost(eval, reroll->node, carry.point_operations);
+    reroll_check_cost(eval, reroll->node, carry.cost);
 }
 
 bool reroll_try(Eval *eval, Reroll *reroll) {

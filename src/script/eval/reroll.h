@@ -21,8 +21,8 @@ void reroll_start_at(Eval *eval, Reroll *reroll, int trip);
 // Tries to fill in `final`, and leaves the variables and exits as they were.
 bool reroll_try(Eval *eval, Reroll *reroll);
 
-// Stops the script if one of its loops does too much work on the point.
-void reroll_check_cost(Eval *eval, const Ast *loop, double point_operations);
+// Stops the script if one of its loops does too much work on the point or on time.
+void reroll_check_cost(Eval *eval, const Ast *loop, double cost);
 
 // After that trip has been run: puts a loop in its place and in that of the rest.
 bool reroll_rest(Eval *eval, Reroll *reroll);

@@ -229,6 +229,7 @@ static Value call_step(Eval *eval) {
     eval_spend(eval, (int64_t)count * STEPS_FOR_A_NODE);
     eval->operations += (int64_t)(*step)->function->size;
     eval->point_operations += (int64_t)(*step)->function->size;
+    eval->repeated_operations += (int64_t)(*step)->function->size;
     return value_of_node(eval, ir_result(eval->graph, ir_call(eval->graph, **step, args), 0));
 }
 
@@ -263,16 +264,17 @@ static bool is_recursive(const Activation *activation) {
 
 // A recursion is held to the same cost as a loop.
 Value trace_call(Eval *eval) {
-    int64_t operations = eval->point_operations, shapes_made = eval->shapes_made;
+    int64_t operations = eval->repeated_operations, shapes_made = eval->shapes_made;
     Value result = trace_by_kind(eval);
-    if (eval->point_operations - operations < MAX_POINT_OPERATIONS ||
+    if (eval->repeated_operations - operations < MAX_REPEATED_OPERATIONS ||
         eval->shapes_made != shapes_made || !is_recursive(eval->now.activation))
         return result;
     eval->is_stopped = true;
     eval_fail_at(eval, eval->now.activation->site,
-                 "this recursion takes %d operations or more at each point, so no picture would "
-                 "finish\nmake it shallower, or fold space with `abs` or `mod` and call it once",
-                 MAX_POINT_OPERATIONS);
+                 "this recursion takes %d operations or more at each point or in each frame, so no "
+                 "picture would finish\nmake it shallower, or fold space with `abs` or `mod` and "
+                 "call it once",
+                 MAX_REPEATED_OPERATIONS);
 }
 
 Value carry_begin(Eval *eval, Carry *carry, const Node *enter, const char *trip_name) {
@@ -314,7 +316,7 @@ Value carry_end(Eval *eval, Carry *carry, int trips, const Node *goes_on, Value 
                             carry->inputs.count, results.items, results.count);
     if (body.function->size * trips > MAX_OPERATIONS) eval_refuse_operations(eval);
     const Node *loop = ir_loop(eval->graph, body, trips, carry->starts.items);
-    carry->point_operations = loop->varies & VARIES_POINT ? body.function->size * trips : 0;
+    carry->cost = loop->varies & (VARIES_POINT | VARIES_TIME) ? body.function->size * trips : 0;
     return map_nodes(eval, &(Mapping){read_result, .source = loop, .next = 1}, inside);
 }
 

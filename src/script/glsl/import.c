@@ -274,6 +274,8 @@ bool glsl_import_call(Eval *eval, Callable *callable, const Actual *given, int c
     }
     if (graph_largest(eval->graph) > MAX_OPERATIONS) eval_refuse_operations(eval);
     eval->operations += graph_size(eval->graph) - size;
+    if (value_varies(job.value) & (VARIES_POINT | VARIES_TIME))
+        eval->repeated_operations += graph_size(eval->graph) - size;
     if (value_varies(job.value) & VARIES_POINT) {
         eval->point_operations += graph_size(eval->graph) - size;
         eval->imported_calls++;

@@ -81,6 +81,7 @@ Value arithmetic_trace(Eval *eval, Op op, const Value *args) {
     const Node *result = ir_op(eval->graph, op, nodes[0], nodes[1], nodes[2]);
     eval->operations++;
     eval->point_operations += (result->varies & VARIES_POINT) != 0;
+    eval->repeated_operations += (result->varies & (VARIES_POINT | VARIES_TIME)) != 0;
     return value_of_node(eval, result);
 }
 
