@@ -129,6 +129,12 @@ def test_surface_and_bounds(sdfc, shape):
     assert in_box(POINTS[SHAPES[shape]], *bounds_of(sdfc, shape)).all()
 
 
+@pytest.mark.parametrize("size", [0.001, 0.37, 1, 50])
+def test_a_face_through_the_origin_is_elongated_into_a_solid(sdfc, size):
+    script = f"wedge([1.285, 1.624, 1.174] * {size}).elongate(x: {size}, y: {size}).fit({size})"
+    assert sdfc.probe(script, np.array([[0.01, 0.02, 0.03]]) * size) < 0
+
+
 def test_flat_shapes_take_the_same_operators(sdfc):
     in_plane = POINTS * [1, 1, 0]
     mirrors = ["flip([1, 2])", "mirror()", "symmetrize([1, 2])"]
