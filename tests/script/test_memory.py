@@ -138,8 +138,7 @@ def test_a_loop_that_no_picture_could_finish_is_refused(sdfc, loop):
 @pytest.mark.parametrize(
     "loop",
     [
-        "for (i in range(5e6)) { r += sin(time + i) }",
-        "for (i in range(2e6)) { r += sin(time + i); if (r > 9) { break } }",
+        "for (i in range(2e6)) { r += sin(time + i) }",
         "r = sum([for (i in range(5e6)) sin(time + i)])",
         "var i = 0; while (i < 5e6) { r += sin(time + i); i += 1 }",
     ],

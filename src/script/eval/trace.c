@@ -316,7 +316,9 @@ Value carry_end(Eval *eval, Carry *carry, int trips, const Node *goes_on, Value 
                             carry->inputs.count, results.items, results.count);
     if (body.function->size * trips > MAX_OPERATIONS) eval_refuse_operations(eval);
     const Node *loop = ir_loop(eval->graph, body, trips, carry->starts.items);
-    carry->cost = loop->varies & (VARIES_POINT | VARIES_TIME) ? body.function->size * trips : 0;
+    // A loop on time that may leave early is never unrolled, and each frame runs it just once.
+    int counted = goes_on == eval->yes ? VARIES_POINT | VARIES_TIME : VARIES_POINT;
+    carry->cost = loop->varies & counted ? body.function->size * trips : 0;
     return map_nodes(eval, &(Mapping){read_result, .source = loop, .next = 1}, inside);
 }
 

@@ -11,7 +11,7 @@ Value trace_call(Eval *eval);
 // The values that a loop carries from trip to trip.
 typedef struct {
     NodeList inputs, starts; // The trip and the entry come first.
-    double cost; // Once it has ended: its operations, if they are on the point or on time.
+    double cost;             // Once it has ended: the operations that count towards a loop's limit.
 } Carry;
 
 // Begins a loop that is entered where `enter` holds, and gives the trip's number, from 0.
