@@ -50,7 +50,7 @@ _Noreturn void glsl_refuse_token(GlslParser *parser, bool may_end_statement);
 %type <GlslExpression *> name postfix unary binary assignment expression maybe_expression arguments
 %type <GlslExpression *> type declarator initializer initializers
 %type <GlslStatement *> items item head parameters parameter full_type variables declaration members
-%type <GlslStatement *> block statements statement simple
+%type <GlslStatement *> block statements statement simple condition
 
 %precedence THEN
 %precedence ELSE
@@ -177,6 +177,10 @@ simple
     | maybe_expression ';' { $$ = STATEMENT(GLSL_EXPRESSION, $1 ? @$ : @2, .expression = $1); }
     ;
 
+condition
+    : full_type name '=' initializer { $$ = tree_variable(UNIT, $1, $2, $4); $$->span = @$; }
+    ;
+
 statement
     : simple
     | block
@@ -188,6 +192,13 @@ statement
     }
     | FOR '(' simple maybe_expression ';' maybe_expression ')' statement {
         $$ = STATEMENT(GLSL_WHILE, @$, .start = $3, .expression = $4, .step = $6, .body = $8);
+    }
+    | FOR '(' simple condition ';' maybe_expression ')' statement {
+        GlslStatement *body = tree_tested_body(UNIT, $4, $8);
+        $$ = STATEMENT(GLSL_WHILE, @$, .start = $3, .step = $6, .body = body);
+    }
+    | WHILE '(' condition ')' statement {
+        $$ = STATEMENT(GLSL_WHILE, @$, .body = tree_tested_body(UNIT, $3, $5));
     }
     | WHILE '(' expression ')' statement {
         $$ = STATEMENT(GLSL_WHILE, @$, .expression = $3, .body = $5);

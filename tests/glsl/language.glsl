@@ -273,3 +273,58 @@ float case_awkward_names(vec3 line) {
     vec2 pair = vec2(line.x < line.y, line.y > line.z);
     return select(loop, float3) + mix(lerp, t, 0.25) + line.x + (t += pair.x) * pair.y + line.xz.y;
 }
+
+float case_declared_conditions(vec3 p) {
+    float size = abs(p.x) + 0.01, total = 0.0;
+    int n = 0;
+    while (bool is_small = size < 1.0 && n < 20) size *= 1.5, n++, total += float(is_small);
+    for (int i = 0; bool goes_on = i < 5; i++) {
+        if (float(i) < 4.0 * p.y) continue;
+        total += goes_on ? p.z : 9.0;
+    }
+    return size + total;
+}
+
+uvec3 scrambled(vec3 p) {
+    return uvec3(ivec3(floor(p * 9.0))) * 2654435761u;
+}
+
+// Each bit shows in the result.
+float folded(uvec3 n) {
+    return float((n.x + 3u * n.y + 5u * n.z) % 1021u);
+}
+
+float case_counting_bits(vec3 p) {
+    uvec3 n = scrambled(p) >> int(p.z * 15.0 + 16.0) << int(p.y * 8.0 + 8.0);
+    ivec3 m = ivec3(n) * ivec3(1, -1, 1);
+    return folded(uvec3(bitCount(n) + 7 * findMSB(n) + 11 * findMSB(m) + 13 * findLSB(m) +
+                        bitCount(m.y) + findLSB(n.x) + findMSB(-1) + findMSB(int(p.x * 2.0))));
+}
+
+float case_bit_fields(vec3 p) {
+    uvec3 n = scrambled(p);
+    int count = int(clamp(p.x * 20.0 + 16.0, 0.0, 32.0));
+    int first = min(int(abs(p.y) * 20.0), min(32 - count, 31));
+    return folded(bitfieldExtract(n, first, count) + uvec3(bitfieldExtract(ivec3(n), first, count)) +
+                  bitfieldInsert(n, n.yzx, first, count) + bitfieldReverse(n) +
+                  uint(bitfieldReverse(int(n.x)) + bitfieldInsert(int(n.y), -3, 4, 9)));
+}
+
+float case_long_arithmetic(vec3 p) {
+    uvec3 n = scrambled(p), high, low, carry;
+    ivec3 signed_high, signed_low;
+    uint borrow;
+    umulExtended(n, n.yzx, high, low);
+    imulExtended(ivec3(n), ivec3(n.zxy), signed_high, signed_low);
+    uvec3 total = uaddCarry(high, low, carry);
+    total += usubBorrow(n.x, n.y, borrow);
+    return folded(total + 7u * carry + 11u * borrow + uvec3(signed_high + signed_low));
+}
+
+float case_bytes_and_exponents(vec3 p) {
+    ivec3 power;
+    vec3 fraction = frexp(vec3(p.x * 1e30, p.y * 1e-30, floor(p.z * 3.0)), power);
+    uint a = packUnorm4x8(vec4(p, 0.25)), b = packSnorm4x8(vec4(p * 1.2, -0.7));
+    return dot(fraction + vec3(power), vec3(1, 2, 3)) +
+           dot(unpackUnorm4x8(b) + unpackSnorm4x8(a), vec4(1, 2, 3, 4));
+}

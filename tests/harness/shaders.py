@@ -146,6 +146,7 @@ def evaluate(functions, expression, points):
     shader = Shader(
         f"""#version 330 core
         #extension GL_ARB_shading_language_packing : enable
+        #extension GL_ARB_gpu_shader5 : enable
         {functions}
         uniform sampler2D test_points;
         out vec4 test_value;

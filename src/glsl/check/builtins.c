@@ -12,10 +12,18 @@
     "vec3 s = cross(a[0].xyz, a[1].xyz), t = cross(a[2].xyz, a[3].xyz);"                           \
     "vec3 u = a[0].xyz * a[1].w - a[1].xyz * a[0].w, v = a[2].xyz * a[3].w - a[3].xyz * a[2].w;"
 
+// The high half of a product of uints, by long multiplication in base 65536.
+#define HIGH_PRODUCT                                                                               \
+    "U x = U(a) & 65535u, y = U(b) & 65535u, X = U(a) >> 16, Y = U(b) >> 16;"                      \
+    "U middle = X * y + (x * y >> 16), other = x * Y + (middle & 65535u);"                         \
+    "U high = X * Y + (middle >> 16) + (other >> 16);"
+
 #define OPERATION(name, signature, bases, op)                                                      \
     { name, signature, bases, BY_OPERATION, op }
 #define DEFINED(name, signature, body)                                                             \
     { name, signature, "f", BY_DEFINITION, 0, body }
+#define INTEGER(name, signature, bases, body)                                                      \
+    { name, signature, bases, BY_DEFINITION, 0, body }
 #define SQUARE(name, signature, size, body)                                                        \
     { name, signature, "f", BY_DEFINITION, 0, body, size }
 #define SAMPLING(name, signature)                                                                  \
@@ -84,6 +92,8 @@ static const GlslBuiltin builtins[] = {
     DEFINED("fma", "T:TTT", "return a * b + c;"),
     DEFINED("modf", "T:To", "b = trunc(a); return a - b;"),
     DEFINED("ldexp", "T:TI", "return a * exp2(T(b));"),
+    DEFINED("frexp", "T:TO", "b = (floatBitsToInt(abs(a)) >> 23) - 126; b *= I(abs(sign(a)));"
+                             "return a * exp2(T(-b / 2)) * exp2(T(b / 2 - b));"),
     DEFINED("isnan", "B:T", "return notEqual(a, a);"),
     DEFINED("isinf", "B:T", "return greaterThan(abs(a), 3.4e38);"),
     DEFINED("distance", "f:TT", "return length(a - b);"),
@@ -97,6 +107,13 @@ static const GlslBuiltin builtins[] = {
                                     "return n.x & 65535u | n.y << 16;"),
     DEFINED("unpackUnorm2x16", "2:u", "return vec2(a & 65535u, a >> 16) / 65535.0;"),
     DEFINED("unpackSnorm2x16", "2:u", "return max(vec2(ivec2(a << 16, a) >> 16) / 32767.0, -1.0);"),
+    DEFINED("packUnorm4x8", "u:4", "uvec4 n = uvec4(round(clamp(a, 0.0, 1.0) * 255.0));"
+                                   "return n.x | n.y << 8 | n.z << 16 | n.w << 24;"),
+    DEFINED("packSnorm4x8", "u:4", "uvec4 n = uvec4(ivec4(round(clamp(a, -1.0, 1.0) * 127.0)) & 255);"
+                                   "return n.x | n.y << 8 | n.z << 16 | n.w << 24;"),
+    DEFINED("unpackUnorm4x8", "4:u", "return vec4(uvec4(a, a >> 8, a >> 16, a >> 24) & 255u) / 255.0;"),
+    DEFINED("unpackSnorm4x8", "4:u",
+            "return max(vec4(ivec4(a << 24, a << 16, a << 8, a) >> 24) / 127.0, -1.0);"),
     DEFINED("packHalf2x16", "u:2",
             "vec2 size = min(abs(a), 65536.0);"
             "uvec2 power = max(floatBitsToUint(size) >> 23, 113u) - 113u;"
@@ -106,6 +123,27 @@ static const GlslBuiltin builtins[] = {
             "uvec2 n = uvec2(a & 65535u, a >> 16); vec2 power = max(vec2(n >> 10 & 31u) - 1.0, 0.0);"
             "vec2 size = (vec2(n & 32767u) - 1024.0 * power) * exp2(power - 24.0);"
             "return size * (1.0 - 2.0 * vec2(n >> 15));"),
+
+    INTEGER("bitCount", "I:T", "iu", "U n = U(a) - (U(a) >> 1 & 0x55555555u);"
+                                     "n = (n & 0x33333333u) + (n >> 2 & 0x33333333u);"
+                                     "return T((n + (n >> 4) & 0x0f0f0f0fu) * 0x01010101u >> 24);"),
+    INTEGER("findLSB", "I:T", "iu", "return findMSB(U(a) & -U(a));"),
+    INTEGER("findMSB", "I:T", "i", "return findMSB(U(a ^ a >> 31));"),
+    INTEGER("findMSB", "I:T", "u", "a |= a >> 1; a |= a >> 2; a |= a >> 4; a |= a >> 8;"
+                                   "return bitCount(a | a >> 16) - 1;"),
+    INTEGER("bitfieldExtract", "T:Tii", "iu", "return c == 0 ? T(0) : a << 32 - b - c >> 32 - c;"),
+    INTEGER("bitfieldInsert", "T:TTii", "iu", "T mask = T(d == 0 ? 0u : ~0u >> 32 - d << c);"
+                                              "return a & ~mask | b << c & mask;"),
+    INTEGER("bitfieldReverse", "T:T", "iu", "U n = U(a) >> 16 | U(a) << 16;"
+                                            "n = n >> 8 & 0x00ff00ffu | (n & 0x00ff00ffu) << 8;"
+                                            "n = n >> 4 & 0x0f0f0f0fu | (n & 0x0f0f0f0fu) << 4;"
+                                            "n = n >> 2 & 0x33333333u | (n & 0x33333333u) << 2;"
+                                            "return T(n >> 1 & 0x55555555u | (n & 0x55555555u) << 1);"),
+    INTEGER("uaddCarry", "T:TTo", "u", "c = T(lessThan(a + b, a)); return a + b;"),
+    INTEGER("usubBorrow", "T:TTo", "u", "c = T(lessThan(a, b)); return a - b;"),
+    INTEGER("umulExtended", "v:TToo", "u", HIGH_PRODUCT "c = high; d = a * b;"),
+    INTEGER("imulExtended", "v:TToo", "i", HIGH_PRODUCT "c = I(high) - (a >> 31 & b) - (b >> 31 & a);"
+                                                        "d = a * b;"),
 
     DEFINED("matrixCompMult", "M:MM", EACH_PART("a[i] * b[i]")),
     DEFINED("outerProduct", "X:VV", EACH_PART("a * b[i]")),
@@ -139,7 +177,8 @@ bool builtin_exists(const char *name) {
 }
 
 bool builtin_sets(const GlslBuiltin *builtin, int index) {
-    return index < (int)strlen(builtin->signature + 2) && builtin->signature[2 + index] == 'o';
+    return index < (int)strlen(builtin->signature + 2) &&
+           strchr("oO", builtin->signature[2 + index]);
 }
 
 static const char base_letters[] = " biuf";
@@ -169,6 +208,8 @@ static const GlslType *letter_type(GlslUnit *unit, const GlslBuiltin *builtin, c
     switch (letter) {
     case 'T':
     case 'o': return generic;
+    case 'O': return glsl_vector(unit, GLSL_INT, glsl_width(generic));
+    case 'v': return glsl_vector(unit, GLSL_VOID, 1);
     case 't': return given->length ? generic : glsl_vector(unit, generic->base, 1);
     case '2' ... '4': return glsl_vector(unit, GLSL_FLOAT, letter - '0');
     case 'm': return glsl_matrix(unit, builtin->size, builtin->size);
@@ -211,7 +252,7 @@ static BuiltinMatch match_one(GlslUnit *unit, const GlslBuiltin *builtin,
         if (!wanted) return none;
         bool spreads = letters[i] == 'T' && glsl_is_scalar(given) && wanted->length;
         if (!check_converts(given, spreads ? wanted->element : wanted)) return none;
-        if (letters[i] == 'o' && given != wanted) return none;
+        if (builtin_sets(builtin, i) && given != wanted) return none;
         match.cost += given->base != wanted->base;
         match.parameters[i] = wanted;
     }

@@ -21,14 +21,16 @@ typedef enum {
 //   F I U B  floats, ints, uints or booleans, as wide as T
 //   f i u b  one of those                            2 3 4    that many floats
 //   M        any matrix                              m        a square matrix of the size in `size`
-//   V        any vector of floats                    X        a matrix with rows and columns
-//   swapped S        a sampler, and then anything            P        what that sampler gives
+//   V        any vector of floats                    X        a matrix, transposed
+//   S        a sampler, and then anything            P        what that sampler gives
+//   O        ints as wide as T, as `out`             v        nothing
 struct GlslBuiltin {
     const char *name, *signature;
     const char *bases; // That T may have, of "biuf". An int that is not among them becomes a float.
     BuiltinMeaning how;
     int op; // An Op or a GlslOperator.
-    // The body of the function, whose parameters are a, b and c, and whose result has the type T.
+    // The body of the function, whose parameters are a to d. There T is the type of its result,
+    // and I and U are ints and uints as wide as `a`.
     const char *definition;
     int size;
 };

@@ -69,11 +69,22 @@ static void check_statement(Checker *checker, GlslStatement *statement) {
     check_leave_scope(checker, local_count);
 }
 
+// The names that the definition of a built-in has for types; see builtins.h.
+static void declare_generic_types(Checker *checker) {
+    GlslUnit *unit = checker->unit;
+    const GlslFunction *function = checker->function;
+    const GlslType *first = function->parameters.items[0]->type;
+    int width = glsl_is_vector(first) ? first->length : 1;
+    const GlslType *types[] = {function->type, glsl_vector(unit, GLSL_INT, width),
+                               glsl_vector(unit, GLSL_UINT, width)};
+    for (int i = 0; i < COUNT_OF(types); i++)
+        check_declare(checker, glsl_name(unit, (char[]){"TIU"[i], 0}),
+                      (GlslMeaning){.type = types[i]});
+}
+
 void check_body(GlslUnit *unit, GlslFunction *function, GlslStatement *body) {
     Checker checker = {unit, function, function->body_position};
-    // The definition of a built-in calls its own type T.
-    if (function->is_builtin)
-        check_declare(&checker, glsl_name(unit, "T"), (GlslMeaning){.type = function->type});
+    if (function->is_builtin) declare_generic_types(&checker);
     LIST_EACH (parameter, &function->parameters)
         check_declare(&checker, (*parameter)->name, (GlslMeaning){*parameter});
     check_statement(&checker, body);

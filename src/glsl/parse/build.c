@@ -99,6 +99,18 @@ GlslStatement *tree_variable(GlslUnit *unit, GlslStatement *declaration, GlslExp
     return declaration;
 }
 
+GlslStatement *tree_tested_body(GlslUnit *unit, GlslStatement *declaration, GlslStatement *body) {
+    const GlslVariable *variable = declaration->variables.items[0];
+    Span span = variable->span;
+    GlslExpression *name = tree_named(unit, GLSL_NAME, span, variable->name, NULL);
+    GlslStatement test = {GLSL_IF, span,
+                          .expression = tree_operator(unit, GLSL_UNARY, GLSL_NOT, span, name, NULL),
+                          .body = tree_statement(unit, (GlslStatement){GLSL_BREAK, span})};
+    GlslStatement *block = tree_item(unit, NULL, declaration);
+    block->span = body->span;
+    return tree_item(unit, tree_item(unit, block, tree_statement(unit, test)), body);
+}
+
 GlslStatement *tree_function(GlslUnit *unit, Span head, const GlslStatement *type,
                              const GlslExpression *name, const GlslStatement *parameters) {
     GlslFunction *function = ARENA_NEW(unit->arena, GlslFunction);

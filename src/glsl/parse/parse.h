@@ -94,5 +94,8 @@ GlslStatement *tree_item(GlslUnit *unit, GlslStatement *block, GlslStatement *it
 // Adds a variable to a declaration. The declarator and the value may be NULL.
 GlslStatement *tree_variable(GlslUnit *unit, GlslStatement *declaration, GlslExpression *declarator,
                              GlslExpression *value);
+
+// The body of a loop whose condition is a declaration: `{ declaration; if (!name) break; body }`.
+GlslStatement *tree_tested_body(GlslUnit *unit, GlslStatement *declaration, GlslStatement *body);
 GlslStatement *tree_function(GlslUnit *unit, Span head, const GlslStatement *type,
                              const GlslExpression *name, const GlslStatement *parameters);
