@@ -199,8 +199,8 @@ void write_effects(Writer *writer, const GlslExpression *expression) {
     } else if (has_effects(writer, expression)) {
         const char *text = write_expression(writer, expression).text;
         if (!text || !strchr(text, '(')) return;
-        text_line(writer->text, "%s%s;",
-                  writer->is_wgsl && expression->kind != GLSL_CALL ? "_ = " : "", text);
+        bool is_statement = expression->kind == GLSL_CALL || expression->type->base == GLSL_VOID;
+        text_line(writer->text, "%s%s;", writer->is_wgsl && !is_statement ? "_ = " : "", text);
     }
 }
 

@@ -158,7 +158,7 @@ static Phrase write_builtin(Writer *writer, const GlslExpression *call) {
     if (builtin->how == BY_OPERATION && builtin->op == OP_ATAN2) name = "atan2";
     const Spelling *spelling = writer->dialect->spellings;
     while (spelling->name && strcmp(spelling->name, name) != 0) spelling++;
-    if (spelling->name && !spelling->pattern)
+    if (spelling->name ? !spelling->pattern : builtin->how == BY_DEFINITION)
         return write_call(writer, call, glsl_definition(writer->unit, call));
     Phrase *args = write_arguments(writer, call);
     if (!spelling->name) return write_list(writer, name, args, call->args.count);

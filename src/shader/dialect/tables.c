@@ -6,10 +6,16 @@
     {"lessThan", "%1 < %2"}, {"lessThanEqual", "%1 <= %2"}, {"greaterThan", "%1 > %2"},           \
     {"greaterThanEqual", "%1 >= %2"}, {"equal", "%1 == %2"}, {"notEqual", "%1 != %2"}, {"not", "!%1"}
 
-#define DEFINED_IN_GLSL {"mod"}, {"modf"}, {"isinf"}, {"inverse"}, {"outerProduct"}, {"matrixCompMult"}
+#define AS_IN_GLSL                                                                                 \
+    {"radians", "radians(%1)"}, {"degrees", "degrees(%1)"}, {"sinh", "sinh(%1)"},                  \
+    {"cosh", "cosh(%1)"}, {"distance", "distance(%1, %2)"}, {"reflect", "reflect(%1, %2)"},        \
+    {"refract", "refract(%1, %2, %3)"}, {"transpose", "transpose(%1)"},                            \
+    {"determinant", "determinant(%1)"}
 
 static const Spelling wgsl_spellings[] = {
-    COMPARISONS, DEFINED_IN_GLSL, {"isnan"},
+    COMPARISONS, AS_IN_GLSL, {"mod"},
+    {"asinh", "asinh(%1)"}, {"acosh", "acosh(%1)"}, {"atanh", "atanh(%1)"},
+    {"fma", "fma(%1, %2, %3)"}, {"ldexp", "ldexp(%1, %2)"},
     {"atan2", "atan2(%1, %2)"}, {"roundEven", "round(%1)"}, {"inversesqrt", "inverseSqrt(%1)"},
     {"faceforward", "faceForward(%1, %2, %3)"}, {"select", "select(%1, %2, %3)"},
     {"floatBitsToInt", "bitcast<%T>(%1)"}, {"floatBitsToUint", "bitcast<%T>(%1)"},
@@ -51,8 +57,8 @@ const Dialect wgsl_dialect = {
 };
 
 static const Spelling hlsl_spellings[] = {
-    COMPARISONS, DEFINED_IN_GLSL, {"select"}, {"asinh"}, {"acosh"}, {"atanh"}, {"ldexp"},
-    {"packUnorm2x16"}, {"unpackUnorm2x16"}, {"packSnorm2x16"}, {"unpackSnorm2x16"},
+    COMPARISONS, AS_IN_GLSL, {"mod"}, {"select"},
+    {"isnan", "isnan(%1)"}, {"faceforward", "faceforward(%1, %2, %3)"},
     {"atan2", "atan2(%1, %2)"}, {"roundEven", "round(%1)"}, {"inversesqrt", "rsqrt(%1)"},
     {"fract", "frac(%1)"}, {"mix", "lerp(%1, %2, %3)"}, {"sign", "%T(sign(%1))"},
     {"fma", "mad(%1, %2, %3)"},

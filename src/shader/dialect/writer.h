@@ -9,7 +9,8 @@
 #include "shader/dialect/dialect.h"
 #include "shader/print/text.h"
 
-// In a pattern, %1 to %9 are the arguments, and %T is the type of the result.
+// In a pattern, %1 to %9 are the arguments, and %T is the type of the result. A built-in with no
+// spelling is written out if it has a definition, and otherwise keeps its name.
 typedef struct {
     const char *name;    // Of a built-in, with its number of arguments after it where that matters.
     const char *pattern; // NULL to write it out from its definition in GLSL.
