@@ -171,9 +171,12 @@ static void place_trials(const Marcher *marcher) {
             FIELD(MARCH_AHEAD + axis)[v] = FIELD(MARCH_DIRECTION + axis)[v] * FIELD(MARCH_Z)[v];
 }
 
-// Packing costs about as much as a step, so it waits until it saves a good share of the vectors.
-static inline bool is_time_to_sift(int running, int count) {
-    return 3 * vectors_for(running) <= 2 * vectors_for(count);
+// Packing waits until what it saves on the next step is a fair part of its own cost, which is soon
+// for a long formula. Costs are in operations on one vector.
+static inline bool is_time_to_sift(const Tape *distance, int running, int count) {
+    enum { ADVANCE_COST = 80, SIFT_COST = 56, INTERPRETED_COST = 6 };
+    int cost = ADVANCE_COST + distance->length * (distance->compiled ? 1 : INTERPRETED_COST);
+    return (vectors_for(count) - vectors_for(running)) * cost >= SIFT_COST * vectors_for(count);
 }
 
 void march_until(Marcher *marcher, const Tape *distance, float pause) {
@@ -181,7 +184,7 @@ void march_until(Marcher *marcher, const Tape *distance, float pause) {
     close_ranks(marcher);
     for (int steps = 0; marcher->count > 0;) {
         int running = place_rays(marcher);
-        if (is_time_to_sift(running, marcher->count) ||
+        if (is_time_to_sift(distance, running, marcher->count) ||
             (marcher->tracer->routines->counts_steps && running < marcher->count)) {
             sift(marcher);
         } else {
