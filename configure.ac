@@ -51,8 +51,6 @@ SDFC_REQUIRE([glib-2.0 >= 2.68], [libglib2.0-dev])
 SDFC_REQUIRE([jansson], [libjansson-dev])
 SDFC_REQUIRE([libjpeg], [libjpeg-dev])
 SDFC_REQUIRE([libzip], [libzip-dev])
-SDFC_REQUIRE([sdl2 >= 2.26], [libsdl2-dev])
-SDFC_REQUIRE([SDL2_ttf], [libsdl2-ttf-dev])
 SDFC_REQUIRE([sleef], [libsleef-dev])
 SDFC_REQUIRE([spng], [libspng-dev])
 SDFC_REQUIRE([zlib], [zlib1g-dev])
@@ -62,7 +60,7 @@ dnl loaded when first needed; see src/base/system/dynamic.h. The macro is the fi
 AC_CHECK_TOOL([OBJDUMP], [objdump])
 AC_DEFUN([SDFC_REQUIRE_LATE],
   [SDFC_REQUIRE([$1], [$2])
-   library=`$PKG_CONFIG --silence-errors --variable=libdir $1`/lib$3.so
+   library=`$PKG_CONFIG --silence-errors --variable=libdir '$1'`/lib$3.so
    test -f "$library" || library=`$CC -print-file-name=lib$3.so`
    AC_DEFINE_UNQUOTED([$4], ["`$OBJDUMP -p "$library" 2>/dev/null | sed -n 's/^ *SONAME *//p'`"])])
 SDFC_REQUIRE_LATE([lcms2], [liblcms2-dev], [lcms2], [LCMS_LIBRARY])
@@ -73,6 +71,8 @@ SDFC_REQUIRE_LATE([assimp], [libassimp-dev], [assimp], [ASSIMP_LIBRARY])
 SDFC_REQUIRE_LATE([geos], [libgeos-dev], [geos_c], [GEOS_LIBRARY])
 SDFC_REQUIRE_LATE([qhull_r], [libqhull-dev], [qhull_r], [QHULL_LIBRARY])
 SDFC_REQUIRE_LATE([librsvg-2.0], [librsvg2-dev], [rsvg-2], [RSVG_LIBRARY])
+SDFC_REQUIRE_LATE([sdl2 >= 2.26], [libsdl2-dev], [SDL2], [SDL_LIBRARY])
+SDFC_REQUIRE_LATE([pangocairo], [libpango1.0-dev], [pangocairo-1.0], [PANGO_LIBRARY])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([install these Debian packages:$missing])])
 
 PKG_CHECK_MODULES([LIBRARIES], [$modules])

@@ -1,10 +1,9 @@
-// SDL2 and SDL2_ttf, loaded when a window is wanted. They bring fifty other libraries along, whose
-// loading would take longer than all the rest of `--check` or of a small picture. So `SDL_Init(…)`
-// is written `sdl.Init(…)`, and `TTF_Init()` is `ttf.Init()`.
+// SDL2, loaded when a window is wanted. It brings fifty other libraries along, whose loading would
+// take longer than all the rest of `--check` or of a small picture. So `SDL_Init(…)` is written
+// `sdl.Init(…)`.
 #pragma once
 
 #include <SDL.h>
-#include <SDL_ttf.h>
 
 // clang-format off
 #define USED_SDL_FUNCTIONS(X) \
@@ -18,18 +17,11 @@
     X(SetRenderDrawBlendMode) X(SetRenderDrawColor) X(SetTextureAlphaMod) X(SetTextureColorMod) \
     X(SetTextureScaleMode) X(SetWindowFullscreen) X(StopTextInput) X(UnlockTexture) \
     X(WaitEventTimeout)
-
-#define USED_TTF_FUNCTIONS(X) \
-    X(CloseFont) X(FontHeight) X(Init) X(MeasureUTF8) X(OpenFont) X(Quit) X(RenderUTF8_Blended) \
-    X(SetFontHinting)
 // clang-format on
 
 #define POINTER_TO_SDL(name) __typeof__(SDL_##name) *name;
-#define POINTER_TO_TTF(name) __typeof__(TTF_##name) *name;
 
 extern struct SdlFunctions { USED_SDL_FUNCTIONS(POINTER_TO_SDL) } sdl;
 
-extern struct TtfFunctions { USED_TTF_FUNCTIONS(POINTER_TO_TTF) } ttf;
-
-// Fills in both tables. Returns NULL, or why it could not.
+// Fills in the table. Returns NULL, or why it could not.
 const char *sdl_load(void);

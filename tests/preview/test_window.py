@@ -332,6 +332,22 @@ def test_a_menu_chooses_a_string_and_outlasts_a_reload(sdfc, show):
     assert_shows(window, expected, rows=slice(0, 160), columns=slice(0, 240))
 
 
+def test_hebrew_in_the_panel_has_its_letters_and_runs_from_the_right(sdfc, show):
+    """The lamed is the only letter here that rises above the others, and it is written first."""
+    window = show(f'param label = "לםםםםםםם"\n{CAMERA}{STAGE}background(0)\nsphere(0.1)')
+
+    def ink():
+        line = window.grab()[NAME_LINE - 9 : NAME_LINE + 9, RIGHT_END - 100 : RIGHT_END]
+        return np.nonzero(line[..., 0] > 90)
+
+    wait_until(lambda: len(ink()[0]), "the value")
+    rows, columns = ink()
+    top_of_letters = np.flatnonzero(np.bincount(rows) > 20)[0]
+    # The quotes at both ends rise too.
+    is_inner = (columns > columns.min() + 6) & (columns < columns.max() - 6)
+    assert columns[is_inner & (rows < top_of_letters)].min() > columns.max() - 20
+
+
 @pytest.mark.parametrize(
     "layout, on, back", [("fr", "shift+59", "58"), ("ru", "60", "59"), ("de", "60", "59")]
 )

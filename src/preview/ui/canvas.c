@@ -9,15 +9,6 @@
 
 enum { MAX_RADIUS = 64, LABEL_SLOTS = 512, USUAL_DPI = 96, MIN_SIDE = 64 };
 
-static const struct {
-    const char *path;
-    float size;
-} font_table[FONT_COUNT] = {
-    [FONT_PLAIN] = {FONT_FOLDER "/DejaVuSans.ttf", 12},
-    [FONT_BOLD] = {FONT_FOLDER "/DejaVuSans-Bold.ttf", 12},
-    [FONT_CODE] = {FONT_FOLDER "/DejaVuSansMono.ttf", 12},
-};
-
 typedef struct {
     uint64_t hash;
     SDL_Texture *texture;
@@ -29,7 +20,6 @@ struct Canvas {
     SDL_Texture *picture;
     float zoom;  // The window's own units in a point.
     float scale; // Pixels in a point.
-    TTF_Font *fonts[FONT_COUNT];
     SDL_Texture *discs[MAX_RADIUS + 1];
     Label labels[LABEL_SLOTS];
 };
@@ -46,9 +36,9 @@ static float display_zoom(void) {
 }
 
 Canvas *canvas_new(void) {
-    const char *problem = sdl_load();
+    const char *problem = sdl_load() ?: lettering_load();
     if (problem) {
-        fprintf(stderr, "sdfc: error: the window needs SDL 2.26 and SDL2_ttf: %s\n", problem);
+        fprintf(stderr, "sdfc: error: the window needs SDL 2.26 and Pango: %s\n", problem);
         return NULL;
     }
     sdl.SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
@@ -64,22 +54,15 @@ Canvas *canvas_new(void) {
         sdl.Quit();
         return NULL;
     }
-    ttf.Init();
     Canvas *canvas = memory_resize(NULL, sizeof *canvas);
     *canvas = (Canvas){.zoom = display_zoom()};
     return canvas;
 }
 
-static void close_fonts(Canvas *canvas) {
-    for (int i = 0; i < FONT_COUNT; i++) ttf.CloseFont(canvas->fonts[i]);
-}
-
 // The window goes with the process. SDL wakes the main thread by a second connection to the X
 // server, and if such a call arrived after the window was destroyed, Xlib would exit with status 1.
 void canvas_free(Canvas *canvas) {
-    close_fonts(canvas);
     if (canvas->renderer) sdl.DestroyRenderer(canvas->renderer);
-    ttf.Quit();
     free(canvas);
 }
 
@@ -115,27 +98,12 @@ SDL_Window *canvas_window(const Canvas *canvas) {
     return canvas->window;
 }
 
-static void open_fonts(Canvas *canvas) {
-    close_fonts(canvas);
-    for (int i = 0; i < FONT_COUNT; i++) {
-        canvas->fonts[i] =
-            ttf.OpenFont(font_table[i].path, (int)lrintf(font_table[i].size * canvas->scale));
-        if (canvas->fonts[i])
-            ttf.SetFontHinting(canvas->fonts[i], TTF_HINTING_LIGHT);
-        else
-            fprintf(stderr, "sdfc: warning: the window lacks its font, %s\n", font_table[i].path);
-    }
-}
-
 Rect canvas_measure(Canvas *canvas) {
     int width, height, own_width;
     sdl.GetWindowSizeInPixels(canvas->window, &width, &height);
     sdl.GetWindowSize(canvas->window, &own_width, NULL);
     float scale = canvas->zoom * roundf(8 * (float)width / (float)own_width) / 8;
-    if (scale != canvas->scale) {
-        canvas->scale = scale;
-        open_fonts(canvas);
-    }
+    canvas->scale = scale;
     return (Rect){0, 0, (float)width / scale, (float)height / scale};
 }
 
@@ -252,25 +220,23 @@ void canvas_box(Canvas *canvas, Rect rect, float radius, uint32_t color) {
         if (!SDL_RectEmpty(&bands[i])) sdl.RenderFillRect(canvas->renderer, &bands[i]);
 }
 
-// NULL for an empty text, or a missing font.
+// NULL for an empty text.
 static SDL_Texture *label_of(Canvas *canvas, Font font, const char *text) {
     uint64_t hash =
         hash_mix(hash_mix(hash_bytes(text, strlen(text)), font), (uint64_t)(64 * canvas->scale));
     Label *label = &canvas->labels[hash % LABEL_SLOTS];
     if (label->hash == hash) return label->texture;
     if (label->texture) sdl.DestroyTexture(label->texture);
-    SDL_Surface *surface =
-        ttf.RenderUTF8_Blended(canvas->fonts[font], text, channels_of(UINT32_MAX));
-    *label = (Label){hash, take_surface(canvas, surface)};
+    *label = (Label){hash, take_surface(canvas, lettering_draw(font, canvas->scale, text))};
     return label->texture;
 }
 
 void canvas_text(Canvas *canvas, Font font, Point at, uint32_t color, const char *text) {
     SDL_Texture *label = label_of(canvas, font, text);
     if (!label) return;
-    SDL_Rect line = pixels_of(canvas, (Rect){at.x, at.y, 0, LINE_HEIGHT}), place = extent_of(label);
-    place.x = line.x;
-    place.y = line.y + (line.h - ttf.FontHeight(canvas->fonts[font])) / 2;
+    SDL_Rect corner = pixels_of(canvas, (Rect){at.x, at.y}), place = extent_of(label);
+    place.x = corner.x;
+    place.y = corner.y;
     tint(label, color);
     sdl.RenderCopy(canvas->renderer, label, NULL, &place);
 }
@@ -280,11 +246,5 @@ float canvas_text_width(Canvas *canvas, Font font, const char *text) {
 }
 
 size_t canvas_text_fit(Canvas *canvas, Font font, const char *text, float width) {
-    int count;
-    if (ttf.MeasureUTF8(canvas->fonts[font], text, (int)(width * canvas->scale), NULL, &count) != 0)
-        return strlen(text);
-    size_t size = 0;
-    for (; text[size]; size++)
-        if ((text[size] & 0xc0) != 0x80 && count-- == 0) break;
-    return size;
+    return lettering_fit(font, canvas->scale, text, width);
 }

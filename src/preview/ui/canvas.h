@@ -5,13 +5,11 @@
 #include <stdbool.h>
 
 #include "io/image/picture.h"
-#include "preview/sdl.h"
+#include "preview/ui/lettering.h"
 
 typedef struct Canvas Canvas;
 typedef SDL_FRect Rect;
 typedef SDL_FPoint Point;
-
-typedef enum { FONT_PLAIN, FONT_BOLD, FONT_CODE, FONT_COUNT } Font;
 
 // Colours, as 0xRRGGBBAA.
 #define COLOR_BACKDROP 0x101114ffU
@@ -21,8 +19,6 @@ typedef enum { FONT_PLAIN, FONT_BOLD, FONT_CODE, FONT_COUNT } Font;
 #define COLOR_TRACK 0xffffff2eU
 #define COLOR_ACCENT 0xffb347ffU
 #define COLOR_ERROR 0xff7b72ffU
-
-enum { LINE_HEIGHT = 18 };
 
 // Connects to the display, or says why it cannot and returns NULL. The window comes later.
 Canvas *canvas_new(void);
@@ -51,7 +47,7 @@ void canvas_box(Canvas *canvas, Rect rect, float radius, uint32_t color);
 void canvas_text(Canvas *canvas, Font font, Point at, uint32_t color, const char *text);
 float canvas_text_width(Canvas *canvas, Font font, const char *text);
 
-// How many bytes of the text fit in the width.
+// How many bytes of the text fit in the width. That is one letter at least.
 size_t canvas_text_fit(Canvas *canvas, Font font, const char *text, float width);
 
 static inline bool rect_holds(Rect rect, Point point) {

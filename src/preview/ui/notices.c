@@ -42,7 +42,7 @@ static const char *take_line(Arena *arena, const char **text) {
 
 // Breaks after a space where one is near.
 static size_t wrap_at(Canvas *canvas, Font font, const char *line, float width) {
-    size_t size = SDL_max(canvas_text_fit(canvas, font, line, width), 1);
+    size_t size = canvas_text_fit(canvas, font, line, width);
     if (size >= strlen(line)) return strlen(line);
     const char *space = memrchr(line + size / 2, ' ', size - size / 2);
     return space ? (size_t)(space + 1 - line) : size;
