@@ -28,7 +28,8 @@ const QueryInfo query_table[QUERY_COUNT] = {
     [QUERY_SOURCE_NORMAL] = {"source_normal", {1, 3, 3, 1}, GIVES(four)},
     [QUERY_SURFACE] = {"surface_at", {1, 3, 3, 3, 2}, GIVES(surface_fields), "Surface"},
     [QUERY_PHOTONS] = {"photons_in", {2}, GIVES(vector)},
-    [QUERY_NOTE_HIDDEN] = {"note_hidden", {1}, GIVES(number)},
+    [QUERY_LEADER] = {"leader_of", {1, 3, 1}, GIVES(number)},
+    [QUERY_LEADERS_ANSWER] = {"leaders_answer", {1, 1}, GIVES(number)},
 };
 
 const Node *ir_query(Graph *graph, Query query, const Node *const *args) {

@@ -30,9 +30,12 @@ typedef enum {
     QUERY_SOURCE_NORMAL, // The same, only for an instance that a query has given as a source.
     QUERY_SURFACE,       // (instance, point, normal, view, matcap's uv) -> the material's fields.
     QUERY_PHOTONS,       // (key: two hashes) -> the power that photons have left under that key.
-    // (1 if a witness has shown a face to be hidden, else 0) -> the same. A back end that has heard
-    // of none from many rays may stop giving sources to others among them.
-    QUERY_NOTE_HIDDEN,
+    // (source, point, reach) -> 0, or a tag for another ray that has asked about the same source
+    // within that reach. That one is given 0, and leads.
+    QUERY_LEADER,
+    // (that tag, 1 if a face was shown to be hidden or else 0) -> the leader's number. A back end
+    // that has heard of no such face from many rays may stop giving sources to others among them.
+    QUERY_LEADERS_ANSWER,
     QUERY_COUNT
 } Query;
 

@@ -306,7 +306,7 @@ void queries_write(Emitter *emitter, const Node *const *roots, int count) {
     if (queries[QUERY_SURFACE] || queries[QUERY_GLOW])
         instances_write_surface(emitter, needs.fields);
     if (queries[QUERY_PHOTONS]) printer_section(emitter->printer, "photons_in");
-    if (queries[QUERY_NOTE_HIDDEN]) printer_section(emitter->printer, "note_hidden");
+    if (queries[QUERY_LEADER]) printer_section(emitter->printer, "leaders");
     if (queries[QUERY_NORMAL]) write_normal(emitter, QUERY_NORMAL, "instance_distance");
     if (queries[QUERY_SOURCE_NORMAL])
         write_normal(emitter, QUERY_SOURCE_NORMAL, instances_write_source_distance(emitter));

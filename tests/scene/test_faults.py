@@ -149,6 +149,17 @@ def test_picture_is_that_of_the_plain_script(sdfc, name, setting, most_off, back
 
 
 @on_both
+def test_flush_cutters_leave_no_seam_in_the_occlusion(sdfc, backend):
+    script = """
+        camera([2.5, 3, 3]); ambient(0.8); sun([0, 1, 0], intensity: 0); plane(offset: -0.3)
+        difference(box([2, 0.6, 2]), cylinder(0.5, 0.6 + past),
+                   box([0.3, 0.3 + past, 2 + past]).translate([0.75, 0.15 + past / 2, 0]))
+    """
+    flush, through = (render(sdfc, f"let past = {past}" + script, backend) for past in (0, 4))
+    assert share_off(flush, through, by=10) <= 0.003
+
+
+@on_both
 def test_moving_copies_are_those_with_the_time_written_in(sdfc, backend):
     script, view = FAULTS["moving-copies"], VIEWS["moving-copies"]
     still = draw_depths(sdfc, script.replace("time*", "5*"), view, backend)[1]

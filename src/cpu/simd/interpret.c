@@ -112,6 +112,8 @@ static void ask(Tracer *tracer, const Machine *machine, const Step *step) {
         answer_rays(tracer, &question);
     else if (call->query <= QUERY_MEDIUM)
         answer_proximity(tracer, &question);
+    else if (call->query >= QUERY_LEADER)
+        answer_leaders(tracer, &question);
     else
         answer_points(tracer, &question);
 }

@@ -197,18 +197,7 @@ static bool answer_evenly(Tracer *tracer, const Question *question) {
     return true;
 }
 
-static void note_hidden(Tracer *tracer, const Question *question) {
-    for (int v = 0; v < question->vectors; v++) {
-        question->results[0][v] = question->args[0][v];
-        tracer->has_met_hidden_face |= bits_of(question->mask[v] & (question->args[0][v] > 0)) != 0;
-    }
-}
-
 void answer_points(Tracer *tracer, const Question *question) {
-    if (question->query == QUERY_NOTE_HIDDEN) {
-        note_hidden(tracer, question);
-        return;
-    }
     if (question->query == QUERY_PHOTONS) {
         answer_photons(tracer, question);
         return;

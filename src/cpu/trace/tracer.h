@@ -90,6 +90,7 @@ void march_instance(const Search *search, Errand errand, int index, VectorSet ve
 
 void answer_rays(Tracer *tracer, const Question *question) PER_ENGINE(answer_rays);
 void answer_proximity(Tracer *tracer, const Question *question) PER_ENGINE(answer_proximity);
+void answer_leaders(Tracer *tracer, const Question *question) PER_ENGINE(answer_leaders);
 void answer_points(Tracer *tracer, const Question *question) PER_ENGINE(answer_points);
 
 // With a NULL tracer, the tape must have no queries.

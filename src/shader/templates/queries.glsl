@@ -92,8 +92,10 @@ vec4 $name(float id, vec3 point, vec3 onto, float spacing) {
 @end
 }
 
-@section note_hidden
-float note_hidden(float is_hidden) { return is_hidden; }
+@section leaders
+// Here each pixel works for itself.
+float leader_of(float source, vec3 point, float reach) { return 0.0; }
+float leaders_answer(float leader, float own) { return own; }
 
 @section to_local
 @if is_moved
