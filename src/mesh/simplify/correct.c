@@ -204,8 +204,8 @@ static BoxNodes find_strays(const Round *round, const float *values, Arena *aren
 // it.
 static void settle_knife_edges(Patch *patch, const Sampler *sampler) {
     float step = grid_step(sampler->grid, 0);
-    for (Vertex *vertex = patch->vertices; vertex < patch->vertices + patch->vertex_count;
-         vertex++) {
+    for (int i = 0; i < patch->vertex_count; i++) {
+        Vertex *vertex = &patch->vertices[i];
         if (vertex->rank != RANK_CREASE ||
             vec_dot(vertex->normals[0], vertex->normals[1]) > KNIFE_EDGE)
             continue;
