@@ -37,6 +37,20 @@ def test_parts_have_their_pieces_and_holes_and_no_crossings(sdfc, path, genera):
     assert count_crossings(mesh) == 0
 
 
+@pytest.mark.parametrize("turn", ["", ".rotate(y: 45deg)"])
+def test_corners_where_three_tunnels_meet_get_no_false_handles(sdfc, turn):
+    script = """field(p => {
+      var d = box(2).distance(p)
+      for (cells in [1, 3]) {
+        let r = abs(1 - 3 * abs(mod(p * cells, 2) - 1))
+        d = max(d, (min(max(r.x, r.y), max(r.y, r.z), max(r.z, r.x)) - 1) / (3 * cells))
+      }
+      d
+    })"""
+    # The second stage of Menger's sponge has genus 81.
+    assert handles(mesh_of(sdfc, script + turn)) == [81]
+
+
 def test_repairs_at_lettering_leave_the_plate_its_edges(sdfc):
     mesh = mesh_of(sdfc, CASES / "engraving.sdf")
     assert mesh.volume() == pytest.approx(250 * 200 * 3 - 10, abs=2)
