@@ -37,18 +37,19 @@ def test_parts_have_their_pieces_and_holes_and_no_crossings(sdfc, path, genera):
     assert count_crossings(mesh) == 0
 
 
-@pytest.mark.parametrize("turn", ["", ".rotate(y: 45deg)"])
-def test_corners_where_three_tunnels_meet_get_no_false_handles(sdfc, turn):
-    script = """field(p => {
-      var d = box(2).distance(p)
-      for (cells in [1, 3]) {
-        let r = abs(1 - 3 * abs(mod(p * cells, 2) - 1))
-        d = max(d, (min(max(r.x, r.y), max(r.y, r.z), max(r.z, r.x)) - 1) / (3 * cells))
-      }
-      d
-    })"""
-    # The second stage of Menger's sponge has genus 81.
-    assert handles(mesh_of(sdfc, script + turn)) == [81]
+@pytest.mark.parametrize("turn", ["", ".rotate(x: 0.4, y: 0.4)"])
+@pytest.mark.parametrize(
+    "shape, genus",
+    [
+        ("union(pins, [for (y in [-1.1, 1.1]) box([100, 2, 60]).translate(y: y)])", 1),
+        ("difference(box([100, 0.2, 60]), pins)", 2),
+    ],
+)
+def test_pins_and_holes_of_three_sides_are_not_taken_for_false_handles(sdfc, shape, genus, turn):
+    pins = """let pin = polygon([[0, 0], [0.06, 0], [0.03, 0.05]]).extrude(1).rotate(x: 90deg)
+    let pins = [for (x in [13, 13.15]) pin.translate([x, 0, 7])]
+    """
+    assert handles(mesh_of(sdfc, pins + shape + turn)) == [genus]
 
 
 def test_repairs_at_lettering_leave_the_plate_its_edges(sdfc):

@@ -7,9 +7,8 @@
 // A handle that takes more triangles than this to go round is part of the shape.
 enum { MAX_DETOUR = 150 };
 
-// Cosines: between two normals of one face, and between two edges of one pin.
+// The cosine between two normals of one face.
 #define SAME_FACE 0.8F
-#define SAME_WAY 0.5F
 // In cells: the shortest edge of a false ring is below this.
 #define MAX_EDGE 16
 // In cells: the way round a false handle stays so near, while that of a hole leads round the part.
@@ -30,39 +29,24 @@ static int find_edge(const Cutter *cutter, int from, int to) {
     return NO_CORNER;
 }
 
-static bool lies_on_face(const Vertex *a, const Vertex *b, Vec normal) {
-    return vec_dot(vertex_normal_near(b, normal), normal) > SAME_FACE &&
-           fabsf(vec_dot(normal, vec_unit(b->position - a->position))) < 0.3F;
-}
-
-// The sides of a pin or a hole meet in edges that all run one way. Those of a corner do not.
-static bool are_sides_of_a_pin(const Vec normals[3]) {
-    Vec edges[3];
-    for (int i = 0; i < 3; i++) edges[i] = vec_unit(vec_cross(normals[i], normals[(i + 1) % 3]));
-    for (int i = 0; i < 3; i++)
-        if (!(vec_dot(edges[i], edges[(i + 1) % 3]) > SAME_WAY)) return false;
-    return true;
-}
-
-// Tries each face of the vertex at `side`, and of those after it. The ring's first comes twice.
-static bool runs_round_a_pin(const Vertex *const ring[4], int side, Vec normals[3]) {
-    if (side == 3) return are_sides_of_a_pin(normals);
-    for (int i = 0; i <= ring[side]->rank; i++) {
-        normals[side] = ring[side]->normals[i];
-        if (lies_on_face(ring[side], ring[side + 1], normals[side]) &&
-            runs_round_a_pin(ring, side + 1, normals))
+static bool lies_on_a_face(const Vertex *a, const Vertex *b) {
+    Vec way = vec_unit(b->position - a->position);
+    for (int i = 0; i <= a->rank; i++)
+        if (vec_dot(vertex_normal_near(b, a->normals[i]), a->normals[i]) > SAME_FACE &&
+            fabsf(vec_dot(a->normals[i], way)) < 0.3F)
             return true;
-    }
     return false;
 }
 
+// The ring around a real pin or hole of three sides runs along those sides.
 static bool is_false(const Patch *patch, const Grid *grid, const int ring[3]) {
-    const Vertex *at[4];
-    for (int i = 0; i < 4; i++) at[i] = &patch->vertices[ring[i % 3]];
-    bool is_small = false;
-    for (int i = 0; i < 3; i++)
-        is_small |= vec_length(at[i + 1]->position - at[i]->position) < MAX_EDGE * grid->cell;
-    return is_small && !runs_round_a_pin(at, 0, (Vec[3]){0});
+    bool is_on_surface = true, is_small = false;
+    for (int i = 0; i < 3; i++) {
+        const Vertex *a = &patch->vertices[ring[i]], *b = &patch->vertices[ring[(i + 1) % 3]];
+        is_on_surface &= lies_on_a_face(a, b);
+        is_small |= vec_length(b->position - a->position) < MAX_EDGE * grid->cell;
+    }
+    return is_small && !is_on_surface;
 }
 
 static bool is_in_ring(const int ring[3], int vertex) {
