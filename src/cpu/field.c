@@ -23,7 +23,7 @@ struct Field {
 struct FieldWorker {
     const Field *field;
     Slot *slots;
-    Pruner pruner;
+    Pruner pruner, pieces; // They share their verdicts.
 };
 
 Field *field_new(const Function *function, const float *uniforms, const Engine *engine) {
@@ -32,7 +32,7 @@ Field *field_new(const Function *function, const float *uniforms, const Engine *
     *field = (Field){arena, engine};
     field->assembly = engine_assembly(field->engine, arena);
     field->tape = tape_new(arena, program_for_tape(arena, function, PROGRAM_ALL_RESULTS),
-                           (TapeLayout){0, 3, VALUE_SLOT, VALUE_SLOT + 1}, field->assembly);
+                           (TapeLayout){0, 3, VALUE_SLOT, VALUE_SLOT + 1, true}, field->assembly);
     assembly_seal(field->assembly);
     tape_set_uniforms(field->tape, uniforms);
     return field;
@@ -59,7 +59,11 @@ bool field_tape_is_worth_shortening(const Tape *tape) {
 FieldWorker *field_worker_new(const Field *field, Arena *arena) {
     const Tape *tape = field->tape;
     FieldWorker worker = {field, ARENA_ARRAY(arena, Slot, tape->slot_count),
+                          pruner_new(arena, tape->program->length, tape->slot_count),
                           pruner_new(arena, tape->program->length, tape->slot_count)};
+    worker.pruner.shortening = SHORTEN_STEPS;
+    worker.pieces.shortening = SHORTEN_PIECES;
+    worker.pieces.verdicts = worker.pruner.verdicts;
     return arena_copy(arena, &worker, sizeof worker);
 }
 
@@ -75,8 +79,21 @@ void field_evaluate(FieldWorker *worker, const Tape *tape, const float *x, const
     }
 }
 
+static const Tape *pieces_of(const Tape *tape) {
+    return tape->compiled ? tape->compiled->in_pieces : NULL;
+}
+
+// Pieces are coarser than steps, so they may still hold a joint that no interval reaches any more.
+static void start_pieces(FieldWorker *worker, const Tape *tape, const Box *boxes, int count) {
+    const Tape *pieces = pieces_of(tape);
+    pruner_start(&worker->pieces, tape, boxes, count);
+    for (const Step *step = pieces->steps; step < pieces->steps + pieces->length; step++)
+        if (code_is_choice(step->code)) worker->pieces.verdicts[step->span] = (Verdict){0, 0};
+}
+
 void field_ranges(FieldWorker *worker, const Tape *tape, const Box *boxes, int count,
                   Interval *ranges) {
+    if (pieces_of(tape)) start_pieces(worker, tape, boxes, count);
     pruner_start(&worker->pruner, tape, boxes, count);
     worker->field->engine->find_ranges(&worker->pruner, NULL);
     const Ranges *result = &worker->pruner.ranges[VALUE_SLOT];
@@ -88,7 +105,11 @@ void field_shortened_lengths(FieldWorker *worker, int lengths[FIELD_MAX_BOXES]) 
 }
 
 const Tape *field_shorten(FieldWorker *worker, int box, Arena *arena) {
-    return pruner_shorten(&worker->pruner, box, arena);
+    Tape *tape = pruner_shorten(&worker->pruner, box, arena);
+    if (!pieces_of(worker->pruner.tape)) return tape;
+    Tape *pieces = pruner_shorten(&worker->pieces, box, arena);
+    tape->compiled = pieces->in_pieces = pieces;
+    return tape;
 }
 
 typedef struct {

@@ -44,7 +44,8 @@ bool pruner_pays(const Tape *tape, int vectors) {
 
 static const Tape *tape_to_shorten(const Pruner *pruner) {
     const Tape *compiled = pruner->tape->compiled;
-    return compiled && compiled->in_pieces ? compiled->in_pieces : pruner->tape;
+    bool has_pieces = compiled && compiled->in_pieces && pruner->shortening != SHORTEN_STEPS;
+    return has_pieces ? compiled->in_pieces : pruner->tape;
 }
 
 void pruner_start(Pruner *pruner, const Tape *tape, const Box *boxes, int count) {
@@ -81,7 +82,8 @@ static inline void trace_choice(Pruner *pruner, const Step *step, int position, 
          boxes & ~(verdict.first | verdict.second));
     if (ref_is_slot(choices[0], step->out)) boxes &= ~verdict.first;
     if (ref_is_slot(choices[1], step->out)) boxes &= ~verdict.second;
-    if (step->is_done) boxes &= verdict.first | verdict.second;
+    if (step->is_done && pruner->shortening == SHORTEN_ONCE)
+        boxes &= verdict.first | verdict.second;
     keep(pruner, position, boxes);
 }
 
@@ -174,7 +176,7 @@ bool pruner_has_paid(Pruner *pruner) {
     return 4 * long_ones <= pruner->box_count;
 }
 
-const Tape *pruner_shorten(Pruner *pruner, int box, Arena *arena) {
+Tape *pruner_shorten(Pruner *pruner, int box, Arena *arena) {
     const Tape *whole = tape_to_shorten(pruner);
     if (pruner->survivor_count < 0) find_survivors(pruner, whole);
     // No branch could guess which steps a box keeps, so each is listed, and counted if it is kept.

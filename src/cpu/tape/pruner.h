@@ -23,7 +23,12 @@ typedef struct {
     uint16_t boxes;
 } Survivor;
 
+// A short tape of pieces is only good for running. One that is to be shortened again needs its
+// steps, for intervals, and its pieces with all their joints.
+typedef enum { SHORTEN_ONCE, SHORTEN_STEPS, SHORTEN_PIECES } Shortening;
+
 typedef struct {
+    Shortening shortening;
     const Tape *tape; // The one last run on intervals.
     int box_count;
     Ranges *ranges;      // By slot. The point is in the first three.
@@ -52,5 +57,5 @@ bool pruner_has_paid(Pruner *pruner);
 
 // After that: the tape for one of the boxes. If the compiled tape is in pieces, this is made of
 // those, and is only good for running.
-const Tape *pruner_shorten(Pruner *pruner, int box, Arena *arena);
+Tape *pruner_shorten(Pruner *pruner, int box, Arena *arena);
 void pruner_shortened_lengths(Pruner *pruner, int lengths[MAX_LANES]);

@@ -36,10 +36,10 @@ enum {
     // A cube of so many leaves a side is a thicket if a whole layer's worth of them fit nothing. A
     // wire or a rim fills only a few rows.
     THICKET_SIDE = 8,
-    // The fewest leaves whose positions make a batch, for a short tape and for a long one.
-    BATCH_LEAVES = 512,
-    LONG_TAPE_BATCH_LEAVES = 48,
-    LONG_TAPE = 300,
+    // One more batch costs as much as running its tape for so many leaves, and gathering its
+    // positions as much as so many steps.
+    BATCH_COST = 24,
+    GATHERING_STEPS = 200,
 };
 
 // A small box is a quarter as wide as its cube, so its range should be too.
@@ -319,8 +319,18 @@ static void prune(const Octree *octree, Octant *cube) {
         }
         cube->leaf_count += child ? child->leaf_count : cube->occupied >> i & 1;
     }
-    bool is_long = field_tape_length(cube->tape) >= LONG_TAPE;
-    cube->has_own_batch = cube->leaf_count >= (is_long ? LONG_TAPE_BATCH_LEAVES : BATCH_LEAVES);
+}
+
+// A cube's positions get a batch of their own where its shorter tape saves more than that costs.
+// Returns whether any cube here has one.
+static bool choose_batches(Octant *cube, const Tape *outer) {
+    int length = field_tape_length(cube->tape), saving = field_tape_length(outer) - length;
+    if ((double)saving * cube->leaf_count < BATCH_COST * (length + GATHERING_STEPS))
+        cube->tape = outer;
+    cube->has_own_batch = cube->tape != outer;
+    for (int i = 0; i < 8; i++)
+        if (cube->children[i]) cube->has_own_batch |= choose_batches(cube->children[i], cube->tape);
+    return cube->has_own_batch;
 }
 
 void octree_build(Octree *octree, Suspects *suspects, Progress progress) {
@@ -348,6 +358,7 @@ void octree_build(Octree *octree, Suspects *suspects, Progress progress) {
                   &boxes);
     BoxTree thickets = box_tree_new(arena, boxes.items, boxes.count);
     prune(octree, octree->root);
+    choose_batches(octree->root, octree->root->tape);
     for (int i = 0; i < thread_count; i++) {
         octree->samplers[i].root = octree->root;
         octree->samplers[i].thickets = thickets;
