@@ -1,7 +1,7 @@
 // The stages of meshing, in order:
 //
 //   octree      leaves in which the surface is simple (fit)
-//   extract     triangles by region (tetrahedra, dips, contour, creases, corners, simplify)
+//   extract     triangles by region (tetrahedra, dips, contour, creases, apexes, simplify)
 //   decimate    fewer triangles, if a number was given
 //   balance     the final vertices, and a test of all triangles against the field and each other
 //
@@ -14,7 +14,6 @@
 #include "base/map.h"
 #include "base/system/quota.h"
 #include "mesh/contour/extract.h"
-#include "mesh/contour/feature.h"
 #include "mesh/geometry/components.h"
 #include "mesh/geometry/triangles.h"
 #include "mesh/simplify/simplify.h"
@@ -30,7 +29,6 @@ enum {
     MAX_LOSSES = 3,
     MAX_ATTEMPTS = 8,
     STRAY_ATTEMPTS = 3,
-    MENDING_ROUNDS = 3,
     TIGHTENING_SIDE = 8,
 };
 
@@ -176,21 +174,12 @@ static void simplify(Surface *surface, const Octree *octree, Arena *scratch) {
     simplify_patch(&surface->patch, &surface->grid, octree->max_leaf_side, octree->pool, scratch);
 }
 
-static void mend(Surface *surface, const Octree *octree) {
-    for (int round = 0; round < MENDING_ROUNDS; round++) {
-        bool has_changed = feature_restore_corners(octree->samplers, &surface->patch);
-        if (round == 0) has_changed |= cut_handles(surface, octree->arena);
-        if (!has_changed) break;
-        simplify(surface, octree, octree->arena);
-    }
-}
-
 static void extract(Surface *surface, BoxTree changes, Progress progress) {
     Draft *draft = surface->draft;
     Octree *octree = &draft->octree;
     surface->patch = extraction_run(draft->extraction, &changes, &draft->suspects, progress);
     if (surface->grid.is_flat) return;
-    if (!surface->stopped_cell) mend(surface, octree);
+    if (cut_handles(surface, octree->arena)) simplify(surface, octree, octree->arena);
     drop_specks(surface, &draft->suspects, octree->arena);
 }
 

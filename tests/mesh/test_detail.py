@@ -52,6 +52,36 @@ def test_pins_and_holes_of_three_sides_are_not_taken_for_false_handles(sdfc, sha
     assert handles(mesh_of(sdfc, pins + shape + turn)) == [genus]
 
 
+SPONGE = """field(p => {
+  var d = box(2).distance(p)
+  for (cells in [1, 3]) {
+    let r = abs(1 - 3 * abs(mod(p * cells, 2) - 1))
+    d = max(d, (min(max(r.x, r.y), max(r.y, r.z), max(r.z, r.x)) - 1) / (3 * cells))
+  }
+  d
+})"""
+
+
+@pytest.mark.parametrize("options", [{}, {"cell": 0.05}], ids=["default", "cell"])
+@pytest.mark.parametrize("turn", ["", ".rotate(x: 20deg, y: 33deg)"])
+def test_corners_of_six_faces_leave_no_false_handles(sdfc, turn, options):
+    mesh = mesh_of(sdfc, SPONGE + turn, **options)
+    assert handles(mesh) == [81]
+    assert mesh.volume() == pytest.approx(8 * (20 / 27) ** 2, rel=1e-4)
+    assert count_crossings(mesh) == 0
+
+
+@pytest.mark.parametrize("turn", ["", ".rotate(x: 20deg, y: 33deg)"])
+@pytest.mark.parametrize(
+    "shape, corners, volume", [("octahedron(1)", 6, 4 / 3), ("icosahedron(1)", 12, 2.536151)]
+)
+def test_corners_of_many_faces_are_exact(sdfc, shape, corners, volume, turn):
+    mesh = mesh_of(sdfc, shape + turn, cell=0.05)
+    radii = np.linalg.norm(np.unique(mesh.points.reshape(-1, 3), axis=0), axis=1)
+    assert np.sum(np.abs(radii - 1) < 2e-4) == corners
+    assert mesh.volume() == pytest.approx(volume, rel=1e-4)
+
+
 def test_repairs_at_lettering_leave_the_plate_its_edges(sdfc):
     mesh = mesh_of(sdfc, CASES / "engraving.sdf")
     assert mesh.volume() == pytest.approx(250 * 200 * 3 - 10, abs=2)

@@ -5,7 +5,6 @@
 #include "mesh/contour/contour.h"
 
 #include "mesh/contour/feature.h"
-#include "mesh/geometry/crossings.h"
 
 enum { MAX_LOOP = 4 << (SEGMENT_MAX_DEPTH + 1), ALL_POINTS = 15, MAX_SUSPECTS = 8 };
 
@@ -34,15 +33,11 @@ typedef struct {
 typedef struct {
     const Sampler *sampler;
     Complex complex;
-    BoxNode box; // Of the region.
-    int bits;
     EdgeMap vertex_on, segment_between;
     LIST(Bracket) brackets;
     Vertices vertices;
     Segments segments;
     LIST(int) corners;
-    LIST(Corner) sharp_corners;
-    LIST(Loop) waiting; // For each of those.
 } Contour;
 
 // With the points that are inside first: the edges that the surface crosses, counter-clockwise as
@@ -286,98 +281,6 @@ static bool cut_along_crease(Contour *contour, Loop *loop) {
     return false;
 }
 
-// A loop that still crosses a crease, or bends sharply, may run around a corner.
-static void add_loop(Contour *contour, Loop *loop, const Tetrahedron *tetrahedron) {
-    while (loop->count > 4 && cut_along_crease(contour, loop)) continue;
-    int smooth[MAX_LOOP], smooth_count = 0, open_count = 0;
-    bool is_sharp = false;
-    for (int i = 0; i < loop->count; i++) {
-        const Vertex *vertex = vertex_at(contour, loop, i);
-        open_count += loop->nodes[i].is_open;
-        if (vertex->rank != RANK_SMOOTH) continue;
-        smooth[smooth_count++] = loop->nodes[i].vertex;
-        is_sharp |=
-            vec_dot(vertex->normals[0], contour->vertices.items[smooth[0]].normals[0]) < 0.7F;
-    }
-    Corner corner = {.may_poke = open_count > 0, .vertex = NO_VERTEX};
-    Vec first = vertex_at(contour, loop, 0)->position;
-    if (!(is_sharp || open_count) ||
-        sampler_is_at_tangle(contour->sampler, first,
-                             vertex_at(contour, loop, loop->count / 2)->position) ||
-        !feature_choose_corner(&contour->vertices, smooth, smooth_count, &corner)) {
-        add_polygon(contour, loop);
-        return;
-    }
-    for (int i = 0; i < 4; i++)
-        corner.limits[i] = contour->complex.points.items[tetrahedron->points[i]].position;
-    LIST_PUSH(contour->sampler->scratch, &contour->sharp_corners, corner);
-    LIST_PUSH(contour->sampler->scratch, &contour->waiting, *loop);
-}
-
-static Patch patch_of(const Contour *contour) {
-    return (Patch){contour->bits, .vertices = contour->vertices.items,
-                   .corners = contour->corners.items, .vertex_count = contour->vertices.count,
-                   .corner_count = contour->corners.count};
-}
-
-// Returns, for each triangle, the corner that it pokes out to, or NULL.
-static Corner **add_waiting(Contour *contour) {
-    int most = contour->corners.count / 3;
-    LIST_EACH (loop, &contour->waiting) most += loop->count;
-    Corner **owners = ARENA_ARRAY(contour->sampler->scratch, Corner *, most);
-    for (int i = 0; i < contour->waiting.count; i++) {
-        Corner *corner = &contour->sharp_corners.items[i];
-        int first = contour->corners.count / 3;
-        if (corner->vertex == NO_VERTEX)
-            add_polygon(contour, &contour->waiting.items[i]);
-        else
-            add_cone(contour, &contour->waiting.items[i], corner->vertex);
-        while (corner->pokes && first < contour->corners.count / 3) owners[first++] = corner;
-    }
-    return owners;
-}
-
-static void give_up(Corner *corner) {
-    corner->vertex = NO_VERTEX;
-    corner->pokes = false;
-}
-
-// Of two corners whose triangles cross, one may do. Returns whether any was given up.
-static bool give_up_crossing_corners(const Contour *contour, Corner **owners) {
-    Arena *scratch = contour->sampler->scratch;
-    Patch patch = patch_of(contour);
-    bool *pokes = SCRATCH(contour->sampler, bool, patch.corner_count / 3), has_given_up = false;
-    for (int i = 0; i < patch.corner_count / 3; i++) pokes[i] = owners[i];
-    Crossings crossings =
-        crossings_find(&patch, pokes, crossings_runs_new(&patch, scratch), NULL, scratch);
-    for (int is_pair = 0; is_pair < 2; is_pair++)
-        LIST_EACH (crossing, &crossings) {
-            Corner *a = owners[crossing->triangles[0] / 3], *b = owners[crossing->triangles[1] / 3];
-            if ((a && b && a != b) != is_pair || (a && !a->pokes) || (b && !b->pokes)) continue;
-            Corner *later = !a || (b && b > a) ? b : a;
-            if (later) give_up(later), has_given_up = true;
-        }
-    return has_given_up;
-}
-
-// Several tetrahedra may lead to one corner. It is kept for those from which it crosses nothing,
-// which can only be known within the region. `feature_restore_corners` finds the rest.
-static void add_corners(Contour *contour) {
-    bool any_pokes = false;
-    LIST_EACH (corner, &contour->sharp_corners) {
-        if (!corner->pokes) continue;
-        Vec at = contour->vertices.items[corner->vertex].position;
-        if (!box_nodes_overlap(&contour->box, &(BoxNode){at, at})) give_up(corner);
-        any_pokes |= corner->pokes;
-    }
-    int corner_count = contour->corners.count;
-    Corner **owners = add_waiting(contour);
-    while (any_pokes && give_up_crossing_corners(contour, owners)) {
-        contour->corners.count = corner_count;
-        owners = add_waiting(contour);
-    }
-}
-
 static void add_triangles(Contour *contour) {
     Section *sections = find_sections(contour);
     if (!contour->vertices.items) return;
@@ -392,24 +295,23 @@ static void add_triangles(Contour *contour) {
     Loop loop = {0};
     for (int i = 0; i < count; i++) {
         fill_loop(contour, &sections[i], &loop);
-        add_loop(contour, &loop, &contour->complex.tetrahedra.items[i]);
+        while (loop.count > 4 && cut_along_crease(contour, &loop)) continue;
+        add_polygon(contour, &loop);
     }
-    feature_find_corners(contour->sampler, contour->sharp_corners.items,
-                         contour->sharp_corners.count, &contour->vertices);
-    add_corners(contour);
 }
 
 Patch contour_region(const Sampler *sampler, Region region, Suspects *suspects) {
     ArenaMark before = arena_mark(sampler->scratch);
-    Contour contour = {sampler, tetrahedra_of(sampler, region),
-                       octant_child_box(sampler->grid, region.parent, region.child),
-                       region.parent->bits - 1};
+    Contour contour = {sampler, tetrahedra_of(sampler, region)};
     Suspects found = contour.complex.suspects;
     for (int i = 0; i < found.count; i++)
         if (found.items[i].is_lost || i % (found.count / MAX_SUSPECTS + 1) == 0)
             LIST_PUSH(sampler->kept, suspects, found.items[i]);
     add_triangles(&contour);
-    Patch patch = patch_copy(patch_of(&contour));
+    Patch patch = patch_copy((Patch){region.parent->bits - 1, .vertices = contour.vertices.items,
+                                     .corners = contour.corners.items,
+                                     .vertex_count = contour.vertices.count,
+                                     .corner_count = contour.corners.count});
     arena_rewind(sampler->scratch, before);
     return patch;
 }

@@ -44,7 +44,8 @@ static void place_crease(const Creases *creases, const Segment *segment, Guess *
 
 static Guess guess_crease(const Creases *creases, const Segment *segment) {
     const Point *points = creases->complex->points.items;
-    Guess guess = guess_from(creases->vertices, (int[]){segment->from, segment->to}, RANK_CREASE);
+    Guess guess =
+        guess_from(creases->vertices->items, (int[]){segment->from, segment->to}, RANK_CREASE);
     Vec first = points[segment->face[0]].position;
     guess.planes[2] = (Plane){middle_of(creases->vertices, segment),
                               vec_unit(vec_cross(points[segment->face[1]].position - first,

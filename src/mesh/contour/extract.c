@@ -4,6 +4,7 @@
 // in a fixed order, so threads cannot change the mesh.
 #include "mesh/contour/extract.h"
 
+#include "mesh/contour/apexes.h"
 #include "mesh/contour/contour.h"
 #include "mesh/contour/subdivide.h"
 #include "mesh/simplify/simplify.h"
@@ -43,6 +44,12 @@ static void find_regions(Arena *arena, const Octant *cube, int max_leaves, Piece
     }
 }
 
+static void refine(const Sampler *sampler, Patch *patch) {
+    if (sampler->grid->is_flat) return;
+    apexes_restore(sampler, patch);
+    subdivide_patch(patch, sampler);
+}
+
 static void simplify(const Octree *octree, Patch *patch, Pool *pool, Arena *scratch) {
     if (patch->vertex_count > 0 && !octree->grid.is_flat)
         simplify_patch(patch, &octree->grid, octree->max_leaf_side, pool, scratch);
@@ -59,7 +66,7 @@ static void contour_job(void *context, int job, int worker) {
     const Sampler *sampler = &extraction->octree->samplers[worker];
     Piece *piece = &extraction->pieces.items[extraction->first + job];
     piece->patch = contour_region(sampler, piece->region, &piece->suspects);
-    if (!sampler->grid->is_flat) subdivide_patch(&piece->patch, sampler);
+    refine(sampler, &piece->patch);
     if (!extraction->materials) simplify_job(context, job, worker);
 }
 
@@ -93,7 +100,7 @@ static Patch join(const Octree *octree, const Piece *parts, int count, int bits,
     for (int i = 0; i < count; i++)
         if (!parts[i].is_kept) patch_free(&patches[i]);
     arena_rewind(sampler->scratch, before);
-    if (!sampler->grid->is_flat) subdivide_patch(&whole, sampler);
+    refine(sampler, &whole);
     simplify(octree, &whole, pool, sampler->scratch);
     return whole;
 }

@@ -26,10 +26,10 @@ Vec planes_meet(const Plane planes[3], Vec origin, float *weight) {
     return sum;
 }
 
-Guess guess_from(const Vertices *vertices, const int *sources, Rank rank) {
+Guess guess_from(const Vertex *vertices, const int *sources, Rank rank) {
     Guess guess = {{.rank = rank, .is_fresh = true}};
     for (int i = 0; i <= (int)rank && i < COUNT_OF(guess.planes); i++) {
-        const Vertex *source = &vertices->items[sources[i]];
+        const Vertex *source = &vertices[sources[i]];
         guess.planes[i] = (Plane){source->position, source->normals[0]};
         guess.vertex.key = key_between(guess.vertex.key, source->key);
         guess.vertex.slope += source->slope / (float)(rank + 1);

@@ -1,4 +1,4 @@
-// Finds the sharp edges and corners that lie between the vertices on a tetrahedron's edges.
+// Finds the sharp edges that lie between the vertices on a tetrahedron's edges.
 #pragma once
 
 #include "mesh/contour/patch.h"
@@ -40,19 +40,3 @@ uint8_t feature_seam_bits(const Complex *complex, const int *points, int count);
 // Gives the segments their middles, adding vertices and further segments.
 void feature_find_creases(const Sampler *sampler, const Complex *complex, Segments *segments,
                           Vertices *vertices);
-
-// A corner that may lie where the tangent planes at three vertices meet.
-typedef struct {
-    int sources[3];
-    Vec limits[4]; // The points of a tetrahedron that it must lie in,
-    bool may_poke; // unless creases lead out of that to it.
-    int vertex;    // The result, or NO_VERTEX.
-    bool pokes;
-} Corner;
-
-// Picks the sources from some vertices. Returns false if they have no three distinct planes.
-bool feature_choose_corner(const Vertices *vertices, const int *choices, int count, Corner *corner);
-void feature_find_corners(const Sampler *sampler, Corner *corners, int count, Vertices *vertices);
-
-// Moves the end of a crease to a corner that no tetrahedron found. Returns whether there was one.
-bool feature_restore_corners(const Sampler *sampler, Patch *patch);

@@ -21,7 +21,7 @@ typedef struct {
     Attributes attributes;
     uint8_t rank;
     uint8_t seam_bits; // It is on the seam of cubes with sides below 1 << seam_bits.
-    bool is_held;      // Moving it to a corner made triangles cross.
+    bool is_pinned;    // It is at a corner that must wait for a join.
     bool is_fresh;     // It is new, or was on a seam that the last join closed.
 } Vertex;
 

@@ -17,6 +17,8 @@ enum { SIDE = 5, SAMPLES = SIDE * SIDE * SIDE, CELL_SAMPLES = 27, CENTRE = 13 };
 // Cosines: how far normals may turn on a face that is alone or has neighbours.
 #define LONE_FACE 0.85F
 #define SAME_FACE 0.92F
+// The cosine between two faces from which they may enclose something thin.
+#define BACK_TO_BACK (-0.6F)
 // The sine of the least angle between a crease and a third face.
 #define THIRD_FACE 0.38F
 // A surface that has no gradient, as at a jump, is sampled with this many cells along the solid.
@@ -296,15 +298,24 @@ static bool explains_signs(const Block *block, int child, const Cell values, con
     return true;
 }
 
-// A wall or a crease between two samples is found by their gradients (dips.c), so those must not
-// be another face's, even one that lies outside the cell.
+static bool are_back_to_back(const Faces *faces, const Foot *foot) {
+    for (int i = 0; i < faces->count; i++)
+        if (vec_dot(faces->feet[i]->normal, foot->normal) < BACK_TO_BACK) return true;
+    return false;
+}
+
+// A wall or a gap between two samples is found by their gradients (dips.c). So at one, those must
+// not be another face's, even one that lies outside the cell.
 static bool governs_samples(const Block *block, int child, const Faces *faces) {
     bool is_own[SAMPLES] = {0};
     for (int i = 0; i < CELL_SAMPLES; i++) is_own[sample_of(child, i)] = true;
     Faces loose = *faces;
     loose.max_sag *= 4, loose.max_step *= 2;
+    bool is_wall = are_back_to_back(faces, faces->feet[0]);
     for (const Foot *foot = block->feet; foot < block->feet + block->foot_count; foot++)
-        if (foot->is_real && is_own[foot->sample] && !is_explained(&loose, foot)) return false;
+        if (foot->is_real && is_own[foot->sample] && (is_wall || are_back_to_back(faces, foot)) &&
+            !is_explained(&loose, foot))
+            return false;
     return true;
 }
 

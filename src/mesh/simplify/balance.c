@@ -115,8 +115,7 @@ static BoxNodes find_sources(const Patch *patch, const Grid *grid, Crossings lef
     return sources;
 }
 
-// Crossings that no move is to blame for come from rounding in slivers, or from a corner outside
-// its tetrahedron.
+// Crossings that no move is to blame for come from rounding in slivers, or from a corner's fan.
 static Crossings untangle(Patch *patch, const Grid *grid, const Vec *before, Balance *balance,
                           Pool *pool, Arena *arena, Arena *scratch) {
     int triangle_count = patch->corner_count / 3;

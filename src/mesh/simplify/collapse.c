@@ -44,7 +44,9 @@ struct Collapser {
 
 static void enqueue(Collapser *collapser, int vertex) {
     Status *status = &collapser->statuses[vertex];
-    if (status->is_queued || patch_is_on_seam(collapser->patch, vertex)) return;
+    if (status->is_queued || patch_is_on_seam(collapser->patch, vertex) ||
+        collapser->patch->vertices[vertex].is_pinned)
+        return;
     int slot = collapser->head + collapser->queued_count++, size = collapser->patch->vertex_count;
     collapser->queue[slot < size ? slot : slot - size] = vertex;
     status->is_queued = true;

@@ -1,6 +1,7 @@
 // The earlier stages judge a triangle by the normals at its vertices, and miss what lies between
-// them, such as a notch in a sharp edge. So each triangle is probed at its centre and at the
-// middles of its edges. A stray edge is split, and so is the longest edge around a stray centre.
+// them, such as a notch in a sharp edge. So each triangle is probed at its centre, at the
+// middles of its edges and beside its sharp vertices. A stray edge is split, and so is the longest
+// edge around another stray place.
 #include "mesh/simplify/correct.h"
 
 #include "mesh/contour/feature.h"
@@ -69,6 +70,11 @@ static void probe_triangle(Round *round, int first) {
         if (from < to) add_probe(round, probe, (a->position + b->position) / 2);
     }
     add_probe(round, centre, sum / 3);
+    // A step that tapers away may be lost, which shows most beside the crease at its high end.
+    centre.share = SHARP_SHARE;
+    for (int corner = first; corner < first + 3; corner++)
+        if (patch->vertices[patch->corners[corner]].rank != RANK_SMOOTH)
+            add_probe(round, centre, (sum + 5 * patch_position(patch, corner)) / 8);
 }
 
 // Keeps one probe for each edge that should be split, and moves it to the edge's middle.

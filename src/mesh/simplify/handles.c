@@ -1,4 +1,4 @@
-// Where several faces meet within a few cells, sampling can leave a tiny bridge or tunnel that the
+// Along a knife edge or the rim of a gap, sampling can leave a tiny bridge or tunnel that the
 // solid does not have. Simplifying shrinks it to a ring of three edges that is no triangle's. Such
 // a ring is cut, and both ends are capped (Guskov and Wood, "Topological Noise Removal", 2001).
 #include "mesh/simplify/rings.h"
@@ -21,13 +21,6 @@ typedef struct {
     int *visits; // For each triangle, the last search that reached it.
     int search;
 } Cutter;
-
-// The corner at `from` whose next vertex is `to`, or NO_CORNER.
-static int find_edge(const Cutter *cutter, int from, int to) {
-    RING_EACH (corner, &cutter->rings, from)
-        if (cutter->patch->corners[corner_next(corner)] == to) return corner;
-    return NO_CORNER;
-}
 
 static bool lies_on_a_face(const Vertex *a, const Vertex *b) {
     Vec way = vec_unit(b->position - a->position);
@@ -58,8 +51,9 @@ static bool has_detour(Cutter *cutter, const Grid *grid, const int ring[3]) {
     const int *corners = cutter->patch->corners;
     const Vertex *vertices = cutter->patch->vertices;
     Vec start = vertices[ring[0]].position;
-    int queue[MAX_DETOUR + 3], count = 0, goal = find_edge(cutter, ring[1], ring[0]) / 3;
-    queue[count++] = find_edge(cutter, ring[0], ring[1]) / 3;
+    int queue[MAX_DETOUR + 3], count = 0,
+                               goal = rings_find_edge(&cutter->rings, ring[1], ring[0]) / 3;
+    queue[count++] = rings_find_edge(&cutter->rings, ring[0], ring[1]) / 3;
     cutter->visits[queue[0]] = ++cutter->search;
     for (int at = 0; at < count && count <= MAX_DETOUR; at++)
         for (int corner = 3 * queue[at]; corner < 3 * queue[at] + 3; corner++) {
@@ -68,7 +62,7 @@ static bool has_detour(Cutter *cutter, const Grid *grid, const int ring[3]) {
             if (fminf(vec_length(vertices[from].position - start),
                       vec_length(vertices[to].position - start)) > MAX_REACH * grid->cell)
                 continue;
-            int next = find_edge(cutter, to, from) / 3;
+            int next = rings_find_edge(&cutter->rings, to, from) / 3;
             if (next == goal) return true;
             if (cutter->visits[next] != cutter->search) queue[count++] = next;
             cutter->visits[next] = cutter->search;
@@ -88,9 +82,10 @@ static bool find_ring(Cutter *cutter, const Grid *grid, int corner, int ring[3])
         if (ring[2] == ring[0] || ring[2] == corners[corner_previous(corner)] ||
             corners[corner_previous(other)] == ring[0])
             continue;
-        int closing = find_edge(cutter, ring[2], ring[0]);
+        int closing = rings_find_edge(&cutter->rings, ring[2], ring[0]);
         if (closing != NO_CORNER &&
-            corners[corner_previous(find_edge(cutter, ring[1], ring[0]))] != ring[2] &&
+            corners[corner_previous(rings_find_edge(&cutter->rings, ring[1], ring[0]))] !=
+                ring[2] &&
             is_false(cutter->patch, grid, ring) && has_detour(cutter, grid, ring))
             return true;
     }
@@ -104,7 +99,7 @@ static void cut(Cutter *cutter, const Grid *grid, const int ring[3], Arena *scra
     LIST(int) left = {0};
     for (int i = 0; i < 3; i++)
         for (int to = ring[(i + 1) % 3]; to != ring[(i + 2) % 3];) {
-            LIST_PUSH(scratch, &left, find_edge(cutter, ring[i], to));
+            LIST_PUSH(scratch, &left, rings_find_edge(&cutter->rings, ring[i], to));
             to = patch->corners[corner_previous(left.items[left.count - 1])];
         }
     Vec start = patch->vertices[ring[0]].position, inward = {0};

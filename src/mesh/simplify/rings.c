@@ -9,3 +9,17 @@ Rings rings_new(Patch *patch, Arena *arena) {
         if (patch->corners[i] != NO_VERTEX) rings_attach(&rings, i, patch->corners[i]);
     return rings;
 }
+
+int rings_find_edge(const Rings *rings, int from, int to) {
+    RING_EACH (corner, rings, from)
+        if (rings->patch->corners[corner_next(corner)] == to) return corner;
+    return NO_CORNER;
+}
+
+void rings_drop_removed(Rings *rings, int vertex) {
+    for (int *link = &rings->first[vertex]; *link != NO_CORNER;)
+        if (rings->patch->corners[*link] == NO_VERTEX)
+            *link = rings->next[*link];
+        else
+            link = &rings->next[*link];
+}

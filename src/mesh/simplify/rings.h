@@ -18,6 +18,11 @@ Rings rings_new(Patch *patch, Arena *arena);
     for (int corner = (rings)->first[vertex]; (corner) != NO_CORNER;                               \
          (corner) = (rings)->next[corner])
 
+// The corner at `from` whose next vertex is `to`, or NO_CORNER.
+int rings_find_edge(const Rings *rings, int from, int to);
+
+void rings_drop_removed(Rings *rings, int vertex);
+
 // Gives a corner to a vertex. It must not be in a list that will be read again.
 static inline void rings_attach(Rings *rings, int corner, int vertex) {
     rings->patch->corners[corner] = vertex;

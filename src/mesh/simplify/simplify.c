@@ -45,7 +45,7 @@ static float greater(float a, float b) {
 // lies in the hub's tangent plane takes the hub's normal.
 static Vec corner_normal(const Grid *grid, const Vertex *hub, const Vertex *corner, Vec direction) {
     Vec normal = vertex_normal_near(hub, direction), way = corner->position - hub->position;
-    float allowed = hub->noise * vec_length(way) + grid->thinnest / 2;
+    float allowed = hub->noise * vec_length(way) + fmaxf(grid->thinnest / 2, hub->tolerance / 16);
     return fabsf(vec_dot(way, normal)) < fminf(allowed, hub->tolerance / 2)
                ? normal
                : vertex_normal_near(corner, direction);
