@@ -67,13 +67,28 @@ FieldWorker *field_worker_new(const Field *field, Arena *arena) {
     return arena_copy(arena, &worker, sizeof worker);
 }
 
-void field_evaluate(FieldWorker *worker, const Tape *tape, const float *x, const float *y,
-                    const float *z, float *values, int count) {
-    const float *axes[] = {x, y, z};
+// Four points at a time are transposed, which compilers do not find by themselves.
+static void load_points(Slot *slots, const Vec *points, float scale, int count) {
+    int i = 0;
+    for (; i + 4 <= count; i += 4) {
+        const Vec *p = points + i;
+        Vec low[2] = {__builtin_shufflevector(p[0], p[1], 0, 4, 1, 5),
+                      __builtin_shufflevector(p[2], p[3], 0, 4, 1, 5)};
+        Vec high[2] = {__builtin_shufflevector(p[0], p[1], 2, 6, 3, 7),
+                       __builtin_shufflevector(p[2], p[3], 2, 6, 3, 7)};
+        *(Vec *)&slots[0].lanes[i] = __builtin_shufflevector(low[0], low[1], 0, 1, 4, 5) * scale;
+        *(Vec *)&slots[1].lanes[i] = __builtin_shufflevector(low[0], low[1], 2, 3, 6, 7) * scale;
+        *(Vec *)&slots[2].lanes[i] = __builtin_shufflevector(high[0], high[1], 0, 1, 4, 5) * scale;
+    }
+    for (; i < count; i++)
+        for (int axis = 0; axis < 3; axis++) slots[axis].lanes[i] = points[i][axis] * scale;
+}
+
+void field_evaluate(FieldWorker *worker, const Tape *tape, const Vec *points, float scale,
+                    float *values, int count) {
     for (int first = 0; first < count; first += BATCH_SIZE) {
         int size = count - first < BATCH_SIZE ? count - first : BATCH_SIZE;
-        for (int i = 0; i < 3; i++)
-            memcpy(worker->slots[i].lanes, axes[i] + first, (size_t)size * sizeof(float));
+        load_points(worker->slots, points + first, scale, size);
         worker->field->engine->run(tape, worker->slots, NULL, size);
         memcpy(values + first, worker->slots[VALUE_SLOT].lanes, (size_t)size * sizeof(float));
     }

@@ -22,9 +22,9 @@ bool field_tape_is_worth_shortening(const Tape *tape);
 // Working memory for one thread.
 FieldWorker *field_worker_new(const Field *field, Arena *arena);
 
-// Any number of points; it is fastest from a few hundred up.
-void field_evaluate(FieldWorker *worker, const Tape *tape, const float *x, const float *y,
-                    const float *z, float *values, int count);
+// At any number of points, each times `scale`; it is fastest from a few hundred up.
+void field_evaluate(FieldWorker *worker, const Tape *tape, const Vec *points, float scale,
+                    float *values, int count);
 
 // The function's range in each of up to FIELD_MAX_BOXES boxes, all for the price of one.
 void field_ranges(FieldWorker *worker, const Tape *tape, const Box *boxes, int count,

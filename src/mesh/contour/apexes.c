@@ -30,9 +30,9 @@ typedef struct {
     const Vertex *apex;
     LIST(int) hole; // The first corners of its triangles.
     LIST(Edge) rim;
-    int number;             // Of the hole.
-    int *hole_of, *rim_of;  // For each triangle and each vertex, the last number that had it.
-    int *along_rim;         // For each vertex of the rim, the next.
+    int number;            // Of the hole.
+    int *hole_of, *rim_of; // For each triangle and each vertex, the last number that had it.
+    int *along_rim;        // For each vertex of the rim, the next.
 } Fanner;
 
 static const Vertex *vertex_at(const Patch *patch, int corner) {

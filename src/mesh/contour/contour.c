@@ -308,10 +308,10 @@ Patch contour_region(const Sampler *sampler, Region region, Suspects *suspects) 
         if (found.items[i].is_lost || i % (found.count / MAX_SUSPECTS + 1) == 0)
             LIST_PUSH(sampler->kept, suspects, found.items[i]);
     add_triangles(&contour);
-    Patch patch = patch_copy((Patch){region.parent->bits - 1, .vertices = contour.vertices.items,
-                                     .corners = contour.corners.items,
-                                     .vertex_count = contour.vertices.count,
-                                     .corner_count = contour.corners.count});
+    Patch patch =
+        patch_copy((Patch){region.parent->bits - 1, .vertices = contour.vertices.items,
+                           .corners = contour.corners.items, .vertex_count = contour.vertices.count,
+                           .corner_count = contour.corners.count});
     arena_rewind(sampler->scratch, before);
     return patch;
 }

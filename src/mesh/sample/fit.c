@@ -26,8 +26,7 @@ enum { SIDE = 5, SAMPLES = SIDE * SIDE * SIDE, CELL_SAMPLES = 27, CENTRE = 13 };
 
 typedef struct {
     Vec position, normal;
-    bool is_real; // Otherwise the field only touches zero there, or the descent missed.
-    int sample;   // That it came from.
+    int sample; // That it came from.
 } Foot;
 
 typedef struct {
@@ -36,7 +35,9 @@ typedef struct {
     Vec positions[SAMPLES];
     const float *values;
     Foot feet[SAMPLES];
-    int foot_count;
+    // The real ones come first. At the others the field only touches zero, or the descent missed.
+    int foot_count, real_count;
+    uint8_t near_children[SAMPLES]; // For each foot, a bit for each child that it counts for.
 } Block;
 
 static int sample_of(int child, int i) {
@@ -151,7 +152,7 @@ static void place_feet(Block *block, const Vec *roots, int count) {
     for (int i = 0; i < count; i++) {
         if (vec_square(roots[i] - block->feet[i].position) < limit * limit) {
             block->feet[block->foot_count++] =
-                (Foot){roots[i], block->feet[i].normal, true, block->feet[i].sample};
+                (Foot){roots[i], block->feet[i].normal, block->feet[i].sample};
             continue;
         }
         steps[stray_count] = grid_step(block->sampler->grid, block->side);
@@ -161,8 +162,7 @@ static void place_feet(Block *block, const Vec *roots, int count) {
     const Tangent *tangents = sampler_tangents(block->sampler, strays, steps, stray_count);
     for (int i = 0; i < stray_count; i++)
         if (tangents[i].is_smooth)
-            block->feet[block->foot_count++] =
-                (Foot){strays[i], tangents[i].normal, true, samples[i]};
+            block->feet[block->foot_count++] = (Foot){strays[i], tangents[i].normal, samples[i]};
 }
 
 // Each descent goes a little past where the surface should be, and then twice further still.
@@ -192,13 +192,14 @@ static void find_feet(Block *block, const bool *is_wanted) {
                 continue;
             }
             block->feet[real] =
-                (Foot){each.start - each.normal * each.distance, each.normal, true, each.sample};
+                (Foot){each.start - each.normal * each.distance, each.normal, each.sample};
             brackets[real++] = bracket_between(each.start, each.value, ends[i], values[i]);
         }
         count = left;
     }
     const Vec *roots = roots_find(block->sampler, brackets, real, 0.003F * block->side);
     place_feet(block, roots, real);
+    block->real_count = block->foot_count;
     for (int i = 0; i < count; i++)
         if (came_close[i])
             block->feet[block->foot_count++] = (Foot){
@@ -210,16 +211,26 @@ typedef struct {
     int count;
 } Feet;
 
-static void gather_feet(const Block *block, int child, bool is_real, Feet *feet) {
-    Vec centre = block->positions[sample_of(child, CENTRE)];
-    float reach = (0.5F + MARGIN) * block->side;
-    feet->count = 0;
-    for (const Foot *foot = block->feet; foot < block->feet + block->foot_count; foot++) {
-        Vec off = foot->position - centre;
-        feet->items[feet->count] = foot;
-        bool is_near = fabsf(off[0]) < reach && fabsf(off[1]) < reach && fabsf(off[2]) < reach;
-        feet->count += foot->is_real == is_real && is_near;
+static void assign_feet(Block *block) {
+    static const uint8_t halves[3][2] = {{0x55, 0xaa}, {0x33, 0xcc}, {0x0f, 0xf0}};
+    float margin = MARGIN * block->side, reach = block->side + margin;
+    for (int i = 0; i < block->foot_count; i++) {
+        Vec off = block->feet[i].position - block->positions[SAMPLES / 2];
+        unsigned children = 0xff;
+        for (int axis = 0; axis < 3; axis++)
+            children &= (halves[axis][0] * ((off[axis] > -reach) & (off[axis] < margin))) |
+                        (halves[axis][1] * ((off[axis] < reach) & (off[axis] > -margin)));
+        block->near_children[i] = (uint8_t)children;
     }
+}
+
+static void gather_feet(const Block *block, int child, bool is_real, Feet *feet) {
+    int count = 0, first = is_real ? 0 : block->real_count;
+    for (int i = first; i < (is_real ? block->real_count : block->foot_count); i++) {
+        feet->items[count] = &block->feet[i];
+        count += block->near_children[i] >> child & 1;
+    }
+    feet->count = count;
 }
 
 // The foot whose normal points most against a direction.
@@ -312,8 +323,8 @@ static bool governs_samples(const Block *block, int child, const Faces *faces) {
     Faces loose = *faces;
     loose.max_sag *= 4, loose.max_step *= 2;
     bool is_wall = are_back_to_back(faces, faces->feet[0]);
-    for (const Foot *foot = block->feet; foot < block->feet + block->foot_count; foot++)
-        if (foot->is_real && is_own[foot->sample] && (is_wall || are_back_to_back(faces, foot)) &&
+    for (const Foot *foot = block->feet; foot < block->feet + block->real_count; foot++)
+        if (is_own[foot->sample] && (is_wall || are_back_to_back(faces, foot)) &&
             !is_explained(&loose, foot))
             return false;
     return true;
@@ -406,7 +417,9 @@ void fit_children(const Sampler *sampler, GridIndex low, int bits, unsigned want
         uneven |= 1U << child;
         for (int i = 0; i < CELL_SAMPLES; i += stride) needs_foot[sample_of(child, i)] = true;
     }
-    if (uneven) find_feet(&block, needs_foot);
+    if (!uneven) return;
+    find_feet(&block, needs_foot);
+    assign_feet(&block);
     for (int child = 0; child < 8; child++)
         if (uneven >> child & 1) fits[child] = fit_feet(&block, child, cells[child]);
 }

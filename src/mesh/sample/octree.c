@@ -358,7 +358,7 @@ void octree_build(Octree *octree, Suspects *suspects, Progress progress) {
                   &boxes);
     BoxTree thickets = box_tree_new(arena, boxes.items, boxes.count);
     prune(octree, octree->root);
-    choose_batches(octree->root, octree->root->tape);
+    choose_batches(octree->root, field_tape(octree->field));
     for (int i = 0; i < thread_count; i++) {
         octree->samplers[i].root = octree->root;
         octree->samplers[i].thickets = thickets;

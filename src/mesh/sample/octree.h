@@ -20,7 +20,7 @@ struct Octant {
     bool has_news;       // Some cell below it has a face that is not among `faces`.
     bool is_intricate;   // It may hold more than one face.
     bool is_crowded;     // It is small, and near faces that are close together.
-    bool has_own_batch;  // It is large enough that positions in it are sampled with its tape.
+    bool has_own_batch;  // Positions in it are sampled with its tape, or with some child's.
 };
 
 // A place where something may be too fine to get triangles.

@@ -21,15 +21,7 @@ enum { END = -1 };
 
 static void evaluate(const Sampler *sampler, const Tape *tape, const Vec *positions, int count,
                      float *values) {
-    _Alignas(64) float x[BATCH], y[BATCH], z[BATCH];
-    for (int done = 0; done < count; done += BATCH) {
-        int size = count - done < BATCH ? count - done : BATCH;
-        for (int i = 0; i < size; i++) {
-            Vec place = positions[done + i] * sampler->grid->unit;
-            x[i] = place[0], y[i] = place[1], z[i] = place[2];
-        }
-        field_evaluate(sampler->worker, tape, x, y, z, values + done, size);
-    }
+    field_evaluate(sampler->worker, tape, positions, sampler->grid->unit, values, count);
 }
 
 static void evaluate_group(const Sampler *sampler, Group group, const int *next,
@@ -86,7 +78,7 @@ static void evaluate_by_place(const Sampler *sampler, const Vec *positions, int 
 
 float *sampler_values(const Sampler *sampler, const Vec *positions, int count) {
     float *values = SCRATCH(sampler, float, count);
-    if (sampler->root)
+    if (sampler->root && sampler->root->has_own_batch)
         evaluate_by_place(sampler, positions, count, values);
     else
         evaluate(sampler, sampler->tape, positions, count, values);

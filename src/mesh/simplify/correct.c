@@ -26,16 +26,19 @@ enum { MAX_ROUNDS = 6 };
 #define PROGRESS 0.9F
 
 typedef struct {
-    int corner;  // Where the edge to be split starts.
-    float limit; // The field's value at the tolerance.
-    float share; // Of that, from which the edge is split.
+    int corner;    // Where the edge to be split starts.
+    float limit;   // The field's value at the tolerance.
+    float share;   // Of that, from which the edge is split.
+    bool is_inner; // It lies within the triangle.
 } Probe;
+
+typedef LIST(Probe) Probes;
 
 typedef struct {
     Patch *patch;
     const Octree *octree;
     Arena *scratch;
-    LIST(Probe) probes;
+    Probes probes;
     Positions places; // For each probe.
 } Round;
 
@@ -69,30 +72,39 @@ static void probe_triangle(Round *round, int first) {
         if (square > longest) longest = square, centre = probe;
         if (from < to) add_probe(round, probe, (a->position + b->position) / 2);
     }
+    centre.is_inner = true;
     add_probe(round, centre, sum / 3);
     // A step that tapers away may be lost, which shows most beside the crease at its high end.
-    centre.share = SHARP_SHARE;
     for (int corner = first; corner < first + 3; corner++)
         if (patch->vertices[patch->corners[corner]].rank != RANK_SMOOTH)
             add_probe(round, centre, (sum + 5 * patch_position(patch, corner)) / 8);
 }
 
-// Keeps one probe for each edge that should be split, and moves it to the edge's middle.
+static bool is_chosen(const Patch *patch, const EdgeMap *chosen, int corner) {
+    return edge_map_get(chosen, patch->corners[corner], patch->corners[corner_next(corner)]) !=
+           NO_EDGE;
+}
+
+// Keeps one probe for each edge that should be split, and moves it to the edge's middle. A stray
+// place within a triangle waits until its edges are right.
 static void keep_strays(Round *round, const float *values) {
     const Patch *patch = round->patch;
     EdgeMap chosen = edge_map_new(round->scratch, patch->vertex_count);
-    int count = 0;
-    for (int i = 0; i < round->probes.count; i++) {
-        Probe probe = round->probes.items[i];
-        if (!(fabsf(values[i]) > probe.share * probe.limit)) continue;
-        int from = patch->corners[probe.corner], to = patch->corners[corner_next(probe.corner)];
-        if (edge_map_get(&chosen, from, to) != NO_EDGE) continue;
-        edge_map_add(round->scratch, &chosen, from, to, count);
-        round->places.items[count] =
-            (patch->vertices[from].position + patch->vertices[to].position) / 2;
-        round->probes.items[count++] = probe;
-    }
-    round->probes.count = round->places.count = count;
+    Round all = *round;
+    round->probes = (Probes){0}, round->places = (Positions){0};
+    for (int is_inner = 0; is_inner < 2; is_inner++)
+        LIST_EACH (probe, &all.probes) {
+            int corner = probe->corner, next = corner_next(corner);
+            if (probe->is_inner != is_inner ||
+                !(fabsf(values[probe - all.probes.items]) > probe->share * probe->limit) ||
+                is_chosen(patch, &chosen, corner) ||
+                (is_inner && (is_chosen(patch, &chosen, next) ||
+                              is_chosen(patch, &chosen, corner_previous(corner)))))
+                continue;
+            edge_map_add(round->scratch, &chosen, patch->corners[corner], patch->corners[next], 0);
+            add_probe(round, *probe,
+                      (patch_position(patch, corner) + patch_position(patch, next)) / 2);
+        }
 }
 
 // From the middle of an edge to where the surface should be: the crease that the edge cuts off, or
