@@ -2,6 +2,7 @@
 // each batch of them runs only the part of the tape that matters there.
 #include "cpu/field.h"
 
+#include "base/map.h"
 #include "cpu/engine.h"
 #include "cpu/jit/assembly.h"
 
@@ -24,6 +25,8 @@ struct FieldWorker {
     const Field *field;
     Slot *slots;
     Pruner pruner, pieces; // They share their verdicts.
+    Arena *arena;          // For the tapes that are kept.
+    Map kept;
 };
 
 Field *field_new(const Function *function, const float *uniforms, const Engine *engine) {
@@ -60,7 +63,8 @@ FieldWorker *field_worker_new(const Field *field, Arena *arena) {
     const Tape *tape = field->tape;
     FieldWorker worker = {field, ARENA_ARRAY(arena, Slot, tape->slot_count),
                           pruner_new(arena, tape->program->length, tape->slot_count),
-                          pruner_new(arena, tape->program->length, tape->slot_count)};
+                          pruner_new(arena, tape->program->length, tape->slot_count),
+                          arena_child(arena)};
     worker.pruner.shortening = SHORTEN_STEPS;
     worker.pieces.shortening = SHORTEN_PIECES;
     worker.pieces.verdicts = worker.pruner.verdicts;
@@ -115,6 +119,19 @@ void field_ranges(FieldWorker *worker, const Tape *tape, const Box *boxes, int c
     for (int i = 0; i < count; i++) ranges[i] = (Interval){result->low[i], result->high[i]};
 }
 
+void field_join_boxes(FieldWorker *worker) {
+    const Tape *tape = worker->pruner.tape;
+    unsigned joined = 1U << worker->pruner.box_count, all = joined - 1;
+    for (const Step *step = tape->steps; step < tape->steps + tape->length; step++) {
+        if (!code_is_choice(step->code)) continue;
+        Verdict *verdict = &worker->pruner.verdicts[step->span];
+        unsigned first = verdict->first & all, second = verdict->second & all;
+        *verdict = (Verdict){(uint16_t)(first | ((first + 1) & joined)),
+                             (uint16_t)(second | ((second + 1) & joined))};
+    }
+    worker->pieces.box_count = ++worker->pruner.box_count;
+}
+
 void field_shortened_lengths(FieldWorker *worker, int lengths[FIELD_MAX_BOXES]) {
     pruner_shortened_lengths(&worker->pruner, lengths);
 }
@@ -125,6 +142,46 @@ const Tape *field_shorten(FieldWorker *worker, int box, Arena *arena) {
     Tape *pieces = pruner_shorten(&worker->pieces, box, arena);
     tape->compiled = pieces->in_pieces = pieces;
     return tape;
+}
+
+static bool steps_are_equal(const Step *a, const Step *b) {
+    return a->code == b->code && a->out == b->out && a->index == b->index && a->span == b->span &&
+           a->is_done == b->is_done && memcmp(a->args, b->args, sizeof a->args) == 0;
+}
+
+static bool have_same_steps(const Tape *a, const Tape *b) {
+    if (a->length != b->length) return false;
+    for (int i = 0; i < a->length; i++)
+        if (!steps_are_equal(&a->steps[i], &b->steps[i])) return false;
+    return true;
+}
+
+static bool is_same_tape(const void *kept, const void *wanted) {
+    const Tape *a = kept, *b = wanted;
+    return have_same_steps(a, b) && (pieces_of(a) ? have_same_steps(pieces_of(a), pieces_of(b))
+                                                  : a->compiled == b->compiled);
+}
+
+static Tape *copy_tape(Arena *arena, const Tape *tape) {
+    Tape *copy = arena_copy(arena, tape, sizeof *tape);
+    copy->steps = arena_copy(arena, tape->steps, sizeof(Step) * (size_t)tape->length);
+    return copy;
+}
+
+const Tape *field_keep(FieldWorker *worker, const Tape *tape) {
+    uint64_t hash = 0;
+    for (const Step *step = tape->steps; step < tape->steps + tape->length; step++)
+        hash = 31 * hash + ((uint64_t)step->args[0].index << 32 | step->args[1].index << 8) +
+               step->code;
+    const Tape *known = map_find(&worker->kept, hash, is_same_tape, tape);
+    if (known) return known;
+    Tape *copy = copy_tape(worker->arena, tape);
+    if (pieces_of(tape)) {
+        Tape *pieces = copy_tape(worker->arena, pieces_of(tape));
+        copy->compiled = pieces->in_pieces = pieces;
+    }
+    map_add(worker->arena, &worker->kept, hash, copy);
+    return copy;
 }
 
 typedef struct {

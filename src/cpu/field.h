@@ -30,10 +30,16 @@ void field_evaluate(FieldWorker *worker, const Tape *tape, const Vec *points, fl
 void field_ranges(FieldWorker *worker, const Tape *tape, const Box *boxes, int count,
                   Interval *ranges);
 
+// After that: adds one more box, which stands for all the others together.
+void field_join_boxes(FieldWorker *worker);
+
 // After `field_ranges`: a tape without what cannot matter inside one of those boxes. Take all that
 // are needed before the next `field_ranges` on this worker.
 const Tape *field_shorten(FieldWorker *worker, int box, Arena *arena);
 void field_shortened_lengths(FieldWorker *worker, int lengths[FIELD_MAX_BOXES]);
+
+// A copy of a short tape that lasts as long as the worker. Equal tapes share one.
+const Tape *field_keep(FieldWorker *worker, const Tape *tape);
 
 // The values at scattered points, on all threads.
 void field_probe(const Field *field, Pool *pool, const float (*points)[3], float *values,

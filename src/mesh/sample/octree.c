@@ -57,7 +57,7 @@ typedef struct {
 // What is known of the children of the cube in hand.
 typedef struct {
     Vec centres[8];
-    Interval ranges[9];
+    Interval ranges[8];
     Fit fits[8];
     int tape_lengths[FIELD_MAX_BOXES], plain_lengths[8];
     Reason reasons[8];
@@ -68,19 +68,19 @@ static bool touches_border(const Grid *grid, GridIndex low, int bits) {
     return grid_is_on_border(grid, low) || grid_is_on_border(grid, grid_corner(low, 7, 1 << bits));
 }
 
-// The ninth box is the cube's own, for its tape. The border counts as outside, so a solid that
-// reaches it has a surface there.
+// A ninth box stands for the whole cube, for its tape. The border counts as outside, so a solid
+// that reaches it has a surface there.
 static void find_occupied(const Sampler *sampler, Octant *cube, Children *children) {
     const Grid *grid = sampler->grid;
     float half = grid_side(grid, cube->bits - 1) / 2, room = 1.02F;
-    Box boxes[9];
+    Box boxes[8];
     for (int i = 0; i < 8; i++) {
         children->centres[i] =
             grid_position(grid, octant_child_low(cube, i)) + (Vec){half, half, half};
         boxes[i] = grid_box(grid, children->centres[i], half * room);
     }
-    boxes[8] = grid_box(grid, (children->centres[0] + children->centres[7]) / 2, 2 * half * room);
-    field_ranges(sampler->worker, cube->tape, boxes, 9, children->ranges);
+    field_ranges(sampler->worker, cube->tape, boxes, 8, children->ranges);
+    field_join_boxes(sampler->worker);
     for (int i = 0; i < (grid->is_flat ? 4 : 8); i++) {
         bool is_full = children->ranges[i].high <= 0 &&
                        !touches_border(grid, octant_child_low(cube, i), cube->bits - 1);
@@ -166,9 +166,8 @@ static void split_cube(const Octree *octree, Sampler *sampler, Octant *cube, Sus
     find_occupied(sampler, cube, &children);
     unsigned doubtful = find_doubtful(sampler, cube, &children);
     if (!doubtful) return;
-    if (4 * children.tape_lengths[8] < 3 * field_tape_length(inherited))
-        cube->tape = field_shorten(sampler->worker, 8, sampler->kept);
-    sampler->tape = cube->tape;
+    bool is_shorter = 4 * children.tape_lengths[8] < 3 * field_tape_length(inherited);
+    sampler->tape = is_shorter ? field_shorten(sampler->worker, 8, sampler->scratch) : inherited;
     fit_children(sampler, cube->low, cube->bits, doubtful, children.fits);
     unsigned open = 0;
     int last_bits = last_search_bits(cube, &children);
@@ -188,6 +187,9 @@ static void split_cube(const Octree *octree, Sampler *sampler, Octant *cube, Sus
     if (open) compare_with_spots(sampler, inherited, bits, open, &children);
     for (int i = 0; i < 8; i++) {
         if (!children.reasons[i]) continue;
+        // A cube that has only leaves is too small for a batch, so its tape is not kept.
+        if (is_shorter && cube->tape == inherited)
+            cube->tape = field_keep(sampler->worker, sampler->tape);
         cube->is_intricate |= children.reasons[i] == SPLIT_FOR_SHAPES;
         Octant child = {.tape = cube->tape,
                         .low = octant_child_low(cube, i),
@@ -206,26 +208,13 @@ static void split_cube(const Octree *octree, Sampler *sampler, Octant *cube, Sus
     }
 }
 
-static bool has_children(const Octant *cube) {
-    for (int i = 0; i < 8; i++)
-        if (cube->children[i]) return true;
-    return false;
-}
-
-// Most cubes have only leaves, which are too few for a batch, so their tapes are not kept.
 static void split_job(void *context, int job, int worker) {
     Level *level = context;
     Sampler *sampler = &level->octree->samplers[worker];
     for (int i = job * JOB_SIZE; i < (job + 1) * JOB_SIZE && i < level->cubes.count; i++) {
-        Octant *cube = level->cubes.items[i];
-        const Tape *inherited = cube->tape;
-        int suspect_count = level->suspects[job].count;
-        ArenaMark scratch = arena_mark(sampler->scratch), kept = arena_mark(sampler->kept);
-        split_cube(level->octree, sampler, cube, &level->suspects[job]);
-        arena_rewind(sampler->scratch, scratch);
-        if (has_children(cube) || level->suspects[job].count > suspect_count) continue;
-        arena_rewind(sampler->kept, kept);
-        cube->tape = inherited;
+        ArenaMark before = arena_mark(sampler->scratch);
+        split_cube(level->octree, sampler, level->cubes.items[i], &level->suspects[job]);
+        arena_rewind(sampler->scratch, before);
     }
 }
 
