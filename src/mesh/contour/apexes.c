@@ -24,7 +24,6 @@ typedef struct {
 typedef struct {
     Patch *patch;
     const Sampler *sampler;
-    const Grid *grid;
     Arena *arena;
     Rings rings;
     const Vertex *apex;
@@ -52,11 +51,13 @@ static bool is_ragged(const Patch *patch, int first) {
     return false;
 }
 
+// A vertex on a crease is only known to within the tolerance.
 static bool meets_apex(const Fanner *fanner, const Vertex *vertex, Vec normal) {
     Vec way = vertex->position - fanner->apex->position;
     float miss = fabsf(vec_dot(way, normal));
     return miss < fanner->apex->tolerance &&
-           miss < RADIAL_SINE * vec_length(way) + fanner->grid->cell / 4;
+           (vertex->rank == RANK_CREASE ||
+            miss < RADIAL_SINE * vec_length(way) + fanner->sampler->grid->cell / 4);
 }
 
 static bool is_radial(const Fanner *fanner, const Vertex *vertex) {
@@ -86,7 +87,8 @@ static bool sees_edge(const Fanner *fanner, int corner) {
     const Vertex *ends[2] = {vertex_at(patch, corner), vertex_at(patch, corner_next(corner))};
     Vec a = ends[0]->position - fanner->apex->position,
         b = ends[1]->position - fanner->apex->position, area = vec_cross(a, b);
-    if (!(vec_length(area) > fanner->grid->thinnest / 2 * fmaxf(vec_length(a), vec_length(b))))
+    if (!(vec_length(area) >
+          fanner->sampler->grid->thinnest / 2 * fmaxf(vec_length(a), vec_length(b))))
         return false;
     Vec normal = vec_unit(area);
     if (ends[0]->rank == RANK_CORNER && ends[1]->rank == RANK_CORNER)
@@ -104,7 +106,7 @@ static bool sees_edge(const Fanner *fanner, int corner) {
 static bool may_end_at(const Fanner *fanner, int corner) {
     const Patch *patch = fanner->patch;
     Vec along = patch_position(patch, corner_next(corner)) - patch_position(patch, corner);
-    return vec_length(along) < 2 * fanner->grid->cell;
+    return vec_length(along) < 2 * fanner->sampler->grid->cell;
 }
 
 // The first corner of the triangle beyond an edge, or NO_CORNER at the seam.
@@ -202,7 +204,8 @@ static void settle_apex(const Fanner *fanner, Guess *guess) {
         for (Plane *plane = guess->planes; !vertex->rank && plane < guess->planes + 3; plane++)
             if (vec_length(vertex->normals[0] - plane->normal) < 4 * vertex->noise &&
                 vec_length(vertex->position - guess->vertex.position) < 2 * guess->reach &&
-                is_radial(fanner, vertex))
+                fabsf(vec_dot(vertex->position - plane->position, plane->normal)) <
+                    vertex->tolerance)
                 plane->position = vertex->position;
     }
     float weight;
@@ -270,7 +273,6 @@ static Fanner fanner_new(const Sampler *sampler, Patch *patch, int count) {
     for (int i = 0; i < 6 * count; i++) patch->corners[patch->corner_count++] = NO_VERTEX;
     return (Fanner){patch,
                     sampler,
-                    sampler->grid,
                     arena,
                     rings_new(patch, arena),
                     .hole_of = ARENA_ARRAY(arena, int, patch->corner_count / 3),
@@ -287,10 +289,11 @@ static void add_fans(const Sampler *sampler, Patch *patch, Seeds seeds) {
         if (patch->corners[seed] == NO_VERTEX || patch->corners[seed] >= first_apex ||
             !has_radial_vertices(&fanner, seed))
             continue;
+        grow_hole(&fanner, seed); // Only to find vertices that place the apex better.
+        settle_apex(&fanner, &seeds.guesses.items[i]);
         Growth growth = grow_hole(&fanner, seed);
         if (growth == GROWTH_AT_SEAM) pin_hole(&fanner);
         if (growth != GROWTH_DONE || !find_rim(&fanner) || !loses_nothing(&fanner)) continue;
-        settle_apex(&fanner, &seeds.guesses.items[i]);
         fill_hole(&fanner, apex++, spare);
         spare += 6;
     }
