@@ -27,6 +27,7 @@ typedef struct {
     Tables *tables;
     LIST(Step) steps;
     Map shared; // Steps that spelled-out operations have in common.
+    Map hashes; // For the step that gives a hash, one more than the step that gives its word.
     int block;  // Counts the ends of loops and pieces, across which nothing is shared.
 } TapeBuilder;
 

@@ -33,8 +33,44 @@ static bool is_wanted(const void *stored, const void *key) {
            memcmp(step->args, wanted->step.args, sizeof step->args) == 0;
 }
 
+static bool is_known(const TapeBuilder *builder, Ref ref) {
+    return ref.kind == REF_CONSTANT && builder->tables->sources.items[ref.index] < 0;
+}
+
+// NaN unless it is fixed for good.
+static float known_number(const TapeBuilder *builder, Ref ref) {
+    return is_known(builder, ref) ? builder->tables->constants.items[ref.index] : NAN;
+}
+
+static uint32_t known_bits(const TapeBuilder *builder, Ref ref) {
+    uint32_t bits;
+    memcpy(&bits, &builder->tables->constants.items[ref.index], sizeof bits);
+    return bits;
+}
+
+// The steps that a hash takes on a constant are done here, once. NO_REF for any other.
+static Ref folded(TapeBuilder *builder, int code, Ref a, Ref b, int shift) {
+    if (b.kind == REF_NONE) b = a;
+    if (!is_known(builder, a) || !is_known(builder, b)) return NO_REF;
+    float x = known_number(builder, a), y = known_number(builder, b);
+    uint32_t first = known_bits(builder, a), second = known_bits(builder, b);
+    switch (code) {
+    case OP_MIN: return x < y ? a : b;
+    case OP_MAX: return x > y ? a : b;
+    case OP_MUL: return N(x * y);
+    case CODE_TO_INTEGER: return tape_bits(builder, (uint32_t)(int32_t)x);
+    case CODE_INTEGER_ADD: return tape_bits(builder, first + second);
+    case CODE_INTEGER_MUL: return tape_bits(builder, first * second);
+    case CODE_XOR: return tape_bits(builder, first ^ second);
+    case CODE_SHIFT_RIGHT: return tape_bits(builder, first >> shift);
+    default: return NO_REF;
+    }
+}
+
 // The sine and the cosine of one angle share their first steps, and a chain of blends its divisor.
 static Ref shared_step(TapeBuilder *builder, int code, Ref a, Ref b, Ref c, int index) {
+    Ref constant = folded(builder, code, a, b, index);
+    if (constant.kind != REF_NONE) return constant;
     Wanted wanted = {builder,
                      {.code = (uint8_t)code, .out = -1, .args = {a, b, c}, .index = index}};
     wanted.step.span = builder->block;
@@ -149,11 +185,29 @@ static Ref arcsine(TapeBuilder *builder, Ref x) {
     return angle_of(builder, x, STEP1(OP_SQRT, square));
 }
 
-// NaN unless it is fixed for good.
-static float known_number(const TapeBuilder *builder, Ref ref) {
-    const Tables *tables = builder->tables;
-    bool is_known = ref.kind == REF_CONSTANT && tables->sources.items[ref.index] < 0;
-    return is_known ? tables->constants.items[ref.index] : NAN;
+static const Step *step_with(const TapeBuilder *builder, Ref ref, int code) {
+    const Step *step = ref.kind == REF_SLOT ? &builder->steps.items[ref.index] : NULL;
+    return step && step->code == code ? step : NULL;
+}
+
+// Whether a value is plainly a whole number, as a corner of a cell is.
+static bool is_whole(const TapeBuilder *builder, Ref x) {
+    const Step *sum = step_with(builder, x, OP_ADD) ?: step_with(builder, x, OP_SUB);
+    if (sum && is_known(builder, sum->args[0]) != is_known(builder, sum->args[1]))
+        return is_whole(builder, sum->args[0]) && is_whole(builder, sum->args[1]);
+    return step_with(builder, x, OP_FLOOR) || step_with(builder, x, OP_ROUND) ||
+           floorf(known_number(builder, x)) == known_number(builder, x);
+}
+
+// A seed that is another hash is taken as a word, from before it became a number.
+static Ref hash_of(TapeBuilder *builder, Ref x, Ref seed) {
+    intptr_t step = seed.kind == REF_SLOT ? (intptr_t)map_get(&builder->hashes, seed.index) : 0;
+    Ref word = step ? (Ref){REF_SLOT, (unsigned)step - 1} : rule_hash_seed(builder, seed);
+    Ref mixed = rule_hash_mix(builder, rule_hash_key(builder, x, is_whole(builder, x)), word);
+    Ref value = rule_hash_value(builder, mixed);
+    if (mixed.kind == REF_SLOT)
+        map_put(builder->arena, &builder->hashes, value.index, map_number(mixed.index + 1));
+    return value;
 }
 
 static Ref blend(TapeBuilder *builder, Ref a, Ref b, Ref k) {
@@ -180,7 +234,7 @@ Ref legalize(TapeBuilder *builder, int code, Ref a, Ref b, Ref c) {
     case OP_LOG2: return logarithm(builder, a);
     case OP_ASIN: return arcsine(builder, a);
     case OP_ATAN2: return angle_of(builder, a, b);
-    case OP_HASH: return rule_hash(builder, a, b);
+    case OP_HASH: return hash_of(builder, a, b);
     case OP_BLEND: return blend(builder, a, b, c);
     case OP_SELECT: return selection(builder, a, b, c);
     default: return NO_REF;

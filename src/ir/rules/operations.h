@@ -9,6 +9,8 @@
 //   WORD_SHIFT(a, bits to the right)
 #pragma once
 
+#include <stdint.h>
+
 #include "ir/op.h"
 
 static inline Number rule_clamp(Context context, Number a, double low, double high) {
@@ -29,21 +31,44 @@ static inline Number rule_blend(Context context, Number a, Number b, Number k, N
     return NEG_MUL_ADD(APPLY(OP_MUL, h, h), rate, least);
 }
 
-// Integer arithmetic, since no GPU promises the precision of a hash built on a sine. Counting x in
-// steps lets two back ends agree although their last bits differ. The last two multipliers are
-// those of Chris Wellons's "lowbias32".
+// A hash is integer arithmetic, since no GPU promises the precision of one built on a sine. Counting
+// x in steps lets two back ends agree although their last bits differ. The mixer is Chris Wellons's
+// "lowbias32". It is cut into stages, so that a chain of hashes can stay in words.
+enum { HASH_STEPS = 1024, HASH_RANGE = 1 << 24, HASH_LIMIT = 1000000000 };
+
+static inline Word rule_hash_fold(Context context, Word bits) {
+    (void)context;
+    return WORD_XOR(bits, WORD_SHIFT(bits, 16));
+}
+
+static inline Word rule_hash_key(Context context, Number x, bool is_whole) {
+    const uint32_t golden = 0x9e3779b1U;
+    x = rule_clamp(context, x, -HASH_LIMIT, HASH_LIMIT);
+    Number whole = is_whole ? x : APPLY(OP_FLOOR, x, x);
+    Word spread = WORD_ADD(WORD_MUL(TO_WORD(whole), WORD(HASH_STEPS * golden)), WORD(golden));
+    if (is_whole) return rule_hash_fold(context, spread);
+    Number rest = APPLY(OP_MUL, APPLY(OP_SUB, x, whole), NUMBER(HASH_STEPS));
+    Word steps = TO_WORD(APPLY(OP_ROUND, rest, rest));
+    return rule_hash_fold(context, WORD_ADD(spread, WORD_MUL(steps, WORD(golden))));
+}
+
+static inline Word rule_hash_seed(Context context, Number seed) {
+    Number scaled = APPLY(OP_MUL, rule_clamp(context, seed, 0, 1), NUMBER(HASH_RANGE));
+    return rule_hash_fold(context, TO_WORD(scaled));
+}
+
+// The result is also what `rule_hash_seed` makes of the hash's value, since two folds cancel.
+static inline Word rule_hash_mix(Context context, Word key, Word seed) {
+    (void)context;
+    Word bits = WORD_MUL(WORD_XOR(seed, key), WORD(0x7feb352dU));
+    return WORD_SHIFT(WORD_MUL(WORD_XOR(bits, WORD_SHIFT(bits, 15)), WORD(0x846ca68bU)), 8);
+}
+
+static inline Number rule_hash_value(Context context, Word mixed) {
+    return APPLY(OP_MUL, FROM_WORD(rule_hash_fold(context, mixed)), NUMBER(1.0 / HASH_RANGE));
+}
+
 static inline Number rule_hash(Context context, Number x, Number seed) {
-    enum { STEPS = 1024, RANGE = 1 << 24, LIMIT = 1000000000 };
-    x = rule_clamp(context, x, -LIMIT, LIMIT);
-    Number whole = APPLY(OP_FLOOR, x, x);
-    Number rest = APPLY(OP_MUL, APPLY(OP_SUB, x, whole), NUMBER(STEPS));
-    Word steps = WORD_MUL(TO_WORD(whole), WORD(STEPS));
-    steps = WORD_ADD(steps, TO_WORD(APPLY(OP_ADD, APPLY(OP_ROUND, rest, rest), NUMBER(1))));
-    Word spread = WORD_MUL(steps, WORD(0x9e3779b1U));
-    Word bits = TO_WORD(APPLY(OP_MUL, rule_clamp(context, seed, 0, 1), NUMBER(RANGE)));
-    bits = WORD_XOR(bits, spread);
-    bits = WORD_MUL(WORD_XOR(bits, WORD_SHIFT(bits, 16)), WORD(0x7feb352dU));
-    bits = WORD_MUL(WORD_XOR(bits, WORD_SHIFT(bits, 15)), WORD(0x846ca68bU));
-    bits = WORD_SHIFT(WORD_XOR(bits, WORD_SHIFT(bits, 16)), 8);
-    return APPLY(OP_MUL, FROM_WORD(bits), NUMBER(1.0 / RANGE));
+    Word key = rule_hash_key(context, x, false);
+    return rule_hash_value(context, rule_hash_mix(context, key, rule_hash_seed(context, seed)));
 }
