@@ -58,6 +58,7 @@ static Tracer *tracer_of(Renderer *renderer, int worker) {
 }
 
 static void set_uniforms(const Renderer *renderer, const Frame *frame) {
+    renderer->routines->epoch++;
     LIST_EACH (tape, &renderer->routines->all) tape_set_uniforms(*tape, frame->uniforms);
 }
 

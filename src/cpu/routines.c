@@ -2,6 +2,7 @@
 #include "cpu/routines.h"
 
 #include "cpu/stages.h"
+#include "cpu/tape/atlas.h"
 
 typedef struct {
     const Tape **tape; // Where it goes.
@@ -165,6 +166,16 @@ static void order_kernels(Maker *maker, const Scene *scene) {
     }
 }
 
+static void choose_atlases(Routines *routines) {
+    for (int i = 0; i < routines->scene->kernels.count; i++) {
+        const Tape *tape = routines->kernels[i];
+        if (tape->layout.first_result != MARCH_STEP || !atlas_suits(tape)) continue;
+        routines->further[i].mapped = tape;
+        if (atlas_slot_count(tape) > routines->instance_slots)
+            routines->instance_slots = atlas_slot_count(tape);
+    }
+}
+
 Routines *routines_new(Arena *arena, const Scene *scene, Pool *pool, const TapeFactory *factories) {
     Routines *routines = ARENA_NEW(arena, Routines);
     routines->scene = scene;
@@ -180,6 +191,7 @@ Routines *routines_new(Arena *arena, const Scene *scene, Pool *pool, const TapeF
         order_penumbras(&maker, scene);
     if (maker.queries >> QUERY_GLOW & 1) order_marches(&maker, ERRAND_GLOW);
     fill_orders(&maker, pool);
+    choose_atlases(routines);
     arena_free(maker.scratch);
     return routines;
 }

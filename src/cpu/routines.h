@@ -61,6 +61,7 @@ typedef struct {
     const Tape *hit, *penumbra; // Its segment, without and with the clearance.
     const Tape *value;          // Only the formula of the segment, to be run on intervals.
     const Tape *normal, *ray;
+    const Tape *mapped; // The kernel's own, if its instances are to have atlases.
 } FurtherTapes;
 
 typedef struct {
@@ -80,6 +81,7 @@ typedef struct {
     LIST(const Tape *) all;
     int ray_numbers, photon_numbers; // In one ray.
     int shading_slots, instance_slots, longest_kernel;
+    unsigned epoch;    // Counts the times that the uniforms were set.
     float span;        // The sides of the scene's box, added up.
     bool counts_steps; // Shading reads the third result of a trace.
     bool skips;        // False only to test that skipping work never changes the picture.

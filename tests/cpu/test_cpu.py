@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from support import share_off
+from support import load_picture, share_off
 
 MATERIALS = [
     "matte({color})",
@@ -109,6 +109,26 @@ def test_pruning_inside_one_long_field_leaves_the_picture_alone(sdfc):
     plain = sdfc.render(scene, size="128x128", env={"SDFC_NO_SKIPPING": "1"})
     assert plain.std() > 10
     assert share_off(sdfc.render(scene, size="128x128"), plain) <= 0.002
+
+
+LETTERED = """
+    camera(position: [0.5, 1, 3], target: [0, 0, 0], fov: 30deg)
+    box([2, 1, 0.4]).difference(text("8&g", 0.7).extrude(1).translate(x: 0.2 * time)).plastic(0.6)
+"""
+
+
+def test_what_each_thread_has_pruned_so_far_never_shows(sdfc):
+    whole = sdfc.render(LETTERED, "-j", 1, size="240x135")
+    assert whole.std() > 10
+    assert np.array_equal(sdfc.render(LETTERED, "-j", 3, size="240x135"), whole)
+    region = sdfc.render(LETTERED, "--region", "100,50,30,30", size="240x135")
+    assert np.array_equal(region, whole[50:80, 100:130])
+
+
+def test_a_formula_that_moves_is_pruned_anew_for_each_frame(sdfc, tmp_path):
+    sdfc("-", "-o", "f%d.png", "--frames", "0-1", "--fps", 1, "--size", "240x135", input=LETTERED)
+    alone = sdfc.render(LETTERED, "--time", 1, size="240x135")
+    assert np.array_equal(load_picture(tmp_path / "f1.png"), alone)
 
 
 @pytest.mark.parametrize(

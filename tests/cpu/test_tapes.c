@@ -1,4 +1,5 @@
 // Seeded formulas with calls, loops and more values than there are registers, on every engine.
+#include "cpu/tape/atlas.h"
 #include "harness/rig.h"
 
 enum { POOL_SIZE = 48, FORMULAS = 60 };
@@ -184,6 +185,62 @@ static void test_machine_code_in_pieces_gives_the_same_numbers(void **state) {
     }
 }
 
+static int chart_at(const Atlas *atlas, const float point[3]) {
+    Cube cube = atlas->cube;
+    int cell = ATLAS_ROOT;
+    while (atlas->children.items[cell]) {
+        cell = atlas->children.items[cell];
+        cube.side /= 2;
+        for (int axis = 0; axis < 3; axis++) {
+            if (point[axis] < cube.low[axis] + cube.side) continue;
+            cube.low[axis] += cube.side;
+            cell += 1 << axis;
+        }
+    }
+    return atlas->best.items[cell];
+}
+
+// Returns how many of the points had a chart of their own.
+static int check_atlas(Rig *rig, uint64_t *seed) {
+    enum { POINTS = 40, VISITS = 12 };
+    Nursery nursery = {rig->engine, &rig->pruner, arena_child(rig->arena)};
+    Atlas *atlas = atlas_new(&nursery, rig->tape, (Cube){{-2, -2, -2}, 4}, RIG_UNIFORMS);
+    Slot *slots = ARENA_ARRAY(rig->arena, Slot, atlas_slot_count(rig->tape));
+    int charted = 0;
+    for (int i = 0; i < POINTS; i++) {
+        float point[3];
+        for (int axis = 0; axis < 3; axis++) point[axis] = (float)seeded_between(seed, -2, 2);
+        for (int visit = 0; visit < VISITS; visit++) atlas_note(atlas, point, 1e6F, RIG_UNIFORMS);
+        for (int axis = 0; axis < 3; axis++)
+            slots[axis].lanes[0] = rig->slots[axis].lanes[0] = point[axis];
+        rig->engine->run(atlas->charts.items[chart_at(atlas, point)].tape, slots, NULL, 1);
+        rig->engine->run(rig->tape, rig->slots, NULL, 1);
+        assert_true(slots[RIG_RESULT].lanes[0] == rig->slots[RIG_RESULT].lanes[0]);
+        charted += chart_at(atlas, point) > 0;
+    }
+    atlas_free(atlas);
+    assert_int_equal(nursery.size, 0);
+    return charted;
+}
+
+static void test_an_atlas_gives_the_very_same_numbers(void **state) {
+    (void)state;
+    int charted = 0, rigs = 0;
+    for (uint64_t formula = FORMULAS / 2; formula <= FORMULAS; formula++) {
+        Arena *arena = arena_new();
+        const Function *function =
+            (formula % 4 ? any_function : any_fold)(graph_new(arena), formula);
+        uint64_t seed = ~formula;
+        for (int i = 0; engine_at(i); i++, rigs++) {
+            Rig rig = rig_new(function, engine_at(i), true);
+            charted += check_atlas(&rig, &seed);
+            rig_free(&rig);
+        }
+        arena_free(arena);
+    }
+    assert_true(charted > 10 * rigs);
+}
+
 static void test_a_loop_counts_as_arithmetic_says(void **state) {
     (void)state;
     Arena *arena = arena_new();
@@ -230,6 +287,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_engines_agree_with_the_plain_evaluator),
         cmocka_unit_test(test_machine_code_in_pieces_gives_the_same_numbers),
+        cmocka_unit_test(test_an_atlas_gives_the_very_same_numbers),
         cmocka_unit_test(test_a_loop_counts_as_arithmetic_says),
         cmocka_unit_test(test_code_traced_with_other_numbers_is_one_function),
     };

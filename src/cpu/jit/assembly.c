@@ -12,11 +12,16 @@ typedef struct {
     Tape *tape, *compiled;
 } Promise;
 
+typedef struct {
+    void *memory;
+    size_t size;
+} Mapping;
+
 struct Assembly {
     Code code;
     Arena *scratch;
     LIST(Promise) promises;
-    void *memory;
+    LIST(Mapping) mappings; // One for each sealing.
 };
 
 Assembly *assembly_new(Arena *arena, const Target *target) {
@@ -27,7 +32,8 @@ Assembly *assembly_new(Arena *arena, const Target *target) {
 }
 
 void assembly_free(Assembly *assembly) {
-    if (assembly && assembly->memory) munmap(assembly->memory, (size_t)assembly->code.bytes.count);
+    if (!assembly) return;
+    LIST_EACH (mapping, &assembly->mappings) munmap(mapping->memory, mapping->size);
 }
 
 int assembly_constant_copies(const Assembly *assembly) {
@@ -57,24 +63,32 @@ void assembly_promise(Assembly *assembly, Tape *tape, Tape *compiled) {
     LIST_PUSH(assembly->code.arena, &assembly->promises, (Promise){tape, compiled});
 }
 
-static void keep_promise(const Assembly *assembly, Promise promise) {
+static void keep_promise(char *memory, Promise promise) {
     for (const Tape *compiled = promise.compiled; compiled; compiled = compiled->in_pieces)
         for (int i = 0; i < compiled->length; i++) {
             if (compiled->steps[i].code != CODE_NATIVE) continue;
             BasicBlock *block = compiled->attachments[compiled->steps[i].index].block;
-            block->native = (Native *)((char *)assembly->memory + block->offset);
+            block->native = (Native *)(memory + block->offset);
         }
     promise.tape->compiled = promise.compiled;
 }
 
+// NULL where the system forbids it.
+static char *executable_copy(Assembly *assembly) {
+    size_t size = (size_t)assembly->code.bytes.count;
+    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED) return NULL;
+    LIST_PUSH(assembly->code.arena, &assembly->mappings, (Mapping){memory, size});
+    memcpy(memory, assembly->code.bytes.items, size);
+    // ARM fetches instructions through a cache that knows nothing of what was just written.
+    __builtin___clear_cache(memory, memory + size);
+    return mprotect(memory, size, PROT_READ | PROT_EXEC) == 0 ? memory : NULL;
+}
+
 void assembly_seal(Assembly *assembly) {
     if (!assembly || assembly->promises.count == 0) return;
-    size_t size = (size_t)assembly->code.bytes.count;
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) return;
-    assembly->memory = memcpy(memory, assembly->code.bytes.items, size);
-    // ARM fetches instructions through a cache that knows nothing of what was just written.
-    __builtin___clear_cache(memory, (char *)memory + size);
-    if (mprotect(memory, size, PROT_READ | PROT_EXEC) != 0) return;
-    LIST_EACH (promise, &assembly->promises) keep_promise(assembly, *promise);
+    char *memory = executable_copy(assembly);
+    for (int i = 0; memory && i < assembly->promises.count; i++)
+        keep_promise(memory, assembly->promises.items[i]);
+    assembly->code.bytes.count = assembly->promises.count = 0;
 }

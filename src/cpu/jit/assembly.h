@@ -20,5 +20,5 @@ size_t assembly_add(Assembly *assembly, const Step *steps, int count, int *slot_
 void assembly_promise(Assembly *assembly, Tape *tape, Tape *compiled);
 
 // Makes the code executable and hands out the compiled tapes. Where the system forbids that, there
-// are none.
+// are none. More code may follow, for another sealing.
 void assembly_seal(Assembly *assembly);

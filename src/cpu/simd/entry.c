@@ -2,6 +2,8 @@
 #include "cpu/jit/target.h"
 #include "cpu/trace/tracer.h"
 
+extern const Engine engine PER_ENGINE(engine);
+
 static void run(const Tape *tape, Slot *slots, const float *operands, int count) {
     unsigned mode = flush_tiny_numbers();
     interpret(NULL, tape, slots, operands, count);
@@ -17,6 +19,7 @@ static Tracer *tracer_new(Arena *arena, const Routines *routines) {
     if (routines->bounce) tracer->bounce_slots = ARENA_ARRAY(arena, Slot, routines->shading_slots);
     tracer->instance_slots = ARENA_ARRAY(arena, Slot, routines->instance_slots);
     tracer->pruner = pruner_new(arena, routines->longest_kernel, routines->instance_slots);
+    tracer->nursery = (Nursery){&engine, &tracer->pruner, tracer->scratch};
     return tracer;
 }
 
@@ -58,6 +61,5 @@ static void paint(Tracer *tracer, const Frame *frame, const float (*points)[3],
         for (int k = 0; k < SURFACE_NUMBERS; k++) samples[i].numbers[k] = results[k].lanes[i];
 }
 
-extern const Engine engine PER_ENGINE(engine);
 const Engine engine = {ENGINE_NAME, LANES, ENGINE_TARGET, run,  find_ranges,
                        tracer_new,  draw,  ask,           paint};

@@ -36,11 +36,42 @@ ALWAYS_INLINE Range of_two(Op op, Range a, Range b) {
     return range_of_op(0, op, a, b, b, false);
 }
 
-ALWAYS_INLINE Range fused_product(const Ranger *ranger, const Step *step) {
-    Ref a = step->args[0], b = step->args[1];
-    if (a.kind == b.kind && a.index == b.index)
-        return of_two(OP_SQUARE, range_of(ranger, a), range_of(ranger, a));
-    return range_product(0, range_of(ranger, a), range_of(ranger, b));
+ALWAYS_INLINE Range negative(Range a) {
+    return (Range){-a.high, -a.low};
+}
+
+// a * b + c, rounded as it is at a point. So a single number stays one, and is the very same.
+ALWAYS_INLINE Range fused(Range a, Range b, Range c) {
+    Floats low = lesser(lesser(mul_add(a.low, b.low, c.low), mul_add(a.low, b.high, c.low)),
+                        lesser(mul_add(a.high, b.low, c.low), mul_add(a.high, b.high, c.low)));
+    Floats high = greater(greater(mul_add(a.low, b.low, c.high), mul_add(a.low, b.high, c.high)),
+                          greater(mul_add(a.high, b.low, c.high), mul_add(a.high, b.high, c.high)));
+    return range_tamed(0, (Range){low, high});
+}
+
+ALWAYS_INLINE Range of_fused(const Ranger *ranger, const Step *step, int code) {
+    Ref first = step->args[0], second = step->args[1];
+    Range a = range_of(ranger, first), b = range_of(ranger, second);
+    Range c = range_of(ranger, step->args[2]);
+    if (code == CODE_MUL_SUB) c = negative(c);
+    if (first.kind != second.kind || first.index != second.index)
+        return fused(code == CODE_NEG_MUL_ADD ? negative(a) : a, b, c);
+    b = range_magnitude(0, a);
+    if (code == CODE_NEG_MUL_ADD)
+        return range_tamed(
+            0, (Range){mul_add(-b.high, b.high, c.low), mul_add(-b.low, b.low, c.high)});
+    return range_tamed(0, (Range){mul_add(b.low, b.low, c.low), mul_add(b.high, b.high, c.high)});
+}
+
+// Machine code has its own last bits of these, which a hash in floats would magnify. Only a
+// quotient's are always relative.
+ALWAYS_INLINE Range with_rounding(Op op, Range a) {
+    bool is_series =
+        op == OP_SIN || op == OP_COS || op == OP_ASIN || op == OP_ATAN2 || op == OP_LOG2;
+    if (!is_series && op != OP_EXP2 && op != OP_DIV) return a;
+    const float error = op == OP_DIV ? 0x1p-22F : 0x1p-20F, least = is_series ? error : 0;
+    return range_tamed(0, (Range){a.low - mul_add(absolute(a.low), splat(error), splat(least)),
+                                  a.high + mul_add(absolute(a.high), splat(error), splat(least))});
 }
 
 ALWAYS_INLINE void note_verdict(const Ranger *ranger, const Step *step, Mask first, Mask second) {
@@ -65,7 +96,7 @@ ALWAYS_INLINE Range primitive(const Ranger *ranger, const Step *step, Op op, int
     if (op == OP_SELECT) note_verdict(ranger, step, (Mask)a.low, ~(Mask)a.high);
     if (op == OP_BLEND)
         note_verdict(ranger, step, a.high + reach <= b.low, b.high + reach <= a.low);
-    return range_of_op(0, op, a, b, c, step->index);
+    return with_rounding(op, range_of_op(0, op, a, b, c, step->index));
 }
 
 ALWAYS_INLINE Range length(Range x, Range y, Range z) {
@@ -106,9 +137,9 @@ ALWAYS_INLINE Range range_of_step(const Ranger *ranger, const Step *step) {
     const Floats zero = splat(0);
     switch (step->code) {
         PRIMITIVE_OPS(CASE)
-    case CODE_MUL_ADD: return of_two(OP_ADD, fused_product(ranger, step), C);
-    case CODE_MUL_SUB: return of_two(OP_SUB, fused_product(ranger, step), C);
-    case CODE_NEG_MUL_ADD: return of_two(OP_SUB, C, fused_product(ranger, step));
+    case CODE_MUL_ADD: return of_fused(ranger, step, CODE_MUL_ADD);
+    case CODE_MUL_SUB: return of_fused(ranger, step, CODE_MUL_SUB);
+    case CODE_NEG_MUL_ADD: return of_fused(ranger, step, CODE_NEG_MUL_ADD);
     case CODE_ABS_SUB: return of_two(OP_SUB, range_magnitude(0, A), B);
     case CODE_LENGTH2: return length(A, B, (Range){zero, zero});
     case CODE_LENGTH3: return length(A, B, C);

@@ -6,16 +6,21 @@
 #include <assert.h>
 #include <math.h>
 
+// For each instruction.
+struct Usage {
+    int *uses;
+    bool *fixed;      // Whether its value is the same in every lane and for every instance.
+    bool *exact;      // Whether a reader could turn its last bit into a whole step.
+    bool *is_hashing; // Whether it is part of a hash; see `find_hashes`.
+};
+
 typedef struct {
     TapeBuilder *builder;
     const Program *program;
     TapeLayout layout;
     bool is_native;
-    Ref *refs;        // For each instruction; NO_REF for a constant that nothing has asked for.
-    int *uses;        // Likewise.
-    bool *fixed;      // Whether its value is the same in every lane and for every instance.
-    bool *exact;      // Whether a reader could turn its last bit into a whole step.
-    bool *is_hashing; // Likewise, whether it is part of a hash; see `find_hashes`.
+    Ref *refs; // For each instruction; NO_REF for a constant that nothing has asked for.
+    const Usage *usage;
     QueryCall call;
 } Lowering;
 
@@ -70,11 +75,13 @@ static Step *step_of(const Lowering *lowering, Ref ref) {
 // The instruction at a position, if it has this operation and only one reader.
 static const Instruction *lone(const Lowering *lowering, int position, Op op) {
     const Instruction *in = &lowering->program->code[position];
-    return in->op == op && lowering->uses[position] == 1 && !lowering->fixed[position] ? in : NULL;
+    return in->op == op && lowering->usage->uses[position] == 1 && !lowering->usage->fixed[position]
+               ? in
+               : NULL;
 }
 
 static Ref fuse_product(Lowering *lowering, int code, int product, int other) {
-    if (lowering->is_hashing[product]) return NO_REF;
+    if (lowering->usage->is_hashing[product]) return NO_REF;
     const Instruction *in = lone(lowering, product, OP_MUL);
     if (in) return emit(lowering, code, in->args[0], in->args[1], other);
     in = lone(lowering, product, OP_SQUARE);
@@ -122,7 +129,7 @@ static Ref lower_sum(Lowering *lowering, Op op, int a, int b) {
 // A product is several times quicker, and off by the last bit at most.
 static Ref lower_quotient(Lowering *lowering, int position, int a, int b) {
     const Instruction *divisor = &lowering->program->code[b];
-    if (divisor->op != OP_CONSTANT || lowering->exact[position] ||
+    if (divisor->op != OP_CONSTANT || lowering->usage->exact[position] ||
         !isnormal((float)(1 / divisor->value)))
         return emit(lowering, OP_DIV, a, b, -1);
     Ref dividend = ref_of(lowering, a),
@@ -207,7 +214,17 @@ static Ref lower_choice(Lowering *lowering, const Instruction *in, bool is_joint
     return ref;
 }
 
+// The position of the argument that an instruction is known to equal, or -1.
+static int winner_of(const Lowering *lowering, int position) {
+    const Pruning *pruning = lowering->builder->pruning;
+    const Instruction *in = &lowering->program->code[position];
+    if (!pruning || pruning->sides[position] == UNSETTLED) return -1;
+    return in->args[(in->op == OP_SELECT) + (pruning->sides[position] == SETTLED_SECOND)];
+}
+
 static Ref lower(Lowering *lowering, const Instruction *in, bool is_joint) {
+    int winner = winner_of(lowering, (int)(in - lowering->program->code));
+    if (winner >= 0) return ref_of(lowering, winner);
     if (code_is_choice(in->op)) return lower_choice(lowering, in, is_joint);
     int a = in->args[0], b = in->args[1], c = in->args[2];
     if (in->op == OP_LOOP || in->op == OP_END) lowering->builder->block++;
@@ -230,33 +247,31 @@ static Ref lower(Lowering *lowering, const Instruction *in, bool is_joint) {
     }
 }
 
-static void count_uses(Lowering *lowering) {
-    const Program *program = lowering->program;
+static void count_uses(Usage *usage, const Program *program) {
     for (int i = 0; i < program->length; i++) {
         const Instruction *in = &program->code[i];
         bool fixed = op_is_primitive(in->op) || in->op == OP_CONSTANT || in->op == OP_UNIFORM;
         for (int k = 0; k < 3 && in->args[k] >= 0; k++) {
-            lowering->uses[in->args[k]]++;
-            lowering->exact[in->args[k]] |= in->op == OP_FLOOR || in->op == OP_ROUND ||
-                                            in->op == OP_NEG || op_gives_boolean(in->op);
-            fixed &= lowering->fixed[in->args[k]];
+            usage->uses[in->args[k]]++;
+            usage->exact[in->args[k]] |= in->op == OP_FLOOR || in->op == OP_ROUND ||
+                                         in->op == OP_NEG || op_gives_boolean(in->op);
+            fixed &= usage->fixed[in->args[k]];
         }
-        lowering->fixed[i] = fixed;
+        usage->fixed[i] = fixed;
     }
-    for (int i = 0; i < program->result_count; i++) lowering->uses[program->results[i]]++;
+    for (int i = 0; i < program->result_count; i++) usage->uses[program->results[i]]++;
 }
 
 // A hash in floats makes a cell's number large, and keeps the fraction. Its products are rounded as
 // they are written, since a fused one would give quite another result.
-static bool *find_hashes(const Lowering *lowering) {
-    const Program *program = lowering->program;
-    bool *of_cell = ARENA_ARRAY(lowering->builder->arena, bool, program->length);
-    bool *is_hashing = ARENA_ARRAY(lowering->builder->arena, bool, program->length);
+static bool *find_hashes(Arena *arena, const Program *program, const bool *fixed) {
+    bool *of_cell = ARENA_ARRAY(arena, bool, program->length);
+    bool *is_hashing = ARENA_ARRAY(arena, bool, program->length);
     for (int i = 0; i < program->length; i++) {
         const Instruction *in = &program->code[i];
         of_cell[i] = op_is_primitive(in->op);
         for (int k = 0; k < 3 && in->args[k] >= 0; k++) of_cell[i] &= of_cell[in->args[k]];
-        of_cell[i] |= lowering->fixed[i] || in->op == OP_FLOOR || in->op == OP_ROUND;
+        of_cell[i] |= fixed[i] || in->op == OP_FLOOR || in->op == OP_ROUND;
     }
     for (int i = program->length - 1; i >= 0; i--) {
         const Instruction *in = &program->code[i];
@@ -264,6 +279,36 @@ static bool *find_hashes(const Lowering *lowering) {
             is_hashing[in->args[k]] = of_cell[in->args[k]];
     }
     return is_hashing;
+}
+
+const Usage *usage_of(Arena *arena, const Program *program) {
+    Usage usage = {ARENA_ARRAY(arena, int, program->length),
+                   ARENA_ARRAY(arena, bool, program->length),
+                   ARENA_ARRAY(arena, bool, program->length)};
+    count_uses(&usage, program);
+    usage.is_hashing = find_hashes(arena, program, usage.fixed);
+    return arena_copy(arena, &usage, sizeof usage);
+}
+
+// What is still read once some choices are settled. A loop stays or goes as a whole.
+static bool *find_survivors(const Lowering *lowering) {
+    const Program *program = lowering->program;
+    bool *survives = ARENA_ARRAY(lowering->builder->arena, bool, program->length);
+    for (int i = 0; i < program->result_count; i++) survives[program->results[i]] = true;
+    for (int i = program->length - 1; i >= 0; i--) {
+        const Instruction *in = &program->code[i];
+        if (in->op == OP_END) {
+            for (const Instruction *assign = in - 1; assign->op == OP_ASSIGN; assign--)
+                survives[i] |= survives[assign->args[0]];
+            survives[in->index] = survives[i];
+        }
+        if (in->op == OP_ASSIGN) survives[i] = survives[i + 1];
+        if (!survives[i]) continue;
+        int winner = winner_of(lowering, i);
+        for (int k = 0; k < 3 && in->args[k] >= 0; k++)
+            survives[winner >= 0 ? winner : in->args[k]] = true;
+    }
+    return survives;
 }
 
 // What a loop carries lies in a slot all along, so that may as well be the result's own.
@@ -284,13 +329,11 @@ void lower_program(TapeBuilder *builder, const Program *program, TapeLayout layo
                          layout,
                          is_native,
                          ARENA_ARRAY(builder->arena, Ref, program->length),
-                         ARENA_ARRAY(builder->arena, int, program->length),
-                         ARENA_ARRAY(builder->arena, bool, program->length),
-                         ARENA_ARRAY(builder->arena, bool, program->length)};
-    count_uses(&lowering);
-    lowering.is_hashing = find_hashes(&lowering);
+                         builder->pruning ? builder->pruning->usage
+                                          : usage_of(builder->arena, program)};
+    const bool *survives = builder->pruning ? find_survivors(&lowering) : NULL;
     for (int i = 0, piece = JOINT; i < program->length; i++) {
-        if (lowering.fixed[i]) continue;
+        if ((survives && !survives[i]) || lowering.usage->fixed[i]) continue;
         int first = builder->steps.count;
         bool is_new_piece = pieces && pieces[i] != piece;
         builder->block += is_new_piece;

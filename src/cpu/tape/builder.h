@@ -28,7 +28,8 @@ typedef struct {
     LIST(Step) steps;
     Map shared; // Steps that spelled-out operations have in common.
     Map hashes; // For the step that gives a hash, one more than the step that gives its word.
-    int block;  // Counts the ends of loops and pieces, across which nothing is shared.
+    const Pruning *pruning; // Or NULL.
+    int block;              // Counts the ends of loops and pieces, across which nothing is shared.
 } TapeBuilder;
 
 static const Ref NO_REF = {REF_NONE, 0};

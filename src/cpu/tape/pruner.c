@@ -10,10 +10,6 @@ enum {
     MIN_CHOICES = 4,
     // A run on intervals takes about as long as machine code does on this many vectors.
     MIN_PRUNED_VECTORS = 32,
-    // A compiled tape that is not in pieces is given up for an interpreted tape, which takes more
-    // to pay.
-    SHORTEST_INTERPRETED_COMPILED = 2000,
-    MIN_INTERPRETED_VECTORS = 160,
 };
 
 // And machine code in one piece is this much faster than in many.
@@ -37,9 +33,7 @@ bool pruner_is_worthwhile(const Tape *tape) {
 
 bool pruner_pays(const Tape *tape, int vectors) {
     if (!tape->compiled) return pruner_is_worthwhile(tape);
-    if (tape->compiled->in_pieces) return vectors >= MIN_PRUNED_VECTORS;
-    return tape->length >= SHORTEST_INTERPRETED_COMPILED && pruner_is_worthwhile(tape) &&
-           vectors >= MIN_INTERPRETED_VECTORS;
+    return tape->compiled->in_pieces && vectors >= MIN_PRUNED_VECTORS;
 }
 
 static const Tape *tape_to_shorten(const Pruner *pruner) {
@@ -166,9 +160,7 @@ void pruner_shortened_lengths(Pruner *pruner, int lengths[restrict MAX_LANES]) {
 bool pruner_has_paid(Pruner *pruner) {
     const Tape *whole = tape_to_shorten(pruner);
     if (!pruner->tape->compiled) return true;
-    double longest = whole == pruner->tape
-                         ? (double)whole->length / COMPILED_ADVANTAGE
-                         : (whole->length - whole->choice_count) / WHOLE_ADVANTAGE;
+    double longest = (whole->length - whole->choice_count) / WHOLE_ADVANTAGE;
     // Most steps are taken near the surface, where the tapes are longest.
     int lengths[MAX_LANES], long_ones = 0;
     pruner_shortened_lengths(pruner, lengths);

@@ -25,10 +25,10 @@ static void link_loops(Step *steps, int length) {
 }
 
 static Tape *write_steps(Tables *tables, Arena *scratch, const Program *program, TapeLayout layout,
-                         Assembly *assembly, const int *pieces) {
+                         Assembly *assembly, const int *pieces, const Pruning *pruning) {
     // Fresh memory costs more than the work done in it, so each tape builder takes the last one's.
     ArenaMark mark = arena_mark(scratch);
-    TapeBuilder builder = {.arena = scratch, .tables = tables};
+    TapeBuilder builder = {.arena = scratch, .tables = tables, .pruning = pruning};
     Tape *tape = ARENA_NEW(tables->arena, Tape);
     lower_program(&builder, program, layout, assembly != NULL, pieces);
     tape->slot_count = allocate_slots(&builder, layout);
@@ -45,14 +45,12 @@ static Tape *write_steps(Tables *tables, Arena *scratch, const Program *program,
 
 static void describe(Tape *tape, const Tables *tables, const Program *program, TapeLayout layout) {
     tape->first_result = layout.first_result;
+    tape->layout = layout;
     tape->constants = tables->constants.items;
     tape->attachments = tables->attachments.items;
     tape->program = program;
     tape->sources = tables->sources.items;
     tape->constant_count = tables->constants.count;
-    for (int i = 0; i < program->length; i++)
-        tape->reads_lanes |=
-            program->code[i].op == OP_INPUT && program->code[i].index < layout.input_count;
 }
 
 static void copy_constant(const Tape *tape, int index) {
@@ -63,10 +61,10 @@ static void copy_constant(const Tape *tape, int index) {
 // Returns the tape's compiled tape, which is yet to be described.
 static Tape *write_compiled(Tables *tables, Arena *scratch, const Program *program,
                             TapeLayout layout, Assembly *assembly) {
-    Tape *compiled = write_steps(tables, scratch, program, layout, assembly, NULL);
+    Tape *compiled = write_steps(tables, scratch, program, layout, assembly, NULL, NULL);
     const int *pieces = layout.wants_pieces ? partition_program(scratch, program) : NULL;
     if (pieces)
-        compiled->in_pieces = write_steps(tables, scratch, program, layout, assembly, pieces);
+        compiled->in_pieces = write_steps(tables, scratch, program, layout, assembly, pieces, NULL);
     return compiled;
 }
 
@@ -88,15 +86,30 @@ static void describe_compiled(Tape *tape, Tape *first, const Tables *tables, Tap
 Tape *tape_new_whole(Arena *arena, const Program *program, TapeLayout layout, Assembly *assembly) {
     Arena *scratch = arena_new();
     Tables tables = {.arena = arena, .map_arena = arena_child(scratch)};
-    Tape *tape = write_steps(&tables, scratch, program, layout, NULL, NULL), *compiled = NULL;
+    Tape *tape = write_steps(&tables, scratch, program, layout, NULL, NULL, NULL), *compiled = NULL;
     if (assembly && program->length <= LONGEST_NATIVE_PROGRAM)
         compiled = write_compiled(&tables, scratch, program, layout, assembly);
     describe(tape, &tables, program, layout);
+    for (int i = 0; i < program->length; i++)
+        tape->reads_lanes |=
+            program->code[i].op == OP_INPUT && program->code[i].index < layout.input_count;
     if (compiled) {
         describe_compiled(tape, compiled, &tables, layout, assembly_constant_copies(assembly));
         assembly_promise(assembly, tape, compiled);
     }
     arena_free(scratch);
+    return tape;
+}
+
+Tape *tape_new_pruned(Arena *arena, Arena *scratch, const Tape *whole, const Pruning *pruning,
+                      Assembly *assembly) {
+    Tables tables = {.arena = arena, .map_arena = scratch};
+    Tape *compiled =
+        write_steps(&tables, scratch, whole->program, whole->layout, assembly, NULL, pruning);
+    Tape *tape = ARENA_NEW(arena, Tape);
+    describe(tape, &tables, whole->program, whole->layout);
+    describe_compiled(tape, compiled, &tables, whole->layout, assembly_constant_copies(assembly));
+    assembly_promise(assembly, tape, compiled);
     return tape;
 }
 

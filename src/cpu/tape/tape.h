@@ -101,6 +101,13 @@ typedef union {
     BasicBlock *block;
 } Attachment;
 
+// The program's first `input_count` inputs lie in consecutive slots, and the rest are operands.
+// Results may replace inputs, unless a result is itself an input.
+typedef struct {
+    int first_input, input_count, first_result, first_spare;
+    bool wants_pieces; // A long fold also gets a compiled tape that can be pruned.
+} TapeLayout;
+
 typedef struct Tape {
     const Step *steps;
     int length;
@@ -122,14 +129,8 @@ typedef struct Tape {
     const Program *program;
     const int *sources;
     int constant_count;
+    TapeLayout layout;
 } Tape;
-
-// The program's first `input_count` inputs lie in consecutive slots, and the rest are operands.
-// Results may replace inputs, unless a result is itself an input.
-typedef struct {
-    int first_input, input_count, first_result, first_spare;
-    bool wants_pieces; // A long fold also gets a compiled tape that can be pruned.
-} TapeLayout;
 
 typedef struct Assembly Assembly;
 
@@ -138,6 +139,25 @@ Tape *tape_new(Arena *arena, const Program *program, TapeLayout layout, Assembly
 
 // The same, but never with a memo.
 Tape *tape_new_whole(Arena *arena, const Program *program, TapeLayout layout, Assembly *assembly);
+
+// Which way a choice is known to go.
+typedef enum __attribute__((packed)) { UNSETTLED, SETTLED_FIRST, SETTLED_SECOND } Settled;
+
+// How a program's values are read, which decides how they are rounded.
+typedef struct Usage Usage;
+
+const Usage *usage_of(Arena *arena, const Program *program);
+
+typedef struct {
+    const Usage *usage;   // Of the whole program.
+    const Settled *sides; // For each position in it.
+} Pruning;
+
+// Machine code for what is left of a tape where its choices go these ways. There it gives the same
+// bits as the whole tape's machine code. It has no steps of its own, so it can only be run once the
+// assembly's sealing has given it a compiled tape.
+Tape *tape_new_pruned(Arena *arena, Arena *scratch, const Tape *whole, const Pruning *pruning,
+                      Assembly *assembly);
 
 // Works out the constants that depend on uniforms. Due before the first run, and on each change.
 void tape_set_uniforms(const Tape *tape, const float *uniforms);

@@ -169,7 +169,7 @@ static void march_bundles(Bundles *all, const Course *course, const Marcher *mar
         for (int v = 0; v < BUNDLE_VECTORS; v++)
             for (int i = 0; i < 3; i++)
                 FIELD(MARCH_POINT + i)[v] = place_of(&all[v], i, course->sense);
-        interpret(NULL, distance, marcher->slots, marcher->data + DATA_OPERANDS, BUNDLES);
+        run_kernel(marcher->tracer, marcher->instance, distance, BUNDLES);
         running = 0;
         for (int v = 0; v < BUNDLE_VECTORS; v++) {
             Floats step = FIELD(MARCH_STEP)[v];

@@ -35,8 +35,7 @@ static inline const Tape *distance_tape(const Gathering *gathering) {
 
 // Runs a distance tape on the first vectors of the instance slots.
 static inline void run_distance(const Gathering *gathering, const Tape *tape, int vectors) {
-    interpret(NULL, tape, gathering->tracer->instance_slots, gathering->data + DATA_OPERANDS,
-              vectors * LANES);
+    run_kernel(gathering->tracer, gathering->instance, tape, vectors * LANES);
 }
 
 // Around the lanes that matter in the gathered vectors from `first` up to `end`.

@@ -190,8 +190,7 @@ void march_until(Marcher *marcher, const Tape *distance, float pause) {
         } else {
             if (marcher->is_ranged) place_trials(marcher);
             marcher->operands[MARCH_STEPS_TAKEN] = (float)steps;
-            interpret(NULL, distance, marcher->slots, marcher->data + DATA_OPERANDS,
-                      marcher->count);
+            run_kernel(marcher->tracer, marcher->instance, distance, marcher->count);
             interpret(NULL, marcher->advance, marcher->slots, marcher->operands, marcher->count);
             marcher->steps++;
             if (++steps >= SCENE_MAX_STEPS) give_up(marcher);
@@ -211,7 +210,7 @@ void march_instance(const Search *search, Errand errand, int index, VectorSet ve
     March march = march_of(errand);
     Tracer *tracer = search->tracer;
     const Instance *instance = instance_at(tracer, index);
-    Marcher marcher = {tracer, march, tracer->instance_slots, data_of(tracer, instance)};
+    Marcher marcher = {tracer, march, tracer->instance_slots, data_of(tracer, instance), instance};
     unsigned traits = traits_of(tracer, instance);
     marcher.advance = tracer->routines->marches[errand][traits & KERNEL_MARCH_TRAITS];
     marcher.errand = errand;

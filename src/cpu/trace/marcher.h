@@ -8,6 +8,7 @@ typedef struct {
     March march;
     Slot *slots;
     const float *data;
+    const Instance *instance;
     const Tape *advance; // Takes one step.
     float operands[MARCH_OPERANDS];
     int count;     // Of the rays in the slots.

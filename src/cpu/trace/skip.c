@@ -13,7 +13,6 @@ enum {
 // How far rays may stray from their beam, in sizes of the instance.
 #define WIDEST_UNHALVED 0.08F
 #define WIDEST_PRUNED 0.25F
-#define WIDEST_INTERPRETED 0.04F
 
 static void take_rays(Marcher *marcher, Slot *from, int count) {
     for (int slot = MARCH_LANE; slot <= marcher->last_slot; slot++)
@@ -51,7 +50,7 @@ static uint32_t find_busy_segments(const Marcher *marcher, const Beam *beam, con
         radii[v] = length3(sides[0], sides[1], sides[2]) + beam->segment / 2 +
                    beam_reach(marcher, beam, end);
     }
-    interpret(NULL, distance, marcher->slots, marcher->data + DATA_OPERANDS, SEGMENTS);
+    run_kernel(marcher->tracer, marcher->instance, distance, SEGMENTS);
     uint32_t busy = 0;
     for (int v = 0; v < SEGMENTS / LANES; v++) {
         Floats step =
@@ -59,15 +58,6 @@ static uint32_t find_busy_segments(const Marcher *marcher, const Beam *beam, con
         busy |= bits_of(~(step > radii[v])) << v * LANES;
     }
     return busy;
-}
-
-// About how many steps a ray takes along the whole beam, from the samples that the search for empty
-// space left.
-static int count_steps(const Marcher *marcher, const Beam *beam) {
-    float steps = 0;
-    for (int i = 0; i < SEGMENTS; i++)
-        steps += fminf(beam->segment / fabsf(marcher->slots[MARCH_STEP].lanes[i]), 1);
-    return (int)steps;
 }
 
 // Joins the busy segments into at most PRUNED_LEGS legs, and returns how many there are.
@@ -151,8 +141,7 @@ static bool is_worth_pruning(const Marcher *marcher, const Beam *beam, const Tap
         width = fmaxf(width, beam->origin_width[i] + beam->direction_width[i] * beam->last);
         size = fmaxf(size, marcher->data[DATA_HIGH + i] - marcher->data[DATA_LOW + i]);
     }
-    return !distance->compiled ||
-           width <= (distance->compiled->in_pieces ? WIDEST_PRUNED : WIDEST_INTERPRETED) * size;
+    return !distance->compiled || width <= WIDEST_PRUNED * size;
 }
 
 // Only a hit may be looked for from a later start. What the other marches find depends on where
@@ -165,8 +154,6 @@ void march_together(Marcher *marcher, const Tape *distance) {
     if (!busy) return;
     float last = beam_at(&beam, SEGMENTS - __builtin_clz(busy));
     end_at(marcher, last);
-    if (prunes && distance->compiled && !distance->compiled->in_pieces)
-        prunes = pruner_pays(distance, count_steps(marcher, &beam) * vectors_for(marcher->count));
     uint32_t legs = marcher->march == MARCH_HIT ? busy : UINT32_MAX >> __builtin_clz(busy);
     if (prunes && march_in_legs(marcher, &beam, legs, distance)) return;
     float first = beam_at(&beam, __builtin_ctz(busy));

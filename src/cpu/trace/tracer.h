@@ -1,8 +1,9 @@
 // What the files of the vector code share.
 #pragma once
 
-#include "cpu/engine.h"
+#include "base/map.h"
 #include "cpu/simd/simd.h"
+#include "cpu/tape/atlas.h"
 
 // A bit for each vector of a batch.
 typedef uint64_t VectorSet;
@@ -20,11 +21,18 @@ typedef struct {
 // Beside the slots from MARCH_LANE to MARCH_DARKEST, a finished ray has the number of its steps.
 enum { FINISHED_STEPS = MARCH_DARKEST + 1 };
 
+// An instance's atlas, and the epoch in which that was last known to be current.
+typedef struct {
+    Atlas *atlas;
+    unsigned epoch, calls;
+    float share; // What it has cost of late, as a share of what the whole tape would have.
+} Plot;
+
 struct Tracer {
     const Routines *routines;
     const Frame *frame;
     Arena *arena, *scratch;
-    Slot *pixel_slots, *bounce_slots, *instance_slots;
+    Slot *pixel_slots, *bounce_slots, *instance_slots, *lot_slots;
     Slot waiting[MARCH_SLOTS];         // Rays that have paused in an instance.
     Slot finished[FINISHED_STEPS + 1]; // Rays that are through with it.
     int waiting_count, finished_count;
@@ -32,6 +40,8 @@ struct Tracer {
     bool has_met_hidden_face; // In this tile.
     bool trusts_distances;    // No source is given, so that shading looks for no witness.
     Pruner pruner;
+    Nursery nursery;
+    Map plots;                // By instance.
     LIST(RayBatch *) pending; // A stack; those above `pending_count` are spare.
     int pending_count;
     struct Wavefront *wavefront; // Made when full light first needs it.
@@ -128,6 +138,22 @@ static inline float source_number(const Tracer *tracer, int index) {
 
 static inline const float *data_of(const Tracer *tracer, const Instance *instance) {
     return tracer->frame->operands + instance->data;
+}
+
+void run_by_atlas(Tracer *tracer, const Instance *instance, int count) PER_ENGINE(run_by_atlas);
+
+// Whether points gain by a tape that is pruned just for them. That gives the same bits.
+bool prunes_points(Tracer *tracer, const Instance *instance, int vectors) PER_ENGINE(prunes_points);
+
+// Runs one of an instance's tapes on the instance slots. Where that is its whole distance, pruned
+// ones may stand in.
+static inline void run_kernel(Tracer *tracer, const Instance *instance, const Tape *tape,
+                              int count) {
+    if (tape == tracer->routines->further[instance->distance].mapped && tracer->routines->skips)
+        run_by_atlas(tracer, instance, count);
+    else
+        interpret(NULL, tape, tracer->instance_slots, data_of(tracer, instance) + DATA_OPERANDS,
+                  count);
 }
 
 // One coordinate of a world vector in an instance's own axes.

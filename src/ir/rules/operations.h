@@ -31,9 +31,9 @@ static inline Number rule_blend(Context context, Number a, Number b, Number k, N
     return NEG_MUL_ADD(APPLY(OP_MUL, h, h), rate, least);
 }
 
-// A hash is integer arithmetic, since no GPU promises the precision of one built on a sine. Counting
-// x in steps lets two back ends agree although their last bits differ. The mixer is Chris Wellons's
-// "lowbias32". It is cut into stages, so that a chain of hashes can stay in words.
+// A hash is integer arithmetic, since no GPU promises the precision of one built on a sine.
+// Counting x in steps lets two back ends agree although their last bits differ. The mixer is Chris
+// Wellons's "lowbias32". It is cut into stages, so that a chain of hashes can stay in words.
 enum { HASH_STEPS = 1024, HASH_RANGE = 1 << 24, HASH_LIMIT = 1000000000 };
 
 static inline Word rule_hash_fold(Context context, Word bits) {
