@@ -6,7 +6,7 @@
 #include "cpu/routines.h"
 #include "cpu/tape/pruner.h"
 
-enum { TILE_SIDE = 16 };
+enum { TILE_SIDE = 16, TILE_PIXELS = TILE_SIDE * TILE_SIDE };
 
 // Everything that one thread needs to trace rays.
 typedef struct Tracer Tracer;
@@ -27,7 +27,7 @@ struct Engine {
     bool (*draw_tile)(Tracer *tracer, const Frame *frame, const RenderJob *job, int x, int y);
     // Runs a tape that may ask queries on one lane.
     void (*ask)(Tracer *tracer, const Frame *frame, const Tape *tape, Slot *slots);
-    // For at most one batch of points.
+    // For at most as many points as a tile has.
     void (*paint)(Tracer *tracer, const Frame *frame, const float (*points)[3],
                   const float (*normals)[3], int count, SurfaceSample *samples);
 };

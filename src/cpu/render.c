@@ -148,12 +148,12 @@ typedef struct {
 
 static void paint_batch(void *context, int batch, int worker) {
     const Painting *painting = context;
-    int first = batch * BATCH_SIZE, left = painting->count - first;
+    int first = batch * TILE_PIXELS, left = painting->count - first;
     painting->renderer->engine->paint(tracer_of(painting->renderer, worker), painting->frame,
                                       painting->points + first, painting->normals + first,
-                                      left < BATCH_SIZE ? left : BATCH_SIZE,
+                                      left < TILE_PIXELS ? left : TILE_PIXELS,
                                       painting->samples + first);
-    for (int i = first; i < first + BATCH_SIZE && i < painting->count; i++)
+    for (int i = first; i < first + TILE_PIXELS && i < painting->count; i++)
         for (SurfaceField field = SURFACE_HEIGHT; field <= SURFACE_GRAIN; field++)
             painting->samples[i].numbers[surface_offset(field)] = 0;
 }
@@ -162,7 +162,7 @@ void renderer_surfaces(Renderer *renderer, const Frame *frame, const float (*poi
                        const float (*normals)[3], int count, SurfaceSample *samples) {
     set_uniforms(renderer, frame);
     Painting painting = {renderer, frame, points, normals, samples, count};
-    pool_run(renderer->pool, (count + BATCH_SIZE - 1) / BATCH_SIZE, paint_batch, &painting);
+    pool_run(renderer->pool, (count + TILE_PIXELS - 1) / TILE_PIXELS, paint_batch, &painting);
 }
 
 void renderer_print(const Renderer *renderer, FILE *stream) {

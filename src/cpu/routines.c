@@ -159,6 +159,9 @@ static void order_kernels(Maker *maker, const Scene *scene) {
                       (1U << SEGMENT_CLEARANCE) - 1);
         order_further(maker, &routines->further[i].value, scene->kernels.items[i].segment, 6,
                       1U << SEGMENT_VALUE);
+        if (scene->kernels.items[i].cone)
+            order(maker, &routines->further[i].cone, scene->kernels.items[i].cone,
+                  (TapeLayout){CONE_POINT, CONE_SHARE, CONE_SHARE}, &routines->instance_slots);
         order_further(maker, &routines->further[i].ray, scene->kernels.items[i].ray, 6,
                       PROGRAM_ALL_RESULTS);
         order_further(maker, &routines->further[i].normal, scene->kernels.items[i].normal, 7,
@@ -215,6 +218,7 @@ void routines_print(const Routines *routines, FILE *stream) {
         snprintf(name, sizeof name, "kernel %d", i);
         print_tape(name, routines->kernels[i], stream);
         print_tape("its segment", routines->further[i].hit, stream);
+        print_tape("its cone", routines->further[i].cone, stream);
         print_tape("its ray", routines->further[i].ray, stream);
         print_tape("its normal", routines->further[i].normal, stream);
     }

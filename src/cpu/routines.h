@@ -43,6 +43,9 @@ enum {
     MARCH_SLOTS
 };
 
+// The slots of a ranged kernel's cones, which are marched apart from the rays.
+enum { CONE_POINT = 0, CONE_AHEAD = 3, CONE_START_WIDTH = 6, CONE_END_WIDTH = 9, CONE_SHARE = 12 };
+
 // A march's tape takes these from the instance's row, and from the marcher.
 enum { MARCH_BOX = 0, MARCH_GLOW_REACH = 6, MARCH_PAUSE, MARCH_STEPS_TAKEN, MARCH_OPERANDS };
 
@@ -60,7 +63,7 @@ static inline March march_of(Errand errand) {
 typedef struct {
     const Tape *hit, *penumbra; // Its segment, without and with the clearance.
     const Tape *value;          // Only the formula of the segment, to be run on intervals.
-    const Tape *normal, *ray;
+    const Tape *cone, *normal, *ray;
     const Tape *mapped; // The kernel's own, if its instances are to have atlases.
 } FurtherTapes;
 

@@ -57,6 +57,7 @@ typedef struct {
     const Function *ray; // (origin, direction, operands...) -> the hit's t, or SCENE_ENDLESS.
     // Only with KERNEL_IS_RANGED.
     const Function *segment; // (point, ahead: vec3, operands...) -> what is proved on the way.
+    const Function *cone;    // (point, ahead, widths at both ends, operands...) -> the share.
     const Function *normal;  // (point, (onto, spacing), operands...) -> as QUERY_NORMAL.
 } Kernel;
 

@@ -111,6 +111,22 @@ def test_pruning_inside_one_long_field_leaves_the_picture_alone(sdfc):
     assert share_off(sdfc.render(scene, size="128x128"), plain) <= 0.002
 
 
+@pytest.mark.parametrize("samples", [1, 16])
+def test_cones_that_lead_rays_lose_no_peak_or_wire(sdfc, samples):
+    scene = """
+        camera(position: [0, 2, 12], target: [0, 1, 0], fov: 30deg)
+        ambient(0.8)
+        background([0, 0, 1])
+        render(occlusion: 0)
+        fn wires(p) = length([mod(p.x, 1) - 0.5, p.z - hash(floor(p.x))]) - 0.01
+        field(p => min(p.y - 3 * fbm(0.4 * p.xz), wires(p)), bounds: [vec3(-6), vec3(6)])
+          .matte(p => [0.5 + p.z / 12, 0.5 + p.y / 12, 0])
+    """
+    plain = sdfc.render(scene, "--samples", samples, env={"SDFC_NO_SKIPPING": "1"})
+    assert plain.std() > 10
+    assert share_off(sdfc.render(scene, "--samples", samples), plain) <= 0.002
+
+
 LETTERED = """
     camera(position: [0.5, 1, 3], target: [0, 0, 0], fov: 30deg)
     box([2, 1, 0.4]).difference(text("8&g", 0.7).extrude(1).translate(x: 0.2 * time)).plastic(0.6)

@@ -134,10 +134,17 @@ static int check_range(Case *c) {
 }
 
 // This runs in floats, as rays do, since overflow and rounding are what break a proof.
-static int check_segment(Case *c) {
+static int check_proof(Case *c, bool is_cone) {
     double way[3], length = pow(10, seeded_between(&c->seed, -2, 3));
     any_vector(c, way, -length, length);
-    Segment segment = pass_segment(c->graph, c->input, ir_constant(c->graph, way, 3, true, NULL));
+    double widths[2][3] = {0};
+    const Node *nodes[2];
+    for (int e = 0; e < 2 && is_cone; e++) {
+        any_vector(c, widths[e], 0, pow(10, seeded_between(&c->seed, -3, -0.5)));
+        nodes[e] = ir_constant(c->graph, widths[e], 3, true, NULL);
+    }
+    Segment segment = pass_segment(c->graph, c->input, ir_constant(c->graph, way, 3, true, NULL),
+                                   is_cone ? nodes : NULL);
     Rig rig = rig_new(closed(c, &segment.share, 1), engine_at(0), false);
     rig_fill(&rig, &c->seed, &(Box){{-2, -2, -2}, {2, 2, 2}});
     rig.engine->run(rig.tape, rig.slots, NULL, POINTS);
@@ -148,7 +155,12 @@ static int check_segment(Case *c) {
         double start = value_at(c, point, way, 0);
         if (!(share * length > 1e-4 && fabs(start) > 1e-3)) continue;
         for (int k = 1; k <= SAMPLES; k++) {
-            double value = value_at(c, point, way, 0.99 * share * k / SAMPLES);
+            double along = 0.99 * share * k / SAMPLES, aside[3];
+            for (int j = 0; j < 3; j++) {
+                double width = widths[0][j] + along * (widths[1][j] - widths[0][j]);
+                aside[j] = point[j] + (seeded_below(&c->seed, 2) ? width : -width);
+            }
+            double value = value_at(c, aside, way, along);
             if (copysign(1, start) * value < -1e-3)
                 fail_msg("formula %d goes from %g to %g within a share of %g", c->number, start,
                          value, share);
@@ -157,6 +169,14 @@ static int check_segment(Case *c) {
     }
     rig_free(&rig);
     return tested;
+}
+
+static int check_segment(Case *c) {
+    return check_proof(c, false);
+}
+
+static int check_cone(Case *c) {
+    return check_proof(c, true);
 }
 
 static void test_gradients_agree_with_differences(void **state) {
@@ -174,11 +194,17 @@ static void test_the_sign_holds_along_a_proved_segment(void **state) {
     for_each_formula(check_segment, 0.5);
 }
 
+static void test_the_sign_holds_within_a_proved_cone(void **state) {
+    (void)state;
+    for_each_formula(check_cone, 0.4);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_gradients_agree_with_differences),
         cmocka_unit_test(test_ranges_hold_their_values),
         cmocka_unit_test(test_the_sign_holds_along_a_proved_segment),
+        cmocka_unit_test(test_the_sign_holds_within_a_proved_cone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

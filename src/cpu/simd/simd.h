@@ -42,7 +42,12 @@ typedef int32_t Mask __attribute__((vector_size(LANES * 4), may_alias));
 typedef uint32_t Words __attribute__((vector_size(LANES * 4), may_alias));
 typedef float LooseFloats __attribute__((vector_size(LANES * 4), aligned(4)));
 
-enum { VECTORS = BATCH_SIZE / LANES, ALL_LANES = (1 << LANES) - 1 };
+// A batch of rays has no more vectors than a word has bits.
+enum {
+    BATCH_LANES = 64 * LANES < BATCH_SIZE ? 64 * LANES : BATCH_SIZE,
+    VECTORS = BATCH_LANES / LANES,
+    ALL_LANES = (1 << LANES) - 1
+};
 
 // For what must melt into its caller, so that vectors stay in registers.
 #define ALWAYS_INLINE static inline __attribute__((always_inline))

@@ -7,7 +7,7 @@
 
 #include "cpu/tape/tape.h"
 
-enum { MEMO_KEYS = 3, MEMO_MAX_VALUES = 59, MEMO_ENTRY_BITS = 12 };
+enum { MEMO_KEYS = 3, MEMO_MAX_VALUES = 59, MEMO_ENTRY_BITS = 14 };
 
 typedef struct Memo {
     Tape *keys, *cell, *rest;

@@ -10,7 +10,7 @@
 #include "ir/query.h"
 
 enum {
-    BATCH_SIZE = 256,
+    BATCH_SIZE = 512,
     MAX_LANES = 16, // In one vector.
     // The spare vector lets a store run past the end, and keeps slots apart in the cache.
     SLOT_SIZE = BATCH_SIZE + MAX_LANES,

@@ -38,8 +38,8 @@ typedef struct {
     int columns, rows; // Within the picture.
     int samples;
     Color centres[GRID_SIZE], levels[GRID_SIZE]; // Exposed, and as they would be stored.
-    Pixel pixels[BATCH_SIZE];
-    int owners[BATCH_SIZE], count; // The pixel of each sample in the batch.
+    Pixel pixels[TILE_PIXELS];
+    int owners[BATCH_LANES], count; // The pixel of each sample in the batch.
 } Tile;
 
 static inline Color color_min(Color a, Color b) {
@@ -95,17 +95,18 @@ static inline void place(const Tile *tile, int lane, float column, float row) {
 }
 
 static void trace_centres(Tile *tile) {
-    for (int first = 0; first < GRID_SIZE; first += GRID_SIZE / 2) {
-        for (int lane = 0, row = first / GRID_SIDE - 1; lane < GRID_SIZE / 2; row++)
+    enum { SHARE = (int)GRID_SIZE <= (int)BATCH_LANES ? GRID_SIZE : GRID_SIZE / 2 };
+    for (int first = 0; first < GRID_SIZE; first += SHARE) {
+        for (int lane = 0, row = first / GRID_SIDE - 1; lane < SHARE; row++)
             for (int column = -1; column <= TILE_SIDE; column++)
                 place(tile, lane++, (float)column, (float)row);
-        trace_batch(tile, tile->tracer->routines->first, GRID_SIZE / 2, tile->centres + first,
+        trace_batch(tile, tile->tracer->routines->first, SHARE, tile->centres + first,
                     tile->levels + first);
     }
 }
 
 static void start_pixels(Tile *tile) {
-    for (int i = 0; i < BATCH_SIZE; i++) {
+    for (int i = 0; i < TILE_PIXELS; i++) {
         const Color *at = &tile->levels[grid_place(i)];
         Color twice = 2 * *at;
         Color straight = color_max(color_abs(at[-1] + at[1] - twice),
@@ -129,13 +130,13 @@ static void look_out(Tile *tile) {
         for (int column = 0; column < SIDE; column++)
             place(tile, row * SIDE + column, 2 * (float)column + 0.5F, 2 * (float)row + 0.5F);
     interpret(tile->tracer, tile->tracer->routines->lookout, tile->slots, NULL, SIDE * SIDE);
-    for (int i = 0; i < BATCH_SIZE; i++)
+    for (int i = 0; i < TILE_PIXELS; i++)
         if (tile->slots[PIXEL_LIGHT].lanes[i / (2 * TILE_SIDE) * SIDE + i % TILE_SIDE / 2] > 0)
             insist(&tile->pixels[i]);
 }
 
 static void flush(Tile *tile) {
-    Color colors[BATCH_SIZE], levels[BATCH_SIZE];
+    Color colors[BATCH_LANES], levels[BATCH_LANES];
     if (tile->count == 0) return;
     trace_batch(tile, tile->tracer->routines->mixed, tile->count, colors, levels);
     for (int i = 0; i < tile->count; i++) {
@@ -156,7 +157,7 @@ static void take_samples(Tile *tile, int index, int wanted) {
         place(tile, tile->count, (float)column, (float)row);
         tile->slots[PIXEL_SAMPLE].lanes[tile->count] = (float)((start + *taken) % tile->samples);
         tile->owners[tile->count++] = index;
-        if (tile->count == BATCH_SIZE) flush(tile);
+        if (tile->count == BATCH_LANES) flush(tile);
     }
 }
 
@@ -208,7 +209,7 @@ static void judge(Tile *tile, int index) {
 
 // A speck is a pixel whose samples differ strongly, while those of the pixels all around it do not.
 static bool has_speck(const Tile *tile) {
-    for (int i = 0; i < BATCH_SIZE; i++) {
+    for (int i = 0; i < TILE_PIXELS; i++) {
         if (tile->pixels[i].taken < tile->samples) continue;
         float range = range_of(&tile->pixels[i]);
         if (range < STRONG) continue;
@@ -227,7 +228,7 @@ static int samples_wanted(const Tile *tile, float contrast) {
 
 // Returns whether any pixel took a sample.
 static bool run_round(Tile *tile) {
-    int sampled[BATCH_SIZE], count = 0;
+    int sampled[TILE_PIXELS], count = 0;
     for (int row = 0; row < tile->rows; row++)
         for (int i = row * TILE_SIDE; i < row * TILE_SIDE + tile->columns; i++) {
             int taken = tile->pixels[i].taken;
@@ -289,11 +290,11 @@ void sample_adaptively(Tracer *tracer, const RenderJob *job, float left, float t
     while (run_round(&tile) && !job_is_cancelled(job)) continue;
     // Only luck finds a speck, such as a star in a painted sky, so there may well be more.
     if (has_speck(&tile)) {
-        for (int i = 0; i < BATCH_SIZE; i++) insist(&tile.pixels[i]);
+        for (int i = 0; i < TILE_PIXELS; i++) insist(&tile.pixels[i]);
         run_round(&tile);
     }
     tracer->trusts_distances = false;
-    for (int i = 0; i < BATCH_SIZE; i++) {
+    for (int i = 0; i < TILE_PIXELS; i++) {
         Color mean = mean_of(&tile, i);
         for (int channel = 0; channel < CHANNELS; channel++)
             tile.slots[PIXEL_SUM + channel].lanes[i] = mean[channel];

@@ -124,9 +124,7 @@ static float find_lots(Sorting *sorting, const Atlas *atlas, float limit) {
 
 static void run_lot(Tracer *tracer, const Sorting *sorting, int chart, const Tape *tape,
                     const float *operands) {
-    if (!tracer->lot_slots)
-        tracer->lot_slots = ARENA_ARRAY(tracer->arena, Slot, tracer->routines->instance_slots);
-    Slot *slots = tracer->instance_slots, *own = tracer->lot_slots, lanes;
+    Slot *slots = tracer->instance_slots, *own = side_slots(tracer), lanes;
     int count = 0;
     for (int v = 0; v < sorting->vectors; v++) {
         unsigned bits = bits_of(sorting->charts[v] == chart);

@@ -226,10 +226,12 @@ void march_instance(const Search *search, Errand errand, int index, VectorSet ve
     admit(&marcher, search, vectors, margin);
     if (marcher.count == 0) return;
     const FurtherTapes *ranged = &tracer->routines->further[instance->distance];
-    if (tracer->routines->skips && marcher.is_ranged && march == MARCH_HIT &&
-        marcher.count >= MIN_SKIPPING_RAYS && !trim_by_ranges(&marcher, ranged->value))
-        return;
+    bool leads = tracer->routines->skips && marcher.is_ranged && march == MARCH_HIT &&
+                 marcher.count >= MIN_SKIPPING_RAYS;
+    if (leads && !trim_by_ranges(&marcher, ranged->value)) return;
     start_marches(&marcher);
+    // Rays that leave a surface lie too near to it for any cone.
+    if (leads && marcher.has_one_origin) lead_by_cones(&marcher, ranged->cone);
 
     const Tape *distance = tracer->routines->kernels[instance->distance];
     if (marcher.is_ranged) distance = march == MARCH_HIT ? ranged->hit : ranged->penumbra;

@@ -31,6 +31,9 @@ void march_together(Marcher *marcher, const Tape *distance) PER_ENGINE(march_tog
 // show that the formula is not zero. False if nothing is left.
 bool trim_by_ranges(Marcher *marcher, const Tape *value) PER_ENGINE(trim_by_ranges);
 
+// Once it has started: moves the rays on as far as cones around them are proved empty.
+void lead_by_cones(Marcher *marcher, const Tape *cone) PER_ENGINE(lead_by_cones);
+
 // Appends some lanes of the slots from MARCH_LANE to `last`.
 static inline int move_rays(Slot *to, int count, Slot *from, int v, unsigned bits, int last) {
     Packer packer = packer_for(bits);

@@ -8,7 +8,7 @@ enum { VECTORS_IN_ROW = TILE_SIDE / LANES, CHANNELS = 4 };
 // The batch on top of the stack, or a new one if that has no room for another vector.
 static RayBatch *open_batch(Tracer *tracer, int needed) {
     RayBatch *top = tracer->pending_count ? tracer->pending.items[tracer->pending_count - 1] : NULL;
-    if (top && top->count + needed <= BATCH_SIZE) return top;
+    if (top && top->count + needed <= BATCH_LANES) return top;
     if (tracer->pending_count == tracer->pending.count)
         LIST_PUSH(tracer->arena, &tracer->pending, ARENA_NEW(tracer->arena, RayBatch));
     top = tracer->pending.items[tracer->pending_count++];
@@ -116,7 +116,7 @@ static void store_deep(const Slot *color, Overlap overlap, uint16_t *pixels) {
 }
 
 static void start_pixels(Slot *slots, float left, float top) {
-    for (int v = 0; v < VECTORS; v++) {
+    for (int v = 0; v < TILE_VECTORS; v++) {
         int row = v / VECTORS_IN_ROW, column = v % VECTORS_IN_ROW * LANES;
         vectors_of(&slots[PIXEL_X])[v] = lane_numbers() + (left + (float)column);
         vectors_of(&slots[PIXEL_Y])[v] = splat(top - (float)row);
@@ -146,8 +146,8 @@ static int add_samples(Tracer *tracer, const RenderJob *job, int x, int y, float
         if (end > routines->scene->samples / 4) end = routines->scene->samples / 4;
     }
     for (int sample = job->first_sample; sample < end && !job_is_cancelled(job); sample++) {
-        trace_samples(tracer, job, routines->first, (float)sample, BATCH_SIZE);
-        interpret(NULL, routines->expose, tracer->pixel_slots, NULL, BATCH_SIZE);
+        trace_samples(tracer, job, routines->first, (float)sample, TILE_PIXELS);
+        interpret(NULL, routines->expose, tracer->pixel_slots, NULL, TILE_PIXELS);
     }
     return end;
 }
@@ -169,7 +169,7 @@ void draw_tile(Tracer *tracer, const RenderJob *job, int x, int y) {
     if (job_is_cancelled(job)) return;
     if (job->sums) store_floats(job->sums, overlap, sum, CHANNELS);
     if (!job->pixels) return;
-    interpret(NULL, tracer->routines->encode, slots, &(float){1.0F / (float)samples}, BATCH_SIZE);
+    interpret(NULL, tracer->routines->encode, slots, &(float){1.0F / (float)samples}, TILE_PIXELS);
     if (job->depth == DEPTH_BYTES) store_bytes(sum, overlap, job->pixels);
     if (job->depth == DEPTH_WORDS) store_deep(sum, overlap, job->pixels);
     if (job->depth == DEPTH_FLOATS) store_floats(job->pixels, overlap, sum, CHANNELS);

@@ -3,7 +3,7 @@
 
 #include "cpu/trace/tracer.h"
 
-enum { RAY_DIRECTION_SLOT = 3, RAY_WEIGHT_SLOT = 6 };
+enum { RAY_DIRECTION_SLOT = 3, RAY_WEIGHT_SLOT = 6, TILE_VECTORS = TILE_PIXELS / LANES };
 
 // The pixels of a tile that lie in the job's region, counted within the tile.
 typedef struct {
@@ -26,7 +26,7 @@ static inline unsigned lanes_with_weight(Slot *weights, int v, int count) {
 }
 
 static inline void load_sums(const RenderJob *job, Overlap overlap, Slot *sums, int channels) {
-    for (int i = 0; i < channels; i++) fill(vectors_of(&sums[i]), VECTORS, splat(0));
+    for (int i = 0; i < channels; i++) fill(vectors_of(&sums[i]), TILE_VECTORS, splat(0));
     if (job->first_sample == 0) return;
     EACH_PIXEL (overlap, lane, place)
         for (int i = 0; i < channels; i++) sums[i].lanes[lane] = job->sums[channels * place + i];

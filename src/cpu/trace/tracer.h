@@ -32,7 +32,7 @@ struct Tracer {
     const Routines *routines;
     const Frame *frame;
     Arena *arena, *scratch;
-    Slot *pixel_slots, *bounce_slots, *instance_slots, *lot_slots;
+    Slot *pixel_slots, *bounce_slots, *instance_slots, *side_slots;
     Slot waiting[MARCH_SLOTS];         // Rays that have paused in an instance.
     Slot finished[FINISHED_STEPS + 1]; // Rays that are through with it.
     int waiting_count, finished_count;
@@ -138,6 +138,13 @@ static inline float source_number(const Tracer *tracer, int index) {
 
 static inline const float *data_of(const Tracer *tracer, const Instance *instance) {
     return tracer->frame->operands + instance->data;
+}
+
+// As many as the instance slots, for work that must leave those alone.
+static inline Slot *side_slots(Tracer *tracer) {
+    if (!tracer->side_slots)
+        tracer->side_slots = ARENA_ARRAY(tracer->arena, Slot, tracer->routines->instance_slots);
+    return tracer->side_slots;
 }
 
 void run_by_atlas(Tracer *tracer, const Instance *instance, int count) PER_ENGINE(run_by_atlas);

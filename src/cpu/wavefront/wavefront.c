@@ -6,7 +6,7 @@
 
 enum {
     WAVE_SAMPLES = 32,
-    WAVE_RAYS = WAVE_SAMPLES * BATCH_SIZE,
+    WAVE_RAYS = WAVE_SAMPLES * TILE_PIXELS,
     MAX_CHANNELS = LAYER_COUNT * LIGHT_NUMBERS,
     BINS_ACROSS = 8,
     BINS = BINS_ACROSS * BINS_ACROSS,
@@ -88,8 +88,8 @@ static void keep_deposits(const Wave *wave, Slot *results, int count) {
 
 static void add_light(const Wave *wave, const Slot *results, const Slot *paths, int count) {
     for (int i = 0; i < count; i++) {
-        unsigned path = (unsigned)paths->lanes[i], pixel = path % BATCH_SIZE;
-        Slot *light = wave->tracer->wavefront->light[path / BATCH_SIZE];
+        unsigned path = (unsigned)paths->lanes[i], pixel = path % TILE_PIXELS;
+        Slot *light = wave->tracer->wavefront->light[path / TILE_PIXELS];
 #pragma GCC unroll 4
         for (int k = 0; k < LIGHT_NUMBERS; k++) light[k].lanes[pixel] += results[k].lanes[i];
         if (wave->channels == LIGHT_NUMBERS || results[MAX_CHANNELS - 1].lanes[i] == 0) continue;
@@ -118,15 +118,15 @@ static void bounce_batch(const Wave *wave, const Queue *queue, const uint16_t *o
 
 static void start_paths(const Wave *wave, int sample, int place) {
     Slot paths, *slots = wave->tracer->pixel_slots, *results = &slots[PIXEL_LIGHT];
-    interpret(wave->tracer, wave->first, slots, &(float){(float)sample}, BATCH_SIZE);
+    interpret(wave->tracer, wave->first, slots, &(float){(float)sample}, TILE_PIXELS);
     if (wave->job->deposits)
-        keep_deposits(wave, results, BATCH_SIZE);
+        keep_deposits(wave, results, TILE_PIXELS);
     else
         memcpy(wave->tracer->wavefront->light[place], results,
                (size_t)wave->channels * sizeof(Slot));
-    for (int v = 0; v < VECTORS; v++)
-        vectors_of(&paths)[v] = lane_numbers() + (float)(place * BATCH_SIZE + v * LANES);
-    enqueue(wave, results + wave->channels, &paths, BATCH_SIZE);
+    for (int v = 0; v < TILE_VECTORS; v++)
+        vectors_of(&paths)[v] = lane_numbers() + (float)(place * TILE_PIXELS + v * LANES);
+    enqueue(wave, results + wave->channels, &paths, TILE_PIXELS);
 }
 
 static void run_wave(Wave *wave, int first_sample, int sample_count) {
@@ -140,18 +140,18 @@ static void run_wave(Wave *wave, int first_sample, int sample_count) {
         wave->next = &front->queues[queue == &front->queues[0]];
         wave->next->count = 0;
         sort_by_bin(queue, front->order);
-        for (int i = 0; i < queue->count && !job_is_cancelled(wave->job); i += BATCH_SIZE)
+        for (int i = 0; i < queue->count && !job_is_cancelled(wave->job); i += BATCH_LANES)
             bounce_batch(wave, queue, front->order + i,
-                         queue->count - i < BATCH_SIZE ? queue->count - i : BATCH_SIZE);
+                         queue->count - i < BATCH_LANES ? queue->count - i : BATCH_LANES);
     }
 }
 
 static void expose_sample(Tracer *tracer, const Slot *light, int channels) {
     Slot *slots = tracer->bounce_slots, *sums = tracer->wavefront->sums;
     memcpy(slots, light, (size_t)channels * sizeof(Slot));
-    interpret(NULL, tracer->routines->expose, slots, NULL, BATCH_SIZE);
+    interpret(NULL, tracer->routines->expose, slots, NULL, TILE_PIXELS);
     for (int i = 0; i < channels; i++)
-        for (int v = 0; v < VECTORS; v++)
+        for (int v = 0; v < TILE_VECTORS; v++)
             vectors_of(&sums[i])[v] += vectors_of(&slots[channels + i])[v];
 }
 

@@ -31,7 +31,9 @@ typedef struct {
     const Node *border; // The share of the way at which the formula may first jump, or 1.
 } Segment;
 
-Segment pass_segment(Graph *graph, PassInput input, const Node *ahead);
+// With `widths`, it is proved for a cone: all that lies within the first of them of the start, on
+// each axis, within the second of the end, and in between.
+Segment pass_segment(Graph *graph, PassInput input, const Node *ahead, const Node *const *widths);
 
 // The least and the greatest value as the point goes from the first of `args` up to `high`.
 void pass_range(Graph *graph, PassInput input, const Node *high, const Node *range[2]);

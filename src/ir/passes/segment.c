@@ -221,14 +221,9 @@ static Jet rule(Lifter *lifter, int position) {
                                                           : tube);
 }
 
-Segment pass_segment(Graph *graph, PassInput input, const Node *ahead) {
+static Segment segment_of(Graph *graph, PassInput input, const Jet *point) {
     static const Pass pass = {JET_SIZE, START_HIGH, true, fixed, rule};
-    Jet point[4], notes = {{NUM(1)}};
-    for (int i = 0; i < ahead->width; i++) {
-        Number start = ir_lane(graph, input.args[0], i);
-        Number end = OP2(ADD, start, ir_lane(graph, ahead, i));
-        point[i] = (Jet){{start, start, start, end, end}};
-    }
+    Jet notes = {{NUM(1)}};
     Jet jet = lift(graph, &pass, input, point, &notes);
     Tube tube = tube_of_jet(&jet);
     Number line[2];
@@ -241,4 +236,20 @@ Segment pass_segment(Graph *graph, PassInput input, const Node *ahead) {
     Number starts_clear =
         OP2(AND, OP2(LESS_EQUAL, NUM(0), line[START]), OP2(LESS, line[START], NUM(FLT_MAX)));
     return (Segment){tube.value, OP3(SELECT, starts_clear, share, NUM(0)), notes.at[BORDER]};
+}
+
+Segment pass_segment(Graph *graph, PassInput input, const Node *ahead, const Node *const *widths) {
+    Jet point[4];
+    for (int i = 0; i < ahead->width; i++) {
+        Tube tube = {ir_lane(graph, input.args[0], i)};
+        EACH_END(e) {
+            Number middle =
+                e == START ? tube.value : OP2(ADD, tube.value, ir_lane(graph, ahead, i));
+            Number width = widths ? ir_lane(graph, widths[e], i) : NULL;
+            tube.at[e] = width ? (Range){OP2(SUB, middle, width), OP2(ADD, middle, width)}
+                               : (Range){middle, middle};
+        }
+        point[i] = jet_of_tube(tube);
+    }
+    return segment_of(graph, input, point);
 }

@@ -9,25 +9,26 @@
 // Far from its surface, the slope of a polynomial understates the distance by about its degree.
 #define MOST_FLATTENED 4
 
-// A function in the making, of the point, perhaps one more input, and the kernel's operands.
+// A function in the making, of the point, perhaps more inputs, and the kernel's operands.
 typedef struct {
     Graph *graph;
     PassInput input;
-    const Node *extra;
+    const Node *extras[3];
     NodeList inputs;
 } Derived;
 
-static Derived derived_begin(SceneBuilder *builder, const Function *kernel, int extra_width,
-                             const char *extra_name) {
+static Derived derived_begin(SceneBuilder *builder, const Function *kernel, int extra_count,
+                             int extra_width, const char *extra_name) {
     Graph *graph = builder->graph;
     const Node **args = ARENA_ARRAY(builder->arena, const Node *, kernel->input_count);
     Derived derived = {graph, {kernel, DISTANCE_STEP, args}};
     for (int i = 0; i < kernel->input_count; i++) {
         args[i] = ir_variable(graph, kernel->inputs[i]->width, false, kernel->input_names[i]);
         LIST_PUSH(builder->arena, &derived.inputs, args[i]);
-        if (i > 0 || extra_width == 0) continue;
-        derived.extra = ir_variable(graph, extra_width, false, extra_name);
-        LIST_PUSH(builder->arena, &derived.inputs, derived.extra);
+        for (int k = 0; k < extra_count && i == 0; k++) {
+            derived.extras[k] = ir_variable(graph, extra_width, false, extra_name);
+            LIST_PUSH(builder->arena, &derived.inputs, derived.extras[k]);
+        }
     }
     return derived;
 }
@@ -77,7 +78,7 @@ static const Node *point_for_normal(SceneBuilder *builder, const Derived *derive
                                     unsigned traits) {
     const Node *point = derived->input.args[0], *onto[3];
     if (traits & (KERNEL_TOUCHES | KERNEL_IS_UNSIGNED)) return point;
-    for (int i = 0; i < 3; i++) onto[i] = ir_lane(builder->graph, derived->extra, i);
+    for (int i = 0; i < 3; i++) onto[i] = ir_lane(builder->graph, derived->extras[0], i);
     return node_op(
         builder, OP_ADD, point,
         node_times(builder, ir_vector(builder->graph, onto, 3), operand_constant(31.0 / 32)));
@@ -86,7 +87,7 @@ static const Node *point_for_normal(SceneBuilder *builder, const Derived *derive
 static const Function *derive_normal(SceneBuilder *builder, const Function *kernel,
                                      unsigned traits) {
     Graph *graph = builder->graph;
-    Derived derived = derived_begin(builder, kernel, 4, "onto");
+    Derived derived = derived_begin(builder, kernel, 1, 4, "onto");
     const Node **args = arena_copy(builder->arena, derived.input.args,
                                    (size_t)kernel->input_count * sizeof(Node *));
     args[0] = point_for_normal(builder, &derived, traits);
@@ -94,7 +95,7 @@ static const Function *derive_normal(SceneBuilder *builder, const Function *kern
     const Node *normal = node_op(builder, OP_NORMALIZE, found.gradient, NULL);
     const Node *distance = clearance(builder, &found);
     if (found.border) {
-        const Node *is_wall = at_wall(builder, &found, ir_lane(graph, derived.extra, 3));
+        const Node *is_wall = at_wall(builder, &found, ir_lane(graph, derived.extras[0], 3));
         const Node *side = node_op(builder, OP_SIGN, found.value, NULL);
         const Node *to_wall = node_op(builder, OP_ABS, found.border, NULL);
         normal = ir_op(graph, OP_SELECT, is_wall,
@@ -106,8 +107,8 @@ static const Function *derive_normal(SceneBuilder *builder, const Function *kern
 }
 
 static const Function *derive_segment(SceneBuilder *builder, const Function *kernel) {
-    Derived derived = derived_begin(builder, kernel, 3, "ahead");
-    Segment segment = pass_segment(builder->graph, derived.input, derived.extra);
+    Derived derived = derived_begin(builder, kernel, 1, 3, "ahead");
+    Segment segment = pass_segment(builder->graph, derived.input, derived.extras[0], NULL);
     Derivatives found = pass_gradient(builder->graph, derived.input);
     const Node *results[] = {[SEGMENT_VALUE] = segment.value,
                              [SEGMENT_CLEARANCE] = clearance(builder, &found),
@@ -116,8 +117,15 @@ static const Function *derive_segment(SceneBuilder *builder, const Function *ker
     return derived_close(&derived, "shape_along", results, COUNT_OF(results));
 }
 
+static const Function *derive_cone(SceneBuilder *builder, const Function *kernel) {
+    Derived derived = derived_begin(builder, kernel, 3, 3, "ahead");
+    Segment cone =
+        pass_segment(builder->graph, derived.input, derived.extras[0], derived.extras + 1);
+    return derived_close(&derived, "shape_around", (const Node *[]){cone.share}, 1);
+}
+
 static const Function *derive_distances(SceneBuilder *builder, const Function *kernel) {
-    Derived derived = derived_begin(builder, kernel, 0, NULL);
+    Derived derived = derived_begin(builder, kernel, 0, 0, NULL);
     Derivatives found = pass_gradient(builder->graph, derived.input);
     const Node *results[3];
     ir_inline(builder->graph, (Closure){kernel}, derived.input.args, results);
@@ -145,6 +153,7 @@ void kernel_derive(SceneBuilder *builder, Kernel *kernel) {
     if (!may_hide_faces(kernel->function)) kernel->traits &= ~(unsigned)KERNEL_UNDERSTATES;
     double largest = graph_largest(builder->graph);
     kernel->segment = derive_segment(builder, kernel->function);
+    kernel->cone = derive_cone(builder, kernel->function);
     kernel->normal = derive_normal(builder, kernel->function, kernel->traits);
     kernel->function = derive_distances(builder, kernel->function);
     pass_uncount(builder->graph, largest);
