@@ -12,6 +12,10 @@ enum { PIPES = 4 };
 // left for what is read from memory.
 enum { LOOKAHEAD = 32, REGISTERS_FOR_LOADS = 3 };
 
+// The trips of a long loop do not overlap, so it needs more looking, and gains even by putting some
+// values aside.
+enum { LONG_LOOP = 160, LONG_LOOKAHEAD = 96, SPARE_SPILLS = 8 };
+
 enum { UNSCHEDULED = INT_MAX };
 
 typedef struct {
@@ -19,7 +23,7 @@ typedef struct {
     int *done_at; // Also for NO_VALUE.
     int *uses_left;
     int *next; // Links the values that are left.
-    int first, now, live, limit;
+    int first, now, live, limit, lookahead;
 } Scheduler;
 
 // In cycles, as is usual on both x86-64 and ARM.
@@ -70,7 +74,8 @@ static int growth(const Scheduler *scheduler, int index) {
 
 // The link to the first value that is ready, or else to the one that is ready soonest.
 static int *choose_next(Scheduler *scheduler) {
-    int *best = &scheduler->first, soonest = ready_at(scheduler, *best), look = LOOKAHEAD;
+    int *best = &scheduler->first, soonest = ready_at(scheduler, *best),
+        look = scheduler->lookahead;
     for (int *link = &scheduler->next[*best];
          *link != NO_VALUE && soonest > scheduler->now && look-- > 0;
          link = &scheduler->next[*link]) {
@@ -97,10 +102,14 @@ static int take_next(Scheduler *scheduler) {
 
 void dataflow_schedule(Dataflow *flow) {
     int count = flow->values.count;
-    Scheduler scheduler = {flow->values.items, ARENA_ARRAY(flow->arena, int, count + 1) + 1,
+    bool is_long = count > LONG_LOOP * flow->target->unroll;
+    Scheduler scheduler = {flow->values.items,
+                           ARENA_ARRAY(flow->arena, int, count + 1) + 1,
                            ARENA_ARRAY(flow->arena, int, count),
                            ARENA_ARRAY(flow->arena, int, count),
-                           .limit = flow->target->registers - REGISTERS_FOR_LOADS};
+                           .limit = flow->target->registers +
+                                    (is_long ? SPARE_SPILLS : -REGISTERS_FOR_LOADS),
+                           .lookahead = is_long ? LONG_LOOKAHEAD : LOOKAHEAD};
     int *link = &scheduler.first;
     for (int i = 0; i < count; i++) {
         const Value *value = &flow->values.items[i];

@@ -5,11 +5,19 @@
 #include "cpu/simd/simd.h"
 #include "cpu/tape/scratch.h"
 
+// A vector with a lane to pack, and where its lanes go.
 typedef struct {
-    Slot lanes; // Where each packed lane came from.
+    Mask lanes;
+    Packer packer;
+    Unpacker unpacker;
+    int vector, place;
+} Move;
+
+typedef struct {
+    Move moves[BATCH_SIZE / LANES];
+    int move_count;
     Slot *slots;
     ArenaMark mark;
-    int count;
 } Compaction;
 
 static inline int count_lanes(const Mask *mask, int vectors) {
@@ -20,7 +28,8 @@ static inline int count_lanes(const Mask *mask, int vectors) {
 
 // Whether one trip saves more steps than the moving takes.
 static inline bool compaction_pays(const LoopSummary *loop, int vectors, int count) {
-    int moving = 4 * vectors * loop->inputs.count + 3 * count * loop->outputs.count;
+    enum { MOVING_COST = 4 };
+    int moving = MOVING_COST * vectors * (loop->inputs.count + loop->outputs.count);
     return (vectors - vectors_for(count)) * loop->cost > moving;
 }
 
@@ -29,26 +38,30 @@ static inline void compact(Compaction *packed, const LoopSummary *loop, Slot *fr
     Arena *scratch = thread_scratch();
     packed->mark = arena_mark(scratch);
     Slot *to = packed->slots = arena_take(scratch, (size_t)slot_count * sizeof(Slot));
-    int count = 0;
-    for (int v = 0; v < vectors; v++) {
+    Move *end = packed->moves;
+    for (int v = 0, count = 0; v < vectors; v++) {
         unsigned bits = bits_of(mask[v]);
-        if (!bits) continue;
-        Packer packer = packer_for(bits);
-        append(&packed->lanes, count, lane_numbers() + (float)(v * LANES), packer);
-        LIST_EACH (slot, &loop->inputs)
-            append(&to[*slot], count, vectors_of(&from[*slot])[v], packer);
+        *end = (Move){mask[v], packer_for(bits), unpacker_for(bits), v, count};
+        end += bits != 0;
         count += __builtin_popcount(bits);
     }
-    packed->count = count;
+    packed->move_count = (int)(end - packed->moves);
+    LIST_EACH (slot, &loop->inputs) {
+        Slot *into = &to[*slot];
+        const Floats *values = vectors_of(&from[*slot]);
+        for (const Move *move = packed->moves; move < end; move++)
+            append(into, move->place, values[move->vector], move->packer);
+    }
 }
 
 static inline void expand(const Compaction *packed, const LoopSummary *loop, Slot *to) {
-    int lanes[BATCH_SIZE], count = packed->count;
-    for (int i = 0; i < count; i++) lanes[i] = (int)packed->lanes.lanes[i];
+    const Move *end = packed->moves + packed->move_count;
     LIST_EACH (slot, &loop->outputs) {
-        const float *from = packed->slots[*slot].lanes;
-        float *into = to[*slot].lanes;
-        for (int i = 0; i < count; i++) into[lanes[i]] = from[i];
+        const Slot *from = &packed->slots[*slot];
+        Floats *into = vectors_of(&to[*slot]);
+        for (const Move *move = packed->moves; move < end; move++)
+            into[move->vector] = choose(move->lanes, take_back(from, move->place, move->unpacker),
+                                        into[move->vector]);
     }
     arena_rewind(thread_scratch(), packed->mark);
 }

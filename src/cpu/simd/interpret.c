@@ -104,7 +104,9 @@ static void ask(Tracer *tracer, const Machine *machine, const Step *step) {
     question.mask = mask_of(machine, step->args[0]);
     question.vectors = machine->vectors;
     for (int i = 0; i < call->arg_count; i++)
-        question.args[i] = vectors_of(&machine->slots[call->args[i]]);
+        question.args[i] =
+            (const Floats *)(call->args[i] < 0 ? call->constants[i]->slot.lanes
+                                               : machine->slots[call->args[i]].lanes);
     for (int i = 0; i < SURFACE_NUMBERS; i++)
         if (call->results[i] >= 0)
             question.results[i] = vectors_of(&machine->slots[call->results[i]]);
@@ -141,6 +143,12 @@ ALWAYS_INLINE void run_steps(Tracer *tracer, const Machine *machine, const Step 
     }
 }
 
+static void fall_back(const Machine *machine, const LoopSummary *summary) {
+    LIST_EACH (fallback, &summary->fallbacks)
+        fill(vectors_of(&machine->slots[fallback->slot]), machine->vectors,
+             splat_bits(&machine->tape->constants[fallback->constant]));
+}
+
 // Once few lanes are left in a loop, they are packed into slots of their own for the other trips.
 static void run_loop(Tracer *tracer, const Machine *machine, const Step *loop, int trips) {
     const Step *end = loop + loop->span;
@@ -148,7 +156,10 @@ static void run_loop(Tracer *tracer, const Machine *machine, const Step *loop, i
     for (; trips > 0; trips--) {
         const Mask *running = mask_of(machine, loop->args[0]);
         int count = count_lanes(running, machine->vectors);
-        if (count == 0) return;
+        if (count == 0) {
+            fall_back(machine, summary);
+            return;
+        }
         if (compaction_pays(summary, machine->vectors, count)) {
             Compaction packed;
             compact(&packed, summary, machine->slots, machine->tape->slot_count, running,
@@ -156,6 +167,7 @@ static void run_loop(Tracer *tracer, const Machine *machine, const Step *loop, i
             Machine fewer = {machine->tape, packed.slots, machine->operands, count,
                              vectors_for(count)};
             run_loop(tracer, &fewer, loop, trips);
+            fall_back(machine, summary);
             expand(&packed, summary, machine->slots);
             return;
         }

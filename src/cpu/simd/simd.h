@@ -155,10 +155,18 @@ static inline Floats root(Floats a) {
 
 #endif
 
-// A `Packer` moves the lanes whose bits are set to the front of a vector.
+// For each of the first eight bits, in a byte: how many of those below it are set.
+static inline uint64_t ranks_of(unsigned bits) {
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t spread = (((bits & 0x7f) * 0x0002040810204081) & ones);
+    return spread * ones << 8;
+}
+
+// A `Packer` moves the lanes whose bits are set to the front of a vector. An `Unpacker` moves them
+// back, and leaves junk in the other lanes.
 #if defined(ENGINE_AVX512)
 
-typedef __mmask16 Packer;
+typedef __mmask16 Packer, Unpacker;
 
 static inline unsigned bits_of(Mask mask) {
     return _mm512_movepi32_mask((__m512i)mask);
@@ -180,9 +188,17 @@ static inline Floats pack(Floats a, Packer packer) {
     return _mm512_mask_compress_ps(a, packer, a);
 }
 
+static inline Unpacker unpacker_for(unsigned bits) {
+    return (Unpacker)bits;
+}
+
+static inline Floats unpack(Floats a, Unpacker unpacker) {
+    return _mm512_mask_expand_ps(a, unpacker, a);
+}
+
 #elif defined(ENGINE_AVX2)
 
-typedef __m256i Packer;
+typedef __m256i Packer, Unpacker;
 
 static inline unsigned bits_of(Mask mask) {
     return (unsigned)_mm256_movemask_ps((Floats)mask);
@@ -210,9 +226,17 @@ static inline Floats pack(Floats a, Packer packer) {
     return _mm256_permutevar8x32_ps(a, packer);
 }
 
+static inline Unpacker unpacker_for(unsigned bits) {
+    return _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)ranks_of(bits)));
+}
+
+static inline Floats unpack(Floats a, Unpacker unpacker) {
+    return pack(a, unpacker);
+}
+
 #elif defined(ENGINE_NEON)
 
-typedef uint8x16_t Packer;
+typedef uint8x16_t Packer, Unpacker;
 
 static inline unsigned bits_of(Mask mask) {
     return vaddvq_u32((Words)mask & (Words){1, 2, 4, 8});
@@ -238,9 +262,18 @@ static inline Floats pack(Floats a, Packer packer) {
     return (Floats)vqtbl1q_u8((uint8x16_t)a, packer);
 }
 
+static inline Unpacker unpacker_for(unsigned bits) {
+    Words ranks = vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8(ranks_of(bits)))));
+    return (Unpacker)(ranks * 0x04040404 + 0x03020100);
+}
+
+static inline Floats unpack(Floats a, Unpacker unpacker) {
+    return pack(a, unpacker);
+}
+
 #else
 
-typedef unsigned Packer;
+typedef unsigned Packer, Unpacker;
 
 static inline unsigned bits_of(Mask mask) {
     mask &= (Mask){1, 2, 4, 8};
@@ -268,11 +301,26 @@ static inline Floats pack(Floats a, Packer packer) {
     return packed;
 }
 
+static inline Unpacker unpacker_for(unsigned bits) {
+    return (Unpacker)ranks_of(bits);
+}
+
+static inline Floats unpack(Floats a, Unpacker unpacker) {
+    Floats unpacked;
+    EACH_LANE (i) unpacked[i] = a[unpacker >> 8 * i & 3];
+    return unpacked;
+}
+
 #endif
 
 // Appends the packed lanes to the first `count` of a slot, and may write junk after them.
 static inline void append(Slot *slot, int count, Floats a, Packer packer) {
     *(LooseFloats *)(slot->lanes + count) = pack(a, packer);
+}
+
+// The reverse: the lanes of a slot from `count` on, each where it was packed from.
+static inline Floats take_back(const Slot *slot, int count, Unpacker unpacker) {
+    return unpack(*(const LooseFloats *)(slot->lanes + count), unpacker);
 }
 
 static inline float min_lane(Floats a) {

@@ -18,7 +18,6 @@ typedef struct {
     TapeBuilder *builder;
     const Program *program;
     TapeLayout layout;
-    bool is_native;
     Ref *refs; // For each instruction; NO_REF for a constant that nothing has asked for.
     const Usage *usage;
     QueryCall call;
@@ -30,20 +29,22 @@ Ref tape_step(TapeBuilder *builder, int code, Ref a, Ref b, Ref c) {
     return (Ref){REF_SLOT, (unsigned)builder->steps.count - 1};
 }
 
-static Ref add_constant(Tables *tables, float value, int source) {
-    LIST_PUSH(tables->arena, &tables->constants, value);
-    LIST_PUSH(tables->arena, &tables->sources, source);
-    return (Ref){REF_CONSTANT, (unsigned)tables->constants.count - 1};
+// A fixed number is known by its bits, and a live one by its source.
+static Ref shared_constant(Tables *tables, uint32_t bits, int source) {
+    uint64_t key = (uint64_t)(source + 1) << 32 | bits;
+    intptr_t place = (intptr_t)map_get(&tables->constant_places, key);
+    if (!place) {
+        LIST_PUSH(tables->arena, &tables->constants, 0);
+        LIST_PUSH(tables->arena, &tables->sources, source);
+        place = tables->constants.count;
+        memcpy(&tables->constants.items[place - 1], &bits, sizeof bits);
+        map_put(tables->map_arena, &tables->constant_places, key, map_number(place));
+    }
+    return (Ref){REF_CONSTANT, (unsigned)place - 1};
 }
 
 Ref tape_bits(TapeBuilder *builder, uint32_t bits) {
-    Tables *tables = builder->tables;
-    intptr_t place = (intptr_t)map_get(&tables->constant_places, bits);
-    if (place) return (Ref){REF_CONSTANT, (unsigned)place - 1};
-    Ref ref = add_constant(tables, 0, -1);
-    memcpy(&tables->constants.items[ref.index], &bits, sizeof bits);
-    map_put(tables->map_arena, &tables->constant_places, bits, map_number(ref.index + 1));
-    return ref;
+    return shared_constant(builder->tables, bits, -1);
 }
 
 Ref tape_number(TapeBuilder *builder, float value) {
@@ -57,14 +58,15 @@ static Ref ref_of(Lowering *lowering, int position) {
     Ref *ref = &lowering->refs[position];
     if (ref->kind != REF_NONE) return *ref;
     const Instruction *in = &lowering->program->code[position];
-    if (in->op != OP_CONSTANT) return *ref = add_constant(lowering->builder->tables, 0, position);
+    if (in->op != OP_CONSTANT)
+        return *ref = shared_constant(lowering->builder->tables, 0, position);
     if (in->is_boolean) return *ref = tape_bits(lowering->builder, in->value != 0 ? ~0U : 0);
     return *ref = tape_number(lowering->builder, (float)in->value);
 }
 
 static Ref emit(Lowering *lowering, int code, int a, int b, int c) {
     Ref x = ref_of(lowering, a), y = ref_of(lowering, b), z = ref_of(lowering, c);
-    Ref legal = lowering->is_native ? legalize(lowering->builder, code, x, y, z) : NO_REF;
+    Ref legal = lowering->builder->is_native ? legalize(lowering->builder, code, x, y, z) : NO_REF;
     return legal.kind != REF_NONE ? legal : tape_step(lowering->builder, code, x, y, z);
 }
 
@@ -104,10 +106,11 @@ static bool find_squares(const Program *program, int position, int roots[3], int
 static Ref lower_root(Lowering *lowering, int argument) {
     int roots[3] = {-1, -1, -1}, count = 0;
     bool is_length = find_squares(lowering->program, argument, roots, &count, 0) && count > 1;
-    if (!lowering->is_native && is_length)
+    if (!lowering->builder->is_native && is_length)
         return emit(lowering, count == 2 ? CODE_LENGTH2 : CODE_LENGTH3, roots[0], roots[1],
                     roots[2]);
-    if (!lowering->is_native || is_length) return emit(lowering, OP_SQRT, argument, -1, -1);
+    if (!lowering->builder->is_native || is_length)
+        return emit(lowering, OP_SQRT, argument, -1, -1);
     // The processor's own root of a negative number is NaN.
     TapeBuilder *builder = lowering->builder;
     Ref safe =
@@ -121,7 +124,7 @@ static Ref lower_sum(Lowering *lowering, Op op, int a, int b) {
         fused = fuse_product(lowering, op == OP_ADD ? CODE_MUL_ADD : CODE_MUL_SUB, a, b);
     if (fused.kind != REF_NONE) return fused;
     const Instruction *magnitude = lone(lowering, a, OP_ABS);
-    if (op == OP_SUB && magnitude && !lowering->is_native)
+    if (op == OP_SUB && magnitude && !lowering->builder->is_native)
         return emit(lowering, CODE_ABS_SUB, magnitude->args[0], b, -1);
     return emit(lowering, op, a, b, -1);
 }
@@ -149,10 +152,25 @@ static Ref attach(Lowering *lowering, Ref ref, Attachment attachment) {
     return ref;
 }
 
+static const Broadcast *broadcast_of(Tables *tables, int constant) {
+    LIST_EACH (known, &tables->broadcasts)
+        if ((*known)->constant == constant) return *known;
+    Broadcast *broadcast = arena_take(tables->arena, sizeof(Broadcast));
+    broadcast->constant = constant;
+    LIST_PUSH(tables->arena, &tables->broadcasts, broadcast);
+    return broadcast;
+}
+
 static Ref lower_pass(Lowering *lowering, int argument) {
     QueryCall *call = &lowering->call;
-    if (ref_of(lowering, argument).kind != REF_SLOT) call->same_args |= 1U << call->arg_count;
-    Ref ref = in_slot(lowering, argument);
+    Ref ref = ref_of(lowering, argument);
+    if (ref.kind != REF_SLOT) call->same_args |= 1U << call->arg_count;
+    if (ref.kind == REF_CONSTANT) {
+        call->constants[call->arg_count] = broadcast_of(lowering->builder->tables, (int)ref.index);
+        call->args[call->arg_count++] = -1;
+        return ref;
+    }
+    ref = in_slot(lowering, argument);
     call->args[call->arg_count++] = (int)ref.index;
     return ref;
 }
@@ -203,7 +221,7 @@ static Ref lower_word(Lowering *lowering, const Instruction *in) {
 }
 
 static Ref lower_choice(Lowering *lowering, const Instruction *in, bool is_joint) {
-    if (lowering->is_native && !is_joint)
+    if (lowering->builder->is_native && !is_joint)
         return emit(lowering, in->op, in->args[0], in->args[1], in->args[2]);
     Ref a = ref_of(lowering, in->args[0]), b = ref_of(lowering, in->args[1]);
     Ref ref = tape_step(lowering->builder, in->op, a, b, ref_of(lowering, in->args[2]));
@@ -322,15 +340,11 @@ static void lower_result(Lowering *lowering, int position, int slot) {
     step_of(lowering, ref)->out = slot;
 }
 
-void lower_program(TapeBuilder *builder, const Program *program, TapeLayout layout, bool is_native,
+void lower_program(TapeBuilder *builder, const Program *program, TapeLayout layout,
                    const int *pieces) {
-    Lowering lowering = {builder,
-                         program,
-                         layout,
-                         is_native,
-                         ARENA_ARRAY(builder->arena, Ref, program->length),
-                         builder->pruning ? builder->pruning->usage
-                                          : usage_of(builder->arena, program)};
+    Lowering lowering = {
+        builder, program, layout, ARENA_ARRAY(builder->arena, Ref, program->length),
+        builder->pruning ? builder->pruning->usage : usage_of(builder->arena, program)};
     const bool *survives = builder->pruning ? find_survivors(&lowering) : NULL;
     for (int i = 0, piece = JOINT; i < program->length; i++) {
         if ((survives && !survives[i]) || lowering.usage->fixed[i]) continue;

@@ -11,8 +11,9 @@ typedef struct {
     LIST(float) constants;
     LIST(int) sources;
     LIST(Attachment) attachments;
+    LIST(Broadcast *) broadcasts;
     Arena *map_arena;
-    Map constant_places; // By the bits of a fixed number.
+    Map constant_places;
 } Tables;
 
 // Beside the codes of a tape, a tape builder has:
@@ -26,8 +27,9 @@ typedef struct {
     Arena *arena;
     Tables *tables;
     LIST(Step) steps;
-    Map shared; // Steps that spelled-out operations have in common.
-    Map hashes; // For the step that gives a hash, one more than the step that gives its word.
+    Map shared;     // Steps that spelled-out operations have in common.
+    Map hashes;     // For the step that gives a hash, one more than the step that gives its word.
+    bool is_native; // It is to become machine code, and not to be interpreted.
     const Pruning *pruning; // Or NULL.
     int block;              // Counts the ends of loops and pieces, across which nothing is shared.
 } TapeBuilder;
@@ -44,8 +46,8 @@ Ref tape_number(TapeBuilder *builder, float value);
 enum { JOINT = -1 };
 const int *partition_program(Arena *arena, const Program *program);
 
-// Lowers a program, either to be interpreted or to become machine code. `pieces` may be NULL.
-void lower_program(TapeBuilder *builder, const Program *program, TapeLayout layout, bool is_native,
+// `pieces` may be NULL.
+void lower_program(TapeBuilder *builder, const Program *program, TapeLayout layout,
                    const int *pieces);
 
 // An operation in the few steps that machine code has. NO_REF for one that stays as it is.

@@ -4,7 +4,8 @@
 
 // A processor overlaps the turns of a loop only while a few of them fit in its window, and that
 // overlap is what hides the wait for each root and each link of a chain.
-enum { LONGEST_BLOCK = 96 };
+// A long tape loses more by the values that pass from block to block through the outer caches.
+enum { SHORT_BLOCK = 96, LONG_BLOCK = 400, LONG_TAPE = 500 };
 
 // A query skips idle vectors by itself, but loses about this many steps to half-empty ones.
 enum { QUERY_COST = 100 };
@@ -28,11 +29,12 @@ static QueryCall *call_of(const Placing *placing, const Step *step) {
 }
 
 static void find_structure(Placing *placing) {
-    int loop = -1, block = 0, start = 0;
+    int loop = -1, block = 0, start = 0,
+        longest = placing->count > LONG_TAPE ? LONG_BLOCK : SHORT_BLOCK;
     for (int i = 0; i < placing->count; i++) {
         Step *step = &placing->steps[i];
         bool is_plain = assembly_has_code(step) || step->code == OP_ASSIGN;
-        step->is_cut |= !is_plain || i - start >= LONGEST_BLOCK;
+        step->is_cut |= !is_plain || i - start >= longest;
         if (step->is_cut) start = i;
         block += step->is_cut;
         placing->block[i] = block;
@@ -70,7 +72,8 @@ static void find_uses(Placing *placing) {
         // Its arguments keep their slots until its results have theirs.
         const QueryCall *call = call_of(placing, step);
         use(placing, (int)step->args[0].index, placing->last_use[i]);
-        for (int k = 0; k < call->arg_count; k++) use(placing, call->args[k], placing->last_use[i]);
+        for (int k = 0; k < call->arg_count; k++)
+            if (call->args[k] >= 0) use(placing, call->args[k], placing->last_use[i]);
     }
 }
 
@@ -107,7 +110,7 @@ static void give_slots(Placing *placing) {
 // `seen` holds, for each value, one more than the last loop that listed it.
 static void note_input(const Placing *placing, int loop, int value, int *seen,
                        LoopSummary *summary) {
-    if (value >= loop || seen[value] == loop + 1) return;
+    if (value < 0 || value >= loop || seen[value] == loop + 1) return;
     seen[value] = loop + 1;
     LIST_PUSH(placing->builder->tables->arena, &summary->inputs, placing->steps[value].out);
 }
@@ -120,13 +123,29 @@ static void summarise_loop(const Placing *placing, int loop, int *seen) {
         const Step *step = &placing->steps[i];
         if (placing->last_use[i] < 0) continue;
         summary->cost += step->code == OP_QUERY ? QUERY_COST : 1;
-        for (int k = 0; k < 3; k++)
+        for (int k = 0; k < (step->code == OP_ASSIGN ? 1 : 3); k++)
             if (step->args[k].kind == REF_SLOT)
                 note_input(placing, loop, (int)step->args[k].index, seen, summary);
         for (int k = 0; step->code == OP_QUERY && k < call_of(placing, step)->arg_count; k++)
             note_input(placing, loop, call_of(placing, step)->args[k], seen, summary);
         if (step->code == OP_ASSIGN && placing->loop[i] == loop)
             LIST_PUSH(tables->arena, &summary->outputs, placing->steps[step->args[1].index].out);
+    }
+}
+
+// A branch that is run whole sets all the lanes of its results, so machine code need not set them
+// before it.
+static void find_fallbacks(const Placing *placing, int loop, const int *seen) {
+    const Tables *tables = placing->builder->tables;
+    const Step *end = &placing->steps[placing->end[loop]];
+    LoopSummary *summary = tables->attachments.items[end->index].loop;
+    for (const Step *assign = end - 1; assign->code == OP_ASSIGN; assign--) {
+        int value = (int)assign->args[1].index;
+        const Step *start = &placing->steps[value];
+        if (seen[value] == loop + 1 || start->args[0].kind != REF_CONSTANT) continue;
+        LIST_PUSH(tables->arena, &summary->fallbacks,
+                  (Fallback){start->out, (int)start->args[0].index});
+        placing->last_use[value] = -1;
     }
 }
 
@@ -141,7 +160,8 @@ static bool resolve(const Placing *placing, Step *step) {
             step->args[k].index = (unsigned)steps[step->args[k].index].out;
     if (step->code == OP_QUERY) {
         QueryCall *call = call_of(placing, step);
-        for (int k = 0; k < call->arg_count; k++) call->args[k] = steps[call->args[k]].out;
+        for (int k = 0; k < call->arg_count; k++)
+            if (call->args[k] >= 0) call->args[k] = steps[call->args[k]].out;
     }
     if (step->code == OP_ASSIGN) {
         step->code = CODE_COPY;
@@ -163,8 +183,11 @@ int allocate_slots(TapeBuilder *builder, TapeLayout layout) {
     find_uses(&placing);
     give_slots(&placing);
     int *seen = ARENA_ARRAY(builder->arena, int, count);
-    for (int i = 0; i < count; i++)
-        if (placing.steps[i].code == OP_LOOP) summarise_loop(&placing, i, seen);
+    for (int i = 0; i < count; i++) {
+        if (placing.steps[i].code != OP_LOOP) continue;
+        summarise_loop(&placing, i, seen);
+        if (builder->is_native && placing.steps[i].index == 1) find_fallbacks(&placing, i, seen);
+    }
 
     Step *placed = ARENA_ARRAY(builder->arena, Step, count);
     int length = 0;

@@ -28,9 +28,10 @@ static Tape *write_steps(Tables *tables, Arena *scratch, const Program *program,
                          Assembly *assembly, const int *pieces, const Pruning *pruning) {
     // Fresh memory costs more than the work done in it, so each tape builder takes the last one's.
     ArenaMark mark = arena_mark(scratch);
-    TapeBuilder builder = {.arena = scratch, .tables = tables, .pruning = pruning};
+    TapeBuilder builder = {
+        .arena = scratch, .tables = tables, .is_native = assembly != NULL, .pruning = pruning};
     Tape *tape = ARENA_NEW(tables->arena, Tape);
-    lower_program(&builder, program, layout, assembly != NULL, pieces);
+    lower_program(&builder, program, layout, pieces);
     tape->slot_count = allocate_slots(&builder, layout);
     if (assembly) compile_blocks(&builder, assembly, &tape->slot_count, pieces != NULL);
     link_loops(builder.steps.items, builder.steps.count);
@@ -51,6 +52,8 @@ static void describe(Tape *tape, const Tables *tables, const Program *program, T
     tape->program = program;
     tape->sources = tables->sources.items;
     tape->constant_count = tables->constants.count;
+    tape->broadcasts = tables->broadcasts.items;
+    tape->broadcast_count = tables->broadcasts.count;
 }
 
 static void copy_constant(const Tape *tape, int index) {
@@ -158,6 +161,11 @@ void tape_set_uniforms(const Tape *tape, const float *uniforms) {
         copy_constant(tape, i);
     }
     free(values);
+    for (int i = 0; i < tape->broadcast_count; i++) {
+        Broadcast *broadcast = tape->broadcasts[i];
+        float value = tape->constants[broadcast->constant];
+        for (int lane = 0; lane < SLOT_SIZE; lane++) broadcast->slot.lanes[lane] = value;
+    }
 }
 
 static const char *code_name(int code) {
@@ -177,9 +185,13 @@ static void print_ref(const Tape *tape, Ref ref, FILE *stream) {
         fprintf(stream, " %.7g", tape->constants[ref.index]);
 }
 
-static void print_call(const QueryCall *call, FILE *stream) {
+static void print_call(const Tape *tape, const QueryCall *call, FILE *stream) {
     fprintf(stream, " %s", query_table[call->query].name);
-    for (int i = 0; i < call->arg_count; i++) fprintf(stream, " r%d", call->args[i]);
+    for (int i = 0; i < call->arg_count; i++)
+        if (call->args[i] >= 0)
+            fprintf(stream, " r%d", call->args[i]);
+        else
+            print_ref(tape, (Ref){REF_CONSTANT, (unsigned)call->constants[i]->constant}, stream);
     fputs(" ->", stream);
     for (int i = 0; i < SURFACE_NUMBERS; i++)
         if (call->results[i] >= 0) fprintf(stream, " r%d", call->results[i]);
@@ -196,7 +208,7 @@ void tape_print(const Tape *tape, FILE *stream) {
         fputs(code_name(step->code), stream);
         for (int k = 0; k < 3; k++) print_ref(tape, step->args[k], stream);
         if (step->code == OP_LOOP) fprintf(stream, " x%d", step->index);
-        if (step->code == OP_QUERY) print_call(tape->attachments[step->index].call, stream);
+        if (step->code == OP_QUERY) print_call(tape, tape->attachments[step->index].call, stream);
         fputc('\n', stream);
     }
 }

@@ -68,12 +68,19 @@ typedef struct {
     int span;
 } Step;
 
+// A constant in every lane of a slot of its own, as a query takes it.
+typedef struct {
+    Slot slot;
+    int constant;
+} Broadcast;
+
 enum { QUERY_MAX_NUMBERS = 12 };
 
 typedef struct {
     Query query;
     int arg_count;
-    int args[QUERY_MAX_NUMBERS];  // Slots.
+    int args[QUERY_MAX_NUMBERS]; // Slots, or -1 for a constant.
+    const Broadcast *constants[QUERY_MAX_NUMBERS];
     int results[SURFACE_NUMBERS]; // Slots, or -1 for what nothing reads.
     unsigned same_args;           // A bit for each argument that is the same in every lane.
 } QueryCall;
@@ -87,11 +94,17 @@ typedef struct {
     LIST(int) reads, writes; // Slots.
 } BasicBlock;
 
+// The constant that a slot is left with in the lanes which do not enter a branch.
+typedef struct {
+    int slot, constant;
+} Fallback;
+
 // What it takes to run a loop on fewer lanes.
 typedef struct {
-    LIST(int) inputs;  // The slots that it reads and that are set before it.
-    LIST(int) outputs; // Those of them that it changes.
-    int cost;          // Of a trip, in steps.
+    LIST(int) inputs;         // The slots that it reads and that are set before it.
+    LIST(int) outputs;        // Those that it changes.
+    LIST(Fallback) fallbacks; // For those of the latter that are not set before it.
+    int cost;                 // Of a trip, in steps.
 } LoopSummary;
 
 typedef union {
@@ -129,6 +142,8 @@ typedef struct Tape {
     const Program *program;
     const int *sources;
     int constant_count;
+    Broadcast *const *broadcasts;
+    int broadcast_count;
     TapeLayout layout;
 } Tape;
 

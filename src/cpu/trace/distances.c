@@ -124,7 +124,7 @@ static float find_lots(Sorting *sorting, const Atlas *atlas, float limit) {
 
 static void run_lot(Tracer *tracer, const Sorting *sorting, int chart, const Tape *tape,
                     const float *operands) {
-    Slot *slots = tracer->instance_slots, *own = side_slots(tracer), lanes;
+    Slot *slots = tracer->instance_slots, *own = side_slots(tracer);
     int count = 0;
     for (int v = 0; v < sorting->vectors; v++) {
         unsigned bits = bits_of(sorting->charts[v] == chart);
@@ -132,14 +132,17 @@ static void run_lot(Tracer *tracer, const Sorting *sorting, int chart, const Tap
 #pragma GCC unroll 3
         for (int axis = MARCH_POINT; axis < MARCH_POINT + 3; axis++)
             append(&own[axis], count, vectors_of(&slots[axis])[v], packer);
-        append(&lanes, count, lane_numbers() + (float)(v * LANES), packer);
         count += __builtin_popcount(bits);
     }
     interpret(NULL, tape, own, operands, count);
-    for (int i = 0; i < count; i++) {
-        int lane = (int)lanes.lanes[i];
-        slots[MARCH_STEP].lanes[lane] = own[MARCH_STEP].lanes[i];
-        slots[MARCH_CLEARANCE].lanes[lane] = own[MARCH_CLEARANCE].lanes[i];
+    for (int v = 0, first = 0; v < sorting->vectors; v++) {
+        Mask lanes = sorting->charts[v] == chart;
+        Unpacker unpacker = unpacker_for(bits_of(lanes));
+        for (int slot = MARCH_STEP; slot <= MARCH_CLEARANCE; slot++) {
+            Floats *into = &vectors_of(&slots[slot])[v];
+            *into = choose(lanes, take_back(&own[slot], first, unpacker), *into);
+        }
+        first += __builtin_popcount(bits_of(lanes));
     }
 }
 

@@ -25,8 +25,9 @@ static void push_rays(Tracer *tracer, Slot *ray, Slot *pixels, int count) {
         RayBatch *batch = open_batch(tracer, __builtin_popcount(bits));
         Packer packer = packer_for(bits);
         append(&batch->slots[0], batch->count, pixels ? vectors_of(pixels)[v] : lanes, packer);
-        for (int i = 0; i < tracer->routines->ray_numbers; i++)
-            append(&batch->slots[1 + i], batch->count, vectors_of(&ray[i])[v], packer);
+        int place = batch->count;
+        for (int i = 0, numbers = tracer->routines->ray_numbers; i < numbers; i++)
+            append(&batch->slots[1 + i], place, vectors_of(&ray[i])[v], packer);
         batch->count += __builtin_popcount(bits);
     }
 }
@@ -39,17 +40,20 @@ static void push_further_rays(Tracer *tracer, Slot *light, Slot *pixels, int cou
 
 static void follow_batch(Tracer *tracer) {
     RayBatch *batch = tracer->pending.items[--tracer->pending_count];
-    Slot pixels = batch->slots[0], *slots = tracer->bounce_slots;
+    Slot pixels, *slots = tracer->bounce_slots;
     int count = batch->count;
-    for (int i = 0; i < tracer->routines->ray_numbers; i++) {
-        Floats *to = vectors_of(&slots[BOUNCE_RAY + i]);
-        for (int v = 0; v < vectors_for(count); v++) to[v] = vectors_of(&batch->slots[1 + i])[v];
-    }
+    memcpy(&pixels, &batch->slots[0], (size_t)vectors_for(count) * sizeof(Floats));
+    for (int i = 0; i < tracer->routines->ray_numbers; i++)
+        memcpy(&slots[BOUNCE_RAY + i], &batch->slots[1 + i],
+               (size_t)vectors_for(count) * sizeof(Floats));
     interpret(tracer, tracer->routines->bounce, slots, NULL, count);
-    for (int i = 0; i < count; i++)
+    Slot *sum = &tracer->pixel_slots[PIXEL_LIGHT];
+    for (int i = 0; i < count; i++) {
+        int pixel = (int)pixels.lanes[i];
+#pragma GCC unroll 4
         for (int channel = 0; channel < CHANNELS; channel++)
-            tracer->pixel_slots[PIXEL_LIGHT + channel].lanes[(int)pixels.lanes[i]] +=
-                slots[BOUNCE_LIGHT + channel].lanes[i];
+            sum[channel].lanes[pixel] += slots[BOUNCE_LIGHT + channel].lanes[i];
+    }
     push_further_rays(tracer, &slots[BOUNCE_LIGHT], &pixels, count);
 }
 
