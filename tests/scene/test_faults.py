@@ -20,6 +20,7 @@ VIEWS = {
     "jump": View((-6, -15, 18), 34, fov=25, target=(-1, 1, 0)),
     "metaballs": View((3, 2, 5), 9, fov=25),
     "moving-copies": View((0, 12, 16), 36),
+    "on-the-axis": View((0, 0, 4), 12, fov=80),
     "overflow": View((3, 1, 5), 9, fov=30),
     "repeated-field": View((2, 3, 4), 10),
     "sealed-hole": NEAR,

@@ -158,6 +158,8 @@ static Tube of_angle(Graph *graph, Number value, const Tube *y, const Tube *x) {
         dot.at[e] = range_plus(graph, range_times(graph, x->at[e], x->value),
                                range_times(graph, y->at[e], y->value));
     }
+    // From the axis, or straight through it, the angle jumps although the cross product stays zero.
+    cross.at[END] = range_plus(graph, cross.at[END], (Range){NUM(-1e-25), NUM(1e-25)});
     Range along = tube_hull(graph, &dot);
     Number sides[] = {along.high, largest(graph, tube_hull(graph, &cross))};
     Range slopes = {OP2(DIV, NUM(1), OP2(MAX, OP1(LENGTH, ir_vector(graph, sides, 2)), NUM(1e-30))),
