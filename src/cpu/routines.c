@@ -76,11 +76,14 @@ static void order_marches(Maker *maker, Errand errand) {
     LIST_EACH (instance, &scene->instances)
         is_needed[scene->kernels.items[instance->distance].traits & KERNEL_MARCH_TRAITS] |=
             !instance->is_plane;
-    for (unsigned traits = 0; traits <= KERNEL_MARCH_TRAITS; traits++)
-        if (is_needed[traits] && !(traits & KERNEL_IS_SOLVED && march_of(errand) == MARCH_HIT))
-            order(maker, &routines->marches[errand][traits],
-                  stage_march(maker->scratch, &scene->shading, errand, traits),
-                  (TapeLayout){0, MARCH_SLOTS, MARCH_X}, &routines->instance_slots);
+    for (unsigned traits = 0; traits <= KERNEL_MARCH_TRAITS; traits++) {
+        if (!is_needed[traits] || (traits & KERNEL_IS_SOLVED && march_of(errand) == MARCH_HIT))
+            continue;
+        routines->has_marches = true;
+        order(maker, &routines->marches[errand][traits],
+              stage_march(maker->scratch, &scene->shading, errand, traits),
+              (TapeLayout){0, MARCH_SLOTS, MARCH_X}, &routines->instance_slots);
+    }
 }
 
 static void order_further(Maker *maker, const Tape **tape, const Function *function,

@@ -86,6 +86,7 @@ typedef struct {
     int shading_slots, instance_slots, longest_kernel;
     unsigned epoch;    // Counts the times that the uniforms were set.
     float span;        // The sides of the scene's box, added up.
+    bool has_marches;  // Otherwise every ray is solved for.
     bool counts_steps; // Shading reads the third result of a trace.
     bool skips;        // False only to test that skipping work never changes the picture.
 } Routines;

@@ -11,12 +11,12 @@ typedef struct {
     Floats enter, leave;
 } Reach;
 
-// Narrows the reach to where start + slope * t >= 0.
+// Narrows the reach to where start + slope * t >= 0. A slope of zero gives an infinity of the right
+// sign, or a NaN that is passed over.
 static inline void keep_positive(Reach *reach, Floats start, Floats slope) {
-    Floats zero_at = -start / slope;
-    reach->enter = choose(slope > 0, greater(zero_at, reach->enter), reach->enter);
-    reach->leave = choose(slope < 0, lesser(zero_at, reach->leave), reach->leave);
-    reach->leave = choose((slope == 0) & (start < 0), splat(-1), reach->leave);
+    Floats zero_at = -start / (slope + 0);
+    reach->enter = greater(only_in(slope >= 0, zero_at), reach->enter);
+    reach->leave = lesser(only_in(slope < 0, zero_at), reach->leave);
 }
 
 // One vector of rays in the instance's own axes, with the way from their origins to the box's
@@ -40,7 +40,7 @@ ALWAYS_INLINE void set_directions(Rays *rays, const float *data, const Search *s
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
         rays->direction[axis] = local_direction(data, axis, search->direction, v);
-        rays->inverse[axis] = 1 / rays->direction[axis];
+        if (!search->spread) rays->inverse[axis] = 1 / rays->direction[axis];
     }
 }
 
@@ -66,7 +66,7 @@ ALWAYS_INLINE Reach clip_to_box(const Rays *rays, Floats far, const Floats *spre
 static void admit(Marcher *marcher, const Search *search, VectorSet vectors, float margin) {
     const float *data = marcher->data;
     Slot *slots = marcher->slots;
-    Rays rays;
+    Rays rays = {0};
     int count = 0;
     set_origins(&rays, data, search, 0, margin);
     set_directions(&rays, data, search, 0);

@@ -5,10 +5,12 @@
 
 enum { VECTORS_IN_ROW = TILE_SIDE / LANES, CHANNELS = 4 };
 
-// The batch on top of the stack, or a new one if that has no room for another vector.
+// The batch on top of the stack, or a new one if that has no room for another vector. A large
+// batch keeps the steps of a march full, but rays that are only solved for gain more by the caches.
 static RayBatch *open_batch(Tracer *tracer, int needed) {
     RayBatch *top = tracer->pending_count ? tracer->pending.items[tracer->pending_count - 1] : NULL;
-    if (top && top->count + needed <= BATCH_LANES) return top;
+    int room = tracer->routines->has_marches ? BATCH_LANES : TILE_PIXELS;
+    if (top && top->count + needed <= room) return top;
     if (tracer->pending_count == tracer->pending.count)
         LIST_PUSH(tracer->arena, &tracer->pending, ARENA_NEW(tracer->arena, RayBatch));
     top = tracer->pending.items[tracer->pending_count++];

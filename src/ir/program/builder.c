@@ -167,7 +167,9 @@ static int cheapen(ProgramBuilder *builder, Op op, int a, int b, int c) {
     case OP_DIV:
         if (!builder_is_power_of_two(builder, b)) return -1;
         return builder_op(builder, OP_MUL, a, builder_number(builder, 1 / known), -1);
-    case OP_FLOOR: return is_whole(builder, a, 3) ? a : -1;
+    case OP_FLOOR:
+        if (first->op == OP_HASH) return builder_number(builder, 0);
+        return is_whole(builder, a, 3) ? a : -1;
     case OP_MIN:
     case OP_MAX: return a == b ? a : -1;
     case OP_SELECT: return b == c ? b : -1;
