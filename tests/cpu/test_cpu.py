@@ -127,6 +127,20 @@ def test_cones_that_lead_rays_lose_no_peak_or_wire(sdfc, samples):
     assert share_off(sdfc.render(scene, "--samples", samples), plain) <= 0.002
 
 
+@pytest.mark.parametrize("gap, glow, count", [(1, 0.2, 2), (1, 0.6, 1), (-0.5, 0, 1)])
+def test_a_shell_is_split_only_where_that_changes_nothing(sdfc, gap, glow, count):
+    scene = """
+        camera([0, 1, 9], target: [0, 0, 0])
+        background(0)
+        union(circle(1).translate(x: -{x}), circle(1).translate(x: {x})).{wall}.extrude(0.2)
+          .emissive(#f84, glow: {glow})
+    """
+    whole = "deform(distance: d => abs(d) - 0.05, reach: 0.05, lipschitz: 1)"
+    shell, whole = (scene.format(x=1 + gap / 2, wall=w, glow=glow) for w in ("shell(0.1)", whole))
+    assert sdfc("-", "--dump", "scene", input=shell).stdout.count("\ninstance ") == count
+    assert share_off(sdfc.render(shell), sdfc.render(whole)) <= 0.002
+
+
 LETTERED = """
     camera(position: [0.5, 1, 3], target: [0, 0, 0], fov: 30deg)
     box([2, 1, 0.4]).difference(text("8&g", 0.7).extrude(1).translate(x: 0.2 * time)).plastic(0.6)

@@ -74,6 +74,8 @@ typedef struct {
     bool is_measured; // It leaves a true distance, whatever the child's is.
     bool keeps_order; // A greater distance going in is a greater one coming out.
     bool keeps_sign;  // Its surface depends on nothing but the sign of the child's distance.
+    bool is_wall;     // It only changes the distance, and keeps the order of those outside.
+    bool is_extrusion;
 } ShapeMap;
 
 typedef enum { JOIN_UNION, JOIN_INTERSECTION, JOIN_DIFFERENCE } JoinKind;

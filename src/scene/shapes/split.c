@@ -1,6 +1,8 @@
 // From one tree to the pieces that it is the sharp union of, and to its props. Poses and materials
 // are carried down through the unions. So is anything else that gives the same shape when it is
 // applied to each member in turn, where that is worth while.
+#include <math.h>
+
 #include "scene/shapes/tree.h"
 
 enum {
@@ -16,14 +18,18 @@ typedef struct {
 
 typedef LIST(Pending) PendingList;
 
-static Shapes pieces_of(SceneBuilder *builder, const Shape *shape);
+// `halo` is how far from a piece the glow of the whole reaches. It is infinite if that is not
+// known.
+static Shapes pieces_of(SceneBuilder *builder, const Shape *shape, double halo);
 
 // Glass must be an instance of its own for what lies inside it to be seen. Otherwise a union is not
 // split at the price of searching and measuring each member.
 static bool distributes(const Shape *shape) {
+    enum { INEXACT = HAS_OWN_STEP | HAS_HIDDEN_FACES | HAS_RAW_FORMULA | HAS_UNKNOWN_BOUNDS };
     bool has_glass = shape->flags & HAS_GLASS;
     switch (shape->kind) {
     case SHAPE_MAP:
+        if (shape->map->is_wall) return !(shape->flags & (INEXACT | HAS_MATERIAL));
         if (shape->map->distance.function && !shape->map->keeps_order) return false;
         return has_glass || !(shape_own_flags(shape) & (HAS_UNKNOWN_SLOPE | HAS_UNKNOWN_BOUNDS));
     case SHAPE_REPEAT: return has_glass;
@@ -55,9 +61,50 @@ static bool would_share_faces(SceneBuilder *builder, const Shape *shape, Shapes 
     return false;
 }
 
-static void append_wrapped(SceneBuilder *builder, const Shape *shape, Shapes *pieces) {
-    Shapes inner = pieces_of(builder, shape->child);
-    if (inner.count == 1 || would_share_faces(builder, shape, inner))
+static double constant_or_infinite(Operand operand) {
+    return operand.live ? INFINITY : operand.value;
+}
+
+// Whether a map only changes distances, or extrudes.
+static bool keeps_gaps(const Shape *shape) {
+    const ShapeMap *map = shape->map;
+    if (!map->point.function) return map->has_reach && !map->bounds.function;
+    return map->is_extrusion;
+}
+
+// A halo as seen from a shape's child.
+static double halo_within(const Shape *shape, double halo) {
+    if (shape->kind == SHAPE_MATERIAL)
+        return operand_is(shape->material->glow, 0) ? halo : INFINITY;
+    if (halo == 0) return 0;
+    if (shape->kind == SHAPE_POSE && !shape->pose->scale.live)
+        return halo / shape->pose->scale.value;
+    if (shape->kind != SHAPE_MAP || !keeps_gaps(shape)) return INFINITY;
+    return halo + fmax(constant_or_infinite(shape->map->reach), 0);
+}
+
+// The wall of exact shapes is the union of their walls if they lie apart. The halos of instances
+// add up, so those must not meet either.
+static bool lie_apart(SceneBuilder *builder, Shapes pieces, double halo) {
+    if (pieces.count > MAX_KEPT_WHOLE || isinf(halo)) return false;
+    Bounds boxes[MAX_KEPT_WHOLE];
+    for (int i = 0; i < pieces.count; i++) {
+        boxes[i] = shape_bounds(builder, pieces.items[i]);
+        boxes[i] = bounds_grow(builder, &boxes[i], operand_constant(halo));
+        for (int j = 0; j < i; j++) {
+            Bounds both = bounds_meet(builder, &boxes[i], &boxes[j]);
+            if (!bounds_is_empty(&both)) return false;
+        }
+    }
+    return true;
+}
+
+static void append_wrapped(SceneBuilder *builder, const Shape *shape, double halo, Shapes *pieces) {
+    halo = halo_within(shape, halo);
+    Shapes inner = pieces_of(builder, shape->child, halo);
+    bool is_wall = shape->kind == SHAPE_MAP && shape->map->is_wall;
+    if (inner.count == 1 || would_share_faces(builder, shape, inner) ||
+        (is_wall && !lie_apart(builder, inner, halo)))
         LIST_PUSH(builder->arena, pieces, shape);
     else
         LIST_EACH (piece, &inner)
@@ -66,7 +113,7 @@ static void append_wrapped(SceneBuilder *builder, const Shape *shape, Shapes *pi
 
 // A cut through glass and what it holds is a cut through each.
 static void append_cut(SceneBuilder *builder, const Shape *shape, Shapes *pieces) {
-    Shapes inner = pieces_of(builder, shape->members[0]);
+    Shapes inner = pieces_of(builder, shape->members[0], INFINITY);
     const Shape **members = arena_copy(builder->arena, shape->members,
                                        (size_t)shape->member_count * sizeof(const Shape *));
     if (inner.count == 1) LIST_PUSH(builder->arena, pieces, shape);
@@ -85,19 +132,19 @@ static bool cuts_glass(const Shape *shape) {
 }
 
 // One level of splitting, for a shape that is no group. It may give just the shape itself.
-static Shapes split_once(SceneBuilder *builder, const Shape *shape) {
+static Shapes split_once(SceneBuilder *builder, const Shape *shape, double halo) {
     Shapes pieces = shape->kind == SHAPE_REPEAT ? tiling_unfold(builder, shape) : (Shapes){0};
     if (pieces.count) return pieces;
     if (cuts_glass(shape))
         append_cut(builder, shape, &pieces);
     else if (distributes(shape))
-        append_wrapped(builder, shape, &pieces);
+        append_wrapped(builder, shape, halo, &pieces);
     else
         LIST_PUSH(builder->arena, &pieces, shape);
     return pieces;
 }
 
-static Shapes pieces_of(SceneBuilder *builder, const Shape *shape) {
+static Shapes pieces_of(SceneBuilder *builder, const Shape *shape, double halo) {
     Shapes pieces = {0}, pending = {0};
     LIST_PUSH(builder->arena, &pending, shape);
     while (pending.count) {
@@ -108,7 +155,7 @@ static Shapes pieces_of(SceneBuilder *builder, const Shape *shape) {
                 LIST_PUSH(builder->arena, &pending, next->members[i]);
             continue;
         }
-        Shapes split = split_once(builder, next);
+        Shapes split = split_once(builder, next, halo);
         LIST_EACH (piece, &split) LIST_PUSH(builder->arena, &pieces, *piece);
     }
     return pieces;
@@ -143,6 +190,17 @@ static Pending peeled(SceneBuilder *builder, Pending item, const Pose *identity)
     }
 }
 
+// In the units of the shape inside the poses.
+static double halo_of(const Pending *item) {
+    double halo = 0;
+    for (const Coat *coat = item->coats; coat; coat = coat->outer) {
+        if (operand_is(coat->material->glow, 0)) continue;
+        if (item->pose && item->pose->scale.live) return INFINITY;
+        halo = fmax(halo, constant_or_infinite(coat->material->glow) * coat->pose->scale.value);
+    }
+    return item->pose ? halo / item->pose->scale.value : halo;
+}
+
 void shape_split(SceneBuilder *builder, const Shape *shape, PieceVisitor *visit, void *context) {
     Pose *identity = ARENA_NEW(builder->arena, Pose);
     *identity = pose_identity();
@@ -156,8 +214,9 @@ void shape_split(SceneBuilder *builder, const Shape *shape, PieceVisitor *visit,
             push_all(builder->arena, &pending, item, item.shape->members, item.shape->member_count);
             continue;
         }
-        Shapes pieces =
-            item.shape->kind == SHAPE_LEAF ? (Shapes){0} : split_once(builder, item.shape);
+        Shapes pieces = item.shape->kind == SHAPE_LEAF
+                            ? (Shapes){0}
+                            : split_once(builder, item.shape, halo_of(&item));
         if (pieces.count > 1)
             push_all(builder->arena, &pending, item, pieces.items, pieces.count);
         else

@@ -164,6 +164,8 @@ enum {
     DEFORM_MONOTONE,
     DEFORM_OUTWARD,
     DEFORM_KEEPS_SIGN,
+    DEFORM_IS_WALL,
+    DEFORM_IS_EXTRUSION,
 };
 
 static Closure trace_optional(Eval *eval, Value function, const Node *point, int width,
@@ -217,6 +219,8 @@ Value shape_builtin_deform(Eval *eval, const Value *args) {
     if (args[DEFORM_DISTANCE].kind != VALUE_NONE)
         map.distance = shape_trace(eval, args[DEFORM_DISTANCE], inputs, 2, 1, "`distance`");
     map.keeps_sign = expect_boolean(eval, args[DEFORM_KEEPS_SIGN], "`keeps_sign`");
+    map.is_wall = expect_boolean(eval, args[DEFORM_IS_WALL], "`is_wall`");
+    map.is_extrusion = expect_boolean(eval, args[DEFORM_IS_EXTRUSION], "`is_extrusion`");
     trace_slope_rule(eval, args[DEFORM_LIPSCHITZ], point, &map);
     map.has_reach = args[DEFORM_REACH].kind != VALUE_NONE || map.bounds.function;
     if (args[DEFORM_REACH].kind != VALUE_NONE)
