@@ -131,6 +131,24 @@ static void add_loss(Surface *surface, Vec position, Map *places, Arena *scratch
         LIST_PUSH(surface->arena, &surface->losses, position * surface->grid.unit);
 }
 
+// Where shapes lie flush, the field touches zero on a sheet that is nothing. Around a real piece or
+// gap it takes both signs, by more than rounding.
+static bool has_two_sides(const Sampler *sampler, Vec position) {
+    enum { WAYS = 6, PLACES = 2 * WAYS + 1 };
+    float grain = sampler->grid->grain, radii[] = {12 * grain, sampler->grid->cell / 2, 0};
+    Vec places[PLACES];
+    for (int i = 0; i < PLACES; i++) {
+        places[i] = position;
+        places[i][i % 3] += i % 2 ? radii[i / WAYS] : -radii[i / WAYS];
+    }
+    ArenaMark before = arena_mark(sampler->scratch);
+    const float *values = sampler_values(sampler, places, PLACES);
+    float low = 0, high = 0;
+    for (int i = 0; i < PLACES; i++) low = fminf(low, values[i]), high = fmaxf(high, values[i]);
+    arena_rewind(sampler->scratch, before);
+    return fminf(high, -low) > 3 * grain * fmaxf(high, -low) / radii[1];
+}
+
 static void find_losses(Surface *surface, Suspects suspects, Arena *scratch) {
     const Patch *patch = &surface->patch;
     float reach = LOSS_DISTANCE * surface->grid.cell + surface->grid.tolerance;
@@ -153,7 +171,9 @@ static void find_losses(Surface *surface, Suspects suspects, Arena *scratch) {
     }
     Map places = {0};
     for (int i = 0; i < suspects.count; i++)
-        if (!is_near[i] || suspects.items[i].is_lost)
+        if (suspects.items[i].is_lost ||
+            (!is_near[i] &&
+             has_two_sides(surface->draft->octree.samplers, suspects.items[i].position)))
             add_loss(surface, suspects.items[i].position, &places, scratch);
 }
 

@@ -1,7 +1,7 @@
 // The tetrahedra cut off corners. The triangles there are *ragged*: they lie on none of the faces,
 // and where many faces meet they may even form a handle or a crumb that the solid does not have.
 //
-// Near any corner the surface is a cone. So the apex is found from a ragged triangle's planes, and
+// Near any corner the surface is a cone. So the apex is found from a triangle's planes, and
 // the triangles around it are replaced by a fan. As in Bowyer and Watson's insertion (1981), the
 // hole grows until the apex sees all of its rim. Only vertices whose planes run through the apex
 // may go, so nothing that is real is lost, and the fan is a disc whatever it replaces.
@@ -51,13 +51,11 @@ static bool is_ragged(const Patch *patch, int first) {
     return false;
 }
 
-// A vertex on a crease is only known to within the tolerance.
 static bool meets_apex(const Fanner *fanner, const Vertex *vertex, Vec normal) {
     Vec way = vertex->position - fanner->apex->position;
-    float miss = fabsf(vec_dot(way, normal));
+    float miss = fabsf(vec_dot(way, normal)) - vertex->miss;
     return miss < fanner->apex->tolerance &&
-           (vertex->rank == RANK_CREASE ||
-            miss < RADIAL_SINE * vec_length(way) + fanner->sampler->grid->cell / 4);
+           miss < RADIAL_SINE * vec_length(way) + fanner->sampler->grid->cell / 4;
 }
 
 static bool is_radial(const Fanner *fanner, const Vertex *vertex) {
@@ -227,11 +225,15 @@ typedef struct {
 static bool guess_apex(const Patch *patch, int first, Guess *guess) {
     Plane planes[9];
     int count = 0, chosen[3];
-    for (int corner = first; corner < first + 3; corner++)
-        for (int i = 0; i <= vertex_at(patch, corner)->rank; i++)
-            planes[count++] =
-                (Plane){vertex_at(patch, corner)->position, vertex_at(patch, corner)->normals[i]};
-    if (!corner_choose_planes(planes, count, chosen) || !is_ragged(patch, first)) return false;
+    bool has_corner = false;
+    for (int corner = first; corner < first + 3; corner++) {
+        const Vertex *vertex = vertex_at(patch, corner);
+        has_corner |= vertex->rank == RANK_CORNER;
+        for (int i = 0; i <= vertex->rank; i++)
+            planes[count++] = (Plane){vertex->position, vertex->normals[i]};
+    }
+    if (!corner_choose_planes(planes, count, chosen) || (has_corner && !is_ragged(patch, first)))
+        return false;
     *guess = guess_from(patch->vertices, patch->corners + first, RANK_CORNER);
     guess->vertex.attributes = vertex_at(patch, first)->attributes;
     for (int i = 0; i < 3; i++) guess->planes[i] = planes[chosen[i]];

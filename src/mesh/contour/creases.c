@@ -133,6 +133,13 @@ static void halve(const Creases *creases, Batch batch) {
     }
 }
 
+static float miss_of(const Guess *guess) {
+    float miss = 0;
+    for (const Plane *plane = guess->planes; plane < guess->planes + 2; plane++)
+        miss = fmaxf(miss, fabsf(vec_dot(guess->vertex.position - plane->position, plane->normal)));
+    return miss;
+}
+
 static void refine_segments(const Creases *creases, int first, int count) {
     const Sampler *sampler = creases->sampler;
     float tolerance = sampler->grid->tolerance;
@@ -151,10 +158,7 @@ static void refine_segments(const Creases *creases, int first, int count) {
         float miss = fabsf(values[0]) / guess->vertex.slope,
               sag = fabsf(values[1]) / guess->vertex.slope;
         // One that had to be pulled into its face may be on the surface, and yet off the crease.
-        for (const Plane *plane = guess->planes; plane < guess->planes + 2; plane++)
-            miss = fmaxf(miss,
-                         fabsf(vec_dot(guess->vertex.position - plane->position, plane->normal)) -
-                             sampler->grid->thinnest);
+        miss = fmaxf(miss, miss_of(guess) - sampler->grid->thinnest);
         // A sharper crease may miss by more, since the faces that meet there may be curved.
         float allowed = 0.3F * sag + 0.03F * (1 - cosine) * guess->reach + 4 * sampler->grid->grain;
         if (miss <= fminf(allowed, tolerance))
@@ -170,6 +174,7 @@ static void refine_segments(const Creases *creases, int first, int count) {
         place_crease(creases, &creases->segments->items[sharp.segments[i]], guess);
         if (!(vec_length(guess->vertex.position - before) < 0.25F * guess->reach))
             guess->vertex.position = before;
+        guess->vertex.miss = miss_of(guess);
         set_middle(creases, sharp.segments[i], guess->vertex);
     }
     halve(creases, curved);

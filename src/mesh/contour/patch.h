@@ -17,6 +17,7 @@ typedef struct {
     uint64_t key;       // The same in each patch that has it.
     float slope, noise; // The field's slope, and the uncertainty of the normals in radians.
     float tolerance;    // For the triangles around it.
+    float miss;         // How far it is off its faces, if it had to stay in its tetrahedron.
     uint32_t banned;    // The key of a neighbour that it must not be collapsed into, in part.
     Attributes attributes;
     uint8_t rank;

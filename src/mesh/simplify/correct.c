@@ -12,7 +12,7 @@ enum { MAX_ROUNDS = 6 };
 // The shares of the tolerance that a probe may show. Across a sharp edge, the worst place may lie
 // well away from the middle.
 #define SMOOTH_SHARE 0.93F
-#define SHARP_SHARE 0.7F
+#define SHARP_SHARE 0.6F
 // The cosine between two normals of one smooth face.
 #define SAME_FACE 0.85F
 // The cosine between the faces of a knife edge, and how many tolerances its vertices may be off.
@@ -56,6 +56,16 @@ static void add_probe(Round *round, Probe probe, Vec place) {
     LIST_PUSH(round->scratch, &round->places, place);
 }
 
+// Near a crease the worst place is often no middle, as where a step that tapers away was lost.
+static void probe_beside(Round *round, Probe probe, int corner) {
+    static const float shares[][2] = {{0.1F, 0.1F}, {0.25F, 0}, {0, 0.25F}, {0.22F, 0.22F}};
+    Vec at = patch_position(round->patch, corner),
+        to_next = patch_position(round->patch, corner_next(corner)) - at,
+        to_previous = patch_position(round->patch, corner_previous(corner)) - at;
+    for (int i = 0; i < COUNT_OF(shares); i++)
+        add_probe(round, probe, at + to_next * shares[i][0] + to_previous * shares[i][1]);
+}
+
 static void probe_triangle(Round *round, int first) {
     const Patch *patch = round->patch;
     const Grid *grid = &round->octree->grid;
@@ -74,10 +84,9 @@ static void probe_triangle(Round *round, int first) {
     }
     centre.is_inner = true;
     add_probe(round, centre, sum / 3);
-    // A step that tapers away may be lost, which shows most beside the crease at its high end.
     for (int corner = first; corner < first + 3; corner++)
         if (patch->vertices[patch->corners[corner]].rank != RANK_SMOOTH)
-            add_probe(round, centre, (sum + 5 * patch_position(patch, corner)) / 8);
+            probe_beside(round, centre, corner);
 }
 
 static bool is_chosen(const Patch *patch, const EdgeMap *chosen, int corner) {
