@@ -63,14 +63,14 @@ static void block_free(Block *block) {
 }
 
 // Asking for huge pages spares a large script thousands of page faults.
-static Block *block_new(Arena *arena, size_t size, Block *next) {
+static Block *block_new(Arena *arena, size_t size) {
     Block *block = is_mapped(size) ? mmap(NULL, sizeof(Block) + size, PROT_READ | PROT_WRITE,
                                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
                                    : memory_resize(NULL, sizeof(Block) + size);
     if (block == MAP_FAILED) run_out_of_memory();
     size_t lead = -(uintptr_t)block & (HUGE_PAGE_SIZE - 1);
     if (size >= lead + HUGE_PAGE_SIZE) madvise((char *)block + lead, size - lead, MADV_HUGEPAGE);
-    *block = (Block){.next = next, .size = size};
+    *block = (Block){.size = size};
     arena->size += size;
     return block;
 }
@@ -78,7 +78,7 @@ static Block *block_new(Arena *arena, size_t size, Block *next) {
 Arena *arena_new(void) {
     Arena *arena = memory_resize(NULL, sizeof *arena);
     *arena = (Arena){0};
-    arena->first = arena->current = block_new(arena, FIRST_BLOCK_SIZE, NULL);
+    arena->first = arena->current = block_new(arena, FIRST_BLOCK_SIZE);
     return arena;
 }
 
@@ -109,9 +109,15 @@ void arena_free(Arena *arena) {
 
 static void open_block(Arena *arena, size_t needed) {
     Block *block = arena->current;
-    if (!block->next || block->next->size < needed) {
+    // Spare blocks that are too small would only make the next one larger.
+    for (Block *spare; (spare = block->next) && spare->size < needed;) {
+        block->next = spare->next;
+        arena->size -= spare->size;
+        block_free(spare);
+    }
+    if (!block->next) {
         size_t usual = arena->size < LARGEST_BLOCK_SIZE / 4 ? 3 * arena->size : LARGEST_BLOCK_SIZE;
-        block->next = block_new(arena, needed > usual ? needed : usual, block->next);
+        block->next = block_new(arena, needed > usual ? needed : usual);
     }
     arena->current = block->next;
     arena->current->used = 0;
