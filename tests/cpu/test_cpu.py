@@ -112,7 +112,7 @@ def test_pruning_inside_one_long_field_leaves_the_picture_alone(sdfc):
 
 
 @pytest.mark.parametrize("samples", [1, 16])
-def test_cones_that_lead_rays_lose_no_peak_or_wire(sdfc, samples):
+def test_skipping_by_cones_loses_no_peak_or_wire(sdfc, samples):
     scene = """
         camera(position: [0, 2, 12], target: [0, 1, 0], fov: 30deg)
         ambient(0.8)
@@ -147,7 +147,7 @@ LETTERED = """
 """
 
 
-def test_what_each_thread_has_pruned_so_far_never_shows(sdfc):
+def test_how_far_each_thread_has_got_with_pruning_never_shows(sdfc):
     whole = sdfc.render(LETTERED, "-j", 1, size="240x135")
     assert whole.std() > 10
     assert np.array_equal(sdfc.render(LETTERED, "-j", 3, size="240x135"), whole)
@@ -155,7 +155,7 @@ def test_what_each_thread_has_pruned_so_far_never_shows(sdfc):
     assert np.array_equal(region, whole[50:80, 100:130])
 
 
-def test_a_formula_that_moves_is_pruned_anew_for_each_frame(sdfc, tmp_path):
+def test_pruning_starts_anew_for_each_frame_of_a_moving_formula(sdfc, tmp_path):
     sdfc("-", "-o", "f%d.png", "--frames", "0-1", "--fps", 1, "--size", "240x135", input=LETTERED)
     alone = sdfc.render(LETTERED, "--time", 1, size="240x135")
     assert np.array_equal(load_picture(tmp_path / "f1.png"), alone)
