@@ -86,13 +86,14 @@ static const Source *read_included(void *context, Span site, const char *name) {
 
 static bool run_module(Eval *eval, Module *module);
 
-static bool is_svg(const char *name) {
+// The library function that makes a shape from such a file, or NULL.
+static const char *reader_of(const char *name) {
     const char *dot = strrchr(name, '.');
-    return dot && strcasecmp(dot, ".svg") == 0;
+    return model_has_extension(name) ? "mesh" : dot && strcasecmp(dot, ".svg") == 0 ? "svg" : NULL;
 }
 
 static const Module *load_import(Eval *eval, Module *importer, const char *name) {
-    const char *reader = model_has_extension(name) ? "mesh" : is_svg(name) ? "svg" : NULL;
+    const char *reader = reader_of(name);
     if (reader)
         eval_fail(eval,
                   "`import` reads scripts and GLSL\nfor the shape in this file, write `%s(\"%s\")`",
@@ -185,8 +186,20 @@ static bool run_module(Eval *eval, Module *module) {
     return true;
 }
 
+static void refuse_other_kinds(Eval *eval, const char *path) {
+    if (reader_of(path))
+        eval_fail(eval, "\"%s\" is not a script\nfor its shape, write `%s(\"%s\")` in one", path,
+                  reader_of(path), path);
+    if (glsl_is_path(path))
+        eval_fail(eval,
+                  "\"%s\" is GLSL, and not a script\n"
+                  "write `import \"%s\"` in one, and give its distance function to `field`",
+                  path, path);
+}
+
 static const Source *read_main(Eval *eval) {
     const ScriptOptions *options = eval->options;
+    if (!options->text) refuse_other_kinds(eval, options->path);
     bool is_file = strcmp(options->path, "-") != 0;
     if (is_file) record_file(eval, options->path);
     const char *fault = "it is too large";

@@ -225,6 +225,15 @@ def test_import_points_to_the_readers(sdfc):
     assert '`svg("logo.svg")`' in sdfc.error('import "logo.svg"')
 
 
+@pytest.mark.parametrize(
+    "name, advice",
+    [("a.stl", '`mesh("a.stl")`'), ("a.svg", '`svg("a.svg")`'), ("a.glsl", '`import "a.glsl"`')],
+)
+def test_a_file_given_in_place_of_a_script_is_named_with_its_way_in(sdfc, name, advice):
+    (sdfc.folder / name).write_bytes(b"\x07\xff")
+    assert advice in sdfc(name, "--check", status=1).stderr
+
+
 def test_a_polyhedron_may_have_hollow_faces_that_go_either_way(sdfc):
     outline = [[3, 1], [1, 1], [1, 3], [-2, 3], [-2, -1], [3, -1]]
     points = [[*corner, z] for z in (-1, 1) for corner in outline]

@@ -228,7 +228,7 @@ static void gather_feet(const Block *block, int child, bool is_real, Feet *feet)
     int count = 0, first = is_real ? 0 : block->real_count;
     for (int i = first; i < (is_real ? block->real_count : block->foot_count); i++) {
         feet->items[count] = &block->feet[i];
-        count += block->near_children[i] >> child & 1;
+        count += block->near_children[i] >> child & 1 ? 1 : 0;
     }
     feet->count = count;
 }
