@@ -1,7 +1,7 @@
 // The stages of meshing, in order:
 //
 //   octree      leaves in which the surface is simple (fit)
-//   extract     triangles by region (tetrahedra, dips, contour, creases, apexes, simplify)
+//   extract     triangles by region (tetrahedra, dips, contour, creases, apexes, fan, simplify)
 //   decimate    fewer triangles, if a number was given
 //   balance     the final vertices, and a test of all triangles against the field and each other
 //

@@ -68,8 +68,12 @@ static inline int corner_previous(int corner) {
     return corner % 3 == 0 ? corner + 2 : corner - 1;
 }
 
+static inline const Vertex *patch_vertex(const Patch *patch, int corner) {
+    return &patch->vertices[patch->corners[corner]];
+}
+
 static inline Vec patch_position(const Patch *patch, int corner) {
-    return patch->vertices[patch->corners[corner]].position;
+    return patch_vertex(patch, corner)->position;
 }
 
 // Along the normal of the triangle that starts at a corner, and twice its area long.

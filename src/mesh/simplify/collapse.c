@@ -80,14 +80,10 @@ static bool gather_star(Collapser *collapser, Star *star, int vertex) {
     star->vertex = vertex;
     star->count = 0;
     collapser->turn++;
-    for (int *link = &rings->first[vertex]; *link != NO_CORNER;) {
-        if (collapser->patch->corners[*link] == NO_VERTEX) {
-            *link = rings->next[*link];
-            continue;
-        }
+    rings_drop_removed(rings, vertex);
+    RING_EACH (corner, rings, vertex) {
         if (star->count == MAX_SPOKES) return false;
-        add_spoke(collapser, star, *link);
-        link = &rings->next[*link];
+        add_spoke(collapser, star, corner);
     }
     return star->count > 0;
 }
