@@ -154,7 +154,7 @@ static void order_kernels(Maker *maker, const Scene *scene) {
                         &routines->instance_slots,
                         PROGRAM_ALL_RESULTS};
         if (is_distance[i]) {
-            kernel.layout = (TapeLayout){MARCH_POINT, 3, MARCH_STEP, MARCH_SLOTS, true};
+            kernel.layout = (TapeLayout){MARCH_POINT, 3, MARCH_STEP, MARCH_SLOTS, true, true};
             kernel.wanted = 1 << DISTANCE_STEP | 1 << DISTANCE_CLEARANCE;
         }
         LIST_PUSH(maker->scratch, &maker->orders, kernel);

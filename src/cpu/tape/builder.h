@@ -45,6 +45,7 @@ Ref tape_number(TapeBuilder *builder, float value);
 // It gives NULL for a program that would gain nothing.
 enum { JOINT = -1 };
 const int *partition_program(Arena *arena, const Program *program);
+bool pieces_are_fine(Arena *arena, const Program *program, const int *pieces);
 
 // `pieces` may be NULL.
 void lower_program(TapeBuilder *builder, const Program *program, TapeLayout layout,

@@ -66,7 +66,7 @@ static Tape *write_compiled(Tables *tables, Arena *scratch, const Program *progr
                             TapeLayout layout, Assembly *assembly) {
     Tape *compiled = write_steps(tables, scratch, program, layout, assembly, NULL, NULL);
     const int *pieces = layout.wants_pieces ? partition_program(scratch, program) : NULL;
-    if (pieces)
+    if (pieces && (!layout.wants_fine_pieces || pieces_are_fine(scratch, program, pieces)))
         compiled->in_pieces = write_steps(tables, scratch, program, layout, assembly, pieces, NULL);
     return compiled;
 }

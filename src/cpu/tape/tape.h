@@ -118,7 +118,8 @@ typedef union {
 // Results may replace inputs, unless a result is itself an input.
 typedef struct {
     int first_input, input_count, first_result, first_spare;
-    bool wants_pieces; // A long fold also gets a compiled tape that can be pruned.
+    bool wants_pieces;      // A long fold also gets a compiled tape that can be pruned.
+    bool wants_fine_pieces; // But not if one of them would be much of the whole.
 } TapeLayout;
 
 typedef struct Tape {
