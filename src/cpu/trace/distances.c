@@ -12,7 +12,7 @@
 #define PRUNED_SHARE 0.5F
 
 // One call in so many tells the atlas of a point. Where sorting does not pay, only those try it.
-enum { SAMPLING = 4, MAX_LOTS = 32 };
+enum { SAMPLING = 4, MAX_LOTS = 32, TRIAL_CHARTS = 16 };
 
 // An atlas's cube is this many times as wide as the instance, since shadows and occlusion ask from
 // further off. The instance lies off its middle, so that a flat one is not cut along its plane.
@@ -174,7 +174,11 @@ void run_by_atlas(Tracer *tracer, const Instance *instance, int count) {
         unsigned lane = plot->calls / SAMPLING * 157 % (unsigned)count;
         const float point[] = {slots[MARCH_POINT].lanes[lane], slots[MARCH_POINT + 1].lanes[lane],
                                slots[MARCH_POINT + 2].lanes[lane]};
-        atlas_note(plot->atlas, point, (float)(SAMPLING * count) / LANES, tracer->frame->uniforms);
+        // The more charts have been made to little effect, the less is hoped of the next.
+        float hope =
+            1 / (1 + plot->share * plot->share * (float)plot->atlas->charts.count / TRIAL_CHARTS);
+        atlas_note(plot->atlas, point, hope * (float)(SAMPLING * count) / LANES,
+                   tracer->frame->uniforms);
     }
     bool sorts = plot->atlas->charts.count > 1 && (plot->share < 1 || is_sampled);
     if (!sorts || !run_in_lots(tracer, plot, operands, count))
