@@ -172,10 +172,12 @@ static void order_kernels(Maker *maker, const Scene *scene) {
     }
 }
 
+// A fold in pieces is pruned for each batch instead, which needs no compiling.
 static void choose_atlases(Routines *routines) {
     for (int i = 0; i < routines->scene->kernels.count; i++) {
         const Tape *tape = routines->kernels[i];
         if (tape->layout.first_result != MARCH_STEP || !atlas_suits(tape)) continue;
+        if (tape->has_pieces) continue;
         routines->further[i].mapped = tape;
         if (atlas_slot_count(tape) > routines->instance_slots)
             routines->instance_slots = atlas_slot_count(tape);

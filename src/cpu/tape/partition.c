@@ -68,9 +68,9 @@ const int *partition_program(Arena *arena, const Program *program) {
 
 // The winding of an outline is one piece, however few of its edges are near.
 bool pieces_are_fine(Arena *arena, const Program *program, const int *pieces) {
-    enum { LARGEST_SHARE = 16, SMALL_PIECE = 200 };
+    enum { LARGEST_FINE_PIECE = 200 };
     int *sizes = ARENA_ARRAY(arena, int, program->length), largest = 0;
     for (int i = 0; i < program->length; i++)
         if (pieces[i] != JOINT && ++sizes[pieces[i]] > largest) largest = sizes[pieces[i]];
-    return largest <= SMALL_PIECE || largest * LARGEST_SHARE <= program->length;
+    return largest <= LARGEST_FINE_PIECE;
 }

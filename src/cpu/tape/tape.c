@@ -99,6 +99,7 @@ Tape *tape_new_whole(Arena *arena, const Program *program, TapeLayout layout, As
     if (compiled) {
         describe_compiled(tape, compiled, &tables, layout, assembly_constant_copies(assembly));
         assembly_promise(assembly, tape, compiled);
+        tape->has_pieces = compiled->in_pieces != NULL;
     }
     arena_free(scratch);
     return tape;

@@ -119,7 +119,7 @@ typedef union {
 typedef struct {
     int first_input, input_count, first_result, first_spare;
     bool wants_pieces;      // A long fold also gets a compiled tape that can be pruned.
-    bool wants_fine_pieces; // But not if one of them would be much of the whole.
+    bool wants_fine_pieces; // But not if one of them would be long.
 } TapeLayout;
 
 typedef struct Tape {
@@ -128,6 +128,7 @@ typedef struct Tape {
     int slot_count;   // Enough for the compiled tape too.
     int choice_count; // Steps that intervals may settle.
     int first_result; // Results lie in consecutive slots.
+    bool has_pieces;  // Its compiled tape is to have them.
     bool reads_lanes; // Otherwise every lane gets the same results.
     float *constants;
     float *native_constants; // The same for machine code, each `constant_copies` times over.

@@ -8,9 +8,6 @@
 #define LOT_COST 600.0F
 #define LOT_LATENCY 0.5F
 
-// About what a tape that is pruned for one batch costs, as a share of the whole.
-#define PRUNED_SHARE 0.5F
-
 // One call in so many tells the atlas of a point. Where sorting does not pay, only those try it.
 enum { SAMPLING = 4, MAX_LOTS = 32, TRIAL_CHARTS = 16 };
 
@@ -183,12 +180,4 @@ void run_by_atlas(Tracer *tracer, const Instance *instance, int count) {
     bool sorts = plot->atlas->charts.count > 1 && (plot->share < 1 || is_sampled);
     if (!sorts || !run_in_lots(tracer, plot, operands, count))
         interpret(NULL, plot->atlas->charts.items[0].tape, slots, operands, count);
-}
-
-bool prunes_points(Tracer *tracer, const Instance *instance, int vectors) {
-    const Routines *routines = tracer->routines;
-    if (!routines->skips || !pruner_pays(routines->kernels[instance->distance], vectors))
-        return false;
-    return !routines->further[instance->distance].mapped ||
-           plot_of(tracer, instance)->share > PRUNED_SHARE;
 }

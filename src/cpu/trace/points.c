@@ -116,7 +116,7 @@ static void answer_normal(const Gathering *gathering, const Question *question) 
         return;
     }
     tape = distance_tape(gathering);
-    bool prunes = prunes_points(tracer, gathering->instance, CORNER_COUNT * gathering->count);
+    bool prunes = tracer->routines->skips && pruner_pays(tape, CORNER_COUNT * gathering->count);
     if (prunes) find_group_ranges(gathering, &centres);
     ArenaMark mark = arena_mark(tracer->scratch);
     for (int first = 0; first < gathering->count; first += GROUP) {

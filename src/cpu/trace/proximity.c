@@ -38,7 +38,7 @@ static void find_clearances(const Gathering *gathering) {
     Tracer *tracer = gathering->tracer;
     const Tape *tape = distance_tape(gathering);
     ArenaMark mark = arena_mark(tracer->scratch);
-    if (prunes_points(tracer, gathering->instance, gathering->count)) {
+    if (tracer->routines->skips && pruner_pays(tape, gathering->count)) {
         const Floats *point[3];
         for (int axis = 0; axis < 3; axis++)
             point[axis] = slot_at(gathering, MARCH_POINT + axis, 0);

@@ -149,9 +149,6 @@ static inline Slot *side_slots(Tracer *tracer) {
 
 void run_by_atlas(Tracer *tracer, const Instance *instance, int count) PER_ENGINE(run_by_atlas);
 
-// Whether points gain by a tape that is pruned just for them. That gives the same bits.
-bool prunes_points(Tracer *tracer, const Instance *instance, int vectors) PER_ENGINE(prunes_points);
-
 // Runs one of an instance's tapes on the instance slots. Where that is its whole distance, pruned
 // ones may stand in.
 static inline void run_kernel(Tracer *tracer, const Instance *instance, const Tape *tape,
