@@ -8,7 +8,8 @@
 #include "cpu/tape/memo.h"
 
 // A longer program is only ever run in shortened pieces, so machine code for it would be wasted.
-enum { LONGEST_NATIVE_PROGRAM = 20000 };
+// An atlas makes machine code only if the whole has some, so it is worth far more for rays.
+enum { LONGEST_NATIVE_PROGRAM = 20000, LONGEST_NATIVE_FOR_RAYS = 200000 };
 
 static void link_loops(Step *steps, int length) {
     int open = -1;
@@ -66,7 +67,7 @@ static Tape *write_compiled(Tables *tables, Arena *scratch, const Program *progr
                             TapeLayout layout, Assembly *assembly) {
     Tape *compiled = write_steps(tables, scratch, program, layout, assembly, NULL, NULL);
     const int *pieces = layout.wants_pieces ? partition_program(scratch, program) : NULL;
-    if (pieces && (!layout.wants_fine_pieces || pieces_are_fine(scratch, program, pieces)))
+    if (pieces && (!layout.is_for_rays || pieces_are_fine(scratch, program, pieces)))
         compiled->in_pieces = write_steps(tables, scratch, program, layout, assembly, pieces, NULL);
     return compiled;
 }
@@ -90,7 +91,8 @@ Tape *tape_new_whole(Arena *arena, const Program *program, TapeLayout layout, As
     Arena *scratch = arena_new();
     Tables tables = {.arena = arena, .map_arena = arena_child(scratch)};
     Tape *tape = write_steps(&tables, scratch, program, layout, NULL, NULL, NULL), *compiled = NULL;
-    if (assembly && program->length <= LONGEST_NATIVE_PROGRAM)
+    if (assembly &&
+        program->length <= (layout.is_for_rays ? LONGEST_NATIVE_FOR_RAYS : LONGEST_NATIVE_PROGRAM))
         compiled = write_compiled(&tables, scratch, program, layout, assembly);
     describe(tape, &tables, program, layout);
     for (int i = 0; i < program->length; i++)

@@ -118,8 +118,8 @@ typedef union {
 // Results may replace inputs, unless a result is itself an input.
 typedef struct {
     int first_input, input_count, first_result, first_spare;
-    bool wants_pieces;      // A long fold also gets a compiled tape that can be pruned.
-    bool wants_fine_pieces; // But not if one of them would be long.
+    bool wants_pieces; // A long fold also gets a compiled tape that can be pruned.
+    bool is_for_rays;  // They only gain by short pieces, and have atlases for the rest.
 } TapeLayout;
 
 typedef struct Tape {
