@@ -1,5 +1,5 @@
 // The vector interpreter. Each step is a tight loop over the batch, so the cost of choosing it is
-// shared by up to 256 lanes.
+// shared by up to 512 lanes.
 #include "cpu/simd/compaction.h"
 #include "cpu/simd/operations.h"
 #include "cpu/simd/polyhedron.h"
