@@ -20,7 +20,8 @@ static bool guess_apex(const Patch *patch, int first, Guess *guess) {
         for (int i = 0; i <= vertex->rank; i++)
             planes[count++] = (Plane){vertex->position, vertex->normals[i]};
     }
-    if (!corner_choose_planes(planes, count, chosen) || (has_corner && !triangle_is_ragged(patch, first)))
+    if (!corner_choose_planes(planes, count, chosen) ||
+        (has_corner && !triangle_is_ragged(patch, first)))
         return false;
     *guess = guess_from(patch->vertices, patch->corners + first, RANK_CORNER);
     guess->vertex.attributes = patch_vertex(patch, first)->attributes;

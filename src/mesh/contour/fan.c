@@ -127,8 +127,9 @@ static Growth grow_hole(Fanner *fanner, int seed) {
                                  patch_position(fanner->patch, corner)))
             return GROWTH_BLOCKED;
         if (is_in_hole(fanner, next)) continue;
-        if (sees_edge(fanner, corner) && (next == NO_CORNER || !triangle_is_ragged(fanner->patch, next) ||
-                                          !has_radial_vertices(fanner, next)))
+        if (sees_edge(fanner, corner) &&
+            (next == NO_CORNER || !triangle_is_ragged(fanner->patch, next) ||
+             !has_radial_vertices(fanner, next)))
             continue;
         if (next == NO_CORNER)
             growth = GROWTH_AT_SEAM;
@@ -215,8 +216,12 @@ static void pin_hole(const Fanner *fanner) {
 Fanner *fanner_new(const Sampler *sampler, Patch *patch, int count) {
     Arena *arena = sampler->scratch;
     Fanner *fanner = ARENA_NEW(arena, Fanner);
-    *fanner = (Fanner){patch, sampler, arena, .first_apex = patch->vertex_count,
-                       .next_apex = patch->vertex_count, .spare = patch->corner_count};
+    *fanner = (Fanner){patch,
+                       sampler,
+                       arena,
+                       .first_apex = patch->vertex_count,
+                       .next_apex = patch->vertex_count,
+                       .spare = patch->corner_count};
     patch_reserve(patch, patch->vertex_count += count, patch->corner_count + 6 * count);
     for (int i = 0; i < 6 * count; i++) patch->corners[patch->corner_count++] = NO_VERTEX;
     fanner->rings = rings_new(patch, arena);
