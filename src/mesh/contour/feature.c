@@ -49,22 +49,42 @@ static Vec beside(const Guess *guess, int face, float step) {
     return guess->vertex.position + way * (4 * step + 0.04F * guess->reach);
 }
 
-void guesses_polish(const Sampler *sampler, Guess *guesses, int count) {
-    Vec *places = SCRATCH(sampler, Vec, 3 * count);
-    float *steps = SCRATCH(sampler, float, 3 * count);
-    int total = 0;
-    for (Guess *guess = guesses; guess < guesses + count; guess++)
-        for (int face = 0; face <= guess->vertex.rank; face++, total++) {
-            steps[total] = grid_step(sampler->grid, guess->reach);
-            places[total] = beside(guess, face, steps[total]);
-        }
-    const Tangent *tangent = sampler_tangents(sampler, places, steps, total);
-    for (Guess *guess = guesses; guess < guesses + count; guess++) {
-        for (int face = 0; face <= guess->vertex.rank; face++, tangent++, places++) {
-            Plane *plane = &guess->planes[face];
-            if (tangent->is_smooth && vec_dot(tangent->normal, plane->normal) > SAME_FACE)
-                *plane = (Plane){tangent_foot(tangent, *places), tangent->normal};
-            guess->vertex.normals[face] = plane->normal;
-        }
+typedef struct {
+    Guess *guess;
+    int face;
+} Side;
+
+// Returns how many sides did not find their own face, which are left at the front.
+static int polish_sides(const Sampler *sampler, Side *sides, int count, bool is_halfway) {
+    Vec *places = SCRATCH(sampler, Vec, count);
+    float *steps = SCRATCH(sampler, float, count);
+    for (int i = 0; i < count; i++) {
+        const Guess *guess = sides[i].guess;
+        steps[i] = grid_step(sampler->grid, guess->reach);
+        places[i] = is_halfway
+                        ? (guess->vertex.position + guess->planes[sides[i].face].position) / 2
+                        : beside(guess, sides[i].face, steps[i]);
     }
+    const Tangent *tangents = sampler_tangents(sampler, places, steps, count);
+    int left = 0;
+    for (int i = 0; i < count; i++) {
+        Side side = sides[i];
+        Plane *plane = &side.guess->planes[side.face];
+        if (tangents[i].is_smooth && vec_dot(tangents[i].normal, plane->normal) > SAME_FACE)
+            *plane = (Plane){tangent_foot(&tangents[i], places[i]), tangents[i].normal};
+        else
+            sides[left++] = side;
+        side.guess->vertex.normals[side.face] = plane->normal;
+    }
+    return left;
+}
+
+// A guess may lie so far along one face that the other does not show right beside it.
+void guesses_polish(const Sampler *sampler, Guess *guesses, int count) {
+    Side *sides = SCRATCH(sampler, Side, 3 * count);
+    int total = 0;
+    for (int i = 0; i < count; i++)
+        for (int face = 0; face <= guesses[i].vertex.rank; face++)
+            sides[total++] = (Side){&guesses[i], face};
+    polish_sides(sampler, sides, polish_sides(sampler, sides, total, false), true);
 }

@@ -207,6 +207,10 @@ static void split_strays(Round *round, Positions *origins, Arena *arena) {
 
 // The triangles that have a vertex from `newest` on, or one that is marked.
 static const float *probe_patch(Round *round, const bool *is_marked, int newest) {
+    // Growing these lists would cost more than filling them.
+    int room = newest ? 0 : round->patch->corner_count * 3 / 2;
+    round->probes = (Probes){arena_take(round->scratch, sizeof(Probe) * (size_t)room), 0, room};
+    round->places = (Positions){arena_take(round->scratch, sizeof(Vec) * (size_t)room), 0, room};
     for (int first = 0; first < round->patch->corner_count; first += 3) {
         bool is_wanted = false;
         for (const int *at = round->patch->corners + first; at < round->patch->corners + first + 3;
