@@ -126,8 +126,8 @@ void field_join_boxes(FieldWorker *worker) {
         if (!code_is_choice(step->code)) continue;
         Verdict *verdict = &worker->pruner.verdicts[step->span];
         unsigned first = verdict->first & all, second = verdict->second & all;
-        *verdict = (Verdict){(uint16_t)(first | ((first + 1) & joined)),
-                             (uint16_t)(second | ((second + 1) & joined))};
+        *verdict = (Verdict){(uint16_t)(first == all ? first | joined : first),
+                             (uint16_t)(second == all ? second | joined : second)};
     }
     worker->pieces.box_count = ++worker->pruner.box_count;
 }

@@ -132,7 +132,7 @@ static void add_loss(Surface *surface, Vec position, Map *places, Arena *scratch
 }
 
 // Where shapes lie flush, the field touches zero on a sheet that is nothing. Around a real piece or
-// gap it takes both signs, by more than rounding.
+// gap it takes both signs, by more than rounding, or is zero to one side along every axis.
 static bool has_two_sides(const Sampler *sampler, Vec position) {
     enum { WAYS = 6, PLACES = 2 * WAYS + 1 };
     float grain = sampler->grid->grain, radii[] = {12 * grain, sampler->grid->cell / 2, 0};
@@ -145,8 +145,10 @@ static bool has_two_sides(const Sampler *sampler, Vec position) {
     const float *values = sampler_values(sampler, places, PLACES);
     float low = 0, high = 0;
     for (int i = 0; i < PLACES; i++) low = fminf(low, values[i]), high = fmaxf(high, values[i]);
+    bool is_level = high > 0;
+    for (int axis = 0; axis < 3; axis++) is_level &= values[axis] == 0 || values[axis + 3] == 0;
     arena_rewind(sampler->scratch, before);
-    return fminf(high, -low) > 3 * grain * fmaxf(high, -low) / radii[1];
+    return is_level || fminf(high, -low) > 3 * grain * fmaxf(high, -low) / radii[1];
 }
 
 static void find_losses(Surface *surface, Suspects suspects, Arena *scratch) {

@@ -150,6 +150,12 @@ def test_a_mark_of_a_five_thousandth_is_not_flattened(sdfc, operator, low, high)
     assert np.count_nonzero((heights > low) & (heights < high)) >= 4
 
 
+def test_a_lost_piece_is_named_even_if_its_field_is_never_negative(sdfc):
+    nearest = "min(box([100, 2, 60]).distance(p), length(p - [13, 1.3, 7]) - 0.004)"
+    script = f"field(p => max({nearest}, 0), bounds: [[-51, -2, -31], [51, 2, 31]])"
+    assert "is lost near" in sdfc(sdfc.write(script), "-o", "part.stl").stderr
+
+
 def test_what_is_too_fine_is_named_with_its_place(sdfc):
     script = sdfc.write("box(100); sphere(0.002).translate([10, 52, 20])")
     warning = sdfc(script, "-o", "part.stl").stderr
