@@ -144,40 +144,20 @@ const Tape *field_shorten(FieldWorker *worker, int box, Arena *arena) {
     return tape;
 }
 
-static bool steps_are_equal(const Step *a, const Step *b) {
-    return a->code == b->code && a->out == b->out && a->index == b->index && a->span == b->span &&
-           a->is_done == b->is_done && memcmp(a->args, b->args, sizeof a->args) == 0;
-}
-
-static bool have_same_steps(const Tape *a, const Tape *b) {
-    if (a->length != b->length) return false;
-    for (int i = 0; i < a->length; i++)
-        if (!steps_are_equal(&a->steps[i], &b->steps[i])) return false;
-    return true;
-}
-
 static bool is_same_tape(const void *kept, const void *wanted) {
     const Tape *a = kept, *b = wanted;
-    return have_same_steps(a, b) && (pieces_of(a) ? have_same_steps(pieces_of(a), pieces_of(b))
-                                                  : a->compiled == b->compiled);
-}
-
-static Tape *copy_tape(Arena *arena, const Tape *tape) {
-    Tape *copy = arena_copy(arena, tape, sizeof *tape);
-    copy->steps = arena_copy(arena, tape->steps, sizeof(Step) * (size_t)tape->length);
-    return copy;
+    return tape_has_same_steps(a, b) &&
+           (pieces_of(a) ? tape_has_same_steps(pieces_of(a), pieces_of(b))
+                         : a->compiled == b->compiled);
 }
 
 const Tape *field_keep(FieldWorker *worker, const Tape *tape) {
-    uint64_t hash = 0;
-    for (const Step *step = tape->steps; step < tape->steps + tape->length; step++)
-        hash = 31 * hash + ((uint64_t)step->args[0].index << 32 | step->args[1].index << 8) +
-               step->code;
+    uint64_t hash = tape_hash(tape);
     const Tape *known = map_find(&worker->kept, hash, is_same_tape, tape);
     if (known) return known;
-    Tape *copy = copy_tape(worker->arena, tape);
+    Tape *copy = tape_copy(worker->arena, tape);
     if (pieces_of(tape)) {
-        Tape *pieces = copy_tape(worker->arena, pieces_of(tape));
+        Tape *pieces = tape_copy(worker->arena, pieces_of(tape));
         copy->compiled = pieces->in_pieces = pieces;
     }
     map_add(worker->arena, &worker->kept, hash, copy);

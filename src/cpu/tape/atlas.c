@@ -140,24 +140,8 @@ bool atlas_is_current(const Atlas *atlas, const float *operands) {
            memcmp(growth->constants, growth->whole->constants, constants_size(growth->whole)) == 0;
 }
 
-static bool is_same_step(const Step *a, const Step *b) {
-    return a->code == b->code && a->out == b->out && a->index == b->index && a->span == b->span &&
-           memcmp(a->args, b->args, sizeof a->args) == 0;
-}
-
 static bool has_steps(const void *stored, const void *wanted) {
-    const Tape *own = ((const Variant *)stored)->steps, *other = wanted;
-    bool is_same = own->length == other->length;
-    for (int i = 0; i < own->length && is_same; i++)
-        is_same = is_same_step(&own->steps[i], &other->steps[i]);
-    return is_same;
-}
-
-static uint64_t hash_of(const Tape *tape) {
-    uint64_t hash = 0;
-    for (const Step *step = tape->steps; step < tape->steps + tape->length; step++)
-        hash = hash * 31 + step->code + step->args[0].index + ((uint64_t)step->args[1].index << 20);
-    return hash_mix(hash, (uint64_t)tape->length);
+    return tape_has_same_steps(((const Variant *)stored)->steps, wanted);
 }
 
 static void note_rulings(Growth *growth, Variant *variant, int child) {
@@ -177,14 +161,13 @@ static void note_rulings(Growth *growth, Variant *variant, int child) {
 }
 
 static Variant *variant_for(Growth *growth, Variant *parent, int child) {
-    Tape *steps = (Tape *)pruner_shorten(growth->nursery->pruner, child, growth->nursery->scratch);
+    const Tape *steps = pruner_shorten(growth->nursery->pruner, child, growth->nursery->scratch);
     float cost = cost_of(steps);
     if (cost > LONGEST_KEPT * parent->cost) return parent;
-    uint64_t hash = hash_of(steps);
+    uint64_t hash = tape_hash(steps);
     Variant *variant = map_find(&growth->variants, hash, has_steps, steps);
     if (variant) return variant;
-    steps = arena_copy(growth->arena, steps, sizeof *steps);
-    steps->steps = arena_copy(growth->arena, steps->steps, (size_t)steps->length * sizeof(Step));
+    steps = tape_copy(growth->arena, steps);
     variant = ARENA_NEW(growth->arena, Variant);
     *variant = (Variant){parent, .steps = steps, .chart = NO_CHART, .cost = cost};
     note_rulings(growth, variant, child);

@@ -171,6 +171,31 @@ void tape_set_uniforms(const Tape *tape, const float *uniforms) {
     }
 }
 
+uint64_t tape_hash(const Tape *tape) {
+    uint64_t hash = 0;
+    for (const Step *step = tape->steps; step < tape->steps + tape->length; step++)
+        hash = hash * 31 + step->code + step->args[0].index + ((uint64_t)step->args[1].index << 20);
+    return hash_mix(hash, (uint64_t)tape->length);
+}
+
+static bool is_same_step(const Step *a, const Step *b) {
+    return a->code == b->code && a->out == b->out && a->index == b->index && a->span == b->span &&
+           a->is_done == b->is_done && memcmp(a->args, b->args, sizeof a->args) == 0;
+}
+
+bool tape_has_same_steps(const Tape *a, const Tape *b) {
+    if (a->length != b->length) return false;
+    for (int i = 0; i < a->length; i++)
+        if (!is_same_step(&a->steps[i], &b->steps[i])) return false;
+    return true;
+}
+
+Tape *tape_copy(Arena *arena, const Tape *tape) {
+    Tape *copy = arena_copy(arena, tape, sizeof *tape);
+    copy->steps = arena_copy(arena, tape->steps, sizeof(Step) * (size_t)tape->length);
+    return copy;
+}
+
 static const char *code_name(int code) {
     static const char *const NAMES[] = {"copy",       "mul_add",     "mul_sub",     "neg_mul_add",
                                         "abs_sub",    "length2",     "length3",     "native",

@@ -179,6 +179,11 @@ Tape *tape_new_pruned(Arena *arena, Arena *scratch, const Tape *whole, const Pru
 // Works out the constants that depend on uniforms. Due before the first run, and on each change.
 void tape_set_uniforms(const Tape *tape, const float *uniforms);
 
+// For sharing the short tapes of one program. A copy has its own steps, and shares all else.
+uint64_t tape_hash(const Tape *tape);
+bool tape_has_same_steps(const Tape *a, const Tape *b);
+Tape *tape_copy(Arena *arena, const Tape *tape);
+
 void tape_print(const Tape *tape, FILE *stream);
 
 static inline bool ref_is_slot(Ref ref, int slot) {

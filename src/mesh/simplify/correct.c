@@ -85,8 +85,7 @@ static void probe_triangle(Round *round, int first) {
     centre.is_inner = true;
     add_probe(round, centre, sum / 3);
     for (int corner = first; corner < first + 3; corner++)
-        if (patch->vertices[patch->corners[corner]].rank != RANK_SMOOTH)
-            probe_beside(round, centre, corner);
+        if (patch_vertex(patch, corner)->rank != RANK_SMOOTH) probe_beside(round, centre, corner);
 }
 
 static bool is_chosen(const Patch *patch, const EdgeMap *chosen, int corner) {
